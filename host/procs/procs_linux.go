@@ -1,0 +1,98 @@
+package procs
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Positions in /proc/PID/stat, counted from the field after the command name.
+const (
+	statState   = 0
+	statParent  = 1
+	statThreads = 17
+	statStarted = 19
+	statIgnored = 30
+)
+
+func procPath(pid int, name string) string {
+	return "/proc/" + strconv.Itoa(pid) + "/" + name
+}
+
+// Cwd returns a process's working directory, where the system tells it.
+func Cwd(pid int) (string, bool) {
+	dir, err := os.Readlink(procPath(pid, "cwd"))
+	return dir, err == nil
+}
+
+// Args returns a process's argument list, or nil if it has ended.
+func Args(pid int) []string {
+	data, err := os.ReadFile(procPath(pid, "cmdline"))
+	// A program that sets its own title pads it with NULs.
+	data = bytes.TrimRight(data, "\x00")
+	if err != nil || len(data) == 0 {
+		return nil
+	}
+	return strings.Split(string(data), "\x00")
+}
+
+// Threads returns the ids of a process's threads.
+func Threads(pid int) []int {
+	return numberedEntries(procPath(pid, "task"))
+}
+
+// Children returns the processes whose parent is pid.
+func Children(pid int) []int {
+	var children []int
+	for _, tid := range Threads(pid) {
+		list, err := os.ReadFile(procPath(pid, "task/"+strconv.Itoa(tid)+"/children"))
+		if err != nil && unix.Access("/proc/thread-self/children", unix.F_OK) != nil {
+			return scanForChildren(pid)
+		}
+		children = append(children, numbers(strings.Fields(string(list)))...)
+	}
+	return children
+}
+
+// scanForChildren serves kernels built without CONFIG_PROC_CHILDREN.
+func scanForChildren(parent int) []int {
+	var children []int
+	for _, pid := range allPIDs() {
+		if p, _ := inspect(pid); p.parent == parent {
+			children = append(children, pid)
+		}
+	}
+	return children
+}
+
+func allPIDs() []int {
+	return numberedEntries("/proc")
+}
+
+// inspect describes a process. A zombie is described, but is not alive.
+func inspect(pid int) (p process, alive bool) {
+	data, err := os.ReadFile(procPath(pid, "stat"))
+	if err != nil {
+		return p, false
+	}
+	// The command name may itself hold spaces and parentheses.
+	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+	if len(fields) <= statIgnored {
+		return p, false
+	}
+	p.parent, _ = strconv.Atoi(fields[statParent])
+	p.started, _ = strconv.ParseUint(fields[statStarted], 10, 64)
+	p.ignored, _ = strconv.ParseUint(fields[statIgnored], 10, 64)
+	// A process whose first thread has ended reads as a zombie while the others run.
+	threads, _ := strconv.Atoi(fields[statThreads])
+	ended := fields[statState] == "Z" || fields[statState] == "X"
+	return p, !ended || threads > 1
+}
+
+func markAllCloseOnExec() bool {
+	return unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) == nil
+}

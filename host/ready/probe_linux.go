@@ -1,0 +1,171 @@
+//go:build amd64 || arm64
+
+package ready
+
+import (
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
+)
+
+// maxThreads bounds the cost of one probe. A larger job is never at a Prompt.
+const maxThreads = 1024
+
+func probedPath(slaveFd int) string {
+	if unix.Access("/proc/self/syscall", unix.F_OK) != nil {
+		return "" // some sandboxes have a /proc without it
+	}
+	path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(slaveFd))
+	return path
+}
+
+// foregroundState looks at every thread of the foreground job.
+//
+// Threads are read one after another, so work that passes from one to the next
+// could be missed in both. Prompt therefore needs a second look which shows that
+// none of them has run since the first: then they were all asleep at one moment.
+func (p *Prober) foregroundState() State {
+	for range 3 {
+		s := survey{terminal: p.slavePath, group: p.foregroundGroup()}
+		if s.group == 0 {
+			return Busy
+		}
+		s.walk(p.child)
+		state := s.found.state()
+		if state != Prompt || s.unchanged() && p.foregroundGroup() == s.group {
+			return state
+		}
+	}
+	return Listening // it keeps waking up
+}
+
+// survey is one look at the foreground job.
+type survey struct {
+	terminal string
+	group    int
+	found    activity
+	sleepers []thread // the threads that a Prompt rests on
+}
+
+// walk finds the job among the descendants of root, a generation at a time. It
+// stops descending into other jobs as soon as it has met this one.
+func (s *survey) walk(root int) {
+	if s.isMember(root) {
+		s.addMember(root)
+		return
+	}
+	for generation := []int{root}; len(generation) > 0; {
+		var next []int
+		for _, pid := range generation {
+			// The parent is read before its children, so that a fork in
+			// between shows on the second look.
+			parent := s.readProcess(pid, (*thread).asParent)
+			if s.addMembers(parent.children) {
+				s.record(parent)
+				return
+			}
+			next = append(next, parent.children...)
+		}
+		generation = next
+	}
+	s.addMembers(procs.Group(s.group)) // orphans, if anything
+}
+
+func (s *survey) isMember(pid int) bool {
+	group, err := unix.Getpgid(pid)
+	return err == nil && group == s.group
+}
+
+// addMembers adds those of pids that belong to the job, and reports whether any did.
+func (s *survey) addMembers(pids []int) (found bool) {
+	for _, pid := range pids {
+		if s.isMember(pid) {
+			s.addMember(pid)
+			found = true
+		}
+	}
+	return found
+}
+
+// addMember adds a process with its descendants in the job, and reports
+// whether it is alive.
+func (s *survey) addMember(pid int) bool {
+	if len(s.sleepers) > maxThreads {
+		s.found |= works
+		return true
+	}
+	p := s.readProcess(pid, (*thread).asMember)
+	s.record(p)
+	for _, child := range p.children {
+		surveyed := s.isMember(child) && s.addMember(child)
+		if !surveyed && p.found&waitsForChild != 0 {
+			s.found |= works // it is about to wake, or waits for work that is out of sight
+		}
+	}
+	return p.alive
+}
+
+// process is what one process's threads were found doing.
+type process struct {
+	alive    bool
+	found    activity
+	sleepers []thread
+	children []int
+}
+
+func (s *survey) record(p process) {
+	s.found |= p.found
+	s.sleepers = append(s.sleepers, p.sleepers...)
+}
+
+// readProcess reads each thread of pid, and has judge say what the sleeping ones wait for.
+func (s *survey) readProcess(pid int, judge func(*thread, string) activity) process {
+	var p process
+	listed := true
+	tids := []int{pid}
+	for i := 0; i < len(tids); i++ { // the first thread tells whether there are more
+		t, err := openThread(pid, tids[i])
+		if err != nil {
+			p.found |= failure(err)
+			continue
+		}
+		state, threads := t.readState()
+		if i == 0 && threads > 1 {
+			for _, tid := range procs.Threads(pid) {
+				if tid != pid {
+					tids = append(tids, tid)
+				}
+			}
+		}
+		switch state {
+		case 'Z':
+		case 'S':
+			p.alive = true
+			p.found |= judge(&t, s.terminal)
+			p.sleepers = append(p.sleepers, t)
+		default: // running, stopped, waiting for a disk, or just gone
+			p.alive = true
+			p.found |= works
+		}
+		if p.children, err = t.appendChildren(p.children); err != nil {
+			listed = false
+		}
+		t.close()
+	}
+	if !listed {
+		p.children = procs.Children(pid)
+	}
+	return p
+}
+
+func (s *survey) unchanged() bool {
+	for i := range s.sleepers {
+		if !s.sleepers[i].stillAsleep() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,9 @@
+//go:build !linux || !(amd64 || arm64)
+
+package ready
+
+// There is no probe on this system.
+
+func probedPath(int) string { return "" }
+
+func (*Prober) foregroundState() State { return Unknown }

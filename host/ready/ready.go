@@ -1,0 +1,112 @@
+// Package ready asks the kernel whether the program on a PTY is waiting for
+// the keyboard, and how the terminal will treat what is typed.
+package ready
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
+)
+
+// State says whose turn it is.
+type State string
+
+const (
+	// Prompt means that the program waits for the keyboard and nothing else of note.
+	Prompt State = "prompt"
+	// Listening means that it reads the keyboard, but may be at work too.
+	Listening State = "listening"
+	// Busy means that nobody is reading the terminal, or that input is still unread.
+	Busy State = "busy"
+	// Unknown means that the system does not tell.
+	Unknown State = "unknown"
+)
+
+// Prober watches one PTY. It is safe for concurrent use.
+type Prober struct {
+	slave, master int
+	child         int
+	slavePath     string // as /proc names it; empty when there is no probe
+}
+
+// New returns a Prober for the PTY whose session childPID leads. The caller
+// keeps both descriptors open while it uses the Prober. LOCALTERM_PROBE=off in
+// the environment makes Probe answer Unknown.
+func New(masterFd, slaveFd, childPID int) *Prober {
+	p := &Prober{slave: slaveFd, master: masterFd, child: childPID}
+	if os.Getenv("LOCALTERM_PROBE") != "off" {
+		p.slavePath = probedPath(slaveFd)
+	}
+	return p
+}
+
+// Probe reports what the foreground job is waiting for. Whether its output has
+// all been read is for the caller to check.
+func (p *Prober) Probe() State {
+	if p.slavePath == "" {
+		return Unknown
+	}
+	// The queue must be empty first: only then has a reader that is found
+	// asleep dealt with everything typed so far.
+	pending := p.InputPending()
+	state := p.foregroundState()
+	if state != Unknown && state != Busy && (pending || p.InputPending()) {
+		return Busy
+	}
+	return state
+}
+
+// InputPending reports whether there is input that the program could read now
+// but has not. In line mode an unfinished line does not count.
+func (p *Prober) InputPending() bool {
+	// The kernel hands input to the slave asynchronously, and poll waits for
+	// that. It also sees an end-of-file mark, which counts as no bytes.
+	fds := [1]unix.PollFd{{Fd: int32(p.slave), Events: unix.POLLIN}}
+	for {
+		if _, err := unix.Poll(fds[:], 0); !errors.Is(err, unix.EINTR) {
+			break
+		}
+	}
+	if fds[0].Revents == unix.POLLIN {
+		return true
+	}
+	unread, err := unix.IoctlGetInt(p.slave, ioctlUnread)
+	return err == nil && unread > 0
+}
+
+// FlushInput discards the input that the program has not read.
+func (p *Prober) FlushInput() {
+	_ = flushInput(p.slave) // fails only once the terminal, and its input, is gone
+}
+
+// Foreground returns the foreground process group and its command line: the
+// leader's, or another member's if the leader has ended. Both are zero when the
+// terminal has no foreground group.
+func (p *Prober) Foreground() (pgid int, command string) {
+	pgid = p.foregroundGroup()
+	if pgid == 0 {
+		return 0, ""
+	}
+	args := procs.Args(pgid)
+	if len(args) == 0 {
+		for _, pid := range procs.Group(pgid) {
+			if args = procs.Args(pid); len(args) > 0 {
+				break
+			}
+		}
+	}
+	return pgid, strings.Join(args, " ")
+}
+
+func (p *Prober) foregroundGroup() int {
+	// The slave answers only processes that it is the controlling terminal of.
+	pgid, err := unix.IoctlGetInt(p.master, unix.TIOCGPGRP)
+	if err != nil {
+		return 0
+	}
+	return max(pgid, 0)
+}

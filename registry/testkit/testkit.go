@@ -1,0 +1,45 @@
+// Package testkit holds the few helpers that tests in every folder share.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for something that should happen. It is
+// generous because only a failing test waits that long.
+const Patience = 30 * time.Second
+
+// Need returns the path of a program, or ends the test as Missing does.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(t, program)
+	}
+	return path
+}
+
+// Missing skips a test for want of something that is not installed. With
+// CI=true it fails the test, so that no coverage is lost unnoticed.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s is not installed, and CI=true allows no skips (scripts/test installs it when run as root)", what)
+	}
+	t.Skipf("%s is not installed", what)
+}
+
+// Eventually waits until done returns true, and fails the test after Patience.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := 200 * time.Microsecond; !done(); pause = min(2*pause, 20*time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited %v for %s", Patience, what)
+		}
+		time.Sleep(pause)
+	}
+}
