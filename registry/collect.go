@@ -1,0 +1,91 @@
+package registry
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+)
+
+// How long ended sessions are kept, and how much they may hold together.
+const (
+	KeepEndedFor   = 24 * time.Hour
+	KeepEndedBytes = 1 << 30
+)
+
+// Collect removes the ended sessions among metas that are too old, then the oldest of those
+// that hold too much, and returns the rest.
+func (h Home) Collect(metas []Meta, now time.Time) []Meta {
+	var ended []Meta
+	for _, meta := range metas {
+		if meta.Status == Exited {
+			if meta.EndedAt == 0 {
+				meta.EndedAt = h.Dir(meta.ID).recordLoss(now)
+			}
+			ended = append(ended, meta)
+		}
+	}
+	slices.SortFunc(ended, func(a, b Meta) int { return cmp.Compare(b.EndedAt, a.EndedAt) })
+	removed := map[string]bool{}
+	var held int64
+	for _, meta := range ended {
+		dir := h.Dir(meta.ID)
+		held += dir.size()
+		if held > KeepEndedBytes || now.Sub(time.UnixMilli(meta.EndedAt)) > KeepEndedFor {
+			removed[meta.ID] = dir.Remove() == nil
+		}
+	}
+	return slices.DeleteFunc(metas, func(meta Meta) bool { return removed[meta.ID] })
+}
+
+// recordLoss starts a lost session's 24 hours now: it may have been idle for a week before its host died.
+func (d Dir) recordLoss(now time.Time) (endedAt int64) {
+	meta, err := d.Meta()
+	if err != nil {
+		return now.UnixMilli()
+	}
+	if claim, err := d.Claim(); err == nil {
+		defer claim.Release()
+		if stored, err := d.storedMeta(); err == nil && stored.PID == meta.PID && meta.Status == Exited {
+			meta.EndedAt = now.UnixMilli()
+			_ = claim.WriteLast(meta) // tried again at the next collection
+		}
+	}
+	return now.UnixMilli()
+}
+
+func (d Dir) size() (bytes int64) {
+	entries, _ := os.ReadDir(string(d))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}
+
+// Tidy is what a host does as it leaves: Collect, and removing folders whose start never
+// finished. Unless the host leaves much behind, once a minute is enough.
+func (d Dir) Tidy(now time.Time) {
+	home := d.Home()
+	stamp := home.Path("collected")
+	if last, err := os.Stat(stamp); err == nil && now.Sub(last.ModTime()).Abs() < time.Minute && d.size() < 1<<20 {
+		return
+	}
+	if os.WriteFile(stamp, []byte{'\n'}, 0o600) != nil {
+		return
+	}
+	metas, _, _ := home.List()
+	home.Collect(metas, now)
+	ids, _ := home.IDs()
+	for _, id := range ids {
+		dir := home.Dir(id)
+		if _, err := os.Stat(dir.Path(metaFile)); errors.Is(err, fs.ErrNotExist) {
+			if info, err := os.Stat(string(dir)); err == nil && now.Sub(info.ModTime()) > KeepEndedFor {
+				_ = dir.Remove() // tried again at the next collection
+			}
+		}
+	}
+}

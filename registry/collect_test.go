@@ -1,0 +1,73 @@
+package registry
+
+import (
+	"os"
+	"slices"
+	"testing"
+	"time"
+)
+
+func wantFolders(t *testing.T, home Home, want ...string) {
+	t.Helper()
+	if got, err := home.IDs(); err != nil || !slices.Equal(got, want) {
+		t.Errorf("the sessions are %q (%v), want %q", got, err, want)
+	}
+}
+
+func collect(t *testing.T, home Home, now time.Time, want ...string) {
+	t.Helper()
+	metas, _, err := home.List()
+	check(t, err)
+	if kept := home.Collect(metas, now); len(kept) != len(want) {
+		t.Errorf("Collect returned %+v, want %q", kept, want)
+	}
+	wantFolders(t, home, want...)
+}
+
+func ended(t *testing.T, home Home, id string, at time.Time) Dir {
+	t.Helper()
+	host(t, home, Meta{ID: id, Status: Exited, EndedAt: at.UnixMilli()}).Release()
+	return home.Dir(id)
+}
+
+func TestCollectKeepsEndedSessionsForADay(t *testing.T) {
+	home, now := newHome(t), time.Now()
+	host(t, home, Meta{ID: "running", Status: Running, StartedAt: 1})
+	host(t, home, Meta{ID: "lost", Status: Running, StartedAt: 1}).Release()
+	ended(t, home, "old", now.Add(-25*time.Hour))
+	ended(t, home, "recent", now.Add(-23*time.Hour))
+
+	collect(t, home, now, "lost", "recent", "running")
+	// The lost one's day began when it was first noticed.
+	collect(t, home, now.Add(23*time.Hour), "lost", "running")
+	collect(t, home, now.Add(25*time.Hour), "running")
+}
+
+func TestCollectDropsTheOldestOnceTheyHoldTooMuch(t *testing.T) {
+	home, now := newHome(t), time.Now()
+	host(t, home, Meta{ID: "running", Status: Running})
+	for _, dir := range []Dir{
+		home.Dir("running"),
+		ended(t, home, "a", now.Add(-time.Minute)),
+		ended(t, home, "b", now.Add(-time.Hour)),
+		ended(t, home, "c", now),
+	} {
+		check(t, os.WriteFile(dir.Path(ScrollbackFile), nil, 0o600))
+		check(t, os.Truncate(dir.Path(ScrollbackFile), KeepEndedBytes*2/5)) // a hole, which takes no room
+	}
+	collect(t, home, now, "a", "c", "running")
+}
+
+func TestTidyRemovesAbandonedStartsButNoUnreadableRecord(t *testing.T) {
+	home, now := newHome(t), time.Now()
+	leaving := ended(t, home, "leaving", now)
+	ended(t, home, "old", now.Add(-25*time.Hour))
+	badRecord(t, home, "newer", `{"version":99}`)
+	check(t, os.Mkdir(string(home.Dir("starting")), 0o700))
+	check(t, os.Mkdir(string(home.Dir("abandoned")), 0o700))
+	for _, id := range []string{"newer", "abandoned"} {
+		check(t, os.Chtimes(string(home.Dir(id)), now, now.Add(-25*time.Hour)))
+	}
+	leaving.Tidy(now)
+	wantFolders(t, home, "leaving", "newer", "starting")
+}

@@ -1,0 +1,181 @@
+// Package inbox stores a session's messages: the channel beside the keyboard.
+// The file has a lock of its own, so it works alike for running, stuck and ended sessions.
+package inbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"localterm/registry"
+	"localterm/registry/atomicfile"
+)
+
+const (
+	version = 1
+
+	// MaxTextBytes limits a message or a reply.
+	MaxTextBytes = 1 << 20
+	// MaxPending and MaxPendingBytes limit what waits unread.
+	MaxPending      = 10_000
+	MaxPendingBytes = 32 << 20
+	keepDelivered   = 1000
+)
+
+// Errors that callers tell apart.
+var (
+	ErrNoMessage = errors.New("no such message")
+	ErrRefused   = errors.New("message refused")
+)
+
+// Message is one note to the agent. Times are epoch milliseconds.
+type Message struct {
+	ID          string `json:"id"`
+	TS          int64  `json:"ts"`
+	Text        string `json:"text"`
+	Source      string `json:"source"`
+	DeliveredAt *int64 `json:"delivered_at"`
+	Reply       string `json:"reply,omitempty"`
+	RepliedAt   int64  `json:"replied_at,omitempty"`
+}
+
+type record struct {
+	atomicfile.Versioned
+	Messages []Message `json:"messages"`
+}
+
+// Box is the inbox of the session in this folder.
+type Box registry.Dir
+
+func (b Box) path() string { return registry.Dir(b).Path("inbox.json") }
+
+// All returns every message that is kept, oldest first, and marks none.
+func (b Box) All() ([]Message, error) {
+	stored := record{Messages: []Message{}}
+	if err := atomicfile.ReadJSON(b.path(), &stored, version); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return stored.Messages, nil
+}
+
+// Pending counts the undelivered messages.
+func (b Box) Pending() (int, error) {
+	messages, err := b.All()
+	count, _ := pending(messages)
+	return count, err
+}
+
+func pending(messages []Message) (count, bytes int) {
+	for _, message := range messages {
+		if message.DeliveredAt == nil {
+			count, bytes = count+1, bytes+len(message.Text)
+		}
+	}
+	return count, bytes
+}
+
+// Add stores a message. It is on disk when Add returns.
+func (b Box) Add(text, source string) (Message, error) {
+	message := Message{ID: registry.NewToken()[:8], TS: time.Now().UnixMilli(), Text: text, Source: source}
+	if err := checkText(text); err != nil {
+		return message, err
+	}
+	return message, b.update(func(messages []Message) ([]Message, error) {
+		if count, bytes := pending(messages); count >= MaxPending || bytes+len(text) > MaxPendingBytes {
+			return nil, fmt.Errorf("%w: %d are unread, and the limit is %d or %d MiB (read them with `localterm inbox`)",
+				ErrRefused, count, MaxPending, MaxPendingBytes>>20)
+		}
+		return append(messages, message), nil
+	})
+}
+
+// Take returns the undelivered messages and marks them, so that each goes to exactly one reader.
+func (b Box) Take() ([]Message, error) {
+	taken := []Message{}
+	if count, err := b.Pending(); count == 0 {
+		return taken, err
+	}
+	now := time.Now().UnixMilli()
+	err := b.update(func(messages []Message) ([]Message, error) {
+		for i := range messages {
+			if messages[i].DeliveredAt == nil {
+				messages[i].DeliveredAt = &now
+				taken = append(taken, messages[i])
+			}
+		}
+		return messages, nil
+	})
+	return taken, err
+}
+
+// PutBack undoes a Take whose reader could not be given the messages.
+func (b Box) PutBack(taken []Message) error {
+	return b.update(func(messages []Message) ([]Message, error) {
+		for _, message := range taken {
+			if i := index(messages, message.ID); i >= 0 {
+				messages[i].DeliveredAt = nil
+			}
+		}
+		return messages, nil
+	})
+}
+
+// Reply attaches text to a message, in place of any earlier reply.
+func (b Box) Reply(id, text string) (replied Message, err error) {
+	if err := checkText(text); err != nil {
+		return replied, err
+	}
+	err = b.update(func(messages []Message) ([]Message, error) {
+		i := index(messages, id)
+		if i < 0 {
+			return nil, fmt.Errorf("%w: %q (see `localterm inbox %s --all`)", ErrNoMessage, id, registry.Dir(b).ID())
+		}
+		messages[i].Reply, messages[i].RepliedAt = text, time.Now().UnixMilli()
+		replied = messages[i]
+		return messages, nil
+	})
+	return replied, err
+}
+
+func index(messages []Message, id string) int {
+	return slices.IndexFunc(messages, func(m Message) bool { return m.ID == id })
+}
+
+func checkText(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return fmt.Errorf("%w: the text is empty", ErrRefused)
+	}
+	if len(text) > MaxTextBytes {
+		return fmt.Errorf("%w: the text is over the limit of %d MiB (name a file instead)", ErrRefused, MaxTextBytes>>20)
+	}
+	return nil
+}
+
+func (b Box) update(change func([]Message) ([]Message, error)) error {
+	return registry.WithLock(registry.Dir(b).Path("inbox.lock"), func() error {
+		messages, err := b.All()
+		if err != nil {
+			return err
+		}
+		// Trimming comes first, so that what a Take marks can still be put back and replied to.
+		if messages, err = change(trimDelivered(messages)); err != nil {
+			return err
+		}
+		return atomicfile.WriteJSON(b.path(), record{atomicfile.Versioned{Version: version}, messages})
+	})
+}
+
+func trimDelivered(messages []Message) []Message {
+	waiting, _ := pending(messages)
+	excess := len(messages) - waiting - keepDelivered
+	return slices.DeleteFunc(messages, func(m Message) bool {
+		if m.DeliveredAt == nil || excess <= 0 {
+			return false
+		}
+		excess--
+		return true
+	})
+}

@@ -1,0 +1,187 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"localterm/registry/atomicfile"
+)
+
+const metaVersion = 1
+
+// A session's status.
+const (
+	Running = "running"
+	Exited  = "exited"
+)
+
+// Why a session ended.
+const (
+	ReasonExit   = "exit"   // the program exited
+	ReasonSignal = "signal" // a signal ended the program
+	ReasonKilled = "killed" // localterm was asked to end it
+	ReasonLost   = "lost"   // its host died
+)
+
+// Meta is a session's record, meta.json. Times are epoch milliseconds.
+type Meta struct {
+	atomicfile.Versioned
+	Protocol   int      `json:"protocol"` // what its host speaks
+	ID         string   `json:"id"`
+	Name       string   `json:"name,omitempty"`
+	Cmd        string   `json:"cmd"`
+	Args       []string `json:"args"`
+	Cwd        string   `json:"cwd"`
+	PID        int      `json:"pid"`
+	ChildPID   int      `json:"child_pid"`
+	StartedAt  int64    `json:"started_at"`
+	LastByteAt int64    `json:"last_byte_at"`
+	EndedAt    int64    `json:"ended_at,omitempty"`
+	Token      string   `json:"token"`
+	Status     string   `json:"status"`
+	ExitCode   *int     `json:"exit_code"`
+	Reason     string   `json:"reason,omitempty"`
+	Title      string   `json:"title,omitempty"`
+	Cols       int      `json:"cols"`
+	Rows       int      `json:"rows"`
+	Warning    string   `json:"warning,omitempty"`
+}
+
+// Dir is the absolute path of one session's folder.
+type Dir string
+
+// Files of a session that more than one package names.
+const (
+	SocketFile     = "host.sock"
+	ScrollbackFile = "scrollback.log"
+	AgentLinkFile  = "agent"
+	metaFile       = "meta.json"
+	lockFile       = "host.lock"
+)
+
+// MaxSocketPath is the longest address that a socket can have on every system that localterm runs on.
+const MaxSocketPath = 103
+
+// ID is the id of the session.
+func (d Dir) ID() string { return filepath.Base(string(d)) }
+
+// Home is the state folder that the session belongs to.
+func (d Dir) Home() Home { return Home(filepath.Dir(filepath.Dir(string(d)))) }
+
+// Path names a file of the session.
+func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
+
+// Meta reads the session's record. One that says running while nobody holds the lock reads as lost.
+func (d Dir) Meta() (Meta, error) {
+	meta, err := d.storedMeta()
+	if err != nil || meta.Status != Running || d.Alive() {
+		return meta, err
+	}
+	// The host may have recorded its outcome and left between the two looks.
+	if meta, err = d.storedMeta(); err != nil || meta.Status != Running {
+		return meta, err
+	}
+	meta.Status, meta.Reason = Exited, ReasonLost
+	if log, err := os.Stat(d.Path(ScrollbackFile)); err == nil {
+		meta.LastByteAt = max(meta.StartedAt, log.ModTime().UnixMilli())
+	}
+	return meta, nil
+}
+
+func (d Dir) storedMeta() (Meta, error) {
+	var meta Meta
+	if err := atomicfile.ReadJSON(d.Path(metaFile), &meta, metaVersion); err != nil {
+		return meta, err
+	}
+	if meta.Status != Running && meta.Status != Exited {
+		return meta, fmt.Errorf("%s is not a session's record", d.Path(metaFile))
+	}
+	meta.ID = d.ID()
+	return meta, nil
+}
+
+// Alive says whether a host holds the session's lock. A pid proves nothing: pids are reused.
+func (d Dir) Alive() bool {
+	lock := flock.New(d.Path(lockFile), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist) // in doubt, nothing may be cleaned up
+	}
+	return !free
+}
+
+// AwaitEnd returns once no host holds the session's lock.
+func (d Dir) AwaitEnd(ctx context.Context) error {
+	for pause := 200 * time.Microsecond; d.Alive(); pause = min(2*pause, 20*time.Millisecond) {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+	return nil
+}
+
+// A Claim is the right to write a session's files. A host keeps one for its whole life.
+type Claim struct {
+	dir  Dir
+	lock *flock.Flock
+}
+
+// ErrClaimed means that a host holds the session.
+var ErrClaimed = errors.New("the session is running")
+
+// Claim takes the session's lock. It waits out readers, who hold it for an instant.
+func (d Dir) Claim() (*Claim, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	lock := flock.New(d.Path(lockFile))
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrClaimed
+	} else if err != nil {
+		return nil, fmt.Errorf("lock session %s: %w", d.ID(), err)
+	}
+	return &Claim{dir: d, lock: lock}, nil
+}
+
+// Write replaces the session's record.
+func (c *Claim) Write(meta Meta) error {
+	meta.Version = metaVersion
+	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
+}
+
+// Reserve pads the lock file, so that WriteLast finds room on a disk that has filled since.
+func (c *Claim) Reserve() error {
+	return os.WriteFile(c.dir.Path(lockFile), make([]byte, 8<<10), 0o600)
+}
+
+// WriteLast is Write with the reserved room given back first.
+func (c *Claim) WriteLast(meta Meta) error {
+	_ = os.Truncate(c.dir.Path(lockFile), 0) // without the room, the write may still succeed
+	return c.Write(meta)
+}
+
+// Release gives the lock up.
+func (c *Claim) Release() { c.lock.Close() }
+
+// Remove deletes an ended session. It fails with ErrClaimed for one that runs.
+func (d Dir) Remove() error {
+	claim, err := d.Claim()
+	if err != nil {
+		return err
+	}
+	defer claim.Release()
+	// The record goes first, so that readers see a whole session or none.
+	if err := os.Remove(d.Path(metaFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(string(d))
+}
