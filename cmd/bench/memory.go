@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	settleTime = 3 * time.Second // between a host's last work and a look at it
+	idleTime   = 5 * time.Second // over which wake-ups are counted
+	hostsTried = 3               // one after another, so that each has the binary to itself
+)
+
+// memoryCases read /proc, so only Linux has them.
+func memoryCases() []benchCase {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	return []benchCase{
+		{"idle", "memory and wake-ups of a lone idle host", measureIdle},
+		{"settle", "memory of a lone host soon after a 100 MB flood", measureSettled},
+	}
+}
+
+// loneHosts returns the median of what look finds in several hosts, each settled after its work.
+func (l *lab) loneHosts(work func(name string) error, look func(pid int) (float64, error)) (float64, error) {
+	var found []float64
+	for range hostsTried {
+		if err := l.startOurs("lone", "sh", "-c", floodOnEnter); err != nil {
+			return 0, err
+		}
+		all, err := l.sessions()
+		if err != nil || len(all) != 1 {
+			return 0, cmp.Or(err, fmt.Errorf("%d sessions are listed, not one", len(all)))
+		}
+		if err := cmp.Or(work("lone"), l.pause(settleTime)); err != nil {
+			return 0, err
+		}
+		figure, err := look(all[0].PID)
+		if err := cmp.Or(err, l.remove("lone")); err != nil {
+			return 0, err
+		}
+		found = append(found, figure)
+	}
+	return median(found), nil
+}
+
+func measureIdle(l *lab) ([]result, error) {
+	var wakeUps []float64
+	memory, err := l.loneHosts(
+		func(name string) error {
+			_, err := l.localterm("wait-idle", name)
+			return err
+		},
+		func(pid int) (float64, error) {
+			count, err := l.wakeUps(pid)
+			if err != nil {
+				return 0, err
+			}
+			wakeUps = append(wakeUps, count/idleTime.Seconds())
+			return pss(pid)
+		})
+	if err != nil {
+		return nil, err
+	}
+	return []result{
+		{work: "idle host, PSS", unit: "MB", ours: memory, target: atMost(3)},
+		{work: fmt.Sprintf("idle host, wake-ups over %v", idleTime), unit: "/s", ours: median(wakeUps), target: atMost(0)},
+	}, nil
+}
+
+func measureSettled(l *lab) ([]result, error) {
+	if err := writeBuildLog(l.path("build.log"), 100*megabyte); err != nil {
+		return nil, err
+	}
+	memory, err := l.loneHosts(l.awaitFlood, pss)
+	if err != nil {
+		return nil, err
+	}
+	return []result{{work: fmt.Sprintf("host %v after 100 MB, PSS", settleTime), unit: "MB", ours: memory, target: atMost(12)}}, nil
+}
+
+// pss returns a process's proportional share of memory, in MB.
+func pss(pid int) (float64, error) {
+	kibibytes, err := sumFields(fmt.Sprintf("/proc/%d/smaps_rollup", pid), "Pss:")
+	return kibibytes * 1024 / megabyte, err
+}
+
+// wakeUps counts the context switches of all of a process's threads during idleTime.
+func (l *lab) wakeUps(pid int) (float64, error) {
+	switches := func() (float64, error) {
+		return sumFields(fmt.Sprintf("/proc/%d/task/*/status", pid), "voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:")
+	}
+	before, err := switches()
+	if err := cmp.Or(err, l.pause(idleTime)); err != nil {
+		return 0, err
+	}
+	after, err := switches()
+	return after - before, err
+}
+
+// sumFields adds up the numbers that follow these labels in the files that match pattern.
+func sumFields(pattern string, labels ...string) (sum float64, err error) {
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		return 0, fmt.Errorf("nothing matches %s: the host has ended", pattern)
+	}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return 0, err
+		}
+		for _, label := range labels {
+			_, rest, _ := strings.Cut(string(data), "\n"+label)
+			number, _, _ := strings.Cut(rest, "\n")
+			value, err := strconv.ParseFloat(strings.Trim(number, " \tkB"), 64)
+			if err != nil {
+				return 0, fmt.Errorf("%s has no %s", path, label)
+			}
+			sum += value
+		}
+	}
+	return sum, nil
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A result is one row of the report. With a peer, its target bounds the ratio to
+// the peer's figure; without one, the figure itself.
+type result struct {
+	work, unit string
+	ours       float64
+	peer       string
+	theirs     float64
+	target     target
+}
+
+type target struct {
+	bound   float64
+	isFloor bool
+}
+
+func atMost(bound float64) target  { return target{bound, false} }
+func atLeast(bound float64) target { return target{bound, true} }
+
+func (r result) judged() float64 {
+	if r.peer == "" {
+		return r.ours
+	}
+	return r.ours / r.theirs
+}
+
+func (r result) holds() bool {
+	if r.target.isFloor {
+		return r.judged() >= r.target.bound
+	}
+	return r.judged() <= r.target.bound
+}
+
+const rowFormat = "%-36s %12s  %-22s %6s  %-10s %s\n"
+
+func printHeading() { fmt.Printf(rowFormat, "work", "localterm", "peer", "ratio", "target", "holds") }
+
+func (r result) print() {
+	figure := func(value float64) string { return fmt.Sprintf("%.2f %s", value, r.unit) }
+	peer, ratio, boundUnit := "", "", " "+r.unit
+	if r.peer != "" {
+		peer, ratio, boundUnit = r.peer+" "+figure(r.theirs), fmt.Sprintf("%.2fx", r.judged()), "x"
+	}
+	relation, verdict := "<=", "NO"
+	if r.target.isFloor {
+		relation = ">="
+	}
+	if r.holds() {
+		verdict = "yes"
+	}
+	fmt.Printf(rowFormat, r.work, figure(r.ours), peer, ratio, fmt.Sprintf("%s %g%s", relation, r.target.bound, boundUnit), verdict)
+}
+
+// A trial does the work once, and returns how long the part that counts took.
+type trial func(round int) (time.Duration, error)
+
+// timed makes a trial of work that counts as a whole.
+func timed(work func(round int) error) trial {
+	return func(round int) (time.Duration, error) {
+		started := time.Now()
+		err := work(round)
+		return time.Since(started), err
+	}
+}
+
+// race returns each trial's median. They take turns, in rotating order, so that
+// noise falls on all alike. Round 0 warms up and is not counted.
+func race(rounds int, trials ...trial) ([]time.Duration, error) {
+	samples := make([][]time.Duration, len(trials))
+	for round := range rounds + 1 {
+		for offset := range trials {
+			i := (round + offset) % len(trials)
+			took, err := trials[i](round)
+			if err != nil {
+				return nil, err
+			}
+			if round > 0 {
+				samples[i] = append(samples[i], took)
+			}
+		}
+	}
+	medians := make([]time.Duration, len(trials))
+	for i := range samples {
+		medians[i] = median(samples[i])
+	}
+	return medians, nil
+}
+
+func median[T time.Duration | float64](samples []T) T {
+	slices.Sort(samples)
+	return (samples[(len(samples)-1)/2] + samples[len(samples)/2]) / 2
+}
