@@ -118,3 +118,16 @@ func TestPromptNeverComesBeforeTheWorkIsDone(t *testing.T) {
 		})
 	}
 }
+
+func TestUnreadInputIsNoPrompt(t *testing.T) {
+	t.Parallel()
+	// With a minimum of five bytes, one leaves the reader asleep.
+	term := start(t, "python3", "-c", "import os, select; os.system('stty -icanon min 5'); select.select([0], [], [])")
+	term.await(ready.Prompt)
+	term.send("a")
+	if got := term.Probe(); got != ready.Busy {
+		t.Errorf("Probe() = %s, want busy", got)
+	}
+	term.FlushInput()
+	term.await(ready.Prompt)
+}
