@@ -1,0 +1,120 @@
+// Package cli is sessions from a shell: it parses, calls the client, and prints.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/registry"
+)
+
+// Main runs one command line and returns its exit status: 0, 1 for a failure, 2 for a usage error.
+func Main(args []string) int {
+	app := &cli.App{
+		Name:  "localterm",
+		Usage: "terminal sessions that outlive whoever started them",
+		Description: "An ID is a session's id, any unique prefix of it, or its name.\n\n" +
+			"  localterm run --name py -- python3\n  localterm turn py '6 * 7'",
+		HideHelpCommand:           true, // or `run help` would not run help
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {},
+		Commands: slices.Concat(
+			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
+			[]*cli.Command{tailCommand(), attachCommand(), killCommand(), removeCommand()},
+			inboxCommands(),
+		),
+		Action: noSuchVerb,
+	}
+	prepare(app.Commands)
+	ordered, err := flagsFirst(app.Commands, args[1:])
+	if err == nil {
+		app.OnUsageError = onUsageError
+		err = app.Run(append(args[:1:1], ordered...))
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "error:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
+	return 1
+}
+
+func prepare(commands []*cli.Command) {
+	for _, command := range commands {
+		command.HideHelpCommand, command.OnUsageError = true, onUsageError
+		if command.Action == nil {
+			command.Action = noSuchVerb
+		}
+		prepare(command.Subcommands)
+	}
+}
+
+// exitStatus ends a command with that status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(c *cli.Context, format string, args ...any) error {
+	return usageError(fmt.Sprintf(format, args...) + fmt.Sprintf(" (see `%s --help`)", c.Command.HelpName))
+}
+
+func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
+
+func noSuchVerb(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return usagef(c, "no verb given")
+	}
+	return usagef(c, "unknown verb %q", c.Args().First())
+}
+
+// positionals checks that the arguments with these names, and no more, were given.
+func positionals(c *cli.Context, names ...string) error {
+	if c.NArg() < len(names) {
+		return usagef(c, "%s is missing", names[c.NArg()])
+	}
+	if c.NArg() > len(names) {
+		return usagef(c, "unexpected argument %q: quote text that has spaces", c.Args().Get(len(names)))
+	}
+	return nil
+}
+
+// openSession checks the arguments, of which the first is an ID, and finds that session.
+func openSession(c *cli.Context, more ...string) (client.Session, error) {
+	if err := positionals(c, append([]string{"ID"}, more...)...); err != nil {
+		return client.Session{}, err
+	}
+	return find(c.Args().First())
+}
+
+func find(ref string) (client.Session, error) {
+	home, err := registry.Locate()
+	if err != nil {
+		return client.Session{}, err
+	}
+	return client.Open(home, ref)
+}
+
+// onSession is the action of a verb whose only argument is an ID.
+func onSession(action func(*cli.Context, client.Session) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		session, err := openSession(c)
+		if err != nil {
+			return err
+		}
+		return action(c, session)
+	}
+}

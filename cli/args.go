@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/wire"
+)
+
+// flagsFirst moves a verb's flags before its positionals, which is the only order that the
+// parser knows. `--` ends the flags, and so does the command of `run`, whose flags are its own.
+func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
+	if len(args) > 0 && args[0] == "help" {
+		return append(slices.Clone(args[1:]), "--help"), nil
+	}
+	var verb *cli.Command
+	var ordered []string
+	for len(args) > 0 {
+		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[0]) })
+		if i < 0 {
+			break
+		}
+		verb, commands, ordered, args = commands[i], commands[i].Subcommands, append(ordered, args[0]), args[1:]
+	}
+	if verb == nil || len(commands) > 0 {
+		return append(ordered, args...), nil
+	}
+	path := strings.Join(ordered, " ")
+	var rest []string
+	for ; len(args) > 0; args = args[1:] {
+		name, isFlag := flagName(args[0])
+		switch known := findFlag(verb, name); {
+		case args[0] == "--":
+			return slices.Concat(ordered, []string{"--"}, rest, args[1:]), nil
+		case !isFlag && path == "run":
+			return slices.Concat(ordered, []string{"--"}, args), nil
+		case !isFlag:
+			rest = append(rest, args[0])
+		case name == "help" || name == "h":
+			return append(strings.Fields(path), "--help"), nil
+		case known == nil:
+			return nil, usageError(fmt.Sprintf("unknown flag %s: put -- before text that starts with a dash (see `localterm %s --help`)", args[0], path))
+		case !known.TakesValue() || strings.Contains(args[0], "="):
+			ordered = append(ordered, args[0])
+		case len(args) == 1:
+			return nil, usageError(fmt.Sprintf("%s needs a value (see `localterm %s --help`)", args[0], path))
+		default:
+			ordered, args = append(ordered, args[0], args[1]), args[1:]
+		}
+	}
+	return slices.Concat(ordered, []string{"--"}, rest), nil
+}
+
+// flagName takes "-5", "- item" and "-- a comment" for text.
+func flagName(arg string) (name string, isFlag bool) {
+	name, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(arg, "-"), "-"), "=")
+	letter := name != "" && name[0]|0x20 >= 'a' && name[0]|0x20 <= 'z'
+	return name, strings.HasPrefix(arg, "-") && letter && !strings.ContainsAny(name, " \n")
+}
+
+func findFlag(verb *cli.Command, name string) cli.DocGenerationFlag {
+	for _, flag := range verb.Flags {
+		if slices.Contains(flag.Names(), name) {
+			described, _ := flag.(cli.DocGenerationFlag)
+			return described
+		}
+	}
+	return nil
+}
+
+func switchFlag(name, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+}
+
+func jsonFlag() cli.Flag { return switchFlag("json", "print one line of JSON") }
+
+func stdinFlag() cli.Flag { return switchFlag("stdin", "read TEXT from standard input") }
+
+// sessionAndText finds the session of a verb that ends in TEXT, and takes that text from the arguments or standard input.
+func sessionAndText(c *cli.Context, between ...string) (session client.Session, text []byte, err error) {
+	if !c.Bool("stdin") {
+		session, err = openSession(c, append(between, "TEXT")...)
+		return session, []byte(c.Args().Get(len(between) + 1)), err
+	}
+	if session, err = openSession(c, between...); err != nil {
+		return session, nil, err
+	}
+	// One byte past the limit is enough for the refusal.
+	if text, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxTextBytes+1)); err != nil {
+		err = fmt.Errorf("read standard input: %w", err)
+	}
+	return session, text, err
+}
+
+// atLeast checks the number flags that were given.
+func atLeast(c *cli.Context, least int64, flags ...string) error {
+	for _, flag := range flags {
+		if c.IsSet(flag) && c.Int64(flag) < least {
+			return usagef(c, "--%s must be %d or more, not %d", flag, least, c.Int64(flag))
+		}
+	}
+	return nil
+}
+
+// exclusive checks that at most one of two flags was given.
+func exclusive(c *cli.Context, a, b string) error {
+	if c.IsSet(a) && c.IsSet(b) {
+		return usagef(c, "give --%s or --%s, not both", a, b)
+	}
+	return nil
+}
+
+func sizeFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "cols", Value: wire.DefaultCols, Usage: "the terminal's width, in `N` cells"},
+		&cli.IntFlag{Name: "rows", Value: wire.DefaultRows, Usage: "the terminal's height, in `N` cells"},
+	}
+}
+
+func sizeOf(c *cli.Context) wire.Size { return wire.Size{Cols: c.Int("cols"), Rows: c.Int("rows")} }

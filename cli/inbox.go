@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"fmt"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/registry/inbox"
+)
+
+func inboxCommands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name: "message", Usage: "leave a note for the session's agent, without typing", ArgsUsage: "ID TEXT",
+			Description: "localterm message py 'skip the slow tests'",
+			Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
+			Action:      message,
+		},
+		{
+			Name: "inbox", Usage: "print the undelivered messages, and mark them as delivered", ArgsUsage: "ID",
+			Description: "localterm inbox py --json",
+			Flags: []cli.Flag{
+				switchFlag("watch", "go on printing new ones until the session ends"),
+				switchFlag("all", "print every message with its reply, and mark none"),
+				jsonFlag(),
+			},
+			Action: onSession(readInbox),
+		},
+		{
+			Name: "reply", Usage: "answer a message", ArgsUsage: "ID MSG_ID TEXT",
+			Description: "localterm reply py 3fa9c21b 'will do'",
+			Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
+			Action:      reply,
+		},
+	}
+}
+
+func message(c *cli.Context) error {
+	session, text, err := sessionAndText(c)
+	if err != nil {
+		return err
+	}
+	stored, err := session.Message(c.Context, string(text), "cli")
+	if err != nil {
+		return err
+	}
+	if !session.Dir.Alive() {
+		note("note: session %s has ended, so nobody may read this", session.ID())
+	}
+	if c.Bool("json") {
+		return printJSON(stored)
+	}
+	return printLines(stored.ID)
+}
+
+func reply(c *cli.Context) error {
+	session, text, err := sessionAndText(c, "MSG_ID")
+	if err != nil {
+		return err
+	}
+	stored, err := session.Reply(c.Context, c.Args().Get(1), string(text))
+	if err == nil && c.Bool("json") {
+		return printJSON(stored)
+	}
+	return err
+}
+
+func readInbox(c *cli.Context, session client.Session) error {
+	if err := exclusive(c, "watch", "all"); err != nil {
+		return err
+	}
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which puts the messages back
+	show := func(messages []inbox.Message) error {
+		if c.Bool("json") {
+			return printJSON(messages)
+		}
+		var lines []string
+		for _, m := range messages {
+			lines = append(lines, fmt.Sprintf("%s  %s  %s", m.ID, time.UnixMilli(m.TS).Format(time.TimeOnly), indented(m.Text)))
+			if m.Reply != "" {
+				lines = append(lines, "  reply: "+indented(m.Reply))
+			}
+		}
+		return printLines(lines...)
+	}
+	switch {
+	case c.Bool("watch"):
+		return session.WatchInbox(c.Context, show)
+	case c.Bool("all"):
+		messages, err := session.Messages()
+		if err != nil {
+			return err
+		}
+		return show(messages)
+	}
+	return session.ReadInbox(c.Context, show)
+}
+
+func indented(text string) string {
+	return plain(strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ").Replace(strings.TrimRight(text, "\r\n")))
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func printLines(lines ...string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	_, err := os.Stdout.WriteString(strings.Join(lines, "\n") + "\n")
+	return err
+}
+
+func printTable(rows [][]string) error {
+	out := bufio.NewWriter(os.Stdout)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, plain(strings.Join(row, "\t")))
+	}
+	return errors.Join(table.Flush(), out.Flush())
+}
+
+// printFields prints labels and values, but for the empty ones.
+func printFields(fields [][]string) error {
+	return printTable(slices.DeleteFunc(fields, func(field []string) bool { return field[1] == "" }))
+}
+
+// note writes chatter, which belongs on standard error.
+func note(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+// plain keeps a title, a message or a command from acting on the reader's terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// commandLine shows a command so that its arguments can be told apart.
+func commandLine(cmd string, args []string) string {
+	words := append([]string{cmd}, args...)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r == '"' }) {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return plain(strings.Join(words, " "))
+}
+
+// orNull shows a zero value as JSON's null.
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}

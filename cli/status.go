@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/ready"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// sessionJSON is a session as `list` and `status` show it.
+type sessionJSON struct {
+	ID         string      `json:"id"`
+	Name       *string     `json:"name"`
+	Cmd        string      `json:"cmd"`
+	Args       []string    `json:"args"`
+	Cwd        string      `json:"cwd"`
+	PID        int         `json:"pid"`
+	ChildPID   int         `json:"child_pid"`
+	StartedAt  int64       `json:"started_at"`
+	LastByteAt int64       `json:"last_byte_at"`
+	EndedAt    *int64      `json:"ended_at"`
+	Port       *int        `json:"port"`
+	Token      string      `json:"token"`
+	PublicURL  *string     `json:"public_url"`
+	Status     string      `json:"status"`
+	ExitCode   *int        `json:"exit_code"`
+	Reason     *string     `json:"reason"`
+	Ready      ready.State `json:"ready"`
+	Title      string      `json:"title"`
+	Cols       int         `json:"cols"`
+	Rows       int         `json:"rows"`
+	Warning    string      `json:"warning,omitempty"`
+}
+
+func toSessionJSON(s wire.Status) sessionJSON {
+	return sessionJSON{
+		ID: s.ID, Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
+		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: orNull(s.EndedAt), Token: s.Token,
+		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready,
+		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
+	}
+}
+
+func listCommand() *cli.Command {
+	return &cli.Command{
+		Name: "list", Aliases: []string{"ls"}, Usage: "show running and recently ended sessions", ArgsUsage: " ",
+		Description: "localterm list --json | jq -r '.[].id'",
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      list,
+	}
+}
+
+// listSessions also warns of the records that cannot be read.
+func listSessions(c *cli.Context) ([]wire.Status, error) {
+	if err := positionals(c); err != nil {
+		return nil, err
+	}
+	home, err := registry.Locate()
+	if err != nil {
+		return nil, err
+	}
+	statuses, unreadable, err := client.List(c.Context, home)
+	for _, problem := range unreadable {
+		note("warning: %v", problem)
+	}
+	return statuses, err
+}
+
+func list(c *cli.Context) error {
+	statuses, err := listSessions(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		items := make([]sessionJSON, len(statuses))
+		for i, status := range statuses {
+			items[i] = toSessionJSON(status)
+		}
+		return printJSON(items)
+	}
+	if len(statuses) == 0 {
+		note("no sessions (start one with `localterm run`)")
+		return nil
+	}
+	rows := [][]string{{"ID", "NAME", "STATUS", "AGE", "COMMAND"}}
+	for _, s := range statuses {
+		rows = append(rows, []string{s.ID, cmp.Or(s.Name, "-"), state(s), age(s.StartedAt), fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))})
+		if s.Warning != "" {
+			note("warning: %s: %s", s.ID, s.Warning)
+		}
+	}
+	return printTable(rows)
+}
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name: "status", Usage: "show one session", ArgsUsage: "ID",
+		Description: "localterm status py --json | jq .ready",
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      onSession(status),
+	}
+}
+
+func status(c *cli.Context, session client.Session) error {
+	s, err := session.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(toSessionJSON(s))
+	}
+	return printFields([][]string{
+		{"id:", s.ID}, {"name:", s.Name}, {"status:", state(s)}, {"command:", commandLine(s.Cmd, s.Args)},
+		{"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
+		{"pid:", fmt.Sprintf("%d (host %d)", s.ChildPID, s.PID)},
+		{"started:", age(s.StartedAt) + " ago"}, {"last output:", age(s.LastByteAt) + " ago"}, {"warning:", s.Warning},
+	})
+}
+
+func state(s wire.Status) string {
+	if s.Status == registry.Running {
+		return fmt.Sprintf("running (%s)", s.Ready)
+	}
+	return fmt.Sprintf("exited (%s)", client.Outcome(s.Meta))
+}
+
+func age(epochMS int64) string {
+	switch since := max(time.Since(time.UnixMilli(epochMS)), 0); {
+	case since < time.Minute:
+		return fmt.Sprintf("%ds", since/time.Second)
+	case since < time.Hour:
+		return fmt.Sprintf("%dm", since/time.Minute)
+	case since < 48*time.Hour:
+		return fmt.Sprintf("%dh", since/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", since/(24*time.Hour))
+	}
+}

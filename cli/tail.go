@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+)
+
+const defaultTailLines = 100
+
+type tailJSON struct {
+	Text    string `json:"text"`
+	Lines   int    `json:"lines"` // tells one empty line from none
+	Partial string `json:"partial"`
+	Cursor  string `json:"cursor"`
+	Dropped bool   `json:"dropped"`
+}
+
+func tailCommand() *cli.Command {
+	return &cli.Command{
+		Name: "tail", Usage: "print the output as text", ArgsUsage: "ID",
+		Description: "localterm tail py --lines 2\nlocalterm tail build --grep 'error|warning'",
+		Flags: []cli.Flag{
+			&cli.Int64Flag{Name: "lines", Aliases: []string{"n"}, Usage: "the last `N` lines, or the first N after --since", DefaultText: "100; all with --since"},
+			&cli.StringFlag{Name: "since", Usage: "only what came after this `CURSOR`, from the JSON of tail or turn"},
+			&cli.StringFlag{Name: "grep", Usage: "only lines that match `RE`"},
+			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on printing until the session ends", DisableDefaultText: true},
+			switchFlag("raw", "the bytes as the program wrote them"),
+			jsonFlag(),
+		},
+		Action: onSession(tail),
+	}
+}
+
+func tail(c *cli.Context, session client.Session) (err error) {
+	if err := cmp.Or(atLeast(c, 1, "lines"), exclusive(c, "raw", "grep")); err != nil {
+		return err
+	}
+	query := client.TailQuery{Lines: int(c.Int64("lines")), Since: c.String("since")}
+	if query.Since == "" && query.Lines == 0 {
+		query.Lines = defaultTailLines
+	}
+	if c.IsSet("grep") {
+		if query.Grep, err = client.CompileRegex(c.String("grep")); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.Bool("raw"):
+		return tailRaw(c, session, query)
+	case c.Bool("follow"):
+		return session.Follow(c.Context, query, func(text client.Tail) error {
+			if !text.Ended {
+				text.Partial = nil // it comes when it is finished
+			}
+			if len(text.Lines)+len(text.Partial) == 0 && !text.Dropped {
+				return nil
+			}
+			return printTail(c, text, 0)
+		})
+	}
+	text, err := session.Tail(c.Context, query)
+	if err != nil {
+		return err
+	}
+	if query.Since != "" {
+		return printTail(c, text, 0)
+	}
+	return printTail(c, text, query.Lines)
+}
+
+func printTail(c *cli.Context, text client.Tail, limit int) error {
+	if c.Bool("json") {
+		return printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
+	}
+	noteDropped(text.Dropped)
+	return printLines(client.LastOf(append(text.Lines, text.Partial...), limit)...)
+}
+
+func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) error {
+	show := func(raw client.Raw) error {
+		if c.Bool("json") {
+			return printJSON(tailJSON{Text: string(raw.Data), Lines: strings.Count(string(raw.Data), "\n"), Cursor: raw.Cursor, Dropped: raw.Dropped})
+		}
+		noteDropped(raw.Dropped)
+		_, err := os.Stdout.Write(raw.Data)
+		return err
+	}
+	if c.Bool("follow") {
+		return session.FollowRaw(c.Context, query, show)
+	}
+	raw, err := session.Raw(query)
+	if err != nil {
+		return err
+	}
+	return show(raw)
+}
+
+func noteDropped(dropped bool) {
+	if dropped {
+		note("warning: some output is missing here, as the log no longer has it")
+	}
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/ready"
+	"localterm/host/wire"
+)
+
+func timeoutFlag() cli.Flag {
+	return &cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultTimeout.Milliseconds(), Usage: "give up after `N` ms"}
+}
+
+func patienceOf(c *cli.Context) (wire.Patience, error) {
+	patience := wire.Patience{TimeoutMS: c.Int64("timeout-ms")}
+	if c.IsSet("quiet-ms") {
+		patience.QuietMS = new(c.Int64("quiet-ms"))
+	}
+	return patience, cmp.Or(atLeast(c, 0, "quiet-ms"), atLeast(c, 1, "timeout-ms"))
+}
+
+func waitIdleCommand() *cli.Command {
+	return &cli.Command{
+		Name: "wait-idle", Usage: "wait for the prompt, for quiet, or for the exit", ArgsUsage: "ID",
+		Description: "localterm wait-idle py",
+		Flags: []cli.Flag{
+			&cli.Int64Flag{Name: "quiet-ms", Usage: "wait for `N` ms of quiet, even at a prompt", DefaultText: "a prompt, or 5000"},
+			timeoutFlag(), jsonFlag(),
+		},
+		Action: onSession(waitIdle),
+	}
+}
+
+func waitIdle(c *cli.Context, session client.Session) error {
+	patience, err := patienceOf(c)
+	if err != nil {
+		return err
+	}
+	idle, err := session.WaitIdle(c.Context, patience)
+	if err != nil {
+		return err
+	}
+	timedOut := idle.Reason == wire.ReasonTimeout
+	switch {
+	case c.Bool("json"):
+		err = printJSON(struct {
+			Type    string `json:"type"`
+			Timeout bool   `json:"timeout"`
+			wire.IdleReply
+		}{"idle", timedOut, idle})
+	case idle.Reason == wire.ReasonQuiet && idle.Ready == ready.Busy:
+		note("idle: quiet for %d ms, but the program is still at work", idle.IdleMS)
+	case !timedOut:
+		note("idle: %s", idle.Reason)
+	}
+	if timedOut {
+		return fmt.Errorf("timeout: not idle after %d ms (ready: %s); look with `localterm tail %s`, or raise --timeout-ms",
+			patience.TimeoutMS, idle.Ready, session.ID())
+	}
+	return err
+}
+
+func turnCommand() *cli.Command {
+	return &cli.Command{
+		Name: "turn", Usage: "type, press Enter, wait until it is your turn again, and print what is new", ArgsUsage: "ID TEXT",
+		Description: "localterm turn py 'len(rows)'\nlocalterm turn shell 'npm run dev' --until 'listening on'",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "until", Usage: "wait for this `TEXT` in the output, not for the prompt"},
+			&cli.StringFlag{Name: "until-regex", Usage: "wait for a match of this `RE` in the output"},
+			&cli.Int64Flag{Name: "quiet-ms", Usage: "also end after `N` ms of quiet, even if the program is at work", DefaultText: "none"},
+			timeoutFlag(),
+			switchFlag("interrupt", "press Ctrl-C at the timeout"),
+			&cli.Int64Flag{Name: "max-bytes", Value: wire.DefaultTurnBytes, Usage: "keep the start and end of output past `N` bytes"},
+			stdinFlag(), keyFlag(), jsonFlag(),
+		},
+		Action: turn,
+	}
+}
+
+func turn(c *cli.Context) error {
+	patience, err := patienceOf(c)
+	if err := cmp.Or(err, exclusive(c, "until", "until-regex"), atLeast(c, 1, "max-bytes")); err != nil {
+		return err
+	}
+	until, err := client.Pattern(c.String("until"), c.String("until-regex"))
+	if err != nil {
+		return err
+	}
+	session, text, err := sessionAndText(c)
+	if err != nil {
+		return err
+	}
+	result, err := session.Turn(c.Context, wire.TurnRequest{
+		Input: wire.Input{Data: text, Key: c.String("key")}, Patience: patience,
+		Until: until, Interrupt: c.Bool("interrupt"), MaxBytes: int(c.Int64("max-bytes")),
+	})
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		err = printJSON(toTurnJSON(result))
+	} else {
+		err = printTurn(session, result)
+	}
+	switch {
+	case result.Reason != wire.ReasonTimeout:
+		return err
+	case !result.Typed:
+		return fmt.Errorf("timeout: nothing was typed, as the program was not free to listen within %d ms (ready: %s); look with `localterm tail %s`",
+			patience.TimeoutMS, result.Ready, session.ID())
+	case c.Bool("interrupt"):
+		return fmt.Errorf("timeout: the turn was not over after %d ms, and was interrupted; raise --timeout-ms", patience.TimeoutMS)
+	}
+	return fmt.Errorf("timeout: the turn was not over after %d ms (ready: %s); go on with `localterm wait-idle %s`, or use --interrupt",
+		patience.TimeoutMS, result.Ready, session.ID())
+}
+
+type turnJSON struct {
+	Output          string      `json:"output"`
+	Prompt          string      `json:"prompt"`
+	Reason          string      `json:"reason"`
+	Ready           ready.State `json:"ready"`
+	ExitCode        *int        `json:"exit_code"`
+	Cursor          string      `json:"cursor"`
+	DurationMS      int64       `json:"duration_ms"`
+	PendingMessages int         `json:"pending_messages"`
+	Truncated       bool        `json:"truncated"`
+}
+
+func toTurnJSON(t client.Turn) turnJSON {
+	return turnJSON{
+		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: client.Cursor(t.Cursor),
+		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, Truncated: t.Truncated,
+	}
+}
+
+func printTurn(session client.Session, t client.Turn) error {
+	var lines []string
+	for _, part := range []string{t.Output, t.Prompt} {
+		if part != "" {
+			lines = append(lines, part)
+		}
+	}
+	err := printLines(lines...)
+	if t.Truncated {
+		note("note: the output was cut; `localterm tail %s --lines N` has more", session.ID())
+	}
+	if t.ExitCode != nil {
+		note("note: the program exited with code %d", *t.ExitCode)
+	}
+	if t.PendingMessages > 0 {
+		note("note: %d unread in `localterm inbox %s`", t.PendingMessages, session.ID())
+	}
+	return err
+}

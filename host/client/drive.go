@@ -1,0 +1,108 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// sendTimeout covers a queue of other sends and a program that reads slowly.
+const sendTimeout = 10 * time.Minute
+
+// Send types input whole. queued is true if the program has stopped reading, and the host holds the rest.
+func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued bool, err error) {
+	if err := request.Check(); err != nil {
+		return false, err
+	}
+	ensureKey(&request.Input)
+	var reply wire.SendReply
+	err = s.callPatiently(ctx, sendTimeout, "/send", request, &reply)
+	return reply.Queued, s.refuseEnded(err)
+}
+
+func ensureKey(input *wire.Input) {
+	if input.Key == "" {
+		input.Key = registry.NewToken()
+	}
+}
+
+// callPatiently is call for a request that may take long. It gives up early on a host that answers nothing at all.
+func (s Session) callPatiently(ctx context.Context, wait time.Duration, path string, request, reply any) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	check := time.AfterFunc(time.Second, func() {
+		if err := s.call(ctx, answerTimeout, "/status", nil, &wire.Status{}); wire.CodeOf(err) == wire.CodeUnresponsive {
+			cancel(err)
+		}
+	})
+	defer check.Stop()
+	err := s.call(ctx, wait+2*time.Second, path, request, reply)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// WaitIdle waits for the prompt, for quiet or for the end.
+func (s Session) WaitIdle(ctx context.Context, patience wire.Patience) (wire.IdleReply, error) {
+	var reply wire.IdleReply
+	if err := patience.Check(); err != nil {
+		return reply, err
+	}
+	err := s.callPatiently(ctx, patience.Timeout(), "/wait-idle", patience, &reply)
+	if !errors.Is(err, errGone) {
+		return reply, err
+	}
+	meta, err := s.meta()
+	return wire.IdleReply{
+		Reason: wire.ReasonExited, Ready: ready.Unknown, ExitCode: meta.ExitCode,
+		IdleMS: max(time.Now().UnixMilli()-meta.LastByteAt, 0),
+	}, err
+}
+
+// Turn is what a turn brought, and what else the caller should know before the next.
+type Turn struct {
+	wire.TurnReply
+	Duration        time.Duration
+	PendingMessages int
+}
+
+// Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
+func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, error) {
+	var turn Turn
+	if err := request.Check(); err != nil {
+		return turn, err
+	}
+	ensureKey(&request.Input)
+	began := time.Now()
+	err := s.callPatiently(ctx, request.Timeout(), "/turn", request, &turn.TurnReply)
+	turn.Duration = time.Since(began)
+	turn.PendingMessages, _ = s.inbox().Pending() // a damaged inbox must not cost the turn's output
+	if wire.CodeOf(err) == wire.CodeExited {
+		err = errGone
+	}
+	return turn, s.refuseEnded(err)
+}
+
+// Pattern makes the regular expression of a wait from a text, or else from a regex in which ^ and $ go by line.
+func Pattern(text, regex string) (string, error) {
+	if text != "" || regex == "" {
+		return regexp.QuoteMeta(text), nil
+	}
+	_, err := CompileRegex(regex)
+	return "(?m)" + regex, err
+}
+
+// CompileRegex compiles a user's regular expression.
+func CompileRegex(regex string) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(regex)
+	if err != nil {
+		return nil, wire.Errorf(wire.CodeInvalid, "bad regex %q: %v (the syntax is RE2, which has no lookaround or backreferences)", regex, err)
+	}
+	return pattern, nil
+}

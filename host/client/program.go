@@ -1,0 +1,119 @@
+package client
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// inheritedEnv is this process's environment, less what describes the terminal or agent that it runs in.
+func inheritedEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		switch name {
+		case "TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "TERMCAP", "COLUMNS", "LINES", "COLORFGBG",
+			"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINAL_EMULATOR", "LC_TERMINAL", "LC_TERMINAL_VERSION",
+			"WT_SESSION", "WT_PROFILE_ID", "VTE_VERSION", "XTERM_VERSION", "INSIDE_EMACS", "ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME",
+			"VSCODE_INJECTION", "VSCODE_GIT_IPC_HANDLE", "VSCODE_SHELL_INTEGRATION",
+			"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT": // with these, that agent refuses to start inside itself
+			return true
+		}
+		family, _, _ := strings.Cut(name, "_")
+		return name != family && slices.Contains([]string{"KITTY", "ITERM", "GHOSTTY", "WEZTERM", "ALACRITTY", "KONSOLE"}, family)
+	})
+}
+
+// hostEnv is the host's own environment. The program's travels apart, so that it tunes only the program.
+func hostEnv() []string {
+	env := []string{"GOMAXPROCS=2"} // each processor costs memory
+	for _, name := range []string{"LOCALTERM_PROBE", "GORACE", "GOCOVERDIR"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// lookup is the last value of name in env.
+func lookup(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// DefaultShell is the first that can run of $LOCALTERM_SHELL, the login shell, $SHELL and /bin/sh.
+func DefaultShell() string {
+	for _, shell := range []string{os.Getenv("LOCALTERM_SHELL"), loginShell(), os.Getenv("SHELL")} {
+		if name := filepath.Base(shell); name != "nologin" && name != "false" && checkExecutable(shell) == nil {
+			return shell
+		}
+	}
+	return "/bin/sh"
+}
+
+func loginShell() string {
+	passwd, _ := os.ReadFile("/etc/passwd")
+	uid := strconv.Itoa(os.Getuid())
+	for line := range strings.Lines(string(passwd)) {
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 7 && fields[2] == uid {
+			return fields[6]
+		}
+	}
+	return ""
+}
+
+// findProgram looks name up as a shell in cwd with this PATH would.
+func findProgram(name, cwd, path string) (string, error) {
+	fromCwd := func(file string) string {
+		if filepath.IsAbs(file) {
+			return file
+		}
+		return filepath.Join(cwd, file)
+	}
+	if strings.Contains(name, "/") {
+		return fromCwd(name), checkExecutable(fromCwd(name))
+	}
+	if path == "" {
+		path = "/usr/local/bin:/usr/bin:/bin"
+	}
+	for _, dir := range filepath.SplitList(path) {
+		if file := fromCwd(filepath.Join(dir, name)); checkExecutable(file) == nil {
+			return file, nil
+		}
+	}
+	if strings.Contains(name, " ") {
+		return "", errors.New("not found in PATH (give the arguments apart, or run it with sh -c)")
+	}
+	return "", errors.New("not found in PATH (install it, or give its path)")
+}
+
+func checkExecutable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return cause(err)
+	}
+	if info.IsDir() {
+		return syscall.EISDIR
+	}
+	return unix.Access(path, unix.X_OK)
+}
+
+func checkDirectory(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return syscall.ENOTDIR
+	}
+	return unix.Access(path, unix.X_OK)
+}

@@ -1,0 +1,133 @@
+// Package client starts and drives sessions. Every adapter goes through it.
+// What an ended session can still answer, it answers from its files.
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"syscall"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const (
+	// statusTimeout is how long a status waits for a host before it reports the stored record.
+	statusTimeout = time.Second
+	killTimeout   = 15 * time.Second
+)
+
+// Session is a handle on one session, running or ended.
+type Session struct{ Dir registry.Dir }
+
+// Open finds a session by its id, its name or a unique prefix of its id.
+func Open(home registry.Home, ref string) (Session, error) {
+	dir, err := home.Resolve(ref)
+	return Session{dir}, err
+}
+
+// ID is the session's id.
+func (s Session) ID() string { return s.Dir.ID() }
+
+// meta is the stored record.
+func (s Session) meta() (registry.Meta, error) {
+	meta, err := s.Dir.Meta()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w: %q (see `localterm list`)", registry.ErrNoSession, s.ID())
+	}
+	return meta, err
+}
+
+// Status is the session as it stands. A host that does not answer is a warning in it.
+func (s Session) Status(ctx context.Context) (wire.Status, error) {
+	var status wire.Status
+	callError := s.call(ctx, statusTimeout, "/status", nil, &status)
+	if callError == nil {
+		return status, nil
+	}
+	meta, err := s.meta()
+	if meta.Status == registry.Running {
+		meta.Warning = callError.Error()
+	}
+	return wire.Status{Meta: meta, Ready: ready.Unknown}, err
+}
+
+// List is the status of all sessions, oldest first. It also collects those that ended long ago.
+func List(ctx context.Context, home registry.Home) (statuses []wire.Status, unreadable []error, err error) {
+	metas, unreadable, err := home.List()
+	metas = home.Collect(metas, time.Now())
+	statuses = make([]wire.Status, len(metas))
+	var asking sync.WaitGroup
+	slots := make(chan struct{}, 64) // bounds the open descriptors
+	for i, meta := range metas {
+		statuses[i] = wire.Status{Meta: meta, Ready: ready.Unknown}
+		if meta.Status == registry.Running {
+			slots <- struct{}{}
+			asking.Go(func() {
+				if status, err := (Session{home.Dir(meta.ID)}).Status(ctx); err == nil {
+					statuses[i] = status
+				}
+				<-slots
+			})
+		}
+	}
+	asking.Wait()
+	return statuses, unreadable, err
+}
+
+// refuseEnded turns errGone into the error for whoever wanted a running session.
+func (s Session) refuseEnded(err error) error {
+	if !errors.Is(err, errGone) {
+		return err
+	}
+	meta, err := s.meta()
+	if err != nil {
+		return err
+	}
+	return wire.Errorf(wire.CodeExited, "session %s has ended (%s): read it with `localterm tail %s`, or start another", s.ID(), Outcome(meta), s.ID())
+}
+
+// Outcome says in a few words how a session ended.
+func Outcome(meta registry.Meta) string {
+	switch {
+	case meta.Reason == registry.ReasonLost || meta.ExitCode == nil:
+		return "its host was lost"
+	case meta.Reason == registry.ReasonExit:
+		return fmt.Sprintf("exit code %d", *meta.ExitCode)
+	}
+	return fmt.Sprintf("%s, exit code %d", meta.Reason, *meta.ExitCode)
+}
+
+// Kill ends the program and all its jobs, and returns when they are gone. An ended session stays as it is.
+func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
+	s.resumeStoppedHost()
+	var status wire.Status
+	err := s.call(ctx, killTimeout, "/kill", nil, &status)
+	if errors.Is(err, errGone) {
+		return s.meta()
+	}
+	return status.Meta, err
+}
+
+// Remove deletes an ended session's files.
+func (s Session) Remove() error {
+	meta, err := s.Dir.Meta()
+	if err != nil || meta.Status != registry.Running {
+		if err := s.Dir.Remove(); !errors.Is(err, registry.ErrClaimed) {
+			return err
+		}
+	}
+	return wire.Errorf(wire.CodeBusy, "session %s is still running: end it first with `localterm kill %s`", s.ID(), s.ID())
+}
+
+// resumeStoppedHost lets a host that was stopped hear the request to end. The lock vouches for its pid.
+func (s Session) resumeStoppedHost() {
+	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && meta.PID > 1 {
+		_ = syscall.Kill(meta.PID, syscall.SIGCONT) // the request that follows reports what matters
+	}
+}

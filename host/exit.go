@@ -1,0 +1,115 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const (
+	killGrace = 2 * time.Second
+	// A background job can hold the terminal open for ever, so the last drain has limits.
+	lastOutputQuiet = 50 * time.Millisecond
+	lastOutputLimit = time.Second
+	farewellLimit   = 5 * time.Second // for replies that are still being written
+)
+
+// run serves the session until the program ends, then records the outcome.
+func (h *Host) run(listener net.Listener) {
+	go h.serve(listener)
+	go h.pump()
+
+	status := waitFor(h.meta.ChildPID)
+	h.killing.Do(func() { close(h.killed) })
+	killError := <-h.killed
+	h.drainLast()
+	h.record(status, killError)
+	listener.Close() // before the lock goes, since it removes the socket's file
+	h.claim.Release()
+	h.end(errEnded)
+
+	h.terminal.master.Close()
+	for deadline := time.Now().Add(farewellLimit); h.callers.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	h.dir.Tidy(time.Now())
+}
+
+func waitFor(pid int) (status syscall.WaitStatus) {
+	for {
+		if _, err := syscall.Wait4(pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return status
+		}
+	}
+}
+
+// drainLast reads what the program left in the PTY.
+func (h *Host) drainLast() {
+	// The probe's descriptor stays valid, but no longer counts as an open terminal.
+	if null, err := os.Open(os.DevNull); err == nil {
+		_ = unix.Dup2(int(null.Fd()), int(h.terminal.slave.Fd())) // at worst, the drain ends on quiet
+		null.Close()
+	}
+	for deadline := time.Now().Add(lastOutputLimit); ; {
+		h.mu.Lock()
+		n, open := h.drain()
+		seen := h.output
+		h.mu.Unlock()
+		if !open || time.Now().After(deadline) {
+			return
+		}
+		if n == 0 {
+			readable, _ := unix.Poll([]unix.PollFd{{Fd: int32(h.terminal.masterFd), Events: unix.POLLIN}}, int(lastOutputQuiet.Milliseconds()))
+			h.mu.Lock()
+			quiet := readable == 0 && h.output == seen
+			h.mu.Unlock()
+			if quiet {
+				return
+			}
+		}
+	}
+}
+
+func (h *Host) record(status syscall.WaitStatus, killError error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.log.Close()
+	code, reason := status.ExitStatus(), registry.ReasonExit
+	if status.Signaled() {
+		code, reason = 128+int(status.Signal()), registry.ReasonSignal
+	}
+	if h.killReason != "" {
+		reason = h.killReason
+	}
+	h.meta = h.currentMeta()
+	h.meta.Status, h.meta.ExitCode, h.meta.Reason, h.meta.EndedAt = registry.Exited, &code, reason, time.Now().UnixMilli()
+	if killError != nil {
+		h.meta.Warning = killError.Error()
+	}
+	if err := h.claim.WriteLast(h.meta); err != nil {
+		fmt.Fprintln(os.Stderr, "record the exit:", err)
+	}
+	h.wake()
+}
+
+// kill begins to end the program and all its jobs. The session is over when they are gone.
+func (h *Host) kill(reason string) {
+	h.killing.Do(func() {
+		var child int
+		h.locked(func() { h.killReason, child = reason, h.meta.ChildPID })
+		go func() {
+			h.killed <- procs.End(child, killGrace, func(argv []string) bool {
+				return len(argv) > 1 && argv[1] == wire.HostArg // a session started from this one is its own
+			})
+		}()
+	})
+}

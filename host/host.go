@@ -1,0 +1,99 @@
+// Package host is one session: the detached process that owns a PTY, knows what is on its
+// screen, and serves host.sock. It depends on no other process.
+package host
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/scrollback"
+	"localterm/host/vt"
+	"localterm/registry"
+)
+
+// Host is a running session.
+type Host struct {
+	dir          registry.Dir
+	claim        *registry.Claim
+	terminal     *terminal
+	prober       *ready.Prober
+	keyboard     *keyboard
+	turns        queue // one turn at a time
+	turnsWaiting atomic.Int32
+	calls        calls
+	queued       atomic.Int64 // bytes of sends under way
+
+	// running is cancelled once the program has ended and its outcome is on disk.
+	running context.Context
+	end     context.CancelCauseFunc
+	killing sync.Once
+	killed  chan error // gives the result of ending the program's processes
+	// callers counts open connections, so that the host does not leave before it has answered.
+	callers atomic.Int32
+
+	// mu guards everything below. The PTY is read under it too, so that whoever holds it
+	// and has drained the PTY sees all that the program has written.
+	mu         sync.Mutex
+	meta       registry.Meta
+	screen     *vt.Terminal
+	log        *scrollback.Writer
+	buffer     []byte
+	output     int64 // bytes read from the PTY
+	inboxRev   int64
+	lastChange time.Time // of the screen, or the last input
+	changed    chan struct{}
+	watchers   []*watcher
+	viewers    viewers
+	person     person
+	prompt     string // the one that closed the last turn
+	killReason string
+	memory     memory
+}
+
+// locked runs work under the lock.
+func (h *Host) locked(work func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	work()
+}
+
+// nextChange is closed when something next happens in the session. The caller holds mu.
+func (h *Host) nextChange() <-chan struct{} {
+	if h.changed == nil {
+		h.changed = make(chan struct{})
+	}
+	return h.changed
+}
+
+// wake tells all who wait that something has happened. The caller holds mu.
+func (h *Host) wake() {
+	if h.changed != nil {
+		close(h.changed)
+		h.changed = nil
+	}
+}
+
+// exited says whether the program has ended. The caller holds mu.
+func (h *Host) exited() bool { return h.meta.Status == registry.Exited }
+
+// A queue lets callers in one at a time, in the order they came.
+type queue chan struct{}
+
+func newQueue() queue { return make(queue, 1) }
+
+func (q queue) enter(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	select {
+	case q <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (q queue) leave() { <-q }

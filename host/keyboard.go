@@ -1,0 +1,180 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/wire"
+)
+
+const (
+	// lineLimit is where a long line is handed over in parts, a little short of what the kernel would cut.
+	lineLimit = ready.MaxLine - 15
+	// maxReplyBytes bounds the answers held for a program that asks and does not read.
+	maxReplyBytes = 64 << 10
+	writeChunk    = 16 << 10
+)
+
+var (
+	errInterrupted = &wire.Error{Code: wire.CodeBusy, Message: "Ctrl-C dropped the input that the program had not read"}
+	errEnded       = &wire.Error{Code: wire.CodeExited, Message: "the program ended before it took the input"}
+)
+
+// keyboard writes to the program. A program that does not read blocks only those who type.
+type keyboard struct {
+	terminal *terminal
+	prober   *ready.Prober
+	running  context.Context
+
+	hands   queue        // held for a whole send, with its pause and its Enter
+	pen     queue        // held for one write; answers to queries need only this
+	lineLen int          // under pen: bytes since the last end of line
+	strokes atomic.Int64 // grows with every write
+	typists atomic.Int32 // sends and answers under way
+	blocked atomic.Bool  // a write waits for the program to read
+
+	mu      sync.Mutex
+	replies []byte
+	epoch   context.Context // what waits to be typed is dropped when this ends
+	drop    context.CancelCauseFunc
+}
+
+func newKeyboard(running context.Context, t *terminal, prober *ready.Prober) *keyboard {
+	k := &keyboard{terminal: t, prober: prober, running: running, hands: newQueue(), pen: newQueue()}
+	k.epoch, k.drop = context.WithCancelCause(running)
+	return k
+}
+
+func (k *keyboard) activity() (strokes int64, typing bool) {
+	return k.strokes.Load(), k.typists.Load() > 0
+}
+
+// context lasts until the program ends or an interrupt drops what waits.
+func (k *keyboard) context() context.Context {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.epoch
+}
+
+// makeWayFor drops unread input when keys is Ctrl-C and could not get past it, as a terminal does on an interrupt.
+func (k *keyboard) makeWayFor(keys []byte) {
+	if len(keys) != 1 || keys[0] >= ' ' {
+		return
+	}
+	if line := k.prober.Line(); !line.Signals || keys[0] != line.Interrupt {
+		return
+	}
+	if k.blocked.Load() {
+		k.mu.Lock()
+		k.drop(errInterrupted)
+		k.epoch, k.drop = context.WithCancelCause(k.running)
+		k.mu.Unlock()
+		if k.pen.enter(k.running) == nil {
+			defer k.pen.leave()
+		}
+	}
+	k.prober.FlushInput()
+}
+
+// reply answers a terminal query. It runs inside the emulator, so it must not block.
+func (k *keyboard) reply(answer []byte) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if len(k.replies)+len(answer) > maxReplyBytes {
+		return
+	}
+	if k.replies = append(k.replies, answer...); len(k.replies) > len(answer) {
+		return // these go with the ones that wait already
+	}
+	k.typists.Add(1)
+	go func() {
+		defer k.typists.Add(-1)
+		if k.pen.enter(k.running) != nil {
+			return
+		}
+		defer k.pen.leave()
+		k.mu.Lock()
+		replies, ctx := k.replies, k.epoch
+		k.replies = nil
+		k.mu.Unlock()
+		k.lineLen += len(replies)
+		_ = k.put(ctx, replies) // the program has ended or was interrupted
+	}()
+}
+
+// write types data whole. In line mode the kernel drops what is past 4,095 bytes of a line, so
+// a longer one is handed over in parts, each pushed out by the end-of-file key. That key ends
+// nothing when a character stands before it.
+func (k *keyboard) write(ctx context.Context, data []byte) error {
+	if err := k.pen.enter(ctx); err != nil {
+		return err
+	}
+	defer k.pen.leave()
+	for len(data) > 0 {
+		n, lineLen, full := fitLine(data, k.lineLen)
+		if err := k.put(ctx, data[:n]); err != nil {
+			return err
+		}
+		if data, k.lineLen = data[n:], lineLen; full {
+			if err := k.pushLine(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// fitLine says how much of data can follow lineLen bytes of a line, and whether that fills the line.
+func fitLine(data []byte, lineLen int) (n, newLineLen int, full bool) {
+	for i, c := range data {
+		lineLen++
+		switch {
+		case c == '\n' || c == '\r':
+			lineLen = 0
+		case lineLen >= lineLimit && (c >= ' ' && c != 0x7f || c == '\t'):
+			return i + 1, 0, true
+		}
+	}
+	return len(data), lineLen, false
+}
+
+// pushLine waits until it is clear in which mode the program reads a full line, and pushes it out if need be.
+func (k *keyboard) pushLine(ctx context.Context) error {
+	defer k.blocked.Store(false)
+	for pause := 20 * time.Microsecond; ctx.Err() == nil; pause = min(2*pause, 20*time.Millisecond) {
+		if !k.prober.InputPending() {
+			if !k.prober.Line().Canonical {
+				return nil
+			}
+			if reading, line := k.prober.Probe() != ready.Busy, k.prober.Line(); reading && line.Canonical {
+				return k.put(ctx, []byte{line.EOF})
+			}
+		}
+		k.blocked.Store(true)
+		nap(pause)
+	}
+	return context.Cause(ctx)
+}
+
+func (k *keyboard) put(ctx context.Context, data []byte) error {
+	defer k.blocked.Store(false)
+	for len(data) > 0 && ctx.Err() == nil {
+		_ = k.terminal.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // a closed PTY fails the write too
+		n, err := k.terminal.master.Write(data[:min(len(data), writeChunk)])
+		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+			return errEnded
+		}
+		data = data[n:]
+		k.strokes.Add(int64(n))
+		k.blocked.Store(err != nil)
+	}
+	if len(data) > 0 {
+		return context.Cause(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package host
+
+import (
+	"slices"
+	"time"
+
+	"localterm/host/vt"
+)
+
+// readBatch is how much output is logged and rendered at a time.
+const readBatch = 64 << 10
+
+// pump moves output until the PTY closes or its read deadline passes. It never touches a connection.
+func (h *Host) pump() {
+	_ = h.terminal.raw.Read(func(uintptr) bool { // the deadline is its only error
+		for {
+			h.mu.Lock()
+			n, open := h.drain()
+			stop := !open || h.exited()
+			h.mu.Unlock()
+			if stop || n < readBatch {
+				return stop
+			}
+		}
+	})
+}
+
+// drain logs and renders one batch of the output that waits in the PTY. The caller holds mu.
+func (h *Host) drain() (n int, open bool) {
+	if h.exited() {
+		return 0, false
+	}
+	if h.buffer == nil {
+		h.buffer = make([]byte, readBatch)
+	}
+	n, open = h.terminal.read(h.buffer)
+	if n == 0 {
+		return 0, open
+	}
+	now := time.Now()
+	h.log.Append(h.buffer[:n], now)
+	h.feed(h.buffer[:n])
+	h.output += int64(n)
+	h.meta.LastByteAt = now.UnixMilli()
+	if h.screen.Changed() {
+		h.lastChange = now
+	}
+	h.spend(n)
+	h.wake()
+	return n, open
+}
+
+// A watcher sees output as it is rendered. Its functions, both optional, run under mu.
+type watcher struct {
+	row  vt.RowFunc // a row has left the screen
+	look func()     // the screen may have changed
+}
+
+// maxLooks bounds the extra looks at the screen within one batch.
+const maxLooks = 32
+
+// feed renders output. Watchers also get a look before text is overwritten, so they see what only flashes by.
+func (h *Host) feed(output []byte) {
+	if !slices.ContainsFunc(h.watchers, func(w *watcher) bool { return w.look != nil }) {
+		h.screen.Feed(output)
+		return
+	}
+	for looks := 1; len(output) > 0; looks++ {
+		cut := len(output)
+		if looks < maxLooks {
+			cut = untilOverwrite(output)
+		}
+		h.screen.Feed(output[:cut])
+		output = output[cut:]
+		for _, w := range h.watchers {
+			if w.look != nil {
+				w.look()
+			}
+		}
+	}
+}
+
+// untilOverwrite is the length of output up to the first bare CR, backspace, erase or cursor jump that follows text.
+func untilOverwrite(output []byte) int {
+	printed := false
+	for i := 0; i < len(output); i++ {
+		start, overwrites := i, false
+		switch c := output[i]; {
+		case c == '\r':
+			overwrites = i+1 < len(output) && output[i+1] != '\n'
+		case c == '\b':
+			overwrites = true
+		case c == '\x1b' && i+2 < len(output) && output[i+1] == '[':
+			for i += 2; i < len(output)-1 && output[i] < '@'; {
+				i++
+			}
+			overwrites = output[i] != 'm'
+		case c > ' ':
+			printed = true
+		}
+		if overwrites && printed {
+			return start
+		}
+	}
+	return len(output)
+}
+
+// watch adds a watcher and returns what removes it. The caller holds mu, at both times.
+func (h *Host) watch(w *watcher) (stop func()) {
+	h.watchers = append(h.watchers, w)
+	h.screen.OnRetire = func(line int64, text []byte, last bool) {
+		for _, w := range h.watchers {
+			if w.row != nil {
+				w.row(line, text, last)
+			}
+		}
+	}
+	return func() {
+		h.watchers = slices.DeleteFunc(h.watchers, func(other *watcher) bool { return other == w })
+		if len(h.watchers) == 0 {
+			h.screen.OnRetire = nil // rendering rows as text is not free
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package scrollback
+
+import (
+	"fmt"
+	"io"
+
+	"localterm/host/vt"
+	"localterm/host/wire"
+)
+
+// RecentLine is a line number that the output is known to have reached, without a replay.
+func (l *Log) RecentLine() (line int64) {
+	for _, r := range l.records {
+		if r.isCheckpoint() {
+			line, _ = cutNumber(r.payload)
+		}
+	}
+	return line
+}
+
+// Replay renders the log from early enough to cover line from, and returns the final screen.
+// Rows that leave the screen go to retire, which may be nil.
+func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
+	first := 0
+	for i, r := range l.records {
+		// Strictly above, as the top line of a checkpoint may have begun before it.
+		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top < from {
+			first = i
+		}
+	}
+	var screen *vt.Terminal
+	position, end := l.Span()
+	buffer := make([]byte, 64<<10)
+	feedTo := func(offset int64) error {
+		if screen == nil { // no usable index: the bytes alone still give the text
+			screen = vt.New(wire.DefaultCols, wire.DefaultRows)
+			screen.OnRetire = retire
+		}
+		_, err := io.CopyBuffer(feeder{screen}, l.Bytes(position, offset), buffer)
+		position = offset
+		return err
+	}
+	for _, r := range l.records[first:] {
+		if r.kind != kindResize && r.kind != kindGap && (r.kind != kindCheckpoint || screen != nil) {
+			continue
+		}
+		if screen != nil {
+			if err := feedTo(r.offset); err != nil {
+				return nil, fmt.Errorf("read the session's log: %w", err)
+			}
+		}
+		if r.isCheckpoint() {
+			if restored := restore(r, screen, retire); restored != nil {
+				screen, position = restored, r.offset
+			}
+		} else if size := resizeOf(r); screen != nil && size.Check() == nil {
+			screen.Resize(size.Cols, size.Rows)
+		}
+	}
+	if err := feedTo(end); err != nil {
+		return nil, fmt.Errorf("read the session's log: %w", err)
+	}
+	return screen, nil
+}
+
+// restore rebuilds a checkpoint's screen, or returns nil for a damaged one. What was on the
+// screen before a gap, and has left it since, is retired as it last stood.
+func restore(r record, before *vt.Terminal, retire vt.RowFunc) *vt.Terminal {
+	_, state := cutNumber(r.payload)
+	screen, err := vt.Restore(state)
+	if err != nil {
+		return nil
+	}
+	screen.OnRetire = retire
+	if before != nil && retire != nil {
+		before.Primary(func(line int64, text []byte, last bool) {
+			if line < screen.TopLine() {
+				retire(line, text, last)
+			}
+		})
+	}
+	return screen
+}
+
+func resizeOf(r record) wire.Size {
+	cols, rest := cutNumber(r.payload)
+	rows, _ := cutNumber(rest)
+	return wire.Size{Cols: int(cols), Rows: int(rows)}
+}
+
+type feeder struct{ screen *vt.Terminal }
+
+func (f feeder) Write(p []byte) (int, error) {
+	f.screen.Feed(p)
+	return len(p), nil
+}

@@ -1,0 +1,174 @@
+package scrollback
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"localterm/host/vt"
+	"localterm/registry"
+)
+
+// DefaultKeep is how much of the latest output a log holds at least. It holds up to twice that.
+const DefaultKeep = 16 << 20
+
+const (
+	checkpointEvery = 1 << 20 // bounds what a reader must replay
+	retryEvery      = 250 * time.Millisecond
+)
+
+// Writer appends to a session's log. When the disk refuses, it skips output and resumes by itself.
+type Writer struct {
+	dir    registry.Dir
+	screen *vt.Terminal // in the state that the log's bytes lead to
+	keep   int64
+
+	log, index      *os.File
+	base            int64 // the stream offset of log's first byte
+	size, indexSize int64
+	nextCheckpoint  int64
+	lastStamp       time.Time
+
+	failure   error // why recording has stopped, or nil
+	lastTry   time.Time
+	lostBytes int64
+}
+
+// NewWriter starts a segment after whatever the folder's log already holds.
+func NewWriter(dir registry.Dir, screen *vt.Terminal, keep int64) (*Writer, error) {
+	w := &Writer{dir: dir, screen: screen, keep: keep}
+	if err := w.startSegment(time.Now()); err != nil {
+		return nil, fmt.Errorf("create the session's log: %w", err)
+	}
+	return w, nil
+}
+
+// Append stores output that the screen has not been fed yet.
+func (w *Writer) Append(output []byte, now time.Time) {
+	if w.failure != nil && now.Sub(w.lastTry) >= retryEvery {
+		w.resume(now)
+	}
+	stored := 0
+	if w.failure == nil {
+		if w.failure = w.mark(now); w.failure == nil {
+			stored, w.failure = w.log.Write(output)
+			w.size += int64(stored)
+		}
+		w.lastTry = now
+	}
+	w.lostBytes += int64(len(output) - stored)
+}
+
+// Resize records a change of size that the screen is about to make.
+func (w *Writer) Resize(cols, rows int, now time.Time) {
+	if w.failure == nil {
+		w.failure = w.note(kindResize, now, binary.AppendUvarint(binary.AppendUvarint(nil, uint64(cols)), uint64(rows)))
+	}
+}
+
+// Warning says what the log lacks, or "".
+func (w *Writer) Warning() string {
+	cause := w.failure
+	if pathError, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = pathError.Err
+	}
+	switch {
+	case cause != nil:
+		return fmt.Sprintf("the log has stopped (%v): %d bytes of output are not stored; it resumes when there is room", cause, w.lostBytes)
+	case w.lostBytes > 0:
+		return fmt.Sprintf("the log has a gap: %d bytes of output could not be stored", w.lostBytes)
+	}
+	return ""
+}
+
+// Close ends the log. If recording had stopped, it tries to store at least the last screen.
+func (w *Writer) Close() {
+	if w.failure != nil {
+		w.resume(time.Now())
+	}
+	w.log.Close()
+	w.index.Close()
+}
+
+// mark writes what the index needs before more output: a new segment, a checkpoint or the time.
+func (w *Writer) mark(now time.Time) error {
+	// Timing gets coarser as the index grows, so that a slow trickle cannot make it large.
+	resolution := 5 * time.Millisecond << min(w.indexSize>>18, 20)
+	switch {
+	case w.size >= w.keep:
+		return w.roll(now)
+	case w.size >= w.nextCheckpoint:
+		return w.checkpoint(kindCheckpoint, now)
+	case now.Sub(w.lastStamp) >= resolution:
+		return w.note(kindTime, now, nil)
+	}
+	return nil
+}
+
+func (w *Writer) resume(now time.Time) {
+	w.lastTry = now
+	if w.log == nil { // a roll failed half-way
+		if w.failure = w.startSegment(now); w.failure != nil {
+			return
+		}
+	}
+	w.failure = w.checkpoint(kindGap, now)
+}
+
+func (w *Writer) checkpoint(kind byte, now time.Time) error {
+	payload := append(binary.AppendUvarint(nil, uint64(w.screen.TopLine())), w.screen.Checkpoint()...)
+	w.nextCheckpoint = w.size + max(checkpointEvery, 32*int64(len(payload)))
+	return w.note(kind, now, payload)
+}
+
+func (w *Writer) note(kind byte, now time.Time, payload []byte) error {
+	var data []byte
+	if w.indexSize == 0 {
+		data = []byte(indexHeader)
+	}
+	data = record{kind, w.size, now.UnixMilli(), payload}.appendTo(data)
+	if _, err := w.index.WriteAt(data, w.indexSize); err != nil {
+		_ = w.index.Truncate(w.indexSize) // readers stop at a torn record anyway
+		return err
+	}
+	w.indexSize += int64(len(data))
+	w.lastStamp = now
+	return nil
+}
+
+// roll starts a segment and drops all but the one before it. A reader can make sense of the
+// folder after each step, so a crash at any point loses nothing that should be kept.
+func (w *Writer) roll(now time.Time) error {
+	if err := os.Rename(w.dir.Path(registry.ScrollbackFile), segmentPath(w.dir, w.base, ".log")); err != nil {
+		return err
+	}
+	w.log.Close()
+	w.index.Close()
+	bases, _ := segmentBases(w.dir)
+	for _, base := range bases {
+		if base < w.base {
+			os.Remove(segmentPath(w.dir, base, ".idx"))
+			os.Remove(segmentPath(w.dir, base, ".log"))
+		}
+	}
+	w.log, w.index, w.base, w.size = nil, nil, w.base+w.size, 0
+	return w.startSegment(now)
+}
+
+func (w *Writer) startSegment(now time.Time) error {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	index, err := os.OpenFile(segmentPath(w.dir, w.base, ".idx"), flags, 0o600)
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(w.dir.Path(registry.ScrollbackFile), flags, 0o600)
+	if err != nil {
+		index.Close()
+		return err
+	}
+	w.log, w.index, w.indexSize = log, index, 0
+	return w.checkpoint(kindCheckpoint, now)
+}

@@ -1,0 +1,145 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+
+	"localterm/host/text"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// maxBodyBytes leaves room for the longest text with every byte escaped.
+const maxBodyBytes = 6*wire.MaxTextBytes + 1<<20
+
+type nothing struct{}
+
+// serve answers on host.sock. Only the owner can reach it, as the session's folder is 0700.
+func (h *Host) serve(listener net.Listener) {
+	routes := map[string]http.HandlerFunc{
+		"/status":    route(func(context.Context, nothing) (wire.Status, error) { return h.status(), nil }),
+		"/send":      route(h.send),
+		"/wait-idle": route(h.waitIdle),
+		"/turn":      route(h.turn),
+		"/lines":     route(h.lines),
+		"/changes":   route(h.changes),
+		"/inbox":     route(h.inboxChanged),
+		"/kill":      route(h.killAndWait),
+		"/stream":    h.serveStream,
+	}
+	server := http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			defer h.locked(func() { h.spend(requestCost + int(max(r.ContentLength, 0))) })
+			if handler, ok := routes[r.URL.Path]; !ok {
+				writeReply(w, nil, wire.Errorf(wire.CodeUnsupported, "this host has no route %s", r.URL.Path))
+			} else if r.Method != http.MethodPost && r.URL.Path != "/status" {
+				writeReply(w, nil, wire.Errorf(wire.CodeInvalid, "%s takes a POST", r.URL.Path))
+			} else {
+				handler(w, r)
+			}
+		}),
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				h.callers.Add(1)
+			case http.StateClosed: // serveStream counts its own down
+				h.callers.Add(-1)
+			}
+		},
+	}
+	_ = server.Serve(listener) // it ends when the listener is closed
+}
+
+// route makes a handler of a function from request to reply.
+func route[Request, Reply any](answer func(context.Context, Request) (Reply, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		if err := readRequest(w, r, &request); err != nil {
+			writeReply(w, nil, err)
+			return
+		}
+		reply, err := answer(r.Context(), request)
+		writeReply(w, reply, err)
+	}
+}
+
+func readRequest(w http.ResponseWriter, r *http.Request, request any) error {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if err == nil && len(body) > 0 {
+		err = json.Unmarshal(body, request)
+	}
+	if err != nil {
+		return wire.Errorf(wire.CodeInvalid, "read the request: %v", err)
+	}
+	return nil
+}
+
+func writeReply(w http.ResponseWriter, reply any, err error) {
+	status := http.StatusOK
+	if err != nil {
+		refusal, ok := errors.AsType[*wire.Error](err)
+		if !ok {
+			refusal = &wire.Error{Code: wire.CodeInternal, Message: err.Error()}
+		}
+		status, reply = http.StatusBadRequest, refusal
+	}
+	body, _ := json.Marshal(reply) // the wire types always encode
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // the caller may have hung up
+}
+
+func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.drain()
+	from := h.screen.CursorLine() - int64(request.Last)
+	if request.Since != nil {
+		from = *request.Since
+	}
+	page := text.Page(h.screen, from)
+	page.Mark = h.mark()
+	h.spend(64 * len(page.Lines))
+	return page, nil
+}
+
+// mark says how far the session has come. The caller holds mu.
+func (h *Host) mark() wire.Mark { return wire.Mark{Output: h.output, Inbox: h.inboxRev} }
+
+// changes waits until the session has passed a mark, or has ended.
+func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.Mark, error) {
+	for {
+		h.mu.Lock()
+		mark, exited, changed := h.mark(), h.exited(), h.nextChange()
+		h.mu.Unlock()
+		if exited || request.Output != nil && mark.Output > *request.Output || request.Inbox != nil && mark.Inbox > *request.Inbox {
+			return mark, nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return mark, ctx.Err()
+		}
+	}
+}
+
+// inboxChanged is how whoever wrote the inbox wakes those who watch it.
+func (h *Host) inboxChanged(context.Context, nothing) (nothing, error) {
+	h.locked(func() {
+		h.inboxRev++
+		h.wake()
+	})
+	return nothing{}, nil
+}
+
+func (h *Host) killAndWait(context.Context, nothing) (wire.Status, error) {
+	h.kill(registry.ReasonKilled)
+	<-h.running.Done()
+	return h.status(), nil
+}

@@ -1,0 +1,196 @@
+package host
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"time"
+
+	"localterm/host/wire"
+)
+
+// ringBytes is how far a viewer may fall behind before it gets a fresh snapshot instead.
+const ringBytes = 2 << 20
+
+// viewers is the live output that streams read. It exists only while somebody watches.
+type viewers struct {
+	count int
+	ring  []byte
+	end   int64   // bytes written to the ring, ever
+	size  int64   // grows with each resize
+	owner *viewer // whose size the terminal follows
+}
+
+// A viewer is one stream. Its fields are under mu.
+type viewer struct {
+	request  wire.StreamRequest
+	position int64
+	size     int64
+	painted  bool
+	gone     bool
+}
+
+func (v *viewers) write(output []byte) {
+	for len(output) > 0 {
+		at := int(v.end % ringBytes)
+		n := min(len(output), ringBytes-at)
+		if at == len(v.ring) { // it grows as it is first filled
+			v.ring = append(v.ring, output[:n]...)
+		} else {
+			copy(v.ring[at:], output[:n])
+		}
+		output, v.end = output[n:], v.end+int64(n)
+	}
+}
+
+func (v *viewers) since(position int64) []byte {
+	at, n := int(position%ringBytes), int(v.end-position)
+	first := v.ring[at:min(at+n, len(v.ring))]
+	return append(bytes.Clone(first), v.ring[:n-len(first)]...)
+}
+
+func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
+	v := &viewer{}
+	if err := readRequest(w, r, &v.request); err != nil {
+		writeReply(w, nil, err)
+		return
+	}
+	conn, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		writeReply(w, nil, err)
+		return
+	}
+	defer h.callers.Add(-1)
+	defer conn.Close()
+	if _, err := io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: localterm\r\n\r\n"); err != nil {
+		return
+	}
+	h.locked(func() { h.addViewer(v) })
+	defer h.locked(func() { h.removeViewer(v) })
+	go h.readViewer(v, buffered.Reader)
+	for {
+		kind, payload := h.nextFrame(v)
+		if kind == 0 || wire.WriteFrame(conn, kind, payload) != nil || kind == wire.FrameExit {
+			return
+		}
+	}
+}
+
+func (h *Host) addViewer(v *viewer) {
+	h.viewers.count++
+	h.screen.Forward = h.viewers.write
+	h.offerSize(v, false)
+}
+
+func (h *Host) removeViewer(v *viewer) {
+	v.gone = true
+	if h.viewers.owner == v {
+		h.viewers.owner = nil
+	}
+	if h.viewers.count--; h.viewers.count == 0 {
+		h.viewers, h.screen.Forward = viewers{}, nil
+	}
+}
+
+// nextFrame waits for what the viewer should get next. Its kind is 0 once the viewer has left.
+func (h *Host) nextFrame(v *viewer) (kind byte, payload []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for !v.gone {
+		position := v.position
+		v.position = h.viewers.end
+		switch {
+		case !v.painted || v.size != h.viewers.size || h.viewers.end-position > ringBytes:
+			history := 0
+			if !v.painted {
+				history = v.request.History
+			}
+			v.painted, v.size = true, h.viewers.size
+			cols, rows := h.screen.Size()
+			return wire.FrameSnapshot, append(wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history)...)
+		case position < h.viewers.end:
+			return wire.FrameOutput, h.viewers.since(position)
+		case h.exited():
+			payload, _ = json.Marshal(h.meta) // a Meta always encodes
+			return wire.FrameExit, payload
+		}
+		changed := h.nextChange()
+		h.mu.Unlock()
+		<-changed
+		h.mu.Lock()
+	}
+	return 0, nil
+}
+
+// readViewer takes a viewer's keys and sizes. Keys wait in a line of their own, so that
+// Ctrl-C and the viewer's leaving are noticed while the program reads nothing.
+func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
+	pending := make(chan func(), 4096)
+	defer close(pending)
+	go func() {
+		for typeKeys := range pending {
+			typeKeys()
+		}
+	}()
+	for {
+		kind, payload, err := wire.ReadFrame(frames)
+		switch {
+		case err != nil:
+			h.locked(func() {
+				v.gone = true
+				h.wake()
+			})
+			return
+		case v.request.ReadOnly:
+		case kind == wire.FrameResize:
+			h.locked(func() {
+				v.request.Size, _ = wire.CutSize(payload)
+				h.offerSize(v, false)
+			})
+		case kind == wire.FrameInput:
+			h.keyboard.makeWayFor(payload)
+			ctx := h.keyboard.context()
+			pending <- func() {
+				if h.keyboard.hands.enter(ctx) != nil {
+					return
+				}
+				defer h.keyboard.hands.leave()
+				h.locked(func() {
+					h.personTyped(payload)
+					h.offerSize(v, !isFocusReport(payload))
+				})
+				_ = h.typeKeys(ctx, payload) // the viewer learns of the program's end by its frame
+			}
+		}
+	}
+}
+
+func isFocusReport(keys []byte) bool { return string(keys) == "\x1b[I" || string(keys) == "\x1b[O" }
+
+// offerSize gives the terminal a viewer's size if that viewer has typed, or if no other
+// claims it. Watching never resizes. The caller holds mu.
+func (h *Host) offerSize(v *viewer, typed bool) {
+	if v.request.ReadOnly || v.gone || v.request.Check() != nil {
+		return
+	}
+	if typed || h.viewers.owner == nil || h.viewers.owner == v {
+		h.viewers.owner = v
+		h.resize(v.request.Size)
+	}
+}
+
+// resize changes the size of the screen and tells the program. The caller holds mu.
+func (h *Host) resize(size wire.Size) {
+	if cols, rows := h.screen.Size(); h.exited() || size == (wire.Size{Cols: cols, Rows: rows}) {
+		return
+	}
+	h.drain() // what was drawn for the old size
+	h.lastChange = time.Now()
+	h.log.Resize(size.Cols, size.Rows, h.lastChange)
+	h.screen.Resize(size.Cols, size.Rows)
+	_ = h.terminal.resize(size) // fails only on a closed PTY
+	h.viewers.size++
+	h.wake()
+}

@@ -1,0 +1,56 @@
+// Package text turns an emulator's rows into what readers ask for: lines, and the output of one turn.
+package text
+
+import (
+	"bytes"
+	"strings"
+
+	"localterm/host/vt"
+	"localterm/host/wire"
+)
+
+// Join returns a RowFunc that gives each logical line to emit once its last row has come.
+func Join(emit func(number int64, line string)) vt.RowFunc {
+	var pending []byte
+	return func(number int64, row []byte, last bool) {
+		pending = append(pending, row...)
+		if last {
+			emit(number, string(bytes.TrimRight(pending, " ")))
+			pending = pending[:0]
+		}
+	}
+}
+
+// Page is the text that screen holds from line from on. First is later than from if memory does not reach back.
+func Page(screen *vt.Terminal, from int64) wire.Page {
+	cursor := screen.CursorLine()
+	page := wire.Page{First: min(max(from, screen.FirstLine()), cursor)}
+	join := Join(func(number int64, line string) {
+		switch {
+		case number >= cursor:
+			page.Partial = append(page.Partial, line)
+		case number >= page.First:
+			page.Lines = append(page.Lines, line)
+		}
+	})
+	screen.History(page.First, join)
+	screen.Primary(join)
+	page.Alt, page.Partial = Unfinished(screen, page.Partial)
+	return page
+}
+
+// Unfinished is the text that may still change: the alternate screen if it is up, else the lines from the cursor down.
+func Unfinished(screen *vt.Terminal, fromCursor []string) (alternate bool, lines []string) {
+	if screen.Modes().AltScreen {
+		return true, TrimBlank(strings.Split(screen.ScreenText(), "\n"))
+	}
+	return false, TrimBlank(fromCursor)
+}
+
+// TrimBlank drops the empty lines at the end.
+func TrimBlank(lines []string) []string {
+	for len(lines) > 0 && lines[len(lines)-1] == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return lines
+}

@@ -1,0 +1,209 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/text"
+	"localterm/host/typing"
+	"localterm/host/wire"
+)
+
+const (
+	// turnQuiet ends a turn where neither the probe nor the prompt can tell.
+	turnQuiet = time.Second
+	// promptQuiet is how long unknown text at the cursor must stand before it is taken for a prompt to type at.
+	promptQuiet = 150 * time.Millisecond
+	// echoQuiet is how long a program that may not echo at all is given to do so.
+	echoQuiet      = 200 * time.Millisecond
+	interruptGrace = 500 * time.Millisecond
+)
+
+var errAbandoned = &wire.Error{Code: wire.CodeBusy, Message: "the turn's caller hung up"}
+
+// A turn types a text and follows the program until it is the caller's turn again.
+// A text of several lines may take several steps, each of them an input, Enter and a wait.
+type turn struct {
+	*Host
+	request wire.TurnRequest
+	call    *call
+	output  *text.Clip
+	until   *text.Matcher // or nil
+
+	// Under mu.
+	typed      bool
+	opening    string // the prompt that stood before typing
+	echoLine   int64  // where the current step's input ends
+	fromScreen bool   // the step began on the alternate screen
+	recorder   *text.Recorder
+	unwatch    func()
+}
+
+func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (wire.TurnReply, error) {
+	if err := request.Check(); err != nil {
+		return wire.TurnReply{}, err
+	}
+	if request.MaxBytes == 0 {
+		request.MaxBytes = wire.DefaultTurnBytes
+	}
+	t := &turn{Host: h, request: request, output: text.NewClip(request.MaxBytes)}
+	if request.Until != "" {
+		pattern, err := regexp.Compile(request.Until)
+		if err != nil {
+			return wire.TurnReply{}, wire.Errorf(wire.CodeInvalid, "%v", err)
+		}
+		t.until = text.NewMatcher(pattern)
+	}
+	return join[wire.TurnReply](ctx, h.calls.start(request.Key, func(c *call) (any, error) {
+		t.call = c
+		reply, err := t.run()
+		c.forget, c.bytes = !reply.Typed, len(reply.Output)
+		return reply, err
+	}))
+}
+
+func (t *turn) run() (wire.TurnReply, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), t.request.Timeout())
+	defer cancel()
+	var reason string
+	err := t.enterTurns(ctx)
+	if err == nil {
+		defer t.turns.leave()
+		if reason, err = t.play(ctx); errors.Is(err, context.DeadlineExceeded) && t.request.Interrupt && t.typed {
+			t.interrupt()
+		}
+	}
+	if errors.Is(err, errEnded) && t.typed {
+		<-t.running.Done()
+		reason, err = wire.ReasonExited, nil
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		reason, err = wire.ReasonTimeout, nil
+	}
+	return t.reply(reason), err
+}
+
+// enterTurns waits for the turns that came earlier.
+func (h *Host) enterTurns(ctx context.Context) error {
+	h.turnsWaiting.Add(1)
+	defer h.turnsWaiting.Add(-1)
+	return h.turns.enter(ctx)
+}
+
+func (t *turn) play(ctx context.Context) (reason string, err error) {
+	if err := t.awaitListening(ctx); err != nil {
+		return "", err
+	}
+	steps, mayLeaveBlockOpen := t.plan()
+	for i, keys := range steps {
+		if err := t.step(ctx, keys); err != nil {
+			return "", err
+		}
+		if i == len(steps)-1 && !mayLeaveBlockOpen {
+			break
+		}
+		prompt, err := t.awaitNextPrompt(ctx)
+		if err != nil {
+			return "", err
+		}
+		if i == len(steps)-1 && typing.IsPythonContinuation(prompt) {
+			if err := t.step(ctx, ""); err != nil {
+				return "", err
+			}
+		}
+	}
+	return t.awaitEnd(ctx)
+}
+
+// plan says what to type at each prompt.
+func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
+	var paste bool
+	t.locked(func() { paste = t.screen.Modes().BracketedPaste })
+	steps = typing.Lines(string(t.request.Bytes()))
+	whole := strings.Join(steps, "\n")
+	if typing.IsPythonPrompt(t.opening) {
+		steps, mayLeaveBlockOpen = typing.PythonLines(steps)
+	}
+	if paste && strings.ContainsAny(whole, "\n\t") {
+		return []string{typing.Paste(whole)}, mayLeaveBlockOpen
+	}
+	if t.prober.Line().Editor {
+		for i := range steps {
+			steps[i] = typing.QuoteTabs(steps[i])
+		}
+	}
+	return steps, mayLeaveBlockOpen
+}
+
+// step types keys, notes where their echo ends, and presses Enter.
+func (t *turn) step(ctx context.Context, keys string) error {
+	// Typing outlasts the turn's timeout, since half a line must not be left behind.
+	typingCtx := t.keyboard.context()
+	if err := t.keyboard.hands.enter(ctx); err != nil {
+		return err
+	}
+	defer t.keyboard.hands.leave()
+
+	var changes *text.Recorder
+	t.locked(func() {
+		if t.typed {
+			t.closeStep(true)
+		}
+		t.typed, t.fromScreen = true, t.screen.Modes().AltScreen
+		changes = text.RecordChanges(t.screen, t.add)
+	})
+	line := t.prober.Line()
+	echoed := line.Editor || line.Canonical && line.Echo
+	if keys != "" {
+		if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
+			return err
+		}
+		if err := t.pauseBeforeEnter(typingCtx); err != nil {
+			return err
+		}
+		// A timeout here is met by the next wait, after Enter.
+		_, _ = t.await(ctx, func(m moment) bool {
+			seen := m.ready != ready.Busy && typing.Echoed(t.screen.BeforeCursor(), keys)
+			echoed = echoed || seen
+			return m.ready == ready.Prompt || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
+		})
+	}
+	t.locked(func() {
+		t.echoLine, t.recorder = t.screen.CursorLine(), changes
+		if echoed && !t.fromScreen {
+			t.recorder = text.RecordBelow(t.echoLine+1, t.add)
+		}
+		t.recorder.CatchUp(t.screen)
+		w := &watcher{row: t.recorder.Row}
+		if t.until != nil {
+			w.look = t.search
+		}
+		t.unwatch = t.watch(w)
+	})
+	return t.typeKeys(typingCtx, []byte{'\r'})
+}
+
+// typeWithin types keys, and gives up at the turn's timeout only if the program has stopped reading.
+func (t *turn) typeWithin(turnCtx, typingCtx context.Context, keys string) error {
+	ctx, cancel := context.WithCancelCause(typingCtx)
+	defer cancel(nil)
+	defer context.AfterFunc(turnCtx, func() {
+		time.Sleep(interruptGrace)
+		cancel(context.DeadlineExceeded)
+	})()
+	return t.typeKeys(ctx, []byte(keys))
+}
+
+func (t *turn) interrupt() {
+	keys := []byte{0x03}
+	t.keyboard.makeWayFor(keys)
+	ctx, cancel := context.WithTimeout(t.running, interruptGrace)
+	defer cancel()
+	if t.typeKeys(ctx, keys) == nil {
+		_, _ = t.await(ctx, func(m moment) bool { return m.ready == ready.Prompt || t.promptIsBack(m) })
+	}
+}

@@ -1,0 +1,90 @@
+package host
+
+import (
+	"strings"
+
+	"localterm/host/ready"
+	"localterm/host/text"
+	"localterm/host/typing"
+	"localterm/host/wire"
+)
+
+// All of these but reply run under mu.
+
+// add takes output that is final.
+func (t *turn) add(output []byte) {
+	t.output.Add(output)
+	if t.until != nil {
+		t.until.Add(output)
+	}
+}
+
+// search looks for the awaited text in what is new.
+func (t *turn) search() {
+	if !t.screen.Modes().AltScreen {
+		above, rest := t.recorder.Screen(t.screen, t.screen.CursorLine())
+		t.until.Search(above + rest)
+		return
+	}
+	// A full screen has no line below the echo, so the echo is taken out by its text.
+	screen := t.screen.ScreenText()
+	if t.fromScreen {
+		for _, line := range typing.Lines(string(t.request.Bytes())) {
+			screen = strings.Replace(screen, line, "", 1)
+		}
+	}
+	t.until.Search(screen)
+}
+
+// closeStep adds what the step has left on the screen, but for the prompt, which it returns.
+func (t *turn) closeStep(atPrompt bool) (prompt string) {
+	if t.recorder == nil {
+		return ""
+	}
+	t.unwatch()
+	cursor := t.screen.CursorLine()
+	above, rest := t.recorder.Screen(t.screen, cursor)
+	t.recorder = nil
+	t.add([]byte(above))
+	if atPrompt && !t.screen.Modes().AltScreen {
+		line := t.atCursor()
+		var output string
+		output, prompt = typing.SplitPrompt(line, t.opening)
+		switch {
+		case cursor == t.echoLine: // the line began before this step
+			rest = strings.TrimSuffix(rest, prompt)
+		case output == "" && (len(line) > maxPromptBytes || t.startsAboveScreen(cursor)):
+			prompt = ""
+		case line != "":
+			rest = output
+		}
+	}
+	if rest != "" {
+		t.add([]byte(rest + "\n"))
+	}
+	return prompt
+}
+
+// maxPromptBytes is where an unfinished line stops being a likely prompt.
+const maxPromptBytes = 512
+
+func (h *Host) startsAboveScreen(line int64) (above bool) {
+	h.screen.History(line, func(int64, []byte, bool) { above = true })
+	return above
+}
+
+func (t *turn) reply(reason string) wire.TurnReply {
+	m := t.observe()
+	defer t.mu.Unlock()
+	reply := wire.TurnReply{Reason: reason, Ready: m.ready, ExitCode: t.meta.ExitCode, Typed: t.typed, Cursor: t.screen.CursorLine()}
+	reading := m.ready == ready.Prompt || reason == wire.ReasonQuiet && m.ready != ready.Busy
+	if reply.Prompt = t.closeStep(!m.exited && (reason == wire.ReasonPrompt || reading || t.promptIsBack(m))); t.typed {
+		t.prompt = reply.Prompt
+	}
+	if t.typed && t.screen.Modes().AltScreen {
+		t.output = text.NewClip(t.request.MaxBytes)
+		t.output.Add([]byte(t.screen.ScreenText()))
+	}
+	reply.Output, reply.Truncated = t.output.Text()
+	return reply
+}

@@ -1,0 +1,55 @@
+package vt
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// A checkpoint is the varints of checkpointHeader, then sequences that rebuild the rest.
+const checkpointVersion = 1
+
+type checkpointHeader struct {
+	version, cols, rows, topLine, retired, fed, parkedRow, previous, midLine int
+}
+
+func (h *checkpointHeader) fields() []*int {
+	return []*int{&h.version, &h.cols, &h.rows, &h.topLine, &h.retired, &h.fed, &h.parkedRow, &h.previous, &h.midLine}
+}
+
+// Checkpoint is the whole state but for the history, a half-read sequence included.
+func (t *Terminal) Checkpoint() (out []byte) {
+	header := checkpointHeader{checkpointVersion, t.cols, t.rows, int(t.topLine), int(t.history.end), t.fed, t.parkedRow, int(t.previous), 0}
+	if t.history.midLine {
+		header.midLine = 1
+	}
+	for _, field := range header.fields() {
+		out = binary.AppendUvarint(out, uint64(*field))
+	}
+	for _, title := range t.titles {
+		out = append(appendTitle(out, title), "\x1b[22t"...)
+	}
+	out = append(append(appendTitle(out, ""), t.Snapshot(0)...), t.parser.held...)
+	if t.parser.state == afterString {
+		out = append(out, esc)
+	}
+	return out
+}
+
+// Restore makes a terminal of a checkpoint.
+func Restore(checkpoint []byte) (*Terminal, error) {
+	var header checkpointHeader
+	for _, field := range header.fields() {
+		if *field, checkpoint = cutNumber(checkpoint); *field < 0 {
+			return nil, errors.New("the checkpoint is damaged")
+		}
+	}
+	if header.version != checkpointVersion {
+		return nil, errors.New("the checkpoint has an unknown format")
+	}
+	t := New(header.cols, header.rows)
+	t.Feed(checkpoint)
+	t.history = history{end: int64(header.retired), midLine: header.midLine != 0}
+	t.topLine, t.previous = int64(header.topLine), precedent(header.previous)
+	t.fed, t.parkedRow = min(header.fed, t.rows-1), min(header.parkedRow, t.rows-1)
+	return t, nil
+}

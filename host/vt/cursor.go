@@ -1,0 +1,115 @@
+package vt
+
+// cursor is what DECSC saves, but for the pending wrap and the link.
+type cursor struct {
+	x, y        int
+	wrapPending bool // the last column is written, and the next character wraps
+	origin      bool
+	pen         Style
+	graphics    [2]bool // whether G0 and G1 are the line-drawing set
+	shift       int     // which of them is in use
+}
+
+// moveTo places the cursor, within the margins in origin mode.
+func (t *Terminal) moveTo(x, y int) {
+	if t.origin {
+		x, y = clamp(x, t.left, t.right), clamp(y, t.top, t.bottom)
+	}
+	t.x, t.y, t.wrapPending = clamp(x, 0, t.cols-1), clamp(y, 0, t.rows-1), false
+}
+
+// home is the cell that absolute positions count from.
+func (t *Terminal) home() (x, y int) {
+	if t.origin {
+		return t.left, t.top
+	}
+	return 0, 0
+}
+
+// moveBy stops at a margin, unless the cursor is beyond it already.
+func (t *Terminal) moveBy(dx, dy int) {
+	step := func(at, by, low, high int) int {
+		if at >= low {
+			by = max(by, low-at)
+		}
+		if at <= high {
+			by = min(by, high-at)
+		}
+		return at + by
+	}
+	t.moveTo(step(t.x, dx, t.left, t.right), step(t.y, dy, t.top, t.bottom))
+}
+
+func (t *Terminal) carriageReturn() {
+	if t.wrapPending = false; t.x >= t.left {
+		t.x = t.left
+	} else {
+		t.x = 0
+	}
+}
+
+func (t *Terminal) lineFeed() {
+	switch t.wrapPending = false; {
+	case t.y == t.bottom:
+		if t.insideColumns() {
+			t.scrollOff(1)
+		}
+	case t.y < t.rows-1:
+		t.y++
+	}
+	if t.active == &t.primary {
+		t.fed = max(t.fed, t.y)
+	}
+}
+
+func (t *Terminal) reverseIndex() {
+	if t.y != t.top {
+		t.moveBy(0, -1)
+	} else if t.wrapPending = false; t.insideColumns() {
+		t.scroll(t.top, -1)
+	}
+}
+
+// tab moves by n stops, backwards if n is negative.
+func (t *Terminal) tab(n int) {
+	for last := t.edge() - 1; n > 0 && t.x < last; {
+		if t.x++; t.tabs[t.x] {
+			n--
+		}
+	}
+	for first, _ := t.home(); n < 0 && t.x > first; {
+		if t.x, t.wrapPending = t.x-1, false; t.tabs[t.x] {
+			n++
+		}
+	}
+}
+
+func (t *Terminal) saveCursor() {
+	t.active.saved = t.cursor
+	t.active.saved.wrapPending, t.active.saved.pen.Link = false, ""
+}
+
+func (t *Terminal) restoreCursor() {
+	saved := t.active.saved
+	saved.pen.Link = t.pen.Link
+	t.cursor = saved
+	t.moveTo(saved.x, saved.y)
+}
+
+func (t *Terminal) setRowMargins(top, bottom int) {
+	if bottom = min(bottom, t.rows); top < bottom {
+		t.top, t.bottom = top-1, bottom-1
+		t.moveTo(t.home())
+	}
+}
+
+func (t *Terminal) setColumnMargins(left, right int) {
+	if right = min(right, t.cols); left < right {
+		t.left, t.right = left-1, right-1
+		t.moveTo(t.home())
+	}
+}
+
+func (t *Terminal) fullWidth() bool     { return t.left == 0 && t.right == t.cols-1 }
+func (t *Terminal) insideColumns() bool { return t.x >= t.left && t.x <= t.right }
+func (t *Terminal) insideMargins() bool { return t.insideColumns() && t.y >= t.top && t.y <= t.bottom }

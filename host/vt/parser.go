@@ -1,0 +1,280 @@
+package vt
+
+import "unicode/utf8"
+
+// The parser follows the state machine at https://vt100.net/emu/dec_ansi_parser, with UTF-8 in place of 8-bit controls.
+type parserState uint8
+
+const (
+	ground parserState = iota
+	inRune
+	inEscape
+	inCSI
+	inString    // OSC, DCS, APC, PM or SOS
+	afterString // an ESC has come inside a string
+)
+
+const (
+	esc = 0x1b
+	bel = 0x07
+	can = 0x18
+	sub = 0x1a
+	del = 0x7f
+
+	maxParams   = 32
+	maxParam    = 1<<16 - 1
+	maxSequence = 256
+	// maxString is the longest string that is interpreted. A longer one, such as an image, only passes through.
+	maxString = 16 << 10
+)
+
+type parser struct {
+	state parserState
+	held  []byte // the unfinished sequence or character
+	out   []byte // for Forward
+
+	params       [maxParams]int
+	count        int
+	colons       uint64 // bit i is set if a colon stands before params[i]
+	private      byte
+	intermediate byte
+	malformed    bool
+	answered     bool // the sequence was a query, which viewers must not see
+
+	stringKind byte // what followed its ESC
+	streaming  bool // the string is past maxString
+}
+
+// Feed takes the next part of the program's output, cut anywhere.
+func (t *Terminal) Feed(output []byte) {
+	p := &t.parser
+	for len(output) > 0 {
+		var n int
+		switch p.state {
+		case ground:
+			n = t.readGround(output)
+		case inRune:
+			n = t.readRune(output[0])
+		case inString:
+			n = t.readString(output)
+		case afterString:
+			n = t.readStringEnd(output[0])
+		case inEscape, inCSI:
+			n = t.readSequence(output)
+		}
+		output = output[n:]
+	}
+	if len(p.out) > 0 && t.Forward != nil {
+		t.Forward(p.out)
+	}
+	p.out = p.out[:0]
+}
+
+func (t *Terminal) forward(output []byte) {
+	if t.Forward != nil {
+		t.parser.out = append(t.parser.out, output...)
+	}
+}
+
+// finish ends the held sequence, and passes it on unless it was a query.
+func (t *Terminal) finish() {
+	p := &t.parser
+	if !p.answered {
+		t.forward(p.held)
+	}
+	p.state, p.held, p.answered = ground, p.held[:0], false
+}
+
+// readGround takes text and controls, up to the start of a sequence.
+func (t *Terminal) readGround(output []byte) int {
+	for i := 0; i < len(output); {
+		start, c := i, output[i]
+		switch {
+		case c >= ' ' && c < del:
+			for i++; i < len(output) && output[i]-' ' < del-' '; {
+				i++
+			}
+			t.printASCII(output[start:i])
+		case c == esc:
+			t.forward(output[:i])
+			t.parser.begin()
+			return i + 1
+		case c < utf8.RuneSelf:
+			t.control(c)
+			i++
+		case !utf8.FullRune(output[i:]):
+			t.forward(output[:i])
+			t.parser.state, t.parser.held = inRune, append(t.parser.held, output[i:]...)
+			return len(output)
+		default:
+			r, size := utf8.DecodeRune(output[i:])
+			for size == 1 && i+1 < len(output) && !utf8.FullRune(output[start:i+2]) {
+				i++ // a character that breaks off gets one mark, however far it came
+			}
+			if i += size; r < 0xa0 { // a C1 control, which some viewers would obey
+				t.forward(output[:start])
+				return i
+			}
+			t.print(r)
+		}
+	}
+	t.forward(output)
+	return len(output)
+}
+
+// readRune goes on with a character that was cut between two feeds.
+func (t *Terminal) readRune(c byte) (used int) {
+	p := &t.parser
+	longer := append(p.held, c)
+	r, size := utf8.DecodeRune(longer)
+	switch {
+	case !utf8.FullRune(longer):
+		p.held = longer
+		return 1
+	case size > 1:
+		p.held, used = longer, 1
+	}
+	if p.answered = r < 0xa0; !p.answered {
+		t.print(r)
+	}
+	t.finish()
+	return used
+}
+
+func (p *parser) begin() {
+	p.state, p.held = inEscape, append(p.held[:0], esc)
+	p.params[0], p.count, p.colons, p.private, p.intermediate, p.malformed = 0, 1, 0, 0, 0, false
+}
+
+// readSequence takes bytes of an escape or control sequence.
+func (t *Terminal) readSequence(output []byte) int {
+	p := &t.parser
+	for i, c := range output {
+		if c < ' ' || c >= del {
+			switch {
+			case c == esc:
+				p.begin()
+			case c == can || c == sub || c > del:
+				p.state, p.held = ground, p.held[:0]
+				return i
+			default:
+				t.control(c)
+				t.forward(output[i : i+1])
+			}
+			continue
+		}
+		if len(p.held) < maxSequence {
+			p.held = append(p.held, c)
+		}
+		switch {
+		case c < '0':
+			p.malformed, p.intermediate = p.malformed || p.intermediate != 0, c
+		case p.state == inEscape && c == '[' && p.intermediate == 0:
+			p.state = inCSI
+		case p.state == inEscape:
+			t.escape(c)
+			return i + 1
+		case c <= '9':
+			p.params[p.count-1] = min(p.params[p.count-1]*10+int(c-'0'), maxParam)
+		case c <= ';':
+			p.nextParam(c == ':')
+		case c < '@':
+			p.malformed, p.private = p.malformed || len(p.held) != 3, c
+		default:
+			if p.answered = p.malformed || len(p.held) == maxSequence; !p.answered {
+				t.controlSequence(c)
+			}
+			t.finish()
+			return i + 1
+		}
+	}
+	return len(output)
+}
+
+func (p *parser) nextParam(afterColon bool) {
+	if p.count == maxParams {
+		p.malformed = true
+		return
+	}
+	if afterColon {
+		p.colons |= 1 << p.count
+	}
+	p.params[p.count] = 0
+	p.count++
+}
+
+// param is parameter i, or fallback if it is missing or 0.
+func (p *parser) param(i, fallback int) int {
+	if i < p.count && p.params[i] != 0 {
+		return p.params[i]
+	}
+	return fallback
+}
+
+// subParams is the parameters that colons join to parameter i.
+func (p *parser) subParams(i int) []int {
+	end := i + 1
+	for p.colons&(1<<end) != 0 {
+		end++
+	}
+	return p.params[i+1 : end]
+}
+
+func (t *Terminal) readString(output []byte) int {
+	p := &t.parser
+	n := 0
+	for n < len(output) && !p.endsString(output[n]) {
+		n++
+	}
+	if !p.streaming && len(p.held)+n > maxString {
+		t.forward(p.held)
+		p.streaming, p.held = true, p.held[:0]
+	}
+	if p.streaming {
+		t.forward(output[:n])
+	} else {
+		p.held = append(p.held, output[:n]...)
+	}
+	switch {
+	case n == len(output):
+		return n
+	case output[n] == esc:
+		p.state = afterString
+	case output[n] == bel:
+		t.endString("\a")
+	default:
+		t.abortString()
+	}
+	return n + 1
+}
+
+func (p *parser) endsString(c byte) bool {
+	return c < ' ' && (c == esc || c == can || c == sub || c == bel && p.stringKind == ']')
+}
+
+func (t *Terminal) readStringEnd(c byte) (used int) {
+	if c == '\\' {
+		t.endString("\x1b\\")
+		return 1
+	}
+	t.abortString()
+	t.parser.begin()
+	return 0
+}
+
+func (t *Terminal) endString(terminator string) {
+	p := &t.parser
+	if !p.streaming {
+		t.command(p.stringKind, p.held[2:], terminator)
+	}
+	p.held, p.streaming = append(p.held, terminator...), false
+	t.finish()
+}
+
+func (t *Terminal) abortString() {
+	p := &t.parser
+	if p.streaming {
+		t.forward([]byte{can})
+	}
+	p.state, p.held, p.streaming = ground, p.held[:0], false
+}

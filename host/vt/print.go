@@ -1,0 +1,181 @@
+package vt
+
+import (
+	"unicode/utf8"
+
+	"github.com/clipperhouse/displaywidth"
+)
+
+// maxClusterBytes bounds what piles up in one cell. The longest emoji sequences have about 35.
+const maxClusterBytes = 64
+
+// lineDrawing is the DEC special graphics set, from '_' to '~'.
+var lineDrawing = [...]rune{
+	' ', '◆', '▒', '␉', '␌', '␍', '␊', '°', '±', '␤', '␋', '┘', '┐', '┌', '└', '┼',
+	'⎺', '⎻', '─', '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
+}
+
+func (t *Terminal) penID() uint32 {
+	t.sweepTables()
+	return t.tables.styleID(&t.pen)
+}
+
+// edge is the column past the last one that text can take from where the cursor stands.
+func (t *Terminal) edge() int {
+	if t.x > t.right {
+		return t.cols
+	}
+	return t.right + 1
+}
+
+// printASCII is the fast path, a row at a time.
+func (t *Terminal) printASCII(text []byte) {
+	if t.graphics[t.shift] || t.modes.Insert {
+		for _, c := range text {
+			char := rune(c)
+			if t.graphics[t.shift] && c >= '_' {
+				char = lineDrawing[c-'_']
+			}
+			t.put(cell{char, t.penID()}, 1)
+		}
+		return
+	}
+	for len(text) > 0 {
+		if t.wrapPending {
+			t.wrap()
+		}
+		style, n := t.penID(), min(len(text), t.edge()-t.x)
+		cells := t.active.rows[t.y].open(t.x, t.x+n)
+		for i, c := range text[:len(cells)] {
+			cells[i] = cell{rune(c), style}
+		}
+		text = text[n:]
+		t.advance(n)
+	}
+}
+
+func (t *Terminal) advance(width int) {
+	t.previous = afterText
+	if edge := t.edge(); t.x+width >= edge {
+		t.x, t.wrapPending = edge-1, t.modes.AutoWrap
+	} else {
+		t.x += width
+	}
+}
+
+func (t *Terminal) wrap() {
+	if t.wrapPending = false; !t.modes.AutoWrap {
+		return
+	}
+	if r := t.active.rows[t.y]; t.fullWidth() && (t.y == t.bottom || t.y < t.rows-1) {
+		r.wrapped = true
+	} else {
+		r.unwrap()
+	}
+	t.x = t.left
+	t.lineFeed()
+}
+
+// print takes a character that is not ASCII.
+func (t *Terminal) print(r rune) {
+	style, width := t.penID(), displaywidth.Rune(r)
+	const softHyphen, firstEmoji = 0xad, 0x2600
+	if r == softHyphen { // programs count it, by wcwidth, as a column
+		width = 1
+	}
+	isCJK := r >= 0x2e80 && r < 0x10000
+	if (width == 0 || r >= firstEmoji && !isCJK) && t.join(r, width) || width == 0 {
+		return
+	}
+	t.put(cell{r, style}, width)
+}
+
+func (t *Terminal) put(c cell, width int) {
+	if t.wrapPending {
+		t.wrap()
+	}
+	if t.x+width > t.edge() {
+		if !t.modes.AutoWrap || t.right-t.left+1 < width {
+			return
+		}
+		if t.fullWidth() {
+			t.active.rows[t.y].open(t.x, t.x+1)[0] = cell{char: wrapPad}
+		}
+		t.wrap()
+	}
+	r := t.active.rows[t.y]
+	if t.modes.Insert {
+		r.shift(t.x, t.edge(), width, blank)
+	}
+	cells := r.open(t.x, t.x+width)
+	if cells[0] = c; width == 2 {
+		cells[1] = cell{wideTail, c.style}
+	}
+	t.advance(width)
+}
+
+// lastPrinted finds the character before the cursor. Its width is 0 if there is none.
+// It goes by the screen alone, so that a terminal rebuilt from a snapshot carries on alike.
+func (t *Terminal) lastPrinted() (x, width int) {
+	r := t.active.rows[t.y]
+	if x = t.x; !t.wrapPending {
+		x--
+	}
+	switch {
+	case x < 0 || r.at(x).char == wrapPad:
+		return 0, 0
+	case r.at(x).char == wideTail:
+		return x - 1, 2
+	case r.at(x+1).char == wideTail:
+		return x, 0
+	}
+	return x, 1
+}
+
+// join adds r to the character before the cursor, if they are one grapheme cluster.
+func (t *Terminal) join(r rune, runeWidth int) bool {
+	x, width := t.lastPrinted()
+	if width == 0 {
+		return false
+	}
+	line := t.active.rows[t.y]
+	c := line.at(x)
+	var buffer [maxClusterBytes + utf8.UTFMax]byte
+	cluster := utf8.AppendRune(t.tables.appendChar(buffer[:0], c.char), r)
+	if len(cluster) > maxClusterBytes || runeWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster)) {
+		return false
+	}
+	c.char = t.tables.clusterChar(cluster)
+	const emojiStyle = 0xfe0f
+	if r == emojiStyle && width == 1 && cluster[0] != ' ' && t.right > t.left {
+		t.x, t.wrapPending = x, false
+		if t.modes.Insert {
+			line.shift(x, t.edge(), -1, blank)
+		}
+		t.put(c, 2)
+		return true
+	}
+	line.extend(x + 1)
+	t.previous = afterText
+	line.cells[x], line.hash = c, 0
+	return true
+}
+
+func isOneCluster(text []byte) bool {
+	clusters := displaywidth.BytesGraphemes(text)
+	return clusters.Next() && len(clusters.Value()) == len(text)
+}
+
+// repeat is REP. Viewers get its result instead, as one that has just joined would not know what to repeat.
+func (t *Terminal) repeat(n int) {
+	style := t.penID()
+	t.parser.answered = true
+	if x, width := t.lastPrinted(); width > 0 && t.previous == afterText && t.active.rows[t.y].at(x).char < clusterBase {
+		c := cell{t.active.rows[t.y].at(x).char, style}
+		for range min(n, 2*MaxSize) {
+			if t.put(c, width); t.Forward != nil {
+				t.parser.out = t.tables.appendChar(t.parser.out, c.char)
+			}
+		}
+	}
+}

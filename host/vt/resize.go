@@ -1,0 +1,88 @@
+package vt
+
+// Resize changes the screen's size. The primary screen's lines are wrapped anew and keep their
+// numbers, and rows that no longer fit go to history. The alternate screen is cut, as its program redraws it.
+func (t *Terminal) Resize(cols, rows int) {
+	cols, rows = clamp(cols, 1, MaxSize), clamp(rows, 1, MaxSize)
+	if cols == t.cols && rows == t.rows {
+		return
+	}
+	at, onPrimary := &t.cursor, t.active == &t.primary
+	if !onPrimary {
+		at = &t.primary.saved
+		at.y = t.parkedRow
+		t.wrapPending = false
+		t.cropAlternate(cols, rows)
+	}
+	fresh := t.reflow(cols, at)
+	t.cols, t.rows = cols, rows
+	for ; len(fresh) > rows; fresh, at.y = fresh[1:], max(at.y-1, 0) {
+		t.retire(fresh[0])
+	}
+	t.primary.rows = append(fresh, blankRows(rows-len(fresh))...)
+	t.fed, t.parkedRow, t.scrolled = at.y, at.y, true
+	t.resetMargins()
+	t.tabs = defaultTabs(t.tabs, cols)
+	for _, c := range []*cursor{&t.cursor, &t.primary.saved, &t.alternate.saved} {
+		c.x, c.y = min(c.x, cols-1), min(c.y, rows-1)
+		c.wrapPending = c.wrapPending && c == &t.cursor && c.x == cols-1
+	}
+}
+
+func (t *Terminal) cropAlternate(cols, rows int) {
+	kept := t.alternate.rows[:min(rows, t.rows)]
+	for _, r := range kept {
+		r.unwrap()
+		r.fill(cols, MaxSize, blank)
+	}
+	t.alternate.rows = append(kept, blankRows(rows-len(kept))...)
+}
+
+// reflow wraps the primary screen's rows in use at cols, and moves at with its character.
+func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
+	old := t.primary.rows[:max(t.primary.rowsWithText(), at.y+1)]
+	var line []cell
+	offset, oldY := -1, at.y // of the cursor in line
+	for y, r := range old {
+		if y == oldY {
+			if offset = len(line) + at.x; at.wrapPending {
+				offset++
+			}
+		}
+		if line = append(line, r.content(t.cols)...); r.wrapped && y < len(old)-1 {
+			continue
+		}
+		// Coloured blanks at the end are a background, not text to wrap.
+		for len(line) > max(offset, cols) && line[len(line)-1].char == ' ' {
+			line = line[:len(line)-1]
+		}
+		for len(line) < offset {
+			line = append(line, blank)
+		}
+		for more := true; more; {
+			r, taken := cutRow(line, cols)
+			if line, more = line[taken:], r.wrapped; offset >= 0 && (offset < taken || !more) {
+				at.x, at.y, at.wrapPending, offset = min(offset, cols-1), len(fresh), offset >= cols, -1
+			}
+			fresh, offset = append(fresh, r), offset-taken
+		}
+		offset = -1
+	}
+	return fresh
+}
+
+// cutRow makes a row of the start of line.
+func cutRow(line []cell, cols int) (r *row, taken int) {
+	taken = min(len(line), cols)
+	r = &row{cells: append([]cell(nil), line[:taken]...)}
+	if taken < len(line) && line[taken].char == wideTail {
+		if cols == 1 { // there is no room for a wide character at all
+			r.cells[0].char, taken = '\ufffd', 2
+		} else {
+			taken--
+			r.cells[taken] = cell{char: wrapPad}
+		}
+	}
+	r.wrapped = taken < len(line)
+	return r, taken
+}

@@ -1,0 +1,98 @@
+package vt
+
+import "unicode/utf8"
+
+// tables hold the styles and grapheme clusters that cells refer to, which keeps a cell at eight bytes.
+type tables struct {
+	styles   []storedStyle // the first is the default
+	styleIDs map[Style]uint32
+	recent   [64]uint32 // style ids by hash, to spare the map
+
+	clusters   []string
+	clusterIDs map[string]rune
+
+	weight, limit int // roughly in bytes
+}
+
+type storedStyle struct {
+	Style
+	packed string
+}
+
+const entryWeight, leastTableLimit = 128, 256 << 10
+
+func (tb *tables) reset() {
+	*tb = tables{styles: []storedStyle{{packed: Style{}.pack()}}, styleIDs: map[Style]uint32{{}: 0}, limit: leastTableLimit}
+}
+
+func (tb *tables) styleID(s *Style) uint32 {
+	slot := &tb.recent[(uint32(s.FG)*31+uint32(s.BG)*131+uint32(s.Attrs)*7)%uint32(len(tb.recent))]
+	if tb.styles[*slot].Style == *s {
+		return *slot
+	}
+	id, known := tb.styleIDs[*s]
+	if !known {
+		id = uint32(len(tb.styles))
+		tb.styles, tb.styleIDs[*s] = append(tb.styles, storedStyle{*s, s.pack()}), id
+		tb.weight += entryWeight + len(s.Link)
+	}
+	*slot = id
+	return id
+}
+
+func (tb *tables) clusterChar(text []byte) rune {
+	char, known := tb.clusterIDs[string(text)]
+	if !known {
+		if tb.clusterIDs == nil {
+			tb.clusterIDs = map[string]rune{}
+		}
+		cluster := string(text)
+		char = clusterBase + rune(len(tb.clusters))
+		tb.clusters, tb.clusterIDs[cluster] = append(tb.clusters, cluster), char
+		tb.weight += entryWeight
+	}
+	return char
+}
+
+// appendChar adds what a cell shows.
+func (tb *tables) appendChar(out []byte, char rune) []byte {
+	switch {
+	case char >= clusterBase:
+		return append(out, tb.clusters[char-clusterBase]...)
+	case char >= ' ':
+		return utf8.AppendRune(out, char)
+	}
+	return out
+}
+
+func (tb *tables) appendText(out []byte, cells []cell) []byte {
+	for _, c := range cells {
+		if uint32(c.char-' ') < utf8.RuneSelf-' ' {
+			out = append(out, byte(c.char))
+		} else {
+			out = tb.appendChar(out, c.char)
+		}
+	}
+	return out
+}
+
+// sweepTables drops the entries that no cell refers to any more, once there are many.
+func (t *Terminal) sweepTables() {
+	if t.tables.weight < t.tables.limit {
+		return
+	}
+	old, cells := t.tables, 0
+	t.tables.reset()
+	for _, s := range []*screen{&t.primary, &t.alternate} {
+		for _, r := range s.rows {
+			r.hash, cells = 0, cells+len(r.cells)
+			for i := range r.cells {
+				c := &r.cells[i]
+				if c.style = t.tables.styleID(&old.styles[c.style].Style); c.char >= clusterBase {
+					c.char = t.tables.clusterChar([]byte(old.clusters[c.char-clusterBase]))
+				}
+			}
+		}
+	}
+	t.tables.limit += 2*t.tables.weight + 8*cells
+}

@@ -1,0 +1,94 @@
+package vt
+
+import (
+	"bytes"
+	"strings"
+)
+
+// FirstLine is the number of the oldest line that is whole in memory.
+func (t *Terminal) FirstLine() int64 {
+	first := chunk{line: t.topLine, midLine: t.history.midLine}
+	if len(t.history.chunks) > 0 {
+		first = t.history.chunks[0]
+	}
+	if first.midLine {
+		return first.line + 1
+	}
+	return first.line
+}
+
+// TopLine is the number of the line in the primary screen's first row.
+func (t *Terminal) TopLine() int64 { return t.topLine }
+
+// CursorLine is the number of the primary screen's line that has the cursor. Those above it are finished.
+func (t *Terminal) CursorLine() int64 {
+	line := t.topLine
+	for _, r := range t.primary.rows[:t.primaryRow()] {
+		if !r.wrapped {
+			line++
+		}
+	}
+	return line
+}
+
+func (t *Terminal) primaryRow() int {
+	if t.active == &t.primary {
+		return t.y
+	}
+	return t.parkedRow
+}
+
+// History gives f the retired rows of the lines from number from on, as far as memory reaches.
+func (t *Terminal) History(from int64, f RowFunc) {
+	if from > t.topLine {
+		return
+	}
+	for r := range t.history.rows(func(c chunk) bool { return c.line < from }) {
+		if r.line >= from {
+			emit(f, r.line, r.text, r.wrapped)
+		}
+	}
+}
+
+// Primary gives f the primary screen's rows, down to the cursor or the last text.
+func (t *Terminal) Primary(f RowFunc) {
+	t.eachRow(t.primary.rows[:max(t.primary.rowsWithText(), t.primaryRow()+1)], f)
+}
+
+func (t *Terminal) eachRow(rows []*row, f RowFunc) {
+	line := t.topLine
+	for i, r := range rows {
+		t.scratch = t.tables.appendText(t.scratch[:0], r.content(t.cols))
+		if emit(f, line, t.scratch, r.wrapped && i < len(rows)-1); !r.wrapped {
+			line++
+		}
+	}
+}
+
+// ScreenText is the visible text, with wrapped lines joined and no blanks at the ends.
+func (t *Terminal) ScreenText() string {
+	var out []byte
+	t.eachRow(t.active.rows, func(_ int64, text []byte, last bool) {
+		if out = append(out, text...); last {
+			out = append(bytes.TrimRight(out, " "), '\n')
+		}
+	})
+	return string(bytes.TrimRight(out, "\n"))
+}
+
+// BeforeCursor is what is on the screen of the cursor's line, up to the cursor.
+func (t *Terminal) BeforeCursor() string {
+	rows, first := t.active.rows, t.y
+	for first > 0 && rows[first-1].wrapped {
+		first--
+	}
+	var out []byte
+	for _, r := range rows[first:t.y] {
+		out = t.tables.appendText(out, r.content(t.cols))
+	}
+	cells, end := rows[t.y].cells, t.x
+	if t.wrapPending {
+		end++
+	}
+	return string(t.tables.appendText(out, cells[:min(end, len(cells))])) + strings.Repeat(" ", max(end-len(cells), 0))
+}

@@ -1,0 +1,49 @@
+package vt
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Undo is the sequences that take the program's modes off a terminal that has followed this one.
+// It leaves the cursor anywhere.
+func (t *Terminal) Undo() []byte {
+	out := []byte("\x18\x1b[?2026l")
+	if t.active != &t.primary {
+		out = append(appendKittyPop(out, t.active), "\x1b[?1049l"...)
+	}
+	out = Modes{CursorVisible: true}.appendInput(append(appendKittyPop(out, &t.primary), neutral...))
+	if t.modes.ModifyOtherKeys != 0 {
+		out = append(out, "\x1b[>4m"...)
+	}
+	if t.modes.CursorShape != 0 {
+		out = append(out, "\x1b[0 q"...)
+	}
+	if usual := defaultTabs(nil, t.cols); !slices.Equal(t.tabs, usual) {
+		out = appendStops(out, usual)
+	}
+	return out
+}
+
+// Leave is Undo, and puts the cursor on a fresh row below the text.
+func (t *Terminal) Leave() []byte {
+	if used := t.primary.rowsWithText(); used > 0 {
+		return fmt.Appendf(t.Undo(), "\x1b[%d;1H\r\n\x1b[J", used)
+	}
+	return append(t.Undo(), "\x1b[H\x1b[J"...)
+}
+
+// Paint draws the visible screen on a terminal of another size, cut so that the cursor's row shows.
+func (t *Terminal) Paint(cols, rows int) []byte {
+	out := []byte("\x1b[?25l" + neutral)
+	top := max(t.y+1-rows, 0)
+	for y := range rows {
+		out = fmt.Appendf(out, "\x1b[%d;1H\x1b[2K", y+1)
+		if top+y < t.rows {
+			visible := row{cells: slices.Clone(t.active.rows[top+y].used())}
+			visible.fill(cols, MaxSize, blank)
+			out = t.styled(visible.cells).AppendANSI(out)
+		}
+	}
+	return t.modes.appendInput(fmt.Appendf(out, "\x1b[%d;%dH", t.y-top+1, t.x+1))
+}

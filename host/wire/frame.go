@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// StreamRequest is the body of POST /stream. After the reply's header, both sides send frames.
+type StreamRequest struct {
+	ReadOnly bool `json:"read_only,omitempty"`
+	History  int  `json:"history,omitempty"` // rows above the screen in the first snapshot
+	Size          // of the viewer, if it is a full terminal
+}
+
+// Kinds of frame. A frame is its kind, four bytes of length (big-endian) and a payload.
+// Both sides skip kinds that they do not know.
+const (
+	FrameSnapshot = 'S' // from the host: a size, then sequences that rebuild the screen
+	FrameOutput   = 'O' // from the host: output, less the queries that it has answered
+	FrameExit     = 'X' // from the host: the final record, as JSON
+	FrameInput    = 'I' // to the host: keys
+	FrameResize   = 'R' // to the host: the viewer's new size
+)
+
+const maxFrameBytes = 256 << 20
+
+// WriteFrame sends one frame in one write.
+func WriteFrame(w io.Writer, kind byte, payload []byte) error {
+	frame := make([]byte, 0, 5+len(payload))
+	frame = binary.BigEndian.AppendUint32(append(frame, kind), uint32(len(payload)))
+	_, err := w.Write(append(frame, payload...))
+	return err
+}
+
+// ReadFrame receives one frame.
+func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) {
+	var header [5]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return 0, nil, err
+	}
+	length := binary.BigEndian.Uint32(header[1:])
+	if length > maxFrameBytes {
+		return 0, nil, fmt.Errorf("a frame of %d bytes is over the limit", length)
+	}
+	payload = make([]byte, length)
+	_, err = io.ReadFull(r, payload)
+	return header[0], payload, err
+}
+
+// Bytes is the size as it stands at the start of a payload.
+func (s Size) Bytes() []byte {
+	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(nil, uint16(s.Cols)), uint16(s.Rows))
+}
+
+// CutSize takes a size off the start of a payload.
+func CutSize(payload []byte) (size Size, rest []byte) {
+	if len(payload) < 4 {
+		return Size{}, nil
+	}
+	return Size{int(binary.BigEndian.Uint16(payload)), int(binary.BigEndian.Uint16(payload[2:]))}, payload[4:]
+}

@@ -1,0 +1,215 @@
+// Package wire is what a host and its clients say to each other: HTTP and JSON on host.sock.
+// Hosts outlive the binary that started them, so fields and routes are only ever added.
+package wire
+
+import (
+	"time"
+
+	"localterm/host/ready"
+	"localterm/registry"
+)
+
+// Protocol grows when a route is added. A host records its own in meta.json.
+const Protocol = 1
+
+// HostArg is the first argument of a host process.
+const HostArg = "__host"
+
+// Limits and defaults that both sides know.
+const (
+	MaxTextBytes = 16 << 20
+	MaxSize      = 1000 // columns or rows
+	MaxWait      = 30 * 24 * time.Hour
+	MaxTurnBytes = 64 << 20
+
+	DefaultCols      = 120
+	DefaultRows      = 32
+	DefaultTimeout   = 2 * time.Minute
+	DefaultIdleQuiet = 5 * time.Second
+	DefaultTurnBytes = 1 << 20
+)
+
+// Launch tells a new host, on its standard input, what to run.
+// Paths, arguments and variables are bytes, as JSON strings would mangle those that are not UTF-8.
+type Launch struct {
+	Dir  []byte   `json:"dir"`
+	Name string   `json:"name,omitempty"`
+	Path []byte   `json:"path"` // the program's file
+	Argv [][]byte `json:"argv"`
+	Env  [][]byte `json:"env"`
+	Cwd  []byte   `json:"cwd"`
+	Size
+}
+
+// Launched is the host's answer, on its standard output, once the program runs or cannot.
+type Launched struct {
+	Meta  registry.Meta `json:"meta"`
+	Error string        `json:"error,omitempty"`
+}
+
+// Size is a terminal's size in cells.
+type Size struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// Check refuses a size past the limits.
+func (s Size) Check() error {
+	if s.Cols < 1 || s.Rows < 1 || s.Cols > MaxSize || s.Rows > MaxSize {
+		return Errorf(CodeInvalid, "the size %dx%d is out of range: cols and rows go from 1 to %d", s.Cols, s.Rows, MaxSize)
+	}
+	return nil
+}
+
+// Status answers GET /status: the record as it stands now, and what the program wants.
+type Status struct {
+	registry.Meta
+	Ready ready.State `json:"ready"`
+}
+
+// Input is what to type: Text, or Data for bytes that are not UTF-8.
+type Input struct {
+	Text string `json:"text,omitempty"`
+	Data []byte `json:"data,omitempty"`
+	// Key makes a retry safe: a host types what came with one key only once.
+	Key string `json:"key,omitempty"`
+}
+
+// Bytes is the whole input.
+func (in Input) Bytes() []byte {
+	if in.Text == "" {
+		return in.Data
+	}
+	return append([]byte(in.Text), in.Data...)
+}
+
+// Check refuses input past the limit.
+func (in Input) Check() error {
+	if len(in.Text)+len(in.Data) > MaxTextBytes {
+		return Errorf(CodeTooLarge, "the text is over the limit of %d MiB a call: send it in parts, or through a file", MaxTextBytes>>20)
+	}
+	return nil
+}
+
+// SendRequest is the body of POST /send.
+type SendRequest struct {
+	Input
+	Enter bool `json:"enter,omitempty"`
+	Paste bool `json:"paste,omitempty"`
+}
+
+// SendReply says whether the program has stopped reading, so that the host holds the rest for it.
+type SendReply struct {
+	Queued bool `json:"queued"`
+}
+
+// Why a wait or a turn ended.
+const (
+	ReasonPrompt  = "prompt"
+	ReasonQuiet   = "quiet"
+	ReasonMatched = "matched"
+	ReasonExited  = "exited"
+	ReasonTimeout = "timeout"
+)
+
+// Patience is how long a wait goes on.
+type Patience struct {
+	QuietMS   *int64 `json:"quiet_ms,omitempty"`   // when given, that much quiet ends it in any state
+	TimeoutMS int64  `json:"timeout_ms,omitempty"` // 0 is the default
+}
+
+// Check refuses times past the limits.
+func (p Patience) Check() error {
+	limit := MaxWait.Milliseconds()
+	if p.TimeoutMS < 0 || p.TimeoutMS > limit {
+		return Errorf(CodeInvalid, "the timeout of %d ms is out of range: it goes up to %d (30 days)", p.TimeoutMS, limit)
+	}
+	if p.QuietMS != nil && (*p.QuietMS < 0 || *p.QuietMS > limit) {
+		return Errorf(CodeInvalid, "the quiet time of %d ms is out of range: it goes from 0 to %d (30 days)", *p.QuietMS, limit)
+	}
+	return nil
+}
+
+// Timeout is the given timeout or the default.
+func (p Patience) Timeout() time.Duration {
+	if p.TimeoutMS == 0 {
+		return DefaultTimeout
+	}
+	return time.Duration(p.TimeoutMS) * time.Millisecond
+}
+
+// Quiet is the given quiet time, or else fallback.
+func (p Patience) Quiet(fallback time.Duration) time.Duration {
+	if p.QuietMS == nil {
+		return fallback
+	}
+	return time.Duration(*p.QuietMS) * time.Millisecond
+}
+
+// IdleReply answers POST /wait-idle, whose body is a Patience.
+type IdleReply struct {
+	IdleMS   int64       `json:"idle_ms"`
+	Reason   string      `json:"reason"`
+	Ready    ready.State `json:"ready"`
+	ExitCode *int        `json:"exit_code"`
+	Screen   string      `json:"screen,omitempty"` // after a timeout
+}
+
+// TurnRequest is the body of POST /turn.
+type TurnRequest struct {
+	Input
+	Patience
+	Until     string `json:"until,omitempty"` // RE2
+	Interrupt bool   `json:"interrupt,omitempty"`
+	MaxBytes  int    `json:"max_bytes,omitempty"` // 0 is the default
+}
+
+// Check refuses a request past the limits.
+func (r TurnRequest) Check() error {
+	if r.MaxBytes < 0 || r.MaxBytes > MaxTurnBytes {
+		return Errorf(CodeInvalid, "%d bytes of output is out of range: the limit is %d MiB", r.MaxBytes, MaxTurnBytes>>20)
+	}
+	if err := r.Input.Check(); err != nil {
+		return err
+	}
+	return r.Patience.Check()
+}
+
+// TurnReply is what a turn brought.
+type TurnReply struct {
+	Output    string      `json:"output"`
+	Prompt    string      `json:"prompt"`
+	Reason    string      `json:"reason"`
+	Ready     ready.State `json:"ready"`
+	ExitCode  *int        `json:"exit_code"`
+	Cursor    int64       `json:"cursor"`
+	Truncated bool        `json:"truncated"`
+	Typed     bool        `json:"typed"` // false if the program never listened
+}
+
+// LinesRequest is the body of POST /lines. It asks for the lines from Since on, or else for the Last ones.
+type LinesRequest struct {
+	Since *int64 `json:"since,omitempty"`
+	Last  int    `json:"last,omitempty"`
+}
+
+// Page is the rendered text that a host has in memory.
+type Page struct {
+	First   int64    `json:"first"`               // the number of Lines[0]
+	Lines   []string `json:"lines"`               // finished lines
+	Partial []string `json:"partial"`             // the cursor's line and any below it, or the alternate screen
+	Alt     bool     `json:"alternate,omitempty"` // the alternate screen is up
+	Mark    Mark     `json:"mark"`
+}
+
+// Mark says how far a session has come. POST /changes takes one, and answers with a later one.
+type Mark struct {
+	Output int64 `json:"output,omitempty"` // bytes of output
+	Inbox  int64 `json:"inbox,omitempty"`  // changes to the inbox
+}
+
+// ChangesRequest waits until the output or the inbox, whichever is asked for, has passed a mark.
+type ChangesRequest struct {
+	Output *int64 `json:"output,omitempty"`
+	Inbox  *int64 `json:"inbox,omitempty"`
+}
