@@ -7,14 +7,15 @@ import (
 	"slices"
 )
 
+const opaque = 0xff
+
 // canvas is one glyph while it is drawn.
 type canvas struct{ *image.Alpha }
 
 func (c canvas) mask() (dots mask) {
 	for i, alpha := range c.Pix {
-		// Sixteen shades look as smooth as 256, and compress better.
-		if shade := (int(alpha) + 8) / 17; shade > 0 {
-			dots = append(dots, dot{int8(c.Rect.Min.X + i%c.Stride), int8(i / c.Stride), uint8(shade * 17)})
+		if shade := (int(alpha)*solid + opaque/2) / opaque; shade > 0 {
+			dots = append(dots, dot{int8(c.Rect.Min.X + i%c.Stride), int8(i / c.Stride), uint8(shade)})
 		}
 	}
 	return dots

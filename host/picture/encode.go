@@ -7,17 +7,16 @@ import (
 	"hash/crc32"
 )
 
-// encoder writes an RGB PNG a few lines at a time. image/png needs the whole image in memory,
-// and spends most of its time choosing filters, which do not help text.
+// encoder writes a PNG a few lines at a time. image/png needs the whole image in memory,
+// and in true colour tries five filters on every line.
 // It writes only to memory, so nothing in it can fail.
 type encoder struct {
-	width, height int
-	compressed    bytes.Buffer
-	compressor    *zlib.Writer
+	compressed bytes.Buffer
+	compressor *zlib.Writer
 }
 
-func newEncoder(width, height int) *encoder {
-	e := &encoder{width: width, height: height}
+func newEncoder() *encoder {
+	e := &encoder{}
 	e.compressor, _ = zlib.NewWriterLevel(&e.compressed, zlib.BestSpeed)
 	return e
 }
@@ -27,14 +26,26 @@ func (e *encoder) addLines(lines []byte) {
 	_, _ = e.compressor.Write(lines)
 }
 
-func (e *encoder) finish() []byte {
+// finish gives the file, which is in true colour if there is no palette.
+func (e *encoder) finish(width, height int, palette []rgb) []byte {
 	_ = e.compressor.Close()
-	const bitDepth, trueColor = 8, 2
-	header := binary.BigEndian.AppendUint32(nil, uint32(e.width))
-	header = binary.BigEndian.AppendUint32(header, uint32(e.height))
-	header = append(header, bitDepth, trueColor, 0, 0, 0)
+	const bitDepth, trueColor, indexed = 8, 2, 3
+	kind := byte(indexed)
+	if palette == nil {
+		kind = trueColor
+	}
+	header := binary.BigEndian.AppendUint32(nil, uint32(width))
+	header = binary.BigEndian.AppendUint32(header, uint32(height))
+	header = append(header, bitDepth, kind, 0, 0, 0)
 
 	file := appendChunk([]byte("\x89PNG\r\n\x1a\n"), "IHDR", header)
+	if kind == indexed {
+		var colors []byte
+		for _, color := range palette {
+			colors = append(colors, color[:]...)
+		}
+		file = appendChunk(file, "PLTE", colors)
+	}
 	file = appendChunk(file, "IDAT", e.compressed.Bytes())
 	return appendChunk(file, "IEND", nil)
 }

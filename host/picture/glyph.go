@@ -34,7 +34,7 @@ type mask []dot
 
 type dot struct {
 	x, y  int8
-	alpha uint8
+	shade uint8
 }
 
 // glyphs makes each mask, and parses each face, when it is first needed.

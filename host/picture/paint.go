@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"bytes"
 	"cmp"
 	"image"
 	"unicode/utf8"
@@ -9,42 +10,68 @@ import (
 )
 
 const (
-	noCursor  = -1
-	opaque    = 0xff
-	faintness = 150 // of opaque
-
 	underlineY = 18
 	strikeY    = 11
+
+	// The last of DECSCUSR's numbers for these shapes. Bars follow.
+	blockCursor     = 2
+	underlineCursor = 4
 )
-
-type rgb [3]uint8
-
-func rgbOf(color vt.Color) rgb {
-	r, g, b := color.RGB()
-	return rgb{r, g, b}
-}
-
-func mix(under, over, alpha uint8) uint8 {
-	return uint8((uint32(under)*uint32(opaque-alpha) + uint32(over)*uint32(alpha)) / opaque)
-}
 
 // painter draws one row of cells at a time, into scanlines as the encoder takes them.
 type painter struct {
-	lines         []byte
-	width, stride int
-	fg, bg        vt.Color
-	cursorShape   int
-	glyphs        glyphs
+	cells       [][]vt.Cell
+	cursor      image.Point // off the screen when hidden
+	cursorShape int
+	fg, bg      vt.Color
+	palette     *palette
+	glyphs      glyphs
+
+	lines                    []byte
+	width, stride, pixelSize int
 }
 
-func newPainter(width int, modes vt.Modes) *painter {
-	p := &painter{width: width, stride: 1 + 3*width, fg: vt.DefaultFG, bg: vt.DefaultBG, cursorShape: modes.CursorShape}
+func newPainter(screen *vt.Terminal) *painter {
+	modes := screen.Modes()
+	p := &painter{cells: screen.Cells(), cursor: image.Pt(-1, -1), cursorShape: modes.CursorShape}
+	p.fg, p.bg = vt.DefaultFG, vt.DefaultBG
 	if modes.ReverseVideo {
 		p.fg, p.bg = p.bg, p.fg
 	}
-	p.lines = make([]byte, cellH*p.stride)
+	if modes.CursorVisible {
+		p.cursor = image.Pt(screen.Cursor())
+		if p.cells[p.cursor.Y][p.cursor.X].Width == 0 {
+			p.cursor.X--
+		}
+	}
 	p.glyphs.masks = map[glyph]mask{}
+	p.palette = newPalette(p.pairs())
+	p.width, p.pixelSize = len(p.cells[0])*cellW+2*margin, p.palette.pixelSize()
+	p.stride = 1 + p.width*p.pixelSize
+	p.lines = make([]byte, cellH*p.stride)
 	return p
+}
+
+// pairs lists the screen's colours, each pair once.
+func (p *painter) pairs() (pairs []pair) {
+	seen := map[pair]bool{}
+	add := func(colors pair) {
+		if !seen[colors] {
+			seen[colors] = true
+			pairs = append(pairs, colors)
+		}
+	}
+	add(pair{rgbOf(p.fg), rgbOf(p.bg)})
+	for row, cells := range p.cells {
+		for col, cell := range cells {
+			colors := p.colors(col, row)
+			add(colors)
+			if cell.Style.UnderlineColor != 0 {
+				add(pair{rgbOf(cell.Style.UnderlineColor), colors.bg})
+			}
+		}
+	}
+	return pairs
 }
 
 // blank is some lines of background. Like paint's result, it is valid until the next call.
@@ -53,68 +80,63 @@ func (p *painter) blank(height int) []byte {
 	return p.lines[:height*p.stride]
 }
 
-func (p *painter) paint(row []vt.Cell, cursor int) ([]byte, error) {
-	if cursor > 0 && row[cursor].Width == 0 {
-		cursor--
-	}
-	const lastBlockShape, lastUnderlineShape = 2, 4
-	blockCursor := cursor
-	if p.cursorShape > lastBlockShape {
-		blockCursor = noCursor
-	}
-
+func (p *painter) paint(row int) ([]byte, error) {
 	// Backgrounds go first, as a slanted glyph leans into the cells beside it.
 	lines := p.blank(cellH)
-	for col, cell := range row {
-		if _, bg := p.colors(cell.Style, col == blockCursor); bg != rgbOf(p.bg) && cell.Width > 0 {
+	for col, cell := range p.cells[row] {
+		if bg := p.colors(col, row).bg; bg != rgbOf(p.bg) && cell.Width > 0 {
 			p.fill(bounds(col, cell), bg)
 		}
 	}
-	for col, cell := range row {
+	for col, cell := range p.cells[row] {
 		if cell.Width == 0 || cell.Style.Attrs&vt.Hidden != 0 {
 			continue
 		}
-		fg, _ := p.colors(cell.Style, col == blockCursor)
+		colors := p.colors(col, row)
 		if char, _ := utf8.DecodeRuneInString(cell.Text); char != ' ' {
 			shape, err := p.glyphs.mask(glyph{char, uint8(cell.Width), cell.Style.Attrs & (vt.Bold | vt.Italic)})
 			if err != nil {
 				return nil, err
 			}
-			p.stamp(shape, bounds(col, cell).Min.X, fg)
+			p.stamp(shape, bounds(col, cell), p.palette.ramp(colors))
 		}
-		p.decorate(bounds(col, cell), cell.Style, fg)
+		p.decorate(bounds(col, cell), cell.Style, colors.fg)
 	}
-	if cursor != blockCursor {
-		bar := bounds(cursor, row[cursor])
-		if p.cursorShape <= lastUnderlineShape {
-			bar.Min.Y = cellH - 2
-		} else {
-			bar.Max.X = bar.Min.X + 2
-		}
-		fg, _ := p.colors(row[cursor].Style, false)
-		p.fill(bar, fg)
+	if row == p.cursor.Y && p.cursorShape > blockCursor {
+		p.thinCursor()
 	}
 	return lines, nil
+}
+
+func (p *painter) thinCursor() {
+	const thickness = 2
+	bar := bounds(p.cursor.X, p.cells[p.cursor.Y][p.cursor.X])
+	if p.cursorShape <= underlineCursor {
+		bar.Min.Y = cellH - thickness
+	} else {
+		bar.Max.X = bar.Min.X + thickness
+	}
+	p.fill(bar, p.colors(p.cursor.X, p.cursor.Y).fg)
 }
 
 func bounds(col int, cell vt.Cell) image.Rectangle {
 	return image.Rect(margin+col*cellW, 0, margin+(col+cell.Width)*cellW, cellH)
 }
 
-func (p *painter) colors(style vt.Style, underCursor bool) (fg, bg rgb) {
-	fg, bg = rgbOf(cmp.Or(style.FG, p.fg)), rgbOf(cmp.Or(style.BG, p.bg))
-	if underCursor && fg == bg {
-		fg, bg = rgbOf(p.fg), rgbOf(p.bg)
+func (p *painter) colors(col, row int) pair {
+	style := &p.cells[row][col].Style
+	underCursor := p.cursor == image.Pt(col, row) && p.cursorShape <= blockCursor
+	colors := pair{rgbOf(cmp.Or(style.FG, p.fg)), rgbOf(cmp.Or(style.BG, p.bg))}
+	if underCursor && colors.fg == colors.bg {
+		colors = pair{rgbOf(p.fg), rgbOf(p.bg)}
 	}
 	if inverse := style.Attrs&vt.Inverse != 0; inverse != underCursor {
-		fg, bg = bg, fg
+		colors = pair{colors.bg, colors.fg}
 	}
 	if style.Attrs&vt.Faint != 0 {
-		for i := range fg {
-			fg[i] = mix(bg[i], fg[i], faintness)
-		}
+		colors.fg = colors.blend(3, 5)
 	}
-	return fg, bg
+	return colors
 }
 
 // decorate draws the lines over, through and under a cell.
@@ -131,7 +153,7 @@ func (p *painter) decorate(cell image.Rectangle, style vt.Style, color rgb) {
 	for i, pattern := range underline(style.Underline) {
 		for x := cell.Min.X; pattern != "" && x < cell.Max.X; x++ {
 			if pattern[(x-margin)%len(pattern)] == '#' {
-				copy(p.at(x, underlineY-1+i), color[:])
+				p.fill(image.Rect(x, underlineY-1+i, x+1, underlineY+i), color)
 			}
 		}
 	}
@@ -150,25 +172,29 @@ func underline(kind uint8) [3]string {
 	}[min(kind, 6)]
 }
 
-func (p *painter) at(x, y int) []byte {
-	return p.lines[y*p.stride+1+3*x:]
+func (p *painter) span(x, y, pixels int) []byte {
+	return p.lines[y*p.stride+1+x*p.pixelSize:][:pixels*p.pixelSize]
 }
 
 func (p *painter) fill(area image.Rectangle, color rgb) {
-	first := p.at(area.Min.X, area.Min.Y)[:3*area.Dx()]
-	for done := copy(first, color[:]); done < len(first); {
+	first, ink := p.span(area.Min.X, area.Min.Y, area.Dx()), p.palette.pixel(color)
+	for done := copy(first, ink[:p.pixelSize]); done < len(first); {
 		done += copy(first[done:], first[:done])
 	}
 	for y := area.Min.Y + 1; y < area.Max.Y; y++ {
-		copy(p.at(area.Min.X, y), first)
+		copy(p.span(area.Min.X, y, area.Dx()), first)
 	}
 }
 
-func (p *painter) stamp(shape mask, left int, color rgb) {
+// stamp draws a glyph, which leans out of its cell only over its own background.
+func (p *painter) stamp(shape mask, cell image.Rectangle, shades *ramp) {
 	for _, d := range shape {
-		pixel := p.at(left+int(d.x), int(d.y))[:3]
-		pixel[0] = mix(pixel[0], color[0], d.alpha)
-		pixel[1] = mix(pixel[1], color[1], d.alpha)
-		pixel[2] = mix(pixel[2], color[2], d.alpha)
+		x := cell.Min.X + int(d.x)
+		target := p.span(x, int(d.y), 1)
+		if cell.Min.X <= x && x < cell.Max.X || bytes.HasPrefix(shades[0][:], target) {
+			for i := range target {
+				target[i] = shades[d.shade][i]
+			}
+		}
 	}
 }

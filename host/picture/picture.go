@@ -25,24 +25,15 @@ func PNG(screen *vt.Terminal) ([]byte, error) {
 	if cols*rows > MaxCells {
 		return nil, fmt.Errorf("a %dx%d screen is too large for a picture: the limit is %d cells", cols, rows, MaxCells)
 	}
-	modes := screen.Modes()
-	cursorCol, cursorRow := screen.Cursor()
-	width := cols*cellW + 2*margin
-	p := newPainter(width, modes)
-	file := newEncoder(width, rows*cellH+2*margin)
-
+	p, file := newPainter(screen), newEncoder()
 	file.addLines(p.blank(margin))
-	for y, row := range screen.Cells() {
-		cursor := noCursor
-		if modes.CursorVisible && y == cursorRow {
-			cursor = cursorCol
-		}
-		lines, err := p.paint(row, cursor)
+	for row := range rows {
+		lines, err := p.paint(row)
 		if err != nil {
 			return nil, err
 		}
 		file.addLines(lines)
 	}
 	file.addLines(p.blank(margin))
-	return file.finish(), nil
+	return file.finish(p.width, rows*cellH+2*margin, p.palette.colors), nil
 }

@@ -76,10 +76,25 @@ func TestPixels(t *testing.T) {
 	}
 }
 
+func TestColoursStayExactAroundThePalettesSize(t *testing.T) {
+	for _, count := range []int{100, 254, 255, 600} {
+		output := hideCursor
+		for i := range count {
+			output += fmt.Sprintf("\x1b[38;2;%d;%d;7m█a", i%256, i/256)
+		}
+		picture := draw(t, 40, 32, output)
+		for i := range count {
+			if got, want := picture.at(i%20*2*cellW+5, i/20*cellH), vt.RGB(uint8(i), uint8(i/256), 7); got != want {
+				t.Fatalf("colour %d of %d is %x, want %x", i, count, got, want)
+			}
+		}
+	}
+}
+
 func TestEachStyleLooksDifferent(t *testing.T) {
 	seen := map[string]string{}
 	for sgr := range strings.FieldsSeq("0 1 2 3 1;3 4 4:2 4:3 4:4 4:5 7 8 9 53") {
-		pixels := string(draw(t, 2, 1, hideCursor+"\x1b["+sgr+"mab").Image.(*image.RGBA).Pix)
+		pixels := fmt.Sprint(draw(t, 2, 1, hideCursor+"\x1b["+sgr+"mab").Image)
 		if other, ok := seen[pixels]; ok {
 			t.Errorf("SGR %s looks like SGR %s", sgr, other)
 		}
@@ -120,6 +135,7 @@ func TestHugeScreenIsRefused(t *testing.T) {
 	}
 }
 
+// The slowest kind of screen: ink in every cell, and more colours than a palette holds.
 func BenchmarkFullScreen(b *testing.B) {
 	screen := vt.New(120, 32)
 	for i := range 120 * 32 {
