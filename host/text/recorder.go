@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"localterm/host/vt"
@@ -73,6 +74,28 @@ func (r *Recorder) Screen(screen *vt.Terminal, split int64) (above, rest string)
 		peek.Row(number, row, last)
 	})
 	return parts[0].String(), strings.TrimRight(parts[1].String(), "\n")
+}
+
+// TrimNewlineMark takes off the sign with which zsh and fish end output that had no final newline.
+// above is the text that stands above the prompt on screen.
+func TrimNewlineMark(above string, screen *vt.Terminal) string {
+	if output, marked := strings.CutSuffix(above, "⏎\n"); marked {
+		return output + "\n"
+	}
+	_, y := screen.Cursor()
+	if y == 0 || !strings.HasSuffix(above, "%\n") && !strings.HasSuffix(above, "#\n") {
+		return above
+	}
+	// Only its inverse video tells zsh's sign from the end of "100%".
+	end := len(above) - 2
+	for _, span := range slices.Backward(screen.Screen()[y-1].Spans) {
+		if span.Text == above[end:end+1] && span.Style.Attrs&vt.Inverse != 0 {
+			return above[:end] + "\n"
+		} else if strings.TrimSpace(span.Text) != "" {
+			break
+		}
+	}
+	return above
 }
 
 // A Matcher looks for a pattern in text that streams past.

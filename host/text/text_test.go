@@ -1,0 +1,118 @@
+package text
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"localterm/host/vt"
+)
+
+func feed(screen *vt.Terminal, output string) *vt.Terminal {
+	screen.Feed([]byte(strings.ReplaceAll(output, "\n", "\r\n")))
+	return screen
+}
+
+func TestClipKeepsTheStartAndTheEnd(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	note := regexp.MustCompile(`\n\[\.\.\. (\d+) bytes left out \.\.\.\]\n`)
+	for range 500 {
+		limit := 100 + random.IntN(200)
+		clip, all := NewClip(limit), ""
+		for i := range random.IntN(120) {
+			piece := fmt.Sprint(strings.Repeat("\n", random.IntN(2)), strings.Repeat("語", random.IntN(4)), i)
+			clip.Add([]byte(piece))
+			all += piece
+		}
+		clip.Add([]byte("\n"))
+		got, truncated := clip.Text()
+		if truncated != (len(all) > limit) || len(got) > limit || !utf8.ValidString(got) || !truncated && got != all {
+			t.Fatalf("%q within %d gives %q, %v", all, limit, got, truncated)
+		}
+		if parts := note.Split(got, -1); truncated && (len(parts) != 2 || !strings.HasPrefix(all, parts[0]) ||
+			!strings.HasSuffix(all, parts[1]) || min(len(parts[0]), len(parts[1])) < limit/10) {
+			t.Fatalf("%q within %d gives %q", all, limit, got)
+		}
+	}
+}
+
+func TestTinyClipHasNoRoomForANote(t *testing.T) {
+	for limit, want := range map[int]string{1: "9", 4: "0189", 10: "0123456789"} {
+		clip := NewClip(limit)
+		clip.Add([]byte("0123456789\n"))
+		if got, truncated := clip.Text(); got != want || truncated != (limit < 10) {
+			t.Errorf("within %d: %q, %v", limit, got, truncated)
+		}
+	}
+}
+
+func TestPagePartsFinishedLinesFromTheRest(t *testing.T) {
+	for _, c := range []struct {
+		output string
+		from   int64
+		want   string
+	}{
+		{"a\n0123456789abc\n\nb\nc\n> ", 1, `1 ["0123456789abc" "" "b" "c"] [">"] false`},
+		{"a\nb\nc\x1b[A", 0, `0 ["a"] ["b" "c"] false`},
+		{"a\n", 99, `1 [] [] false`},
+		{"a\nb\x1b[?1049h\x1b[Hfull\nscreen", 0, `0 ["a"] ["full" "screen"] true`},
+	} {
+		page := Page(feed(vt.New(10, 4), c.output), c.from)
+		if got := fmt.Sprintf("%d %q %q %v", page.First, page.Lines, page.Partial, page.Alt); got != c.want {
+			t.Errorf("%q from %d: %s, want %s", c.output, c.from, got, c.want)
+		}
+	}
+}
+
+func TestRecorderGivesOnlyWhatIsNew(t *testing.T) {
+	for _, c := range []struct{ before, output, want string }{
+		{"old\nName: ", "\n1\n2\n3\n4\n5\n> ", "1\n2\n3\n4\n5\n|>"},
+		{"old\nName: ", "hello\n", "hello\n|"},
+		{"one\ntwo\n", "\x1b[Anew\n", "new\n|"},
+		{"0123456789abc\n", "0123456789abcdefghijklmnopqrstuvwxyz0123456789\n", "0123456789abcdefghijklmnopqrstuvwxyz0123456789\n|"},
+		{"same\n", "\x1b[Hsame\n", "|"},
+	} {
+		var retired []byte
+		screen := feed(vt.New(10, 4), c.before)
+		recorder := RecordChanges(screen, func(text []byte) { retired = append(retired, text...) })
+		screen.OnRetire = recorder.Row
+		above, rest := recorder.Screen(feed(screen, c.output), screen.CursorLine())
+		if got := string(retired) + above + "|" + rest; got != c.want {
+			t.Errorf("%q after %q: %q, want %q", c.output, c.before, got, c.want)
+		}
+	}
+}
+
+func TestTrimNewlineMark(t *testing.T) {
+	for output, want := range map[string]string{
+		"abc\x1b[7m%\x1b[m":  "abc\n",
+		"100%\x1b[7m#\x1b[m": "100%\n",
+		"abc⏎":               "abc\n",
+		"100%":               "100%\n",
+		"\x1b[7m100%\x1b[m":  "100%\n",
+	} {
+		screen := feed(vt.New(10, 4), output+"\n$ ")
+		if got := TrimNewlineMark(strings.TrimSuffix(screen.ScreenText(), "$"), screen); got != want {
+			t.Errorf("%q gives %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestMatcherSearchesAStreamInBoundedMemory(t *testing.T) {
+	matcher := NewMatcher(regexp.MustCompile(`(?m)^one\ntwo$`))
+	for range 2000 {
+		matcher.Add([]byte("not one\ntwo\n"))
+		matcher.Search("one\ntw")
+	}
+	if matcher.Found() || len(matcher.recent) > 2*matchOverlap {
+		t.Fatalf("found: %v, with %d bytes held", matcher.Found(), len(matcher.recent))
+	}
+	matcher.Add([]byte("one\n"))
+	matcher.Search("")
+	if matcher.Search("two"); !matcher.Found() {
+		t.Error("a match across two searches is missed")
+	}
+}
