@@ -25,7 +25,8 @@ func Main(args []string) int {
 		ExitErrHandler:            func(*cli.Context, error) {},
 		Commands: slices.Concat(
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
-			[]*cli.Command{tailCommand(), attachCommand(), killCommand(), removeCommand()},
+			[]*cli.Command{tailCommand(), attachCommand(), waitCommand(), execCommand(), sessionCommand()},
+			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand()},
 			inboxCommands(),
 		),
 		Action: noSuchVerb,

@@ -82,20 +82,47 @@ func jsonFlag() cli.Flag { return switchFlag("json", "print one line of JSON") }
 
 func stdinFlag() cli.Flag { return switchFlag("stdin", "read TEXT from standard input") }
 
-// sessionAndText finds the session of a verb that ends in TEXT, and takes that text from the arguments or standard input.
-func sessionAndText(c *cli.Context, between ...string) (session client.Session, text []byte, err error) {
+// textArgument checks the arguments, and takes the last of them from there or, with --stdin, from standard input.
+func textArgument(c *cli.Context, names ...string) ([]byte, error) {
+	last := len(names) - 1
 	if !c.Bool("stdin") {
-		session, err = openSession(c, append(between, "TEXT")...)
-		return session, []byte(c.Args().Get(len(between) + 1)), err
+		return []byte(c.Args().Get(last)), positionals(c, names...)
 	}
-	if session, err = openSession(c, between...); err != nil {
-		return session, nil, err
+	if err := positionals(c, names[:last]...); err != nil {
+		return nil, err
 	}
 	// One byte past the limit is enough for the refusal.
-	if text, err = io.ReadAll(io.LimitReader(os.Stdin, wire.MaxTextBytes+1)); err != nil {
-		err = fmt.Errorf("read standard input: %w", err)
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxTextBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("read standard input: %w", err)
+	}
+	return text, nil
+}
+
+// sessionAndText finds the session and the text of a verb that begins with ID and ends in TEXT.
+func sessionAndText(c *cli.Context, between ...string) (session client.Session, text []byte, err error) {
+	if text, err = textArgument(c, slices.Concat([]string{"ID"}, between, []string{"TEXT"})...); err == nil {
+		session, err = find(c.Args().First())
 	}
 	return session, text, err
+}
+
+// required checks that flags were given.
+func required(c *cli.Context, flags ...string) error {
+	for _, flag := range flags {
+		if !c.IsSet(flag) {
+			return usagef(c, "--%s is missing", flag)
+		}
+	}
+	return nil
+}
+
+// atMost refuses a number past a limit.
+func atMost(c *cli.Context, most int64, flag string) error {
+	if c.Int64(flag) > most {
+		return fmt.Errorf("--%s %d is over the limit of %d", flag, c.Int64(flag), most)
+	}
+	return nil
 }
 
 // atLeast checks the number flags that were given.

@@ -44,6 +44,12 @@ func printFields(fields [][]string) error {
 // note writes chatter, which belongs on standard error.
 func note(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		note("warning: %s", warning)
+	}
+}
+
 // plain keeps a title, a message or a command from acting on the reader's terminal.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {

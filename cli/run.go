@@ -17,30 +17,44 @@ func runCommand() *cli.Command {
 		Description: "localterm run --name py -- python3",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
-			&cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: this one)"},
-			&cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true},
-			jsonFlag(),
+			cwdFlag(), envFlag(), jsonFlag(),
 		}, sizeFlags()...),
 		Action: run,
 	}
 }
 
-func run(c *cli.Context) error {
-	for _, entry := range c.StringSlice("env") {
+func cwdFlag() cli.Flag {
+	return &cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: this one)"}
+}
+
+func envFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
+}
+
+// specOf reads the flags that all verbs which start a session share.
+func specOf(c *cli.Context) (registry.Home, client.Spec, error) {
+	spec := client.Spec{Shell: c.String("shell"), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c)}
+	for _, entry := range spec.Env {
 		if strings.IndexByte(entry, '=') < 1 {
-			return usagef(c, "--env takes K=V, not %q", entry)
+			return "", spec, usagef(c, "--env takes K=V, not %q", entry)
 		}
 	}
 	home, err := registry.Locate()
+	return home, spec, err
+}
+
+func run(c *cli.Context) error {
+	home, spec, err := specOf(c)
 	if err != nil {
 		return err
 	}
-	_, meta, err := client.Start(home, client.Spec{
-		Name: c.String("name"), Argv: c.Args().Slice(), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c),
-	})
+	spec.Name, spec.Argv = c.String("name"), c.Args().Slice()
+	started, err := client.Start(home, spec)
 	if err != nil {
 		return err
 	}
+	warn(started.Warnings)
+	meta := started.Meta
 	if c.Bool("json") {
 		return printJSON(struct {
 			ID        string  `json:"id"`

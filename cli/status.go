@@ -32,6 +32,8 @@ type sessionJSON struct {
 	ExitCode   *int        `json:"exit_code"`
 	Reason     *string     `json:"reason"`
 	Ready      ready.State `json:"ready"`
+	Foreground *string     `json:"foreground"`
+	Password   bool        `json:"password"`
 	Title      string      `json:"title"`
 	Cols       int         `json:"cols"`
 	Rows       int         `json:"rows"`
@@ -42,7 +44,7 @@ func toSessionJSON(s wire.Status) sessionJSON {
 	return sessionJSON{
 		ID: s.ID, Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
 		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: orNull(s.EndedAt), Token: s.Token,
-		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready,
+		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready, Foreground: orNull(s.Foreground), Password: s.Password,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
 	}
 }
@@ -117,13 +119,16 @@ func status(c *cli.Context, session client.Session) error {
 	}
 	return printFields([][]string{
 		{"id:", s.ID}, {"name:", s.Name}, {"status:", state(s)}, {"command:", commandLine(s.Cmd, s.Args)},
-		{"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
+		{"foreground:", s.Foreground}, {"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
 		{"pid:", fmt.Sprintf("%d (host %d)", s.ChildPID, s.PID)},
 		{"started:", age(s.StartedAt) + " ago"}, {"last output:", age(s.LastByteAt) + " ago"}, {"warning:", s.Warning},
 	})
 }
 
 func state(s wire.Status) string {
+	if s.Password {
+		return "running (asks for a password)"
+	}
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}

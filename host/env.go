@@ -21,8 +21,10 @@ func programEnv(env []string, dir registry.Dir) []string {
 		seen[name] = true
 		// The program gets a link, which `attach` points at the agent of a later login.
 		if link := dir.Path(registry.AgentLinkFile); name == "SSH_AUTH_SOCK" && strings.HasPrefix(value, "/") &&
-			len(link) <= registry.MaxSocketPath && os.Symlink(value, link) == nil {
-			entry = name + "=" + link
+			len(link) <= registry.MaxSocketPath && value != link {
+			if os.Remove(link); os.Symlink(value, link) == nil {
+				entry = name + "=" + link
+			}
 		}
 		out = append(out, entry)
 	}

@@ -28,20 +28,28 @@ func (h *Host) run(listener net.Listener) {
 	go h.serve(listener)
 	go h.pump()
 
-	status := waitFor(h.meta.ChildPID)
+	status := waitFor(h.child)
+	if h.options.OneShot {
+		h.kill(registry.ReasonExit) // the jobs that it left
+	}
 	h.killing.Do(func() { close(h.killed) })
 	killError := <-h.killed
 	h.drainLast()
 	h.record(status, killError)
 	listener.Close() // before the lock goes, since it removes the socket's file
+	if h.options.OneShot {
+		os.RemoveAll(string(h.dir))
+	}
 	h.claim.Release()
 	h.end(errEnded)
 
 	h.terminal.master.Close()
 	for deadline := time.Now().Add(farewellLimit); h.callers.Load() > 0 && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+		nap(100 * time.Microsecond)
 	}
-	h.dir.Tidy(time.Now())
+	if !h.options.OneShot {
+		h.dir.Tidy(time.Now())
+	}
 }
 
 func waitFor(pid int) (status syscall.WaitStatus) {
@@ -80,6 +88,8 @@ func (h *Host) drainLast() {
 }
 
 func (h *Host) record(status syscall.WaitStatus, killError error) {
+	h.saving.Lock()
+	defer h.saving.Unlock()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.log.Close()
@@ -95,20 +105,23 @@ func (h *Host) record(status syscall.WaitStatus, killError error) {
 	if killError != nil {
 		h.meta.Warning = killError.Error()
 	}
+	h.shell.exited(code)
+	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: reason})
+	if h.options.OneShot {
+		return
+	}
 	if err := h.claim.WriteLast(h.meta); err != nil {
 		fmt.Fprintln(os.Stderr, "record the exit:", err)
 	}
-	h.wake()
 }
 
 // kill begins to end the program and all its jobs. The session is over when they are gone.
 func (h *Host) kill(reason string) {
 	h.killing.Do(func() {
-		var child int
-		h.locked(func() { h.killReason, child = reason, h.meta.ChildPID })
+		h.locked(func() { h.killReason = reason })
 		go func() {
-			h.killed <- procs.End(child, killGrace, func(argv []string) bool {
-				return len(argv) > 1 && argv[1] == wire.HostArg // a session started from this one is its own
+			h.killed <- procs.End(h.child, killGrace, func(argv []string) bool {
+				return len(argv) > 1 && (argv[1] == wire.HostArg || argv[1] == wire.SupervisorArg) // these only began here
 			})
 		}()
 	})

@@ -11,6 +11,7 @@ import (
 	"localterm/host/ready"
 	"localterm/host/scrollback"
 	"localterm/host/vt"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -18,12 +19,17 @@ import (
 type Host struct {
 	dir          registry.Dir
 	claim        *registry.Claim
+	saving       sync.Mutex // held, before mu, while meta.json is written
 	terminal     *terminal
+	child        int // the program's pid
 	prober       *ready.Prober
 	keyboard     *keyboard
 	turns        queue // one turn at a time
 	turnsWaiting atomic.Int32
+	execs        queue // and one exec
 	calls        calls
+	options      wire.Options
+	oneShotUsed  atomic.Bool
 	queued       atomic.Int64 // bytes of sends under way
 
 	// running is cancelled once the program has ended and its outcome is on disk.
@@ -51,6 +57,11 @@ type Host struct {
 	prompt     string // the one that closed the last turn
 	killReason string
 	memory     memory
+	shell      shellState
+	events     eventLog
+	attention  attention
+	grace      *time.Timer
+	unsaved    bool // meta has changed, and a write of it is due
 }
 
 // locked runs work under the lock.

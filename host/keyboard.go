@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"localterm/host/ready"
@@ -31,10 +33,10 @@ type keyboard struct {
 	prober   *ready.Prober
 	running  context.Context
 
-	hands   queue        // held for a whole send, with its pause and its Enter
-	pen     queue        // held for one write; answers to queries need only this
-	lineLen int          // under pen: bytes since the last end of line
-	strokes atomic.Int64 // grows with every write
+	hands   queue // held for a whole send, with its pause and its Enter
+	pen     queue // held for one write; answers to queries need only this
+	lineLen int   // under pen: bytes since the last end of line
+	strokes tally
 	typists atomic.Int32 // sends and answers under way
 	blocked atomic.Bool  // a write waits for the program to read
 
@@ -42,6 +44,28 @@ type keyboard struct {
 	replies []byte
 	epoch   context.Context // what waits to be typed is dropped when this ends
 	drop    context.CancelCauseFunc
+}
+
+// A tally counts the bytes typed. Writing and counting are one step, so that
+// whoever sees the program's answer to a key also finds that key counted.
+type tally struct {
+	mu    sync.Mutex
+	bytes int64
+}
+
+func (t *tally) Load() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.bytes
+}
+
+// write writes as much as a descriptor that never blocks will take.
+func (t *tally) write(fd uintptr, data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	n, err := syscall.Write(int(fd), data)
+	t.bytes += int64(max(n, 0))
+	return max(n, 0), err
 }
 
 func newKeyboard(running context.Context, t *terminal, prober *ready.Prober) *keyboard {
@@ -165,12 +189,16 @@ func (k *keyboard) put(ctx context.Context, data []byte) error {
 	defer k.blocked.Store(false)
 	for len(data) > 0 && ctx.Err() == nil {
 		_ = k.terminal.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // a closed PTY fails the write too
-		n, err := k.terminal.master.Write(data[:min(len(data), writeChunk)])
-		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		var n int
+		var failure error
+		err := k.terminal.raw.Write(func(fd uintptr) bool {
+			n, failure = k.strokes.write(fd, data[:min(len(data), writeChunk)])
+			return !errors.Is(failure, syscall.EAGAIN)
+		})
+		if cause := cmp.Or(err, failure); cause != nil && !errors.Is(cause, os.ErrDeadlineExceeded) && !errors.Is(cause, syscall.EINTR) {
 			return errEnded
 		}
 		data = data[n:]
-		k.strokes.Add(int64(n))
 		k.blocked.Store(err != nil)
 	}
 	if len(data) > 0 {

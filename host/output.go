@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -45,15 +46,19 @@ func (h *Host) drain() (n int, open bool) {
 	if h.screen.Changed() {
 		h.lastChange = now
 	}
+	h.events.flush()
+	h.stir()
 	h.spend(n)
 	h.wake()
 	return n, open
 }
 
-// A watcher sees output as it is rendered. Its functions, both optional, run under mu.
+// A watcher sees output as it is rendered. Its functions, all optional, run under mu.
 type watcher struct {
 	row  vt.RowFunc // a row has left the screen
 	look func()     // the screen may have changed
+	// accepted hears that bracketed paste goes off, as it does when a line editor hands its line over.
+	accepted func()
 }
 
 // maxLooks bounds the extra looks at the screen within one batch.
@@ -61,6 +66,18 @@ const maxLooks = 32
 
 // feed renders output. Watchers also get a look before text is overwritten, so they see what only flashes by.
 func (h *Host) feed(output []byte) {
+	for _, w := range h.watchers {
+		if w.accepted == nil {
+			continue
+		}
+		if i := bytes.Index(output, []byte("\x1b[?2004l")); i >= 0 {
+			accepted := w.accepted
+			w.accepted = nil
+			h.feed(output[:i])
+			accepted()
+			output = output[i:]
+		}
+	}
 	if !slices.ContainsFunc(h.watchers, func(w *watcher) bool { return w.look != nil }) {
 		h.screen.Feed(output)
 		return

@@ -6,7 +6,6 @@ import (
 
 	"localterm/host/ready"
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 // A moment is what a waiter finds: the probe's word, checked against the output.
@@ -32,6 +31,8 @@ func (h *Host) observe() moment {
 	switch {
 	case m.exited:
 		m.ready = ready.Unknown
+	case !typing && !typingAfter && !m.moved && state != ready.Busy && h.markedPrompt(strokesAfter):
+		m.ready = ready.Prompt
 	case state == ready.Unknown:
 	case typing || typingAfter || strokes != strokesAfter, m.moved && state == ready.Prompt:
 		m.ready = ready.Busy
@@ -78,27 +79,6 @@ func (h *Host) await(ctx context.Context, done func(moment) bool) (moment, error
 		case <-ctx.Done():
 		}
 	}
-}
-
-func (h *Host) status() wire.Status {
-	for tries := 1; ; tries++ {
-		m := h.observe()
-		status := wire.Status{Meta: h.currentMeta(), Ready: m.ready}
-		h.mu.Unlock()
-		if !m.moved || tries == 3 {
-			return status
-		}
-	}
-}
-
-// currentMeta is the record with what has changed since it was stored. The caller holds mu.
-func (h *Host) currentMeta() registry.Meta {
-	meta := h.meta
-	if !h.exited() {
-		meta.Cols, meta.Rows = h.screen.Size()
-		meta.Title, meta.Warning = h.screen.Title(), h.log.Warning()
-	}
-	return meta
 }
 
 func (h *Host) waitIdle(ctx context.Context, patience wire.Patience) (wire.IdleReply, error) {

@@ -30,6 +30,11 @@ func (h *Host) serve(listener net.Listener) {
 		"/changes":   route(h.changes),
 		"/inbox":     route(h.inboxChanged),
 		"/kill":      route(h.killAndWait),
+		"/exec":      route(h.exec),
+		"/wait":      route(h.wait),
+		"/screen":    route(h.snapshot),
+		"/update":    route(h.update),
+		"/events":    h.serveEvents,
 		"/stream":    h.serveStream,
 	}
 	server := http.Server{
@@ -129,11 +134,21 @@ func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.M
 	}
 }
 
+func (h *Host) snapshot(_ context.Context, request wire.ScreenRequest) (reply wire.Screen, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.drain()
+	reply.Cols, reply.Rows = h.screen.Size()
+	reply.Snapshot = h.screen.Snapshot(request.History)
+	h.spend(8 * len(reply.Snapshot))
+	return reply, nil
+}
+
 // inboxChanged is how whoever wrote the inbox wakes those who watch it.
-func (h *Host) inboxChanged(context.Context, nothing) (nothing, error) {
+func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (nothing, error) {
 	h.locked(func() {
 		h.inboxRev++
-		h.wake()
+		h.announce(wire.Event{Type: wire.EventInbox, Change: change.Change, MessageID: change.ID})
 	})
 	return nothing{}, nil
 }

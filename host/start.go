@@ -9,11 +9,13 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
 	"localterm/host/ready"
 	"localterm/host/scrollback"
+	"localterm/host/shell"
 	"localterm/host/vt"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -43,6 +45,7 @@ func Main() int {
 		<-stop // as at a shutdown, so the session counts as lost rather than as killed on purpose
 		h.kill(registry.ReasonLost)
 	}()
+	h.begin()
 	h.run(listener)
 	return 0
 }
@@ -50,12 +53,12 @@ func Main() int {
 // start returns once the program runs and its record is on disk. After a failure the process
 // exits, which frees all that it holds, and the launcher removes the folder.
 func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
-	h = &Host{dir: registry.Dir(launch.Dir), turns: newQueue(), killed: make(chan error, 1), lastChange: time.Now()}
+	h = &Host{
+		dir: registry.Dir(launch.Dir), options: launch.Options, lastChange: time.Now(),
+		turns: newQueue(), execs: newQueue(), killed: make(chan error, 1),
+	}
 	h.running, h.end = context.WithCancelCause(context.Background())
 	if h.claim, err = h.dir.Claim(); err != nil {
-		return nil, nil, err
-	}
-	if err := h.claim.Reserve(); err != nil {
 		return nil, nil, err
 	}
 	if listener, err = listen(h.dir); err != nil {
@@ -64,37 +67,81 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	if h.terminal, err = openTerminal(launch.Size); err != nil {
 		return nil, nil, err
 	}
-	h.screen = vt.New(launch.Cols, launch.Rows)
-	if h.log, err = scrollback.NewWriter(h.dir, h.screen, scrollback.DefaultKeep); err != nil {
+	if launch.Revive {
+		err = h.resumeRecords(launch.Size)
+	} else {
+		err = h.beginRecords(launch)
+	}
+	if err == nil {
+		err = h.startProgram(launch)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-
-	argv := stringsOf(launch.Argv)
-	slave := h.terminal.slave.Fd()
-	child, err := syscall.ForkExec(string(launch.Path), argv, &syscall.ProcAttr{
-		Dir:   string(launch.Cwd),
-		Env:   programEnv(stringsOf(launch.Env), h.dir),
-		Files: []uintptr{slave, slave, slave},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: true},
-	})
-	if err != nil {
-		return nil, nil, explainExec(string(launch.Path), err)
-	}
-	h.prober = ready.New(h.terminal.masterFd, int(slave), child)
+	h.prober = ready.New(h.terminal.masterFd, int(h.terminal.slave.Fd()), h.child)
 	h.keyboard = newKeyboard(h.running, h.terminal, h.prober)
-	h.screen.Reply = h.keyboard.reply
+	h.screen.Reply, h.screen.OnOSC = h.keyboard.reply, h.heard
 
-	now := time.Now().UnixMilli()
-	h.meta = registry.Meta{
-		Protocol: wire.Protocol, ID: h.dir.ID(), Name: launch.Name, Token: registry.NewToken(),
-		Cmd: argv[0], Args: argv[1:], Cwd: string(launch.Cwd), PID: os.Getpid(), ChildPID: child,
-		StartedAt: now, LastByteAt: now, Status: registry.Running, Cols: launch.Cols, Rows: launch.Rows,
-	}
-	if err := h.claim.Write(h.meta); err != nil {
-		_ = syscall.Kill(-child, syscall.SIGKILL) // it may be gone already
+	m, now := &h.meta, time.Now().UnixMilli()
+	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running
+	m.Path, m.Cwd, m.Cols, m.Rows, m.StartedAt, m.LastByteAt = string(launch.Path), string(launch.Cwd), launch.Cols, launch.Rows, now, now
+	if err := errors.Join(h.claim.Reserve(), h.claim.Write(h.meta)); err != nil {
+		_ = syscall.Kill(-h.child, syscall.SIGKILL) // it may be gone already
 		return nil, nil, err
 	}
 	return h, listener, nil
+}
+
+func (h *Host) beginRecords(launch wire.Launch) (err error) {
+	argv := stringsOf(launch.Argv)
+	h.meta = registry.Meta{
+		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner, Token: registry.NewToken(),
+		Cmd: argv[0], Args: argv[1:], Login: launch.Login, Unpinned: launch.Unpinned,
+	}
+	h.shell.givenTitle, h.events.dir = launch.Label, h.dir
+	h.screen = vt.New(launch.Cols, launch.Rows)
+	h.log, err = scrollback.NewWriter(h.dir, h.screen, scrollback.DefaultKeep)
+	return err
+}
+
+// resumeRecords goes on where an ended session's files stop.
+func (h *Host) resumeRecords(size wire.Size) (err error) {
+	if h.meta, err = h.claim.Read(); err != nil {
+		return err
+	}
+	m := &h.meta
+	m.ExitCode, m.Reason, m.EndedAt, m.Warning, m.Title, m.Unpinned = nil, "", 0, "", m.Label, false
+	h.shell.givenTitle = m.Label
+	h.events.resume(h.dir)
+	if h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep); err != nil {
+		return err
+	}
+	now, fresh := time.Now(), h.screen.Leave()
+	h.log.Append(fresh, now)
+	h.screen.Feed(fresh)
+	h.log.Resize(size.Cols, size.Rows, now)
+	h.screen.Resize(size.Cols, size.Rows)
+	return nil
+}
+
+func (h *Host) startProgram(launch wire.Launch) (err error) {
+	program := shell.Start{Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir), Login: launch.Login}
+	if h.shell.kind = shell.Interactive(program.Argv); h.shell.kind == shell.None && launch.Login {
+		h.shell.kind = shell.POSIX
+	}
+	if program, h.shell.hooked, err = shell.WithHooks(program, string(h.dir)); err != nil {
+		return fmt.Errorf("write the shell's hooks: %w", err)
+	}
+	h.shell.command = strings.Join(program.Argv, " ")
+	slave := h.terminal.slave.Fd()
+	h.child, err = syscall.ForkExec(string(launch.Path), program.Argv, &syscall.ProcAttr{
+		Dir: string(launch.Cwd), Env: program.Env, Files: []uintptr{slave, slave, slave},
+		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: true},
+	})
+	if err != nil {
+		return explainExec(string(launch.Path), err)
+	}
+	return nil
 }
 
 // listen binds the socket by a relative path, as the whole one may be past the limit of a socket's address.

@@ -82,6 +82,7 @@ func (h *Host) addViewer(v *viewer) {
 	h.viewers.count++
 	h.screen.Forward = h.viewers.write
 	h.offerSize(v, false)
+	h.restartGrace()
 }
 
 func (h *Host) removeViewer(v *viewer) {
@@ -91,6 +92,7 @@ func (h *Host) removeViewer(v *viewer) {
 	}
 	if h.viewers.count--; h.viewers.count == 0 {
 		h.viewers, h.screen.Forward = viewers{}, nil
+		h.restartGrace()
 	}
 }
 
@@ -192,5 +194,6 @@ func (h *Host) resize(size wire.Size) {
 	h.screen.Resize(size.Cols, size.Rows)
 	_ = h.terminal.resize(size) // fails only on a closed PTY
 	h.viewers.size++
+	h.saveSoon()
 	h.wake()
 }

@@ -10,6 +10,7 @@ import (
 	"localterm/host/ready"
 	"localterm/host/text"
 	"localterm/host/typing"
+	"localterm/host/vt"
 	"localterm/host/wire"
 )
 
@@ -21,6 +22,8 @@ const (
 	// echoQuiet is how long a program that may not echo at all is given to do so.
 	echoQuiet      = 200 * time.Millisecond
 	interruptGrace = 500 * time.Millisecond
+	// maxTypedBytes is where a line is pasted instead, as some line editors redraw it for each key.
+	maxTypedBytes = 256
 )
 
 var errAbandoned = &wire.Error{Code: wire.CodeBusy, Message: "the turn's caller hung up"}
@@ -33,6 +36,9 @@ type turn struct {
 	call    *call
 	output  *text.Clip
 	until   *text.Matcher // or nil
+	// linesLeft counts the lines that still wait for their prompt.
+	linesLeft int
+	pasted    bool
 
 	// Under mu.
 	typed      bool
@@ -103,14 +109,14 @@ func (t *turn) play(ctx context.Context) (reason string, err error) {
 		if err := t.step(ctx, keys); err != nil {
 			return "", err
 		}
-		if i == len(steps)-1 && !mayLeaveBlockOpen {
+		if t.linesLeft = len(steps) - 1 - i; t.linesLeft == 0 && !mayLeaveBlockOpen {
 			break
 		}
 		prompt, err := t.awaitNextPrompt(ctx)
 		if err != nil {
 			return "", err
 		}
-		if i == len(steps)-1 && typing.IsPythonContinuation(prompt) {
+		if t.linesLeft == 0 && typing.IsPythonContinuation(prompt) {
 			if err := t.step(ctx, ""); err != nil {
 				return "", err
 			}
@@ -121,17 +127,20 @@ func (t *turn) play(ctx context.Context) (reason string, err error) {
 
 // plan says what to type at each prompt.
 func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
-	var paste bool
-	t.locked(func() { paste = t.screen.Modes().BracketedPaste })
+	var modes vt.Modes
+	t.locked(func() { modes = t.screen.Modes() })
 	steps = typing.Lines(string(t.request.Bytes()))
 	whole := strings.Join(steps, "\n")
 	if typing.IsPythonPrompt(t.opening) {
 		steps, mayLeaveBlockOpen = typing.PythonLines(steps)
 	}
-	if paste && strings.ContainsAny(whole, "\n\t") {
+	editor := t.prober.Line().Editor
+	slowToType := editor && !modes.AltScreen && len(whole) > maxTypedBytes
+	if modes.BracketedPaste && !typing.TakesOneLine(t.opening) && (slowToType || strings.ContainsAny(whole, "\n\t")) {
+		t.pasted = true
 		return []string{typing.Paste(whole)}, mayLeaveBlockOpen
 	}
-	if t.prober.Line().Editor {
+	if editor {
 		for i := range steps {
 			steps[i] = typing.QuoteTabs(steps[i])
 		}
@@ -181,6 +190,9 @@ func (t *turn) step(ctx context.Context, keys string) error {
 		w := &watcher{row: t.recorder.Row}
 		if t.until != nil {
 			w.look = t.search
+		}
+		if t.pasted && line.Editor {
+			w.accepted = t.skipRedraw
 		}
 		t.unwatch = t.watch(w)
 	})

@@ -19,6 +19,21 @@ func (t *turn) add(output []byte) {
 	}
 }
 
+// skipRedraw starts the output afresh once a line editor has handed over a paste, since one
+// that did not fit the screen may be drawn again after Enter.
+func (t *turn) skipRedraw() {
+	if t.screen.Modes().AltScreen {
+		return
+	}
+	if t.echoLine = t.screen.CursorLine(); t.screen.BeforeCursor() == "" {
+		t.echoLine--
+	}
+	*t.recorder, t.output = *text.RecordBelow(t.echoLine+1, t.add), text.NewClip(t.request.MaxBytes)
+	if t.until != nil {
+		t.until.Reset()
+	}
+}
+
 // search looks for the awaited text in what is new.
 func (t *turn) search() {
 	if !t.screen.Modes().AltScreen {
@@ -43,14 +58,24 @@ func (t *turn) closeStep(atPrompt bool) (prompt string) {
 	}
 	t.unwatch()
 	cursor := t.screen.CursorLine()
-	above, rest := t.recorder.Screen(t.screen, cursor)
+	split := cursor
+	// A shell's mark says where the prompt begins, even if that is some lines up or after a blank.
+	marked := atPrompt && t.promptIsMarked(cursor)
+	if marked {
+		split = t.shell.promptLine
+	}
+	above, rest := t.recorder.Screen(t.screen, split)
 	t.recorder = nil
-	t.add([]byte(above))
 	if atPrompt && !t.screen.Modes().AltScreen {
+		above = text.TrimNewlineMark(above, t.screen)
 		line := t.atCursor()
 		var output string
 		output, prompt = typing.SplitPrompt(line, t.opening)
 		switch {
+		case marked:
+			if rest, prompt = strings.TrimRight(t.shell.unfinished, " "), line; split == cursor {
+				prompt = strings.TrimPrefix(line, t.shell.unfinished)
+			}
 		case cursor == t.echoLine: // the line began before this step
 			rest = strings.TrimSuffix(rest, prompt)
 		case output == "" && (len(line) > maxPromptBytes || t.startsAboveScreen(cursor)):
@@ -59,10 +84,16 @@ func (t *turn) closeStep(atPrompt bool) (prompt string) {
 			rest = output
 		}
 	}
+	t.add([]byte(above))
 	if rest != "" {
 		t.add([]byte(rest + "\n"))
 	}
 	return prompt
+}
+
+func (t *turn) promptIsMarked(cursor int64) bool {
+	s := &t.shell
+	return s.phase == atPrompt && s.inputLine == cursor && t.echoLine < s.promptLine && s.promptLine <= cursor
 }
 
 // maxPromptBytes is where an unfinished line stops being a likely prompt.
@@ -76,7 +107,10 @@ func (h *Host) startsAboveScreen(line int64) (above bool) {
 func (t *turn) reply(reason string) wire.TurnReply {
 	m := t.observe()
 	defer t.mu.Unlock()
-	reply := wire.TurnReply{Reason: reason, Ready: m.ready, ExitCode: t.meta.ExitCode, Typed: t.typed, Cursor: t.screen.CursorLine()}
+	reply := wire.TurnReply{
+		Reason: reason, Ready: m.ready, ExitCode: t.meta.ExitCode,
+		Typed: t.typed, LinesLeft: t.linesLeft, Cursor: t.screen.CursorLine(),
+	}
 	reading := m.ready == ready.Prompt || reason == wire.ReasonQuiet && m.ready != ready.Busy
 	if reply.Prompt = t.closeStep(!m.exited && (reason == wire.ReasonPrompt || reading || t.promptIsBack(m))); t.typed {
 		t.prompt = reply.Prompt

@@ -52,6 +52,25 @@ type Meta struct {
 	Cols       int      `json:"cols"`
 	Rows       int      `json:"rows"`
 	Warning    string   `json:"warning,omitempty"`
+
+	Path     string `json:"path,omitempty"`     // the program's file
+	Login    bool   `json:"login,omitempty"`    // a shell that loads its profile
+	Label    string `json:"label,omitempty"`    // the title that a person gave it, which no program changes
+	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
+	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own ends
+	// Command is how the command that a shell was started with has ended.
+	Command *CommandResult `json:"command_result,omitempty"`
+}
+
+// CommandResult is the outcome of a session's start command.
+type CommandResult struct {
+	ExitCode *int   `json:"exit_code"`
+	TimedOut bool   `json:"timed_out,omitempty"`
+	Error    string `json:"error,omitempty"` // why it did not run
+	EndedAt  int64  `json:"ended_at"`
+	// Its output, with the line that shows the command, lies between these cursors.
+	FromLine int64 `json:"from_line"`
+	ToLine   int64 `json:"to_line"`
 }
 
 // Dir is the absolute path of one session's folder.
@@ -151,6 +170,9 @@ func (d Dir) Claim() (*Claim, error) {
 	}
 	return &Claim{dir: d, lock: lock}, nil
 }
+
+// Read is the session's record as it was last stored.
+func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
 
 // Write replaces the session's record.
 func (c *Claim) Write(meta Meta) error {

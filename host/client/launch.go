@@ -1,168 +1,161 @@
 package client
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
+	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
-	"syscall"
-	"time"
 
-	"localterm/host/procs"
+	"localterm/host/shell"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
-const launchTimeout = 20 * time.Second
-
 // Spec says what a new session runs.
 type Spec struct {
-	Name string
-	Argv []string // empty for the user's shell
-	Cwd  string   // empty for this process's
-	Env  []string // KEY=VALUE, over this process's environment
-	Size wire.Size
+	// Name must be free. Label is a title, which becomes the name too where it can.
+	Name  string
+	Argv  []string // empty for a shell
+	Shell string   // that shell; empty for the user's
+	Cwd   string   // empty for this process's
+	Env   []string // KEY=VALUE, over this process's environment
+	Size  wire.Size
+	wire.Options
+}
+
+// Started is a session that has just begun.
+type Started struct {
+	Session
+	Meta     registry.Meta
+	Warnings []string        // about what did not keep it from starting
+	gone     <-chan struct{} // closed when its host has exited
 }
 
 // Start makes a session and returns once its program runs. A failure leaves nothing behind.
-func Start(home registry.Home, spec Spec) (session Session, meta registry.Meta, err error) {
-	launch, err := prepare(spec)
+func Start(home registry.Home, spec Spec) (started Started, err error) {
+	launch, warnings, err := prepare(home, spec)
 	if err != nil {
-		return session, meta, err
+		return started, err
 	}
 	if err := home.Create(); err != nil {
-		return session, meta, err
+		return started, err
 	}
-	start := func() error {
-		if session.Dir, err = home.NewDir(); err != nil {
+	started.Warnings = warnings
+	err = admit(home, spec.Name, spec.Label, func(name string) error {
+		if started.Dir, err = home.NewDir(); err != nil {
 			return err
 		}
-		if meta, err = spawn(session.Dir, launch); err != nil {
-			os.RemoveAll(string(session.Dir))
+		launch.Name = name
+		if started.Meta, started.gone, err = spawn(started.Dir, launch); err != nil {
+			os.RemoveAll(string(started.Dir))
 		}
 		return err
-	}
-	if spec.Name == "" {
-		err = start()
-	} else {
-		err = withFreeName(home, spec.Name, start)
-	}
-	return session, meta, err
+	})
+	return started, err
 }
 
-// withFreeName runs claim while no running session has the name, and none can take it.
-func withFreeName(home registry.Home, name string, claim func() error) error {
-	if err := registry.CheckName(name); err != nil {
-		return wire.Errorf(wire.CodeInvalid, "%v", err)
+// Revive starts an ended session's command again, in its last directory and below its old output.
+func (s Session) Revive() (started Started, err error) {
+	meta, err := s.meta()
+	if err != nil {
+		return started, err
 	}
-	return registry.WithLock(home.Path("names.lock"), func() error {
-		if running, _, err := home.Named(name); err != nil {
-			return err
-		} else if len(running) > 0 {
-			return wire.Errorf(wire.CodeNameTaken, "the name %q is in use by %s: choose another, or `localterm kill %s`", name, running[0], running[0])
+	if meta.Status == registry.Running {
+		return started, wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive", s.ID())
+	}
+	spec := Spec{Argv: append([]string{meta.Cmd}, meta.Args...), Cwd: meta.Cwd, Size: wire.Size{Cols: meta.Cols, Rows: meta.Rows}}
+	if strings.Contains(meta.Cmd, "/") { // it may have been relative to the first directory
+		spec.Argv[0] = cmp.Or(meta.Path, meta.Cmd)
+	}
+	launch, warnings, err := prepare(s.Dir.Home(), spec)
+	if err != nil {
+		return started, err
+	}
+	launch.Revive, launch.Login, started = true, meta.Login, Started{Session: s, Warnings: warnings}
+	err = admit(s.Dir.Home(), meta.Name, "", func(string) error {
+		started.Meta, started.gone, err = spawn(s.Dir, launch)
+		return err
+	})
+	return started, err
+}
+
+// admit runs start if there is room for another session and its name is free. Nobody else can take either meanwhile.
+func admit(home registry.Home, name, label string, start func(name string) error) error {
+	const racers = 100 // with room for this many more, no count is needed
+	config, _ := home.Config()
+	ids, err := home.IDs()
+	if err != nil {
+		return err
+	}
+	crowded := len(ids)+racers > config.MaxSessions
+	if name == "" && label == "" && !crowded {
+		return start("")
+	}
+	return withNames(home, func() error {
+		if name != "" {
+			if err := checkFreeName(home, name, ""); err != nil {
+				return err
+			}
+		} else if label != "" && checkFreeName(home, label, "") == nil {
+			name = label
 		}
-		return claim()
+		if crowded {
+			if err := makeRoom(home, config.MaxSessions); err != nil {
+				return err
+			}
+		}
+		return start(name)
 	})
 }
 
-func prepare(spec Spec) (launch wire.Launch, err error) {
-	if err := spec.Size.Check(); err != nil {
-		return launch, err
+func withNames(home registry.Home, work func() error) error {
+	return registry.WithLock(home.Path("names.lock"), work)
+}
+
+// checkFreeName says why the session with this id, if any, cannot have the name.
+func checkFreeName(home registry.Home, name, id string) error {
+	if err := registry.CheckName(name); err != nil {
+		return wire.Errorf(wire.CodeInvalid, "%v", err)
+	}
+	running, _, err := home.Named(name)
+	if err == nil && len(running) > 0 && running[0] != id {
+		return wire.Errorf(wire.CodeNameTaken, "the name %q is in use by %s: choose another, or `localterm kill %s`", name, running[0], running[0])
+	}
+	return err
+}
+
+func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []string, err error) {
+	if err := cmp.Or(spec.Size.Check(), wire.CheckCommand(spec.Command), checkLabel(spec.Label)); err != nil {
+		return launch, nil, err
 	}
 	cwd, err := filepath.Abs(spec.Cwd)
 	if err == nil {
 		err = checkDirectory(cwd)
 	}
 	if err != nil {
-		return launch, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, cause(err))
+		return launch, nil, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, cause(err))
 	}
 	env := append(append(inheritedEnv(), "PWD="+cwd), spec.Env...)
+	env, warnings = withHookEnv(home, cwd, env)
+	if runtime.GOOS == "darwin" && cmp.Or(shell.Getenv(env, "LC_ALL"), shell.Getenv(env, "LC_CTYPE"), shell.Getenv(env, "LANG")) == "" {
+		env = append(env, "LANG=C.UTF-8")
+	}
+	failure := wire.CodeCannotStart
 	if len(spec.Argv) == 0 {
-		spec.Argv = []string{DefaultShell()}
+		spec.Argv, spec.Login, failure = []string{cmp.Or(spec.Shell, DefaultShell())}, true, wire.CodeInvalidShell
 	}
-	path, err := findProgram(spec.Argv[0], cwd, lookup(env, "PATH"))
+	path, err := findProgram(spec.Argv[0], cwd, shell.Getenv(env, "PATH"))
 	if err != nil {
-		return launch, wire.Errorf(wire.CodeCannotStart, "cannot start %q: %v", spec.Argv[0], err)
+		return launch, nil, wire.Errorf(failure, "cannot start %q: %v", spec.Argv[0], err)
 	}
-	return wire.Launch{Name: spec.Name, Path: []byte(path), Argv: bytesOf(spec.Argv), Env: bytesOf(env), Cwd: []byte(cwd), Size: spec.Size}, nil
+	launch = wire.Launch{Path: []byte(path), Argv: bytesOf(spec.Argv), Env: bytesOf(env), Cwd: []byte(cwd), Size: spec.Size, Options: spec.Options}
+	return launch, warnings, nil
 }
 
-// spawn starts a host in a session of its own, with none of this process's descriptors.
-func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, err error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return meta, fmt.Errorf("find the localterm binary: %w", err)
+func checkLabel(label string) error {
+	if count := len([]rune(label)); count > registry.MaxNameBytes {
+		return wire.Errorf(wire.CodeInvalid, "the name has %d characters, and the limit is %d", count, registry.MaxNameBytes)
 	}
-	crashLog, err := os.OpenFile(dir.Path("host.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return meta, err
-	}
-	defer crashLog.Close()
-	ours, theirs, err := socketPair()
-	if err != nil {
-		return meta, fmt.Errorf("start a host: %w", err)
-	}
-	defer ours.Close()
-	procs.CloseInherited()
-	host, err := os.StartProcess(binary, []string{"localterm", wire.HostArg, dir.ID()}, &os.ProcAttr{
-		Env: hostEnv(), Files: []*os.File{theirs, theirs, crashLog}, Sys: &syscall.SysProcAttr{Setsid: true},
-	})
-	theirs.Close()
-	if err != nil {
-		return meta, fmt.Errorf("start a host: %w", err)
-	}
-
-	launch.Dir = []byte(dir)
-	var answer wire.Launched
-	err = errors.Join(ours.SetDeadline(time.Now().Add(launchTimeout)), json.NewEncoder(ours).Encode(launch))
-	if err == nil {
-		err = json.NewDecoder(ours).Decode(&answer)
-	}
-	if err == nil && answer.Error == "" {
-		go host.Wait() //nolint:errcheck // only so that a long-lived caller keeps no zombie
-		return answer.Meta, nil
-	}
-	_ = host.Kill() // it has most likely left already
-	_, _ = host.Wait()
-	if err == nil {
-		return meta, wire.Errorf(wire.CodeCannotStart, "%s", answer.Error)
-	}
-	said, _ := os.ReadFile(crashLog.Name())
-	if first, _, _ := strings.Cut(string(said), "\n"); first != "" || errors.Is(err, io.EOF) {
-		return meta, fmt.Errorf("the host ended as it started: %s", first)
-	}
-	return meta, fmt.Errorf("the host did not start: %w", err)
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	err = syscall.SetNonblock(fds[0], true)
-	return os.NewFile(uintptr(fds[0]), "host"), os.NewFile(uintptr(fds[1]), "launcher"), err
-}
-
-// cause strips the operation and path from a file error whose message names them already.
-func cause(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
-}
-
-func bytesOf(list []string) [][]byte {
-	out := make([][]byte, len(list))
-	for i, item := range list {
-		out[i] = []byte(item)
-	}
-	return out
+	return nil
 }

@@ -40,16 +40,6 @@ func hostEnv() []string {
 	return env
 }
 
-// lookup is the last value of name in env.
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 // DefaultShell is the first that can run of $LOCALTERM_SHELL, the login shell, $SHELL and /bin/sh.
 func DefaultShell() string {
 	for _, shell := range []string{os.Getenv("LOCALTERM_SHELL"), loginShell(), os.Getenv("SHELL")} {

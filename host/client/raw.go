@@ -48,21 +48,11 @@ func (s Session) Raw(query TailQuery) (Raw, error) {
 		raw.Dropped, end = int64(since) < start, max(end, int64(since))
 	}
 	if s.Dir.Alive() { // the rest of a cut character is still to come
-		whole := WholeCharacters(raw.Data)
+		whole := scrollback.WholeCharacters(raw.Data)
 		raw.Data, end = raw.Data[:whole], end-int64(len(raw.Data)-whole)
 	}
 	raw.Cursor = rawCursor + strconv.FormatInt(end, 10)
 	return raw, nil
-}
-
-// WholeCharacters is the length of data without a character that is cut off at its end.
-func WholeCharacters(data []byte) int {
-	for i := len(data) - 1; i >= 0 && i > len(data)-utf8.UTFMax; i-- {
-		if utf8.RuneStart(data[i]) && !utf8.FullRune(data[i:]) {
-			return i
-		}
-	}
-	return len(data)
 }
 
 func lastRawLines(log *scrollback.Log, lines int) ([]byte, error) {

@@ -27,6 +27,7 @@ type Tail struct {
 	Dropped bool     // the log no longer has all that came after Since
 	Ended   bool
 	mark    wire.Mark
+	short   bool // lines were dropped as blank, and earlier ones could take their place
 }
 
 // Cursor is how a count of finished lines is shown to callers, for whom it is opaque.
@@ -34,8 +35,19 @@ func Cursor(line int64) string { return strconv.FormatInt(line, 10) }
 
 // Tail reads from the host's memory, and from the log where that does not reach or there is no host.
 func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
-	pick := picker{query: query}
-	request := wire.LinesRequest{Last: query.Lines}
+	// Blank lines at the end are dropped, so the last lines may lie further back than their number says.
+	for reach := query.Lines; ; reach = 8 * (reach + 1) {
+		tail, err := s.tail(ctx, query, reach)
+		if err != nil || !tail.short {
+			return tail, err
+		}
+	}
+}
+
+// tail looks at only the last reach lines, if the query is for the last ones.
+func (s Session) tail(ctx context.Context, query TailQuery, reach int) (Tail, error) {
+	pick := picker{query: query, reach: reach}
+	request := wire.LinesRequest{Last: reach}
 	if query.Since != "" {
 		since, err := strconv.ParseInt(query.Since, 10, 64)
 		if err != nil || since < 0 {
@@ -55,7 +67,7 @@ func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
 		return Tail{}, err
 	}
 	if live && wantsLast {
-		pick.from = max(page.First+int64(len(page.Lines)-query.Lines), 0)
+		pick.from = max(page.First+int64(len(page.Lines)-reach), 0)
 	}
 	if !live || page.First > pick.from {
 		if page, err = s.replay(&pick, wantsLast, page, live); err != nil {
@@ -81,7 +93,7 @@ func (s Session) replay(pick *picker, wantsLast bool, page wire.Page, live bool)
 	if live {
 		before = page.First
 	} else if wantsLast {
-		pick.from = max(log.RecentLine()-int64(pick.query.Lines), 0)
+		pick.from = max(log.RecentLine()-int64(pick.reach), 0)
 	}
 	join := text.Join(func(number int64, line string) {
 		if number < before {
@@ -106,9 +118,11 @@ func (s Session) replay(pick *picker, wantsLast bool, page wire.Page, live bool)
 // picker takes numbered lines in order, and keeps those that a query wants.
 type picker struct {
 	query   TailQuery
+	reach   int
 	from    int64
 	next    int64 // the line that should come next
 	lines   []string
+	blanks  int // follow lines, and count only if text follows them
 	dropped bool
 	full    bool
 }
@@ -126,14 +140,27 @@ func (p *picker) add(number int64, line string) {
 	if p.query.Grep != nil && !p.query.Grep.MatchString(line) {
 		return
 	}
-	if p.lines = append(p.lines, line); limit > 0 && len(p.lines) > limit {
-		p.lines = p.lines[1:]
+	if line == "" && p.query.Since == "" {
+		p.blanks++
+	} else {
+		p.keep(line)
 	}
+}
+
+// keep adds lines after the blank ones that came before them.
+func (p *picker) keep(lines ...string) {
+	for ; p.blanks > 0; p.blanks-- {
+		p.lines = LastOf(append(p.lines, ""), p.query.Lines)
+	}
+	p.lines = LastOf(append(p.lines, lines...), p.query.Lines)
 }
 
 func (p *picker) result(page wire.Page) Tail {
 	if end := page.First + int64(len(page.Lines)); !p.full && end > p.next {
 		p.dropped, p.next = true, end
+	}
+	if len(page.Partial) > 0 || page.Alt {
+		p.keep()
 	}
 	tail := Tail{Lines: p.lines, Cursor: Cursor(p.next), Dropped: p.dropped && p.query.Since != "", mark: page.Mark}
 	for _, line := range page.Partial {
@@ -143,9 +170,8 @@ func (p *picker) result(page wire.Page) Tail {
 	}
 	if page.Alt && p.query.Since == "" && p.query.Grep == nil {
 		tail.Lines, tail.Partial = LastOf(tail.Partial, p.query.Lines), nil
-	} else if len(page.Partial) == 0 && p.query.Since == "" {
-		tail.Lines = text.TrimBlank(tail.Lines)
 	}
+	tail.short = p.blanks > 0 && p.from > 0 && len(p.lines) < p.query.Lines
 	return tail
 }
 

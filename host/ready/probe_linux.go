@@ -29,13 +29,13 @@ func probedPath(slaveFd int) string {
 // none of them has run since the first: then they were all asleep at one moment.
 func (p *Prober) foregroundState() State {
 	for range 3 {
-		s := survey{terminal: p.slavePath, group: p.foregroundGroup()}
+		s := survey{terminal: p.slavePath, group: p.ForegroundGroup()}
 		if s.group == 0 {
 			return Busy
 		}
 		s.walk(p.child)
 		state := s.found.state()
-		if state != Prompt || s.unchanged() && p.foregroundGroup() == s.group {
+		if state != Prompt || s.unchanged() && p.ForegroundGroup() == s.group {
 			return state
 		}
 	}

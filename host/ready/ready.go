@@ -87,7 +87,7 @@ func (p *Prober) FlushInput() {
 // leader's, or another member's if the leader has ended. Both are zero when the
 // terminal has no foreground group.
 func (p *Prober) Foreground() (pgid int, command string) {
-	pgid = p.foregroundGroup()
+	pgid = p.ForegroundGroup()
 	if pgid == 0 {
 		return 0, ""
 	}
@@ -102,7 +102,8 @@ func (p *Prober) Foreground() (pgid int, command string) {
 	return pgid, strings.Join(args, " ")
 }
 
-func (p *Prober) foregroundGroup() int {
+// ForegroundGroup is the process group that has the terminal, or 0.
+func (p *Prober) ForegroundGroup() int {
 	// The slave answers only processes that it is the controlling terminal of.
 	pgid, err := unix.IoctlGetInt(p.master, unix.TIOCGPGRP)
 	if err != nil {

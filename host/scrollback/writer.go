@@ -37,13 +37,44 @@ type Writer struct {
 	lostBytes int64
 }
 
-// NewWriter starts a segment after whatever the folder's log already holds.
+// NewWriter starts the log of a new session.
 func NewWriter(dir registry.Dir, screen *vt.Terminal, keep int64) (*Writer, error) {
 	w := &Writer{dir: dir, screen: screen, keep: keep}
 	if err := w.startSegment(time.Now()); err != nil {
 		return nil, fmt.Errorf("create the session's log: %w", err)
 	}
 	return w, nil
+}
+
+// Resume replays an ended session's log, and goes on with it in a new segment.
+func Resume(dir registry.Dir, keep int64) (*vt.Terminal, *Writer, error) {
+	log, err := Open(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer log.Close()
+	screen, err := log.Replay(log.RecentLine()-vt.HistoryRows, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, end := log.Span()
+	for i, s := range log.segments {
+		switch {
+		case end-s.base-s.size >= keep:
+			removeSegment(dir, s.base)
+		case i == len(log.segments)-1 && s.size > 0:
+			if err := os.Rename(s.file.Name(), segmentPath(dir, s.base, ".log")); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	w := &Writer{dir: dir, screen: screen, keep: keep, base: end}
+	return screen, w, w.startSegment(time.Now())
+}
+
+func removeSegment(dir registry.Dir, base int64) {
+	os.Remove(segmentPath(dir, base, ".idx"))
+	os.Remove(segmentPath(dir, base, ".log"))
 }
 
 // Append stores output that the screen has not been fed yet.
@@ -150,8 +181,7 @@ func (w *Writer) roll(now time.Time) error {
 	bases, _ := segmentBases(w.dir)
 	for _, base := range bases {
 		if base < w.base {
-			os.Remove(segmentPath(w.dir, base, ".idx"))
-			os.Remove(segmentPath(w.dir, base, ".log"))
+			removeSegment(w.dir, base)
 		}
 	}
 	w.log, w.index, w.base, w.size = nil, nil, w.base+w.size, 0

@@ -82,18 +82,20 @@ func TrimNewlineMark(above string, screen *vt.Terminal) string {
 	if output, marked := strings.CutSuffix(above, "⏎\n"); marked {
 		return output + "\n"
 	}
-	_, y := screen.Cursor()
-	if y == 0 || !strings.HasSuffix(above, "%\n") && !strings.HasSuffix(above, "#\n") {
+	if !strings.HasSuffix(above, "%\n") && !strings.HasSuffix(above, "#\n") {
 		return above
 	}
 	// Only its inverse video tells zsh's sign from the end of "100%".
-	end := len(above) - 2
-	for _, span := range slices.Backward(screen.Screen()[y-1].Spans) {
-		if span.Text == above[end:end+1] && span.Style.Attrs&vt.Inverse != 0 {
-			return above[:end] + "\n"
-		} else if strings.TrimSpace(span.Text) != "" {
-			break
+	_, y := screen.Cursor()
+	for _, row := range slices.Backward(screen.Screen()[:y]) {
+		if text := row.Text(); text == "" || !strings.HasSuffix(above, text+"\n") {
+			continue // a row of the prompt
 		}
+		spans := slices.DeleteFunc(row.Spans, func(s vt.Span) bool { return strings.TrimSpace(s.Text) == "" })
+		if len(spans) > 0 && len(spans[len(spans)-1].Text) == 1 && spans[len(spans)-1].Style.Attrs&vt.Inverse != 0 {
+			return above[:len(above)-2] + "\n"
+		}
+		break
 	}
 	return above
 }
@@ -132,6 +134,9 @@ func (m *Matcher) Search(onScreen string) {
 		m.recent = m.recent[:copy(m.recent, m.recent[excess:])]
 	}
 }
+
+// Reset forgets the text so far, and any match in it.
+func (m *Matcher) Reset() { m.recent, m.found = nil, false }
 
 // Found says whether a search has succeeded.
 func (m *Matcher) Found() bool { return m.found }

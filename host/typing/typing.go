@@ -22,12 +22,17 @@ func Lines(text string) []string {
 	return strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r", "\n"), "\n"), "\n")
 }
 
+// TakesOneLine says whether the program at this prompt would read a paste of several lines as one command.
+func TakesOneLine(prompt string) bool {
+	return strings.HasSuffix(prompt, "(gdb)") || strings.HasSuffix(prompt, "(Pdb)")
+}
+
 // QuoteTabs keeps a line editor from taking tabs for completion.
 func QuoteTabs(line string) string { return strings.ReplaceAll(line, "\t", "\x16\t") }
 
 // Echoed says whether the text before the cursor ends as what was typed does.
 func Echoed(beforeCursor, typed string) bool {
-	typed = strings.TrimRightFunc(typed, unicode.IsSpace)
+	typed = strings.TrimRightFunc(strings.TrimSuffix(strings.TrimPrefix(typed, pasteStart), pasteEnd), unicode.IsSpace)
 	ending := typed[strings.LastIndexFunc(typed, func(r rune) bool { return r <= ' ' })+1:]
 	return ending != "" && strings.HasSuffix(strings.TrimRight(beforeCursor, " "), ending[max(len(ending)-16, 0):])
 }

@@ -2,25 +2,25 @@ package vt
 
 // Modes is what the program has switched on.
 type Modes struct {
-	AltScreen      bool
-	AppCursor      bool
-	AppKeypad      bool
-	AutoWrap       bool
-	BracketedPaste bool
-	CursorVisible  bool
-	FocusEvents    bool
-	Insert         bool
-	NewLine        bool
-	Origin         bool
-	ReverseVideo   bool
-	SideMargins    bool
-	Synchronized   bool
+	AltScreen      bool `json:"altScreen"`
+	AppCursor      bool `json:"appCursor"`
+	AppKeypad      bool `json:"appKeypad"`
+	AutoWrap       bool `json:"autoWrap"`
+	BracketedPaste bool `json:"bracketedPaste"`
+	CursorVisible  bool `json:"cursorVisible"`
+	FocusEvents    bool `json:"focusEvents"`
+	Insert         bool `json:"insert"`
+	NewLine        bool `json:"newLine"`
+	Origin         bool `json:"origin"`
+	ReverseVideo   bool `json:"reverseVideo"`
+	SideMargins    bool `json:"sideMargins"`
+	Synchronized   bool `json:"synchronized"`
 
-	MouseTracking   int // the DEC mode that is set: 9, 1000, 1002, 1003, or 0
-	MouseEncoding   int // likewise: 1005, 1006, 1015, 1016, or 0
-	KittyKeyboard   int // kitty's flags
-	ModifyOtherKeys int
-	CursorShape     int // as in DECSCUSR
+	MouseTracking   int `json:"mouseTracking"` // the DEC mode that is set: 9, 1000, 1002, 1003, or 0
+	MouseEncoding   int `json:"mouseEncoding"` // likewise: 1005, 1006, 1015, 1016, or 0
+	KittyKeyboard   int `json:"kittyKeyboard"` // kitty's flags
+	ModifyOtherKeys int `json:"modifyOtherKeys"`
+	CursorShape     int `json:"cursorShape"` // as in DECSCUSR
 }
 
 const maxKittyStack = 8

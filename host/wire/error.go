@@ -9,6 +9,8 @@ import (
 const (
 	CodeInvalid      = "invalid_body"
 	CodeInvalidCwd   = "invalid_cwd"
+	CodeInvalidShell = "invalid_shell"
+	CodeCapacity     = "capacity"
 	CodeCannotStart  = "cannot_start"
 	CodeNameTaken    = "name_taken"
 	CodeTooLarge     = "too_large"

@@ -12,8 +12,11 @@ import (
 // Protocol grows when a route is added. A host records its own in meta.json.
 const Protocol = 1
 
-// HostArg is the first argument of a host process.
-const HostArg = "__host"
+// The first argument of a host's process, and of a detached supervisor's.
+const (
+	HostArg       = "__host"
+	SupervisorArg = "__supervisor"
+)
 
 // Limits and defaults that both sides know.
 const (
@@ -39,6 +42,23 @@ type Launch struct {
 	Env  [][]byte `json:"env"`
 	Cwd  []byte   `json:"cwd"`
 	Size
+	Options
+	// Revive takes over the folder of an ended session, with its name, tokens and log.
+	Revive bool `json:"revive,omitempty"`
+}
+
+// Options is the rest of what a new session can be given.
+type Options struct {
+	Label    string `json:"label,omitempty"`
+	Owner    string `json:"owner,omitempty"`
+	Login    bool   `json:"login,omitempty"` // the program is a shell, whatever its name, and loads its profile
+	Unpinned bool   `json:"unpinned,omitempty"`
+	// Command is run by the shell at its first prompt, for up to CommandTimeoutMS if that is set.
+	Command          string `json:"command,omitempty"`
+	CommandTimeoutMS int64  `json:"command_timeout_ms,omitempty"`
+	EndAfterCommand  bool   `json:"end_after_command,omitempty"`
+	// OneShot makes a session that serves one exec, and then ends and removes its folder.
+	OneShot bool `json:"one_shot,omitempty"`
 }
 
 // Launched is the host's answer, on its standard output, once the program runs or cannot.
@@ -64,8 +84,19 @@ func (s Size) Check() error {
 // Status answers GET /status: the record as it stands now, and what the program wants.
 type Status struct {
 	registry.Meta
-	Ready ready.State `json:"ready"`
+	Ready      ready.State `json:"ready"`
+	Foreground string      `json:"foreground,omitempty"` // the command that has the terminal
+	Password   bool        `json:"password,omitempty"`   // it is reading a line without showing it
+	Activity   string      `json:"activity,omitempty"`
+	Clients    int         `json:"clients,omitempty"` // attached terminals and pages
 }
+
+// What a running session is doing, in coarse terms.
+const (
+	ActivityRunning = "running"     // it has printed just now
+	ActivityQuiet   = "alive-quiet" // a command runs in silence
+	ActivityReady   = "ready"       // a shell sits at its prompt
+)
 
 // Input is what to type: Text, or Data for bytes that are not UTF-8.
 type Input struct {
@@ -184,7 +215,8 @@ type TurnReply struct {
 	ExitCode  *int        `json:"exit_code"`
 	Cursor    int64       `json:"cursor"`
 	Truncated bool        `json:"truncated"`
-	Typed     bool        `json:"typed"` // false if the program never listened
+	Typed     bool        `json:"typed"`                // false if the program never listened
+	LinesLeft int         `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came
 }
 
 // LinesRequest is the body of POST /lines. It asks for the lines from Since on, or else for the Last ones.

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/picture"
+	"localterm/host/vt"
+)
+
+func captureCommand() *cli.Command {
+	return &cli.Command{
+		Name: "capture", Usage: "print the screen row by row, or save a picture of it", ArgsUsage: "ID",
+		Description: "localterm session capture work --lines 200\nlocalterm session capture work --png -o shot.png",
+		Flags: []cli.Flag{
+			&cli.Int64Flag{Name: "lines", Usage: "the last `N` rows, with history", DefaultText: "the screen"},
+			switchFlag("ansi", "keep colours and styles, as escape sequences"),
+			switchFlag("png", "save a picture"),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the picture's `FILE`, or - for standard output", DefaultText: "pane-ID-TIME.png"},
+			jsonFlag(),
+		},
+		Action: onSession(capture),
+	}
+}
+
+type captureJSON struct {
+	Text   string `json:"text"`
+	Cols   int    `json:"cols"`
+	Rows   int    `json:"rows"`
+	Cursor struct {
+		Col     int  `json:"col"`
+		Row     int  `json:"row"`
+		Visible bool `json:"visible"`
+	} `json:"cursor"`
+	Modes vt.Modes `json:"modes"`
+}
+
+func capture(c *cli.Context, session client.Session) error {
+	if err := cmp.Or(atLeast(c, 1, "lines"), atMost(c, vt.HistoryRows, "lines"), exclusive(c, "png", "ansi"), exclusive(c, "png", "lines")); err != nil {
+		return err
+	}
+	if c.IsSet("output") && !c.Bool("png") {
+		return usagef(c, "--output goes with --png")
+	}
+	pane, screen, err := session.Pane(c.Context, int(c.Int64("lines")), c.Bool("ansi"))
+	switch {
+	case err != nil:
+		return err
+	case c.Bool("png"):
+		return savePicture(c, screen, cmp.Or(c.String("output"), fmt.Sprintf("pane-%s-%d.png", session.ID(), time.Now().UnixMilli())))
+	case c.Bool("json"):
+		out := captureJSON{Text: pane, Modes: screen.Modes()}
+		out.Cols, out.Rows = screen.Size()
+		out.Cursor.Col, out.Cursor.Row = screen.Cursor()
+		out.Cursor.Visible = out.Modes.CursorVisible
+		return printJSON(out)
+	case pane == "":
+		return nil
+	}
+	return printLines(pane)
+}
+
+func savePicture(c *cli.Context, screen *vt.Terminal, path string) error {
+	image, err := picture.PNG(screen)
+	if err != nil {
+		return err
+	}
+	if path == "-" {
+		_, err = os.Stdout.Write(image)
+		return err
+	}
+	if err := os.WriteFile(path, image, 0o600); err != nil {
+		return fmt.Errorf("save the picture: %w", err)
+	}
+	if c.Bool("json") {
+		return printJSON(map[string]any{"path": path, "bytes": len(image)})
+	}
+	return printLines(path)
+}

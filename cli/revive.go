@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/registry"
+)
+
+func reviveCommand() *cli.Command {
+	return &cli.Command{
+		Name: "revive", Usage: "start an ended session's command again, under the same id and below its old output", ArgsUsage: "ID",
+		Description: "localterm revive py\nlocalterm revive --all",
+		Flags:       []cli.Flag{switchFlag("all", "revive every session that was lost, as in a reboot")},
+		Action: func(c *cli.Context) error {
+			if c.Bool("all") {
+				return reviveLost(c)
+			}
+			return onSession(func(_ *cli.Context, session client.Session) error { return revive(session) })(c)
+		},
+	}
+}
+
+func revive(session client.Session) error {
+	started, err := session.Revive()
+	if err != nil {
+		return err
+	}
+	warn(started.Warnings)
+	return printLines(started.ID())
+}
+
+func reviveLost(c *cli.Context) error {
+	statuses, err := listSessions(c)
+	if err != nil {
+		return err
+	}
+	lost, failed := 0, 0
+	for _, status := range slices.Backward(statuses) { // of two with one name, the newer gets it
+		if status.Reason != registry.ReasonLost || status.Owner != "" {
+			continue
+		}
+		session, err := find(status.ID)
+		if lost++; err == nil {
+			err = revive(session)
+		}
+		if err != nil {
+			failed++
+			note("warning: %s: %v", status.ID, err)
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d lost sessions could not be revived", failed, lost)
+	}
+	if lost == 0 {
+		note("no session was lost")
+	}
+	return nil
+}
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name: "export", Usage: "print a session's output as an asciicast v2 recording", ArgsUsage: "ID",
+		Description: "localterm export py > py.cast",
+		Action:      onSession(func(_ *cli.Context, session client.Session) error { return session.Export(os.Stdout) }),
+	}
+}

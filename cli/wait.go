@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/wire"
+)
+
+func patternFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "text", Usage: "wait for this `TEXT` on the screen"},
+		&cli.StringFlag{Name: "regex", Usage: "wait for a match of this `RE` on the screen"},
+		jsonFlag(),
+	}
+}
+
+func screenWaitCommand() *cli.Command {
+	return &cli.Command{
+		Name: "wait", Usage: "wait for text on the screen, or for the output to stop", ArgsUsage: "ID",
+		Description: "localterm session wait work --text done --timeout 10",
+		Flags: append(patternFlags(), switchFlag("case-sensitive", "let case matter in --text"),
+			&cli.Int64Flag{Name: "idle-ms", Value: client.DefaultIdleMS, Usage: "with no text or regex, wait for `N` ms without output"}, secondsFlag("30")),
+		Action: onSession(screenWait),
+	}
+}
+
+func screenWait(c *cli.Context, session client.Session) error {
+	timeout, err := secondsOf(c, wire.MaxWait.Milliseconds())
+	if err := cmp.Or(err, atLeast(c, 1, "idle-ms")); err != nil {
+		return err
+	}
+	waited, err := session.WaitOnScreen(c.Context, client.ScreenWait{
+		Text: c.String("text"), Regex: c.String("regex"), CaseSensitive: c.Bool("case-sensitive"), IdleMS: c.Int64("idle-ms"), TimeoutMS: timeout,
+	})
+	if err == nil && c.Bool("json") {
+		err = printJSON(waited)
+	}
+	switch {
+	case err != nil:
+		return err
+	case waited.Matched:
+		note("matched after %d ms", waited.ElapsedMS)
+		return nil
+	case waited.Ended:
+		return fmt.Errorf("no match: session %s has ended (see `localterm tail %s`)", session.ID(), session.ID())
+	}
+	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, session.ID())
+}
+
+func waitCommand() *cli.Command {
+	return &cli.Command{
+		Name: "wait", Usage: "wait for sessions to exit, and exit with their code; or wait for text in them", ArgsUsage: "ID...",
+		Description: "localterm wait build tests --timeout-ms 600000\nlocalterm wait api web --any --regex 'error|listening'",
+		Flags:       append(patternFlags(), switchFlag("any", "return for the first, not for all"), timeoutFlag()),
+		Action:      waitForSessions,
+	}
+}
+
+type waitJSON struct {
+	ID       string `json:"id"`
+	Reason   string `json:"reason"`
+	ExitCode *int   `json:"exit_code"`
+	order    int
+	err      error
+}
+
+func waitForSessions(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return positionals(c, "ID")
+	}
+	pattern, err := client.Pattern(c.String("text"), c.String("regex"))
+	if err := cmp.Or(exclusive(c, "text", "regex"), atLeast(c, 1, "timeout-ms"), err); err != nil {
+		return err
+	}
+	sessions := make([]client.Session, c.NArg())
+	for i, ref := range c.Args().Slice() {
+		if sessions[i], err = find(ref); err != nil {
+			return err
+		}
+	}
+	request := wire.WaitRequest{Pattern: pattern, Patience: wire.Patience{TimeoutMS: c.Int64("timeout-ms")}}
+	awaited := wire.ReasonExited
+	if pattern != "" {
+		awaited = wire.ReasonMatched
+	}
+	ctx, cancel := context.WithCancel(c.Context)
+	defer cancel()
+	arrivals := make(chan waitJSON, len(sessions))
+	for i, session := range sessions {
+		go func() {
+			reply, err := session.Wait(ctx, request)
+			arrivals <- waitJSON{session.ID(), reply.Reason, reply.ExitCode, i, err}
+		}()
+	}
+	var results []waitJSON
+	for range sessions {
+		result := <-arrivals
+		if results = append(results, result); result.err != nil {
+			return result.err
+		}
+		if c.Bool("any") && result.Reason == awaited {
+			results = []waitJSON{result}
+			break
+		}
+	}
+	slices.SortFunc(results, func(a, b waitJSON) int { return a.order - b.order })
+	return reportWaits(c, results, awaited)
+}
+
+// reportWaits ends with the first failure, in the order that the sessions were named.
+func reportWaits(c *cli.Context, results []waitJSON, awaited string) error {
+	var lines []string
+	var missed, failed error
+	for _, r := range results {
+		line := r.ID + " " + r.Reason
+		switch {
+		case r.Reason == wire.ReasonTimeout:
+			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has not %s after %d ms; raise --timeout-ms", r.ID, awaited, c.Int64("timeout-ms")))
+		case r.Reason != awaited:
+			missed = cmp.Or(missed, fmt.Errorf("%s ended without a match (see `localterm tail %s`)", r.ID, r.ID))
+		case r.Reason == wire.ReasonMatched:
+		case r.ExitCode == nil:
+			failed = cmp.Or(failed, fmt.Errorf("the host of %s was lost (see `localterm revive %s`)", r.ID, r.ID))
+		default:
+			if line += fmt.Sprint(" ", *r.ExitCode); *r.ExitCode != 0 {
+				failed = cmp.Or(failed, programStatus(r.ExitCode))
+			}
+		}
+		lines = append(lines, line)
+	}
+	if c.Bool("json") {
+		return cmp.Or(printJSON(results), missed, failed)
+	}
+	return cmp.Or(printLines(lines...), missed, failed)
+}

@@ -1,0 +1,39 @@
+package client
+
+import (
+	"context"
+
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// makeRoom sees to it that fewer than limit sessions run. At the limit it ends the unpinned,
+// unwatched session that has been silent longest.
+func makeRoom(home registry.Home, limit int) error {
+	metas, _, err := home.List()
+	var running int
+	var victim *wire.Status
+	for _, meta := range metas {
+		if meta.Status == registry.Running {
+			running++
+		}
+	}
+	if err != nil || running < limit {
+		return err
+	}
+	for _, meta := range metas {
+		if meta.Status != registry.Running || !meta.Unpinned {
+			continue
+		}
+		status, err := Session{home.Dir(meta.ID)}.Status(context.Background())
+		if err == nil && status.Unpinned && status.Clients == 0 && (victim == nil || status.LastByteAt < victim.LastByteAt) {
+			victim = &status
+		}
+	}
+	if victim == nil || running > limit {
+		return wire.Errorf(wire.CodeCapacity, "%d sessions are running, and the limit is %d: end one, or raise maxSessions in %s",
+			running, limit, home.Path("config.json"))
+	}
+	_, err = Session{home.Dir(victim.ID)}.Kill(context.Background())
+	return err
+}

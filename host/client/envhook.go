@@ -1,0 +1,84 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"localterm/registry"
+)
+
+const (
+	hookTimeout  = 2 * time.Second
+	maxHookBytes = 128 << 10
+)
+
+// withHookEnv adds what the executables in hooks/shell-env.d print, in the order of their names.
+// A hook that fails adds nothing but a warning.
+func withHookEnv(home registry.Home, cwd string, env []string) (merged, warnings []string) {
+	folder := home.Path("hooks", "shell-env.d")
+	entries, _ := os.ReadDir(folder) // there is usually none
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(path, "~") || checkExecutable(path) != nil {
+			continue
+		}
+		output, err := runHook(path, cwd, env)
+		if err != nil {
+			warnings = append(warnings, fmt.Sprintf("the hook %s was left out: %v", path, err))
+			continue
+		}
+		for i, line := range strings.Split(strings.TrimPrefix(output, "\ufeff"), "\n") {
+			line = strings.TrimPrefix(strings.TrimSuffix(strings.TrimLeft(line, " \t"), "\r"), "export ")
+			name, _, isPair := strings.Cut(line, "=")
+			switch {
+			case line == "" || line[0] == '#':
+			case isPair && name != "" && !strings.ContainsAny(name, " \t") && !strings.Contains(line, "\x00"):
+				env = append(env, line)
+			default: // the line may hold a secret, so it is not shown
+				warnings = append(warnings, fmt.Sprintf("line %d from the hook %s is not KEY=VALUE", i+1, path))
+			}
+		}
+	}
+	return env, warnings
+}
+
+func runHook(path, cwd string, env []string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
+	defer cancel()
+	var output boundedBuffer
+	hook := exec.CommandContext(ctx, path, cwd)
+	hook.Dir, hook.Env, hook.Stdout, hook.WaitDelay = cwd, env, &output, 100*time.Millisecond
+	hook.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	hook.Cancel = func() error { return syscall.Kill(-hook.Process.Pid, syscall.SIGKILL) }
+	switch err := hook.Run(); {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("it took more than %v", hookTimeout)
+	case output.full:
+		return "", errHookTooLong
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // an agent that it started may keep the pipe
+		return "", cause(err)
+	}
+	return output.kept.String(), nil
+}
+
+var errHookTooLong = errors.New("it printed more than 128 KiB")
+
+type boundedBuffer struct {
+	kept bytes.Buffer
+	full bool
+}
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if b.full = b.kept.Len()+len(p) > maxHookBytes; b.full {
+		return 0, errHookTooLong
+	}
+	return b.kept.Write(p)
+}

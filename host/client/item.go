@@ -1,0 +1,92 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"localterm/host/vt"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// Item is a running session in the shape that `localterm session` and the API share.
+type Item struct {
+	ID             string     `json:"id"`
+	PID            int        `json:"pid"`
+	Shell          string     `json:"shell"`
+	ShellName      string     `json:"shellName"`
+	Cwd            string     `json:"cwd"`
+	Title          string     `json:"title"`
+	CreatedAt      int64      `json:"createdAt"`
+	LastOutputAt   int64      `json:"lastOutputAt"`
+	Clients        int        `json:"clients"`
+	ClientProfiles []struct{} `json:"clientProfiles"`
+	State          string     `json:"state"`
+	Pinned         bool       `json:"pinned"`
+}
+
+// ItemOf shows a status as an Item.
+func ItemOf(s wire.Status) Item {
+	program := cmp.Or(s.Path, s.Cmd)
+	return Item{
+		ID: s.ID, PID: s.ChildPID, Shell: program, ShellName: filepath.Base(program), Cwd: s.Cwd, Title: Title(s.Meta),
+		CreatedAt: s.StartedAt, LastOutputAt: s.LastByteAt, Clients: s.Clients, ClientProfiles: []struct{}{},
+		State: cmp.Or(s.Activity, wire.ActivityRunning), Pinned: !s.Unpinned,
+	}
+}
+
+// Title is what a tab would show: the session's own title, or else its directory.
+func Title(meta registry.Meta) string {
+	if home, _ := os.UserHomeDir(); meta.Title == "" && meta.Cwd == filepath.Clean(home) {
+		return "~"
+	}
+	return cmp.Or(meta.Title, filepath.Base(meta.Cwd))
+}
+
+// Running is the statuses of the sessions that have not ended.
+func Running(statuses []wire.Status) []wire.Status {
+	return slices.DeleteFunc(statuses, func(s wire.Status) bool { return s.Status != registry.Running })
+}
+
+// Items shows the running ones among statuses.
+func Items(statuses []wire.Status) []Item {
+	items := []Item{}
+	for _, status := range Running(statuses) {
+		items = append(items, ItemOf(status))
+	}
+	return items
+}
+
+// LiveStatus is Status for whoever needs a running session.
+func (s Session) LiveStatus(ctx context.Context) (wire.Status, error) {
+	status, err := s.Status(ctx)
+	if err == nil && status.Status != registry.Running {
+		err = s.refuseEnded(errGone)
+	}
+	return status, err
+}
+
+// Update changes a running session. A new label becomes its name too, where it can be one. A blank label is ignored.
+func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status wire.Status, err error) {
+	update := func() error { return s.refuseEnded(s.call(ctx, answerTimeout, "/update", request, &status)) }
+	if request.Label == nil || strings.TrimSpace(*request.Label) == "" {
+		request.Label = nil
+		err = update()
+		return status, err
+	}
+	label := vt.Printable([]byte(strings.TrimSpace(*request.Label)), len(*request.Label))
+	if err := checkLabel(label); err != nil {
+		return status, err
+	}
+	err = withNames(s.Dir.Home(), func() error {
+		if request.Label = &label; checkFreeName(s.Dir.Home(), label, s.ID()) == nil {
+			request.Name = &label
+		}
+		return update()
+	})
+	return status, err
+}

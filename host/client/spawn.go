@@ -1,0 +1,99 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"localterm/host/procs"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const launchTimeout = 20 * time.Second
+
+// spawn starts a host in a session of its own, with none of this process's descriptors.
+func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-chan struct{}, err error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return meta, nil, fmt.Errorf("find the localterm binary: %w", err)
+	}
+	crashLog, err := os.OpenFile(dir.Path("host.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return meta, nil, err
+	}
+	defer crashLog.Close()
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return meta, nil, fmt.Errorf("start a host: %w", err)
+	}
+	defer ours.Close()
+	procs.CloseInherited()
+	host, err := os.StartProcess(binary, []string{"localterm", wire.HostArg, dir.ID()}, &os.ProcAttr{
+		Env: hostEnv(), Files: []*os.File{theirs, theirs, crashLog}, Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	theirs.Close()
+	if err != nil {
+		return meta, nil, fmt.Errorf("start a host: %w", err)
+	}
+
+	launch.Dir = []byte(dir)
+	var answer wire.Launched
+	err = errors.Join(ours.SetDeadline(time.Now().Add(launchTimeout)), json.NewEncoder(ours).Encode(launch))
+	if err == nil {
+		err = json.NewDecoder(ours).Decode(&answer)
+	}
+	if err == nil && answer.Error == "" {
+		exited := make(chan struct{})
+		go func() {
+			_, _ = host.Wait() // so that a long-lived caller keeps no zombie
+			close(exited)
+		}()
+		return answer.Meta, exited, nil
+	}
+	_ = host.Kill() // it has most likely left already
+	_, _ = host.Wait()
+	if err == nil {
+		return meta, nil, wire.Errorf(wire.CodeCannotStart, "%s", answer.Error)
+	}
+	said, _ := os.ReadFile(crashLog.Name())
+	if first, _, _ := strings.Cut(string(said), "\n"); first != "" || errors.Is(err, io.EOF) {
+		return meta, nil, fmt.Errorf("the host ended as it started: %s", first)
+	}
+	return meta, nil, fmt.Errorf("the host did not start: %w", err)
+}
+
+func socketPair() (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	err = syscall.SetNonblock(fds[0], true)
+	return os.NewFile(uintptr(fds[0]), "host"), os.NewFile(uintptr(fds[1]), "launcher"), err
+}
+
+// cause strips the operation and path from a file error whose message names them already.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+func bytesOf(list []string) [][]byte {
+	out := make([][]byte, len(list))
+	for i, item := range list {
+		out[i] = []byte(item)
+	}
+	return out
+}

@@ -1,0 +1,88 @@
+package wire
+
+import (
+	"strings"
+	"time"
+)
+
+// Limits and defaults of exec.
+const (
+	MaxCommandBytes  = 1 << 20
+	MaxExecTimeout   = 24 * time.Hour
+	DefaultExecBytes = 1 << 20
+)
+
+// ExecRequest is the body of POST /exec.
+type ExecRequest struct {
+	Command     []byte `json:"command"`
+	TimeoutMS   int64  `json:"timeout_ms,omitempty"`   // 0 is the default
+	OutputLimit int    `json:"output_limit,omitempty"` // likewise
+	Key         string `json:"key,omitempty"`
+}
+
+// Check refuses a request past the limits.
+func (r ExecRequest) Check() error {
+	if r.TimeoutMS < 0 || r.TimeoutMS > MaxExecTimeout.Milliseconds() {
+		return Errorf(CodeInvalid, "the timeout of %d ms is out of range: an exec may take up to 24 hours", r.TimeoutMS)
+	}
+	if r.OutputLimit < 0 || r.OutputLimit > MaxTurnBytes {
+		return Errorf(CodeInvalid, "the output limit of %d bytes is out of range: it goes up to %d MiB", r.OutputLimit, MaxTurnBytes>>20)
+	}
+	return CheckCommand(string(r.Command))
+}
+
+// CheckCommand refuses a command that no shell could be given.
+func CheckCommand(command string) error {
+	if len(command) > MaxCommandBytes {
+		return Errorf(CodeTooLarge, "the command is over the limit of %d MiB: put it in a file", MaxCommandBytes>>20)
+	}
+	if strings.Contains(command, "\x00") {
+		return Errorf(CodeInvalid, "the command has a NUL byte, which no shell can take")
+	}
+	return nil
+}
+
+// Timeout is the given timeout or the default.
+func (r ExecRequest) Timeout() time.Duration { return Patience{TimeoutMS: r.TimeoutMS}.Timeout() }
+
+// ExecReply is how a command has ended.
+type ExecReply struct {
+	ExitCode  *int   `json:"exit_code"` // null after a timeout
+	Output    string `json:"output"`
+	TimedOut  bool   `json:"timed_out"`
+	Truncated bool   `json:"truncated"`
+	Ended     bool   `json:"ended"` // the shell ended with it
+}
+
+// WaitRequest is the body of POST /wait. It waits for Pattern (RE2) on the screen, or without one
+// for QuietMS with no output. Without either, it waits for the end.
+type WaitRequest struct {
+	Patience
+	Pattern string `json:"pattern,omitempty"`
+}
+
+// WaitReply says why a wait has ended, and shows the screen row by row.
+type WaitReply struct {
+	Reason   string `json:"reason"`
+	ExitCode *int   `json:"exit_code"`
+	Screen   string `json:"screen"`
+}
+
+// ScreenRequest is the body of POST /screen.
+type ScreenRequest struct {
+	History int `json:"history,omitempty"` // rows above the screen
+}
+
+// Screen is the sequences that rebuild a session's screen in a terminal of this size.
+type Screen struct {
+	Size
+	Snapshot []byte `json:"snapshot"`
+}
+
+// UpdateRequest is the body of POST /update, which answers with a Status. What is nil stays as it is.
+type UpdateRequest struct {
+	Name   *string `json:"name,omitempty"`
+	Label  *string `json:"label,omitempty"`
+	Pinned *bool   `json:"pinned,omitempty"`
+	Size   *Size   `json:"size,omitempty"`
+}

@@ -1,0 +1,62 @@
+package registry
+
+import (
+	"errors"
+	"io/fs"
+
+	"localterm/registry/atomicfile"
+)
+
+const configVersion = 1
+
+// Config is the owner's settings, config.json.
+type Config struct {
+	atomicfile.Versioned
+	// GraceSeconds is how long an unpinned session may sit unwatched at its prompt. Null is for ever.
+	GraceSeconds *int `json:"graceSeconds"`
+	// CDPPort is only kept, for clients that set it.
+	CDPPort     *int `json:"cdpPort"`
+	MaxSessions int  `json:"maxSessions"`
+	// RequireToken makes even the owner's local programs show the token.
+	RequireToken bool `json:"requireToken"`
+	// AllowedOrigins is the web pages that may call in, with the token.
+	AllowedOrigins []string `json:"allowedOrigins"`
+}
+
+func (h Home) configPath() string { return h.Path("config.json") }
+
+func defaultConfig() Config { return Config{GraceSeconds: new(30), MaxSessions: 1000} }
+
+// Config reads the settings. With an error come the defaults.
+func (h Home) Config() (Config, error) {
+	config := defaultConfig()
+	if err := atomicfile.ReadJSON(h.configPath(), &config, configVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return defaultConfig(), err
+	}
+	return config, nil
+}
+
+// rawConfig keeps the keys that this version does not know.
+type rawConfig map[string]any
+
+func (rawConfig) FormatVersion() int { return 0 }
+
+// SetConfig stores settings by their keys in the file, and leaves the others as they are.
+func (h Home) SetConfig(changes map[string]any) error {
+	if err := h.Create(); err != nil {
+		return err
+	}
+	return WithLock(h.Path("config.lock"), func() error {
+		if _, err := h.Config(); err != nil {
+			return err
+		}
+		stored := rawConfig{"version": configVersion}
+		if err := atomicfile.ReadJSON(h.configPath(), &stored, configVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for key, value := range changes {
+			stored[key] = value
+		}
+		return atomicfile.WriteJSON(h.configPath(), stored)
+	})
+}
