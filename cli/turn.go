@@ -86,6 +86,9 @@ func turn(c *cli.Context) error {
 	if err := cmp.Or(err, exclusive(c, "until", "until-regex"), atLeast(c, 1, "max-bytes")); err != nil {
 		return err
 	}
+	if (c.IsSet("until") || c.IsSet("until-regex")) && c.String("until")+c.String("until-regex") == "" {
+		return usagef(c, "--until and --until-regex need something to wait for")
+	}
 	until, err := client.Pattern(c.String("until"), c.String("until-regex"))
 	if err != nil {
 		return err
@@ -105,6 +108,9 @@ func turn(c *cli.Context) error {
 		err = printJSON(toTurnJSON(result))
 	} else {
 		err = printTurn(session, result)
+	}
+	if result.LinesLeft > 0 {
+		note("warning: the turn ended with %d of its lines not typed", result.LinesLeft)
 	}
 	switch {
 	case result.Reason != wire.ReasonTimeout:
@@ -128,13 +134,14 @@ type turnJSON struct {
 	Cursor          string      `json:"cursor"`
 	DurationMS      int64       `json:"duration_ms"`
 	PendingMessages int         `json:"pending_messages"`
+	HumanInput      bool        `json:"human_input"`
 	Truncated       bool        `json:"truncated"`
 }
 
 func toTurnJSON(t client.Turn) turnJSON {
 	return turnJSON{
 		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: client.Cursor(t.Cursor),
-		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, Truncated: t.Truncated,
+		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, HumanInput: t.HumanInput, Truncated: t.Truncated,
 	}
 }
 
@@ -151,6 +158,9 @@ func printTurn(session client.Session, t client.Turn) error {
 	}
 	if t.ExitCode != nil {
 		note("note: the program exited with code %d", *t.ExitCode)
+	}
+	if t.HumanInput {
+		note("note: a person typed during this turn")
 	}
 	if t.PendingMessages > 0 {
 		note("note: %d unread in `localterm inbox %s`", t.PendingMessages, session.ID())

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"time"
 
 	"localterm/host/ready"
@@ -70,6 +71,26 @@ func (h *Host) lookForAttention() {
 	a.timer.Reset(a.pause)
 }
 
+// clients counts the terminals and pages that show the session. The caller holds mu.
+func (h *Host) clients() int { return h.viewers.count + h.attendants }
+
+// attend counts its caller as a client for as long as it stays.
+func (h *Host) attend(ctx context.Context, _ nothing) (nothing, error) {
+	count := func(change int) {
+		h.locked(func() {
+			h.attendants += change
+			h.restartGrace()
+		})
+	}
+	count(1)
+	defer count(-1)
+	select {
+	case <-ctx.Done():
+	case <-h.running.Done():
+	}
+	return nothing{}, nil
+}
+
 // restartGrace starts, or stops, the time after which an unpinned session that nobody watches is ended.
 // The caller holds mu.
 func (h *Host) restartGrace() {
@@ -77,7 +98,7 @@ func (h *Host) restartGrace() {
 		h.grace.Stop()
 		h.grace = nil
 	}
-	if !h.meta.Unpinned || h.viewers.count > 0 || h.exited() {
+	if !h.meta.Unpinned || h.clients() > 0 || h.exited() {
 		return
 	}
 	config, _ := h.dir.Home().Config() // a damaged file gives the defaults

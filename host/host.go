@@ -53,6 +53,8 @@ type Host struct {
 	changed    chan struct{}
 	watchers   []*watcher
 	viewers    viewers
+	attendants int // clients that take no stream
+	resizes    int64
 	person     person
 	prompt     string // the one that closed the last turn
 	killReason string

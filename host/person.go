@@ -17,13 +17,15 @@ const lineEnders = "\r\n\x03\x04\x15"
 
 // person is what is known of the line that somebody is typing through a viewer.
 type person struct {
+	inputs     int64 // how often somebody has typed
 	characters int
 	lastKey    time.Time
 	line       int64 // where the cursor stood at that key
 }
 
 // personTyped notes a person's keys. The caller holds mu.
-func (h *Host) personTyped(keys []byte) {
+func (h *Host) personTyped(keys []byte, thenEnter bool) {
+	h.person.inputs++
 	if i := bytes.LastIndexAny(keys, lineEnders); i >= 0 || !h.halfTyped() {
 		h.person.characters, keys = 0, keys[i+1:]
 	}
@@ -37,7 +39,7 @@ func (h *Host) personTyped(keys []byte) {
 		}
 	}
 	h.person.lastKey, h.person.line = time.Now(), h.screen.CursorLine()
-	if h.screen.Modes().AltScreen { // there, keys are commands
+	if thenEnter || h.screen.Modes().AltScreen { // there, keys are commands
 		h.person.characters = 0
 	}
 }

@@ -55,6 +55,11 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 	}
 	h.keyboard.makeWayFor(data)
 	ctx := h.keyboard.context()
+	if !request.Person {
+		if err := h.awaitPerson(ctx, data); err != nil {
+			return err
+		}
+	}
 	if err := h.mayType(ctx, data); err != nil {
 		return err
 	}
@@ -65,6 +70,9 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 	}
 	defer h.keyboard.hands.leave()
 
+	if request.Person {
+		h.locked(func() { h.personTyped(data, request.Enter) })
+	}
 	text := string(data)
 	if request.Paste || request.Enter && typing.HasSeveralLines(text) {
 		data = h.asPaste(text)
@@ -91,11 +99,8 @@ func (h *Host) asPaste(text string) []byte {
 	return []byte(text)
 }
 
-// mayType refuses, before anything is typed, input that would be joined to a person's or cut by the kernel.
+// mayType refuses, before anything is typed, input that would be cut by the kernel.
 func (h *Host) mayType(ctx context.Context, data []byte) error {
-	if err := h.awaitPerson(ctx, data); err != nil {
-		return err
-	}
 	if _, _, long := fitLine(data, 0); !long {
 		return nil
 	}

@@ -34,6 +34,8 @@ func (h *Host) serve(listener net.Listener) {
 		"/wait":      route(h.wait),
 		"/screen":    route(h.snapshot),
 		"/update":    route(h.update),
+		"/rows":      route(h.rows),
+		"/attend":    route(h.attend),
 		"/events":    h.serveEvents,
 		"/stream":    h.serveStream,
 	}
@@ -49,6 +51,7 @@ func (h *Host) serve(listener net.Listener) {
 			}
 		}),
 		ConnState: func(_ net.Conn, state http.ConnState) {
+			defer h.locked(func() { h.spend(0) }) // a stream's handler does not return for long
 			switch state {
 			case http.StateNew:
 				h.callers.Add(1)
@@ -115,7 +118,9 @@ func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, e
 }
 
 // mark says how far the session has come. The caller holds mu.
-func (h *Host) mark() wire.Mark { return wire.Mark{Output: h.output, Inbox: h.inboxRev} }
+func (h *Host) mark() wire.Mark {
+	return wire.Mark{Output: h.output, Inbox: h.inboxRev, Resizes: h.resizes}
+}
 
 // changes waits until the session has passed a mark, or has ended.
 func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.Mark, error) {
@@ -123,7 +128,7 @@ func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.M
 		h.mu.Lock()
 		mark, exited, changed := h.mark(), h.exited(), h.nextChange()
 		h.mu.Unlock()
-		if exited || request.Output != nil && mark.Output > *request.Output || request.Inbox != nil && mark.Inbox > *request.Inbox {
+		if exited || request.Passed(mark) {
 			return mark, nil
 		}
 		select {
@@ -132,6 +137,15 @@ func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.M
 			return mark, ctx.Err()
 		}
 	}
+}
+
+func (h *Host) rows(_ context.Context, request wire.RowsRequest) (wire.RowsReply, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	reply := text.Rows(h.screen, request)
+	reply.Mark = h.mark()
+	h.spend(64 * reply.Cols * reply.Rows)
+	return reply, nil
 }
 
 func (h *Host) snapshot(_ context.Context, request wire.ScreenRequest) (reply wire.Screen, err error) {

@@ -89,13 +89,15 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 		_ = syscall.Kill(-h.child, syscall.SIGKILL) // it may be gone already
 		return nil, nil, err
 	}
+	_ = os.Chtimes(string(h.dir), time.Now(), time.Now()) // wakes a supervisor, which watches the folder above
 	return h, listener, nil
 }
 
 func (h *Host) beginRecords(launch wire.Launch) (err error) {
 	argv := stringsOf(launch.Argv)
 	h.meta = registry.Meta{
-		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner, Token: registry.NewToken(),
+		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner,
+		Token: registry.NewToken(), WatchToken: registry.NewToken(),
 		Cmd: argv[0], Args: argv[1:], Login: launch.Login, Unpinned: launch.Unpinned,
 	}
 	h.shell.givenTitle, h.events.dir = launch.Label, h.dir

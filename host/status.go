@@ -41,7 +41,7 @@ func (h *Host) statusAt(m moment) wire.Status {
 		command = strings.Join(append([]string{h.meta.Cmd}, h.meta.Args...), " ")
 	}
 	status := wire.Status{
-		Meta: h.currentMeta(), Ready: m.ready, Foreground: command, Clients: h.viewers.count,
+		Meta: h.currentMeta(), Ready: m.ready, Foreground: command, Clients: h.clients(),
 		Password: m.ready != ready.Busy && h.prober.Line().Password(), Activity: wire.ActivityReady,
 	}
 	switch {
@@ -118,6 +118,7 @@ func (h *Host) update(_ context.Context, request wire.UpdateRequest) (wire.Statu
 		if request.Pinned != nil {
 			h.meta.Unpinned = !*request.Pinned
 		}
+		request.ApplyAccess(&h.meta)
 		h.restartGrace()
 	})
 	// A size alone, which comes in bursts, is stored a little later.

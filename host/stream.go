@@ -19,7 +19,6 @@ type viewers struct {
 	count int
 	ring  []byte
 	end   int64   // bytes written to the ring, ever
-	size  int64   // grows with each resize
 	owner *viewer // whose size the terminal follows
 }
 
@@ -104,12 +103,12 @@ func (h *Host) nextFrame(v *viewer) (kind byte, payload []byte) {
 		position := v.position
 		v.position = h.viewers.end
 		switch {
-		case !v.painted || v.size != h.viewers.size || h.viewers.end-position > ringBytes:
+		case !v.painted || v.size != h.resizes || h.viewers.end-position > ringBytes:
 			history := 0
 			if !v.painted {
 				history = v.request.History
 			}
-			v.painted, v.size = true, h.viewers.size
+			v.painted, v.size = true, h.resizes
 			cols, rows := h.screen.Size()
 			return wire.FrameSnapshot, append(wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history)...)
 		case position < h.viewers.end:
@@ -160,8 +159,10 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 				}
 				defer h.keyboard.hands.leave()
 				h.locked(func() {
-					h.personTyped(payload)
-					h.offerSize(v, !isFocusReport(payload))
+					if !isFocusReport(payload) {
+						h.personTyped(payload, false)
+						h.offerSize(v, true)
+					}
 				})
 				_ = h.typeKeys(ctx, payload) // the viewer learns of the program's end by its frame
 			}
@@ -193,7 +194,7 @@ func (h *Host) resize(size wire.Size) {
 	h.log.Resize(size.Cols, size.Rows, h.lastChange)
 	h.screen.Resize(size.Cols, size.Rows)
 	_ = h.terminal.resize(size) // fails only on a closed PTY
-	h.viewers.size++
+	h.resizes++
 	h.saveSoon()
 	h.wake()
 }

@@ -41,12 +41,13 @@ type turn struct {
 	pasted    bool
 
 	// Under mu.
-	typed      bool
-	opening    string // the prompt that stood before typing
-	echoLine   int64  // where the current step's input ends
-	fromScreen bool   // the step began on the alternate screen
-	recorder   *text.Recorder
-	unwatch    func()
+	personInputs int64 // when the turn came
+	typed        bool
+	opening      string // the prompt that stood before typing
+	echoLine     int64  // where the current step's input ends
+	fromScreen   bool   // the step began on the alternate screen
+	recorder     *text.Recorder
+	unwatch      func()
 }
 
 func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (wire.TurnReply, error) {
@@ -76,6 +77,7 @@ func (t *turn) run() (wire.TurnReply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), t.request.Timeout())
 	defer cancel()
 	var reason string
+	t.locked(func() { t.personInputs = t.person.inputs })
 	err := t.enterTurns(ctx)
 	if err == nil {
 		defer t.turns.leave()

@@ -109,7 +109,7 @@ func (t *turn) reply(reason string) wire.TurnReply {
 	defer t.mu.Unlock()
 	reply := wire.TurnReply{
 		Reason: reason, Ready: m.ready, ExitCode: t.meta.ExitCode,
-		Typed: t.typed, LinesLeft: t.linesLeft, Cursor: t.screen.CursorLine(),
+		Typed: t.typed, LinesLeft: t.linesLeft, Cursor: t.screen.CursorLine(), HumanInput: t.person.inputs != t.personInputs,
 	}
 	reading := m.ready == ready.Prompt || reason == wire.ReasonQuiet && m.ready != ready.Busy
 	if reply.Prompt = t.closeStep(!m.exited && (reason == wire.ReasonPrompt || reading || t.promptIsBack(m))); t.typed {

@@ -58,8 +58,18 @@ type Meta struct {
 	Label    string `json:"label,omitempty"`    // the title that a person gave it, which no program changes
 	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
 	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own ends
+	// WatchToken only shows the session, where Token also controls it.
+	WatchToken string `json:"watch_token"`
+	Share      Share  `json:"share,omitzero"`
 	// Command is how the command that a shell was started with has ended.
 	Command *CommandResult `json:"command_result,omitempty"`
+}
+
+// Share says where beyond this machine a session can be reached.
+type Share struct {
+	LAN    bool  `json:"lan,omitempty"`
+	Tunnel bool  `json:"tunnel,omitempty"`
+	Until  int64 `json:"until,omitempty"` // when that ends by itself, if ever
 }
 
 // CommandResult is the outcome of a session's start command.

@@ -9,6 +9,9 @@ import (
 	"localterm/registry"
 )
 
+// OneShotOwner marks the session of an ExecOnce.
+const OneShotOwner = "exec"
+
 // windDown is how long past its timeout an exec may take to get the shell back, or to end it.
 const windDown = 10 * time.Second
 
@@ -45,7 +48,7 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 		return result, nil, err
 	}
 	began := time.Now()
-	spec.OneShot = true
+	spec.OneShot, spec.Owner = true, OneShotOwner
 	started, err := Start(home, spec)
 	if err != nil {
 		return result, nil, err

@@ -13,15 +13,15 @@ import (
 func (s Session) inbox() inbox.Box { return inbox.Box(s.Dir) }
 
 // inboxChanged wakes the inbox's watchers. The change is on disk whether or not a host hears of it.
-func (s Session) inboxChanged(ctx context.Context) {
-	_ = s.call(ctx, statusTimeout, "/inbox", nil, &struct{}{})
+func (s Session) inboxChanged(ctx context.Context, change, id string) {
+	_ = s.call(ctx, statusTimeout, "/inbox", wire.InboxChange{Change: change, ID: id}, &struct{}{})
 }
 
 // Message leaves a note for the session's agent.
 func (s Session) Message(ctx context.Context, text, source string) (inbox.Message, error) {
 	message, err := s.inbox().Add(text, source)
 	if err == nil {
-		s.inboxChanged(ctx)
+		s.inboxChanged(ctx, wire.InboxMessage, message.ID)
 	}
 	return message, err
 }
@@ -30,7 +30,7 @@ func (s Session) Message(ctx context.Context, text, source string) (inbox.Messag
 func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, error) {
 	message, err := s.inbox().Reply(id, text)
 	if err == nil {
-		s.inboxChanged(ctx)
+		s.inboxChanged(ctx, wire.InboxReply, id)
 	}
 	return message, err
 }
@@ -48,7 +48,7 @@ func (s Session) ReadInbox(ctx context.Context, deliver func([]inbox.Message) er
 		return errors.Join(fmt.Errorf("deliver the messages: %w", err), s.inbox().PutBack(messages))
 	}
 	if len(messages) > 0 {
-		s.inboxChanged(ctx)
+		s.inboxChanged(ctx, wire.InboxDelivered, "")
 	}
 	return nil
 }

@@ -70,6 +70,25 @@ func (s Session) LiveStatus(ctx context.Context) (wire.Status, error) {
 	return status, err
 }
 
+// SetAccess changes where a session is shared, or rotates its tokens, whether it runs or has ended.
+func (s Session) SetAccess(ctx context.Context, request wire.UpdateRequest) (registry.Meta, error) {
+	status, err := s.Update(ctx, request)
+	if wire.CodeOf(err) != wire.CodeExited {
+		return status.Meta, err
+	}
+	meta, err := s.meta()
+	if err != nil {
+		return meta, err
+	}
+	claim, err := s.Dir.Claim()
+	if err != nil {
+		return meta, err
+	}
+	defer claim.Release()
+	request.ApplyAccess(&meta)
+	return meta, claim.Write(meta)
+}
+
 // Update changes a running session. A new label becomes its name too, where it can be one. A blank label is ignored.
 func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status wire.Status, err error) {
 	update := func() error { return s.refuseEnded(s.call(ctx, answerTimeout, "/update", request, &status)) }

@@ -3,6 +3,8 @@ package wire
 import (
 	"strings"
 	"time"
+
+	"localterm/registry"
 )
 
 // Limits and defaults of exec.
@@ -85,4 +87,18 @@ type UpdateRequest struct {
 	Label  *string `json:"label,omitempty"`
 	Pinned *bool   `json:"pinned,omitempty"`
 	Size   *Size   `json:"size,omitempty"`
+
+	Share *registry.Share `json:"share,omitempty"`
+	// Rotate replaces both of the session's tokens.
+	Rotate bool `json:"rotate,omitempty"`
+}
+
+// ApplyAccess makes the changes to who may reach a session, which an ended one takes too.
+func (r UpdateRequest) ApplyAccess(meta *registry.Meta) {
+	if r.Share != nil {
+		meta.Share = *r.Share
+	}
+	if r.Rotate {
+		meta.Token, meta.WatchToken = registry.NewToken(), registry.NewToken()
+	}
 }

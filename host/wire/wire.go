@@ -127,6 +127,8 @@ type SendRequest struct {
 	Input
 	Enter bool `json:"enter,omitempty"`
 	Paste bool `json:"paste,omitempty"`
+	// Person marks the keys as a person's: they wait for nobody, and agents wait for them.
+	Person bool `json:"person,omitempty"`
 }
 
 // SendReply says whether the program has stopped reading, so that the host holds the rest for it.
@@ -208,15 +210,16 @@ func (r TurnRequest) Check() error {
 
 // TurnReply is what a turn brought.
 type TurnReply struct {
-	Output    string      `json:"output"`
-	Prompt    string      `json:"prompt"`
-	Reason    string      `json:"reason"`
-	Ready     ready.State `json:"ready"`
-	ExitCode  *int        `json:"exit_code"`
-	Cursor    int64       `json:"cursor"`
-	Truncated bool        `json:"truncated"`
-	Typed     bool        `json:"typed"`                // false if the program never listened
-	LinesLeft int         `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came
+	Output     string      `json:"output"`
+	Prompt     string      `json:"prompt"`
+	Reason     string      `json:"reason"`
+	Ready      ready.State `json:"ready"`
+	ExitCode   *int        `json:"exit_code"`
+	Cursor     int64       `json:"cursor"`
+	HumanInput bool        `json:"human_input"` // a person typed meanwhile
+	Truncated  bool        `json:"truncated"`
+	Typed      bool        `json:"typed"`                // false if the program never listened
+	LinesLeft  int         `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came
 }
 
 // LinesRequest is the body of POST /lines. It asks for the lines from Since on, or else for the Last ones.
@@ -236,12 +239,19 @@ type Page struct {
 
 // Mark says how far a session has come. POST /changes takes one, and answers with a later one.
 type Mark struct {
-	Output int64 `json:"output,omitempty"` // bytes of output
-	Inbox  int64 `json:"inbox,omitempty"`  // changes to the inbox
+	Output  int64 `json:"output,omitempty"` // bytes of output
+	Inbox   int64 `json:"inbox,omitempty"`  // changes to the inbox
+	Resizes int64 `json:"resizes,omitempty"`
 }
 
-// ChangesRequest waits until the output or the inbox, whichever is asked for, has passed a mark.
+// ChangesRequest waits until one of the counts that it gives has passed a mark.
 type ChangesRequest struct {
-	Output *int64 `json:"output,omitempty"`
-	Inbox  *int64 `json:"inbox,omitempty"`
+	Output  *int64 `json:"output,omitempty"`
+	Inbox   *int64 `json:"inbox,omitempty"`
+	Resizes *int64 `json:"resizes,omitempty"`
+}
+
+// Passed says whether mark is later than the request's.
+func (r ChangesRequest) Passed(mark Mark) bool {
+	return r.Output != nil && mark.Output > *r.Output || r.Inbox != nil && mark.Inbox > *r.Inbox || r.Resizes != nil && mark.Resizes > *r.Resizes
 }

@@ -1,0 +1,161 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// rescanEvery stands in for a watch that the system has refused.
+const rescanEvery = time.Second
+
+// A Finder feeds a bus. It watches only the folder that holds the sessions, which a host touches
+// once it runs, and takes each session's events from its socket.
+type Finder struct {
+	bus     *Bus
+	home    registry.Home
+	watcher *fsnotify.Watcher // or nil
+	began   int64
+
+	following sync.WaitGroup
+	mu        sync.Mutex
+	sessions  map[string]*followed
+}
+
+// followed is where one session's events stand. Its fields are its follower's while active is set.
+type followed struct {
+	active, again bool
+	startedAt     int64 // tells a revived session from the run before it
+	seq           int64
+	ended         bool
+}
+
+// NewFinder begins to look: what happens from now on reaches the bus, once Run is called.
+func NewFinder(bus *Bus, home registry.Home) *Finder {
+	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*followed{}}
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		if err = watcher.Add(home.SessionsPath()); err == nil {
+			f.watcher = watcher
+			return f
+		}
+		watcher.Close()
+	}
+	slog.Warn("cannot watch the sessions' folder (see the inotify limits), so it is scanned each second", "err", err)
+	return f
+}
+
+// Run follows all sessions until ctx ends.
+func (f *Finder) Run(ctx context.Context) {
+	defer f.following.Wait()
+	var changes <-chan fsnotify.Event
+	var overflows <-chan error
+	var ticks <-chan time.Time
+	if f.watcher != nil {
+		defer f.watcher.Close()
+		changes, overflows = f.watcher.Events, f.watcher.Errors
+	} else {
+		ticks = time.Tick(rescanEvery)
+	}
+	for f.scan(ctx); ; {
+		select {
+		case change := <-changes:
+			if change.Name != f.home.SessionsPath() {
+				f.adopt(ctx, filepath.Base(change.Name))
+			} else if change.Has(fsnotify.Remove | fsnotify.Rename) {
+				ticks = time.Tick(rescanEvery) // the watch went with the folder
+			}
+		case <-overflows:
+			f.scan(ctx)
+		case <-ticks:
+			f.scan(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (f *Finder) scan(ctx context.Context) {
+	ids, _ := f.home.IDs() // the next change tries again
+	for _, id := range ids {
+		f.adopt(ctx, id)
+	}
+}
+
+// adopt has a session looked at, after its follower if it has one.
+func (f *Finder) adopt(ctx context.Context, id string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.sessions[id] == nil {
+		f.sessions[id] = &followed{}
+	}
+	state := f.sessions[id]
+	if state.again = state.active; state.active {
+		return
+	}
+	state.active = true
+	f.following.Go(func() {
+		for again := true; again; {
+			f.follow(ctx, f.home.Dir(id), state)
+			_, err := os.Stat(string(f.home.Dir(id)))
+			f.mu.Lock()
+			again, state.active, state.again = state.again, state.again, false
+			if !again && errors.Is(err, fs.ErrNotExist) {
+				delete(f.sessions, id)
+			}
+			f.mu.Unlock()
+		}
+	})
+}
+
+// follow publishes one run of a session, up to its end.
+func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) {
+	meta, err := dir.Meta()
+	if err != nil || meta.Owner == client.OneShotOwner || meta.StartedAt == state.startedAt && state.ended {
+		return
+	}
+	state.startedAt, state.ended = meta.StartedAt, meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.began
+	if state.ended {
+		return
+	}
+	publish := func(event wire.Event) {
+		if event.Seq != 0 && event.Seq <= state.seq {
+			return
+		}
+		state.seq = max(state.seq, event.Seq)
+		if event.Time >= max(f.began, meta.StartedAt) {
+			state.ended = state.ended || event.Type == wire.EventExited
+			f.bus.Publish(Event{Event: event, Session: meta.ID, Owner: meta.Owner})
+		}
+	}
+	publish(wire.Event{Type: wire.EventCreated, Time: meta.StartedAt, Cwd: meta.Cwd})
+	for pause := time.Millisecond; !state.ended && ctx.Err() == nil && dir.Alive(); pause = min(2*pause, 5*time.Second) {
+		_ = client.Session{Dir: dir}.FollowEvents(ctx, state.seq, publish) // the lock tells what a break means
+		wait, cancel := context.WithTimeout(ctx, pause)
+		_ = dir.AwaitEnd(wait)
+		cancel()
+	}
+	if state.ended || ctx.Err() != nil {
+		return
+	}
+	for _, event := range wire.StoredEvents(dir) {
+		publish(event)
+	}
+	if last, _ := dir.Meta(); !state.ended {
+		if last.Status != registry.Exited {
+			last = registry.Meta{Reason: registry.ReasonLost}
+		}
+		publish(wire.Event{Type: wire.EventExited, Time: time.Now().UnixMilli(), Cwd: last.Cwd, ExitCode: last.ExitCode, Reason: last.Reason})
+	}
+}

@@ -1,0 +1,59 @@
+package client
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"localterm/host/text"
+	"localterm/host/wire"
+)
+
+// Rows is the screen and history as styled rows. An ended session's come from its log.
+func (s Session) Rows(ctx context.Context, request wire.RowsRequest) (reply wire.RowsReply, err error) {
+	if err = s.call(ctx, answerTimeout, "/rows", request, &reply); !errors.Is(err, errGone) {
+		return reply, err
+	}
+	screen, err := s.Screen(ctx, wire.MaxRowsPerRequest*10)
+	if err != nil {
+		return reply, err
+	}
+	return text.Rows(screen, request), nil
+}
+
+// AwaitChange waits until there is output past mark, or the screen was resized. ended is true once no host runs the session.
+func (s Session) AwaitChange(ctx context.Context, mark wire.Mark) (ended bool, err error) {
+	err = s.call(ctx, 0, "/changes", wire.ChangesRequest{Output: &mark.Output, Resizes: &mark.Resizes}, &wire.Mark{})
+	if errors.Is(err, errGone) {
+		return true, nil
+	}
+	return false, err
+}
+
+// Attend counts as a client of the session until ctx or the session ends.
+func (s Session) Attend(ctx context.Context) {
+	_ = s.call(ctx, 0, "/attend", nil, &struct{}{}) // however it ends, the visit is over
+}
+
+// FollowEvents gives handle the host's events after number after, until the connection or ctx ends.
+func (s Session) FollowEvents(ctx context.Context, after int64, handle func(wire.Event)) error {
+	conn, err := dial(s.Dir)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	response, err := exchange(conn, bufio.NewReaderSize(conn, 1024), "/events", wire.EventsRequest{After: after})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	for lines := json.NewDecoder(response.Body); ; {
+		var event wire.Event
+		if err := lines.Decode(&event); err != nil {
+			return err
+		}
+		handle(event)
+	}
+}
