@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +35,8 @@ func TestMain(m *testing.M) {
 		os.RemoveAll(dir)
 		os.Exit(1)
 	}
+	// These tests mostly wait, so more of them run at once than there are processors.
+	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
 	m.Run()
 }
 
@@ -72,7 +76,7 @@ func newUser(t *testing.T, env ...string) *user {
 	u := &user{T: t, home: home, state: filepath.Join(home, "state")}
 	u.must(err)
 	u.env = append([]string{
-		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "HOME=" + home, "SHELL=/bin/sh", "LANG=C.UTF-8",
+		"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "HOME=" + home, "LOCALTERM_SHELL=/bin/sh", "LANG=C.UTF-8",
 		"LOCALTERM_PORT=0", "LOCALTERM_AUTOSTART=off", "GORACE=atexit_sleep_ms=0",
 	}, env...)
 	t.Cleanup(u.cleanUp)

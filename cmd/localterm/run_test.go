@@ -55,7 +55,7 @@ func TestRunRecordsTheSession(t *testing.T) {
 }
 
 func TestRunWithoutACommandStartsTheShell(t *testing.T) {
-	u := newUser(t, "SHELL="+testkit.Need(t, "dash"))
+	u := newUser(t, "LOCALTERM_SHELL="+testkit.Need(t, "dash"))
 	id := u.start()
 	equal(t, "shell", filepath.Base(u.turn(id, `echo "$0"`).Output), "dash")
 	equal(t, "size", u.turn(id, "stty size").Output, "32 120")

@@ -1,0 +1,119 @@
+package main_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"localterm/registry/testkit"
+)
+
+// An exchange is the text of a turn, and the output that it must give.
+type exchange struct{ text, output string }
+
+// numbered is one line for each number from 1 to count.
+func numbered(format string, count int) string {
+	lines := make([]string, count)
+	for i := range lines {
+		lines[i] = fmt.Sprintf(format, i+1)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func shellExchanges() []exchange {
+	long, wide := strings.Repeat("x", 200), "a"+strings.Repeat("語", 60)
+	return []exchange{
+		{"echo hi", "hi"},
+		{"printf abc", "abc"},
+		{"echo 100%", "100%"},
+		{"", ""},
+		{"echo " + long, long},
+		{"echo " + wide, wide},
+		{"echo; echo a; echo; echo b", "\na\n\nb"},
+		{"seq 100", numbered("%d", 100)},
+		{numbered("echo %d", 20), numbered("%d", 20)},
+		{"echo " + strings.Repeat("y", 5000) + " | wc -c | tr -d ' '", "5001"},
+		{"clear; echo clean", "clean"},
+	}
+}
+
+func posixExchanges() []exchange {
+	return append(shellExchanges(),
+		exchange{"cat <<END\none\n\n\ttwo\nEND", "one\n\n        two"},
+		exchange{"for i in 1 2; do\n  echo $i\ndone\n", "1\n2"},
+	)
+}
+
+func pythonExchanges() []exchange {
+	long, wide := strings.Repeat("x", 100), "a"+strings.Repeat("語", 50)
+	return []exchange{
+		{"6 * 7", "42"},
+		{"x = 1", ""},
+		{`print("a", end="")`, "a"},
+		{`"` + long + `"`, "'" + long + "'"},
+		{`print("` + wide + `")`, wide},
+		{"def f():\n    a = 1\n\n    return a\n\nprint(f())", "1"},
+		{"for i in range(2):\n    print(i)", "0\n1"},
+		{"for i in range(2): print(i)", "0\n1"},
+		{"if x:\r\n\tprint(3)\r\n\r\nelse:\r\n\tprint(4)\r\n\r\n", "3"},
+		{"def g():\n" + numbered("    a = %d", 20) + "\n    return a", ""},
+		{"g()", "20"},
+		{numbered("print(%d)", 20), numbered("%d", 20)},
+		{"s = '''a\n\nb'''\nprint(s)", "a\n\nb"},
+		{`len("` + strings.Repeat("y", 6000) + `")`, "6000"},
+	}
+}
+
+func TestTurnsOfRealPrograms(t *testing.T) {
+	t.Parallel()
+	for _, program := range []struct {
+		command, prompt string // no prompt where it names the machine
+		exchanges       []exchange
+	}{
+		{"bash --norc", "", posixExchanges()},
+		{"dash", "", posixExchanges()},
+		{"zsh -f", "", posixExchanges()},
+		{"fish --no-config", "", shellExchanges()},
+		{"python3", ">>>", pythonExchanges()},
+		{"python3.13", ">>>", pythonExchanges()},
+		{"sqlite3", "sqlite>", []exchange{
+			{"create table t(\n  a,\n\n  b);\ninsert into t values (1, '語');\nselect *\nfrom t;", "1|語"},
+			{"select 1;\nselect 2;", "1\n2"},
+		}},
+		{"node", ">", []exchange{{"function f() {\n  return 42\n}", "undefined"}, {"f()", "42"}}},
+		{"gdb -q -nx", "(gdb)", []exchange{{"p 6 * 7", "$1 = 42"}, {"p 1\np 2", "$2 = 1\n$3 = 2"}}},
+	} {
+		for _, probe := range []string{"on", "off"} {
+			argv := strings.Fields(program.command)
+			t.Run(argv[0]+" probe "+probe, func(t *testing.T) {
+				u := newUser(t, "LOCALTERM_PROBE="+probe)
+				if strings.HasPrefix(argv[0], "python") {
+					argv[0] = python(t, argv[0])
+				}
+				if argv[0] = testkit.Need(t, argv[0]); probe == "on" && strings.HasPrefix(argv[0], "/usr/bin/") {
+					u.unprivileged()
+				}
+				id := u.start(slices.Concat([]string{"--cols", "80", "--rows", "12"}, argv)...)
+				for _, e := range program.exchanges {
+					got := u.turn(id, e.text)
+					if got.Output != e.output || got.Reason != "prompt" || got.Prompt == "" || !strings.HasPrefix(got.Prompt, program.prompt) {
+						t.Fatalf("%.100q should give %.100q, but gave %.500s\n%s", e.text, e.output, fmt.Sprintf("%+v", got), u.ok("tail", id, "--lines", "30"))
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {
+	u := newUser(t)
+	u.write("notes", "first\nsecond\n")
+	id := u.start(testkit.Need(t, "bash"), "--norc")
+	opened := u.turn(id, testkit.Need(t, "vim")+" -u NONE -N -n -i NONE notes", "--until", "second")
+	contains(t, "screen", opened.Output, "first\nsecond")
+	contains(t, "screen", u.turn(id, ":%s/second/changed/").Output, "first\nchanged\n~")
+	contains(t, "tail", u.ok("tail", id), "first\nchanged\n~")
+	equal(t, "output of leaving", u.turn(id, ":wq").Output, "")
+	equal(t, "file", u.turn(id, "cat notes").Output, "first\nchanged")
+}
