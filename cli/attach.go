@@ -88,7 +88,10 @@ func relay(stream *client.Stream) (ended *registry.Meta, err error) {
 	defer view.close()
 
 	updates, stopped := make(chan client.Update), make(chan error, 2)
-	go func() { stopped <- forwardKeys(stream) }()
+	go func() {
+		forwardKeys(stream)
+		stopped <- nil
+	}()
 	go func() {
 		for {
 			update, err := stream.Next()
@@ -120,7 +123,7 @@ func relay(stream *client.Stream) (ended *registry.Meta, err error) {
 }
 
 // forwardKeys returns when the user detaches or the terminal closes.
-func forwardKeys(stream *client.Stream) error {
+func forwardKeys(stream *client.Stream) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := os.Stdin.Read(buffer)
@@ -129,7 +132,7 @@ func forwardKeys(stream *client.Stream) error {
 			_ = stream.Type(keys) // a broken stream shows in Next
 		}
 		if detach || err != nil {
-			return nil
+			return
 		}
 	}
 }
