@@ -52,12 +52,8 @@ func (t *Terminal) retire(r *row) {
 	start := len(c.data)
 	data, runs := append(c.data, make([]byte, rowHeader)...), h.runs[:0]
 	for len(cells) > 0 {
-		n, style, before := 1, cells[0].style, len(data)
-		for n < len(cells) && cells[n].style == style {
-			n++
-		}
-		data = t.tables.appendText(data, cells[:n])
-		if cells = cells[n:]; style != 0 || len(cells) > 0 {
+		style, before := cells[0].style, len(data)
+		if data, cells = t.tables.appendRun(data, cells); style != 0 || len(cells) > 0 {
 			runs = append(binary.AppendUvarint(runs, uint64(len(data)-before)), t.tables.styles[style].packed...)
 		}
 	}

@@ -1,6 +1,10 @@
 package vt
 
-import "unicode/utf8"
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+)
 
 // The parser follows the state machine at https://vt100.net/emu/dec_ansi_parser, with UTF-8 in place of 8-bit controls.
 type parserState uint8
@@ -91,11 +95,13 @@ func (t *Terminal) readGround(output []byte) int {
 		start, c := i, output[i]
 		switch {
 		case c >= ' ' && c < del:
-			for i++; i < len(output) && output[i]-' ' < del-' '; {
-				i++
-			}
+			i += printableLength(output[i:])
 			t.printASCII(output[start:i])
 		case c == esc:
+			if n := t.readPlainSGR(output[i:]); n > 0 {
+				i += n
+				continue
+			}
 			t.forward(output[:i])
 			t.parser.begin()
 			return i + 1
@@ -120,6 +126,47 @@ func (t *Terminal) readGround(output []byte) int {
 	}
 	t.forward(output)
 	return len(output)
+}
+
+// printableLength counts the printable ASCII at the start of text, eight bytes at a time.
+func printableLength(text []byte) (n int) {
+	const ones = 0x0101010101010101
+	for ; n+8 <= len(text); n += 8 {
+		word := binary.LittleEndian.Uint64(text[n:])
+		// A byte's top bit is set by the subtraction if it is below a space, and by the addition from DEL on.
+		if others := ((word - ' '*ones) | (word + ones)) & (0x80 * ones); others != 0 {
+			return n + bits.TrailingZeros64(others)/8
+		}
+	}
+	for n < len(text) && text[n]-' ' < del-' ' {
+		n++
+	}
+	return n
+}
+
+// readPlainSGR is a short cut for the commonest sequence: a whole SGR of digits and semicolons.
+// It returns 0, having done nothing, for any other.
+func (t *Terminal) readPlainSGR(output []byte) (used int) {
+	if len(output) < 3 || output[1] != '[' {
+		return 0
+	}
+	p, count, value := &t.parser, 0, 0
+	for i, c := range output[2:min(len(output), maxParams)] {
+		if c-'0' <= 9 {
+			value = min(value*10+int(c-'0'), maxParam)
+			continue
+		}
+		p.params[count], count, value = value, count+1, 0
+		if c == 'm' {
+			p.count, p.colons, t.previous = count, 0, afterOther
+			t.selectRendition()
+			return i + 3
+		}
+		if c != ';' {
+			break
+		}
+	}
+	return 0
 }
 
 // readRune goes on with a character that was cut between two feeds.

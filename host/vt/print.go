@@ -45,12 +45,18 @@ func (t *Terminal) printASCII(text []byte) {
 			t.wrap()
 		}
 		style, n := t.penID(), min(len(text), t.edge()-t.x)
-		cells := t.active.rows[t.y].open(t.x, t.x+n)
-		for i, c := range text[:len(cells)] {
-			cells[i] = cell{rune(c), style}
-		}
+		widen(t.active.rows[t.y].open(t.x, t.x+n), text, style)
 		text = text[n:]
 		t.advance(n)
+	}
+}
+
+// widen fills cells from ASCII text. Inlined, its loop would run out of registers.
+//
+//go:noinline
+func widen(cells []cell, text []byte, style uint32) {
+	for i, c := range text[:len(cells)] {
+		cells[i] = cell{rune(c), style}
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 
 var blank = cell{char: ' '}
 
+func (c cell) bits() uint64 { return uint64(c.style)<<32 | uint64(uint32(c.char)) }
+
 // A row holds only as many cells as have been written. The rest are blank.
 type row struct {
 	cells   []cell
@@ -138,7 +140,7 @@ func (r *row) digest() uint64 {
 	if r.hash == 0 {
 		r.hash = 1
 		for _, c := range r.used() {
-			r.hash = mix(r.hash, uint64(c.char)<<32|uint64(c.style))
+			r.hash = mix(r.hash, c.bits())
 		}
 	}
 	return r.hash

@@ -1,6 +1,9 @@
 package vt
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // tables hold the styles and grapheme clusters that cells refer to, which keeps a cell at eight bytes.
 type tables struct {
@@ -66,14 +69,36 @@ func (tb *tables) appendChar(out []byte, char rune) []byte {
 }
 
 func (tb *tables) appendText(out []byte, cells []cell) []byte {
-	for _, c := range cells {
-		if uint32(c.char-' ') < utf8.RuneSelf-' ' {
-			out = append(out, byte(c.char))
-		} else {
-			out = tb.appendChar(out, c.char)
-		}
+	for len(cells) > 0 {
+		out, cells = tb.appendRun(out, cells)
 	}
 	return out
+}
+
+// appendRun adds the text of the cells up to the first change of style.
+func (tb *tables) appendRun(out []byte, cells []cell) (text []byte, rest []cell) {
+	for style := cells[0].style; ; cells = cells[1:] {
+		out = slices.Grow(out, len(cells))
+		n := copyASCII(out[len(out):cap(out)], cells, style)
+		if out, cells = out[:len(out)+n], cells[n:]; len(cells) == 0 || cells[0].style != style {
+			return out, cells
+		}
+		out = tb.appendChar(out, cells[0].char)
+	}
+}
+
+// copyASCII copies cells for as long as they are ASCII in that style. Inlined, its loop would run out of registers.
+//
+//go:noinline
+func copyASCII(out []byte, cells []cell, style uint32) int {
+	out, space := out[:len(cells)], cell{' ', style}.bits()
+	for i, c := range cells {
+		if c.bits()-space >= utf8.RuneSelf-' ' {
+			return i
+		}
+		out[i] = byte(c.char)
+	}
+	return len(cells)
 }
 
 // sweepTables drops the entries that no cell refers to any more, once there are many.
