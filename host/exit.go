@@ -27,6 +27,7 @@ const (
 func (h *Host) run(listener net.Listener) {
 	go h.serve(listener)
 	go h.pump()
+	go h.tendMemory()
 
 	status := waitFor(h.child)
 	if h.options.OneShot {

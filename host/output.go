@@ -34,13 +34,22 @@ func (h *Host) drain() (n int, open bool) {
 	if h.buffer == nil {
 		h.buffer = make([]byte, readBatch)
 	}
-	n, open = h.terminal.read(h.buffer)
-	if n == 0 {
+	piece, open := h.terminal.read(h.buffer)
+	if piece == 0 {
+		h.spend(0)
 		return 0, open
 	}
 	now := time.Now()
-	h.log.Append(h.buffer[:n], now)
-	h.feed(h.buffer[:n])
+	h.log.Begin(now)
+	// The PTY holds little. Rendering each piece as it is read lets the program write the next one meanwhile.
+	for piece > 0 {
+		h.feed(h.buffer[n:n+piece], max(maxLooks-n/bytesPerLook, 2))
+		if n += piece; n == readBatch {
+			break
+		}
+		piece, open = h.terminal.read(h.buffer[n:])
+	}
+	h.log.Store(h.buffer[:n])
 	h.output += int64(n)
 	h.meta.LastByteAt = now.UnixMilli()
 	if h.screen.Changed() {
@@ -61,11 +70,11 @@ type watcher struct {
 	accepted func()
 }
 
-// maxLooks bounds the extra looks at the screen within one batch.
-const maxLooks = 32
+// Extra looks at the screen are bounded, and get rarer as a batch turns out to be a flood.
+const maxLooks, bytesPerLook = 32, 256
 
 // feed renders output. Watchers also get a look before text is overwritten, so they see what only flashes by.
-func (h *Host) feed(output []byte) {
+func (h *Host) feed(output []byte, looks int) {
 	for _, w := range h.watchers {
 		if w.accepted == nil {
 			continue
@@ -73,7 +82,7 @@ func (h *Host) feed(output []byte) {
 		if i := bytes.Index(output, []byte("\x1b[?2004l")); i >= 0 {
 			accepted := w.accepted
 			w.accepted = nil
-			h.feed(output[:i])
+			h.feed(output[:i], looks)
 			accepted()
 			output = output[i:]
 		}
@@ -82,9 +91,9 @@ func (h *Host) feed(output []byte) {
 		h.screen.Feed(output)
 		return
 	}
-	for looks := 1; len(output) > 0; looks++ {
+	for ; len(output) > 0; looks-- {
 		cut := len(output)
-		if looks < maxLooks {
+		if looks > 1 {
 			cut = untilOverwrite(output)
 		}
 		h.screen.Feed(output[:cut])

@@ -58,14 +58,8 @@ func (t *terminal) enableUTF8() error {
 	return unix.IoctlSetTermios(slave, setTermios, modes)
 }
 
-// read takes what output is there, without waiting. open is false once no process holds the slave.
+// read takes a piece of the output that is there, without waiting. open is false once no process holds the slave.
 func (t *terminal) read(buffer []byte) (n int, open bool) {
-	for n < len(buffer) {
-		more, err := unix.Read(t.masterFd, buffer[n:])
-		if more <= 0 {
-			return n, errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR)
-		}
-		n += more
-	}
-	return n, true
+	n, err := unix.Read(t.masterFd, buffer)
+	return max(n, 0), n > 0 || errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR)
 }

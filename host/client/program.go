@@ -31,7 +31,7 @@ func inheritedEnv() []string {
 
 // hostEnv is the host's own environment. The program's travels apart, so that it tunes only the program.
 func hostEnv() []string {
-	env := []string{"GOMAXPROCS=2"} // each processor costs memory
+	env := []string{"GOMAXPROCS=1"} // a second processor costs half a megabyte, and wake-ups during a flood
 	for _, name := range []string{"LOCALTERM_PROBE", "GORACE", "GOCOVERDIR"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
@@ -48,6 +48,18 @@ func DefaultShell() string {
 		}
 	}
 	return "/bin/sh"
+}
+
+// Shells is the default shell, then the others of /etc/shells that can run.
+func Shells() []string {
+	shells := []string{DefaultShell()}
+	listed, _ := os.ReadFile("/etc/shells") // not every system has it
+	for line := range strings.Lines(string(listed)) {
+		if shell := strings.TrimSpace(line); filepath.IsAbs(shell) && !slices.Contains(shells, shell) && checkExecutable(shell) == nil {
+			shells = append(shells, shell)
+		}
+	}
+	return shells
 }
 
 func loginShell() string {

@@ -79,16 +79,26 @@ func removeSegment(dir registry.Dir, base int64) {
 
 // Append stores output that the screen has not been fed yet.
 func (w *Writer) Append(output []byte, now time.Time) {
+	w.Begin(now)
+	w.Store(output)
+}
+
+// Begin is the half of Append that must come before the screen is fed.
+func (w *Writer) Begin(now time.Time) {
 	if w.failure != nil && now.Sub(w.lastTry) >= retryEvery {
 		w.resume(now)
 	}
+	if w.failure == nil {
+		w.failure, w.lastTry = w.mark(now), now
+	}
+}
+
+// Store is the other half: it takes all that the screen is fed after Begin.
+func (w *Writer) Store(output []byte) {
 	stored := 0
 	if w.failure == nil {
-		if w.failure = w.mark(now); w.failure == nil {
-			stored, w.failure = w.log.Write(output)
-			w.size += int64(stored)
-		}
-		w.lastTry = now
+		stored, w.failure = w.log.Write(output)
+		w.size += int64(stored)
 	}
 	w.lostBytes += int64(len(output) - stored)
 }
