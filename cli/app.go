@@ -15,11 +15,13 @@ import (
 
 // Main runs one command line and returns its exit status: 0, 1 for a failure, 2 for a usage error.
 func Main(args []string) int {
+	cli.VersionFlag = &cli.BoolFlag{Name: "version", Aliases: []string{"V"}, Usage: "print the version", DisableDefaultText: true}
 	app := &cli.App{
 		Name:  "localterm",
 		Usage: "terminal sessions that outlive whoever started them",
 		Description: "An ID is a session's id, any unique prefix of it, or its name.\n\n" +
 			"  localterm run --name py -- python3\n  localterm turn py '6 * 7'",
+		Version:                   registry.Version(),
 		HideHelpCommand:           true, // or `run help` would not run help
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
@@ -27,7 +29,7 @@ func Main(args []string) int {
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
 			[]*cli.Command{tailCommand(), attachCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand()},
-			inboxCommands(),
+			inboxCommands(), supervisorCommands(),
 		),
 		Action: noSuchVerb,
 	}

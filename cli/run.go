@@ -55,6 +55,7 @@ func run(c *cli.Context) error {
 	}
 	warn(started.Warnings)
 	meta := started.Meta
+	autostart(c, home)
 	if c.Bool("json") {
 		return printJSON(struct {
 			ID        string  `json:"id"`

@@ -102,10 +102,15 @@ func list(c *cli.Context) error {
 
 func statusCommand() *cli.Command {
 	return &cli.Command{
-		Name: "status", Usage: "show one session", ArgsUsage: "ID",
+		Name: "status", Usage: "show one session, or with no ID the supervisor", ArgsUsage: "[ID]",
 		Description: "localterm status py --json | jq .ready",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action:      onSession(status),
+		Action: func(c *cli.Context) error {
+			if c.NArg() == 0 {
+				return atHome(supervisorStatus)(c)
+			}
+			return onSession(status)(c)
+		},
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"localterm/host/client"
 )
 
-const defaultTailLines = 100
-
 type tailJSON struct {
 	Text    string `json:"text"`
 	Lines   int    `json:"lines"` // tells one empty line from none
@@ -42,7 +40,7 @@ func tail(c *cli.Context, session client.Session) (err error) {
 	}
 	query := client.TailQuery{Lines: int(c.Int64("lines")), Since: c.String("since")}
 	if query.Since == "" && query.Lines == 0 {
-		query.Lines = defaultTailLines
+		query.Lines = client.DefaultTailLines
 	}
 	if c.IsSet("grep") {
 		if query.Grep, err = client.CompileRegex(c.String("grep")); err != nil {

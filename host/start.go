@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,7 +99,7 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 	h.meta = registry.Meta{
 		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner,
 		Token: registry.NewToken(), WatchToken: registry.NewToken(),
-		Cmd: argv[0], Args: argv[1:], Login: launch.Login, Unpinned: launch.Unpinned,
+		Cmd: argv[0], Args: argv[1:], Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
 	}
 	h.shell.givenTitle, h.events.dir = launch.Label, h.dir
 	h.screen = vt.New(launch.Cols, launch.Rows)

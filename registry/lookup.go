@@ -32,6 +32,17 @@ func (h Home) List() (metas []Meta, unreadable []error, err error) {
 	return metas, unreadable, err
 }
 
+// CountRunning counts the sessions that a host runs.
+func (h Home) CountRunning() (count int, err error) {
+	ids, err := h.IDs()
+	for _, id := range ids {
+		if h.Dir(id).Alive() {
+			count++
+		}
+	}
+	return count, err
+}
+
 // Resolve finds the session that ref stands for: an id, else a name, else a unique prefix of an id.
 // A name means the running session that has it, or else the last one that had it.
 func (h Home) Resolve(ref string) (Dir, error) {

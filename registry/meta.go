@@ -58,6 +58,7 @@ type Meta struct {
 	Label    string `json:"label,omitempty"`    // the title that a person gave it, which no program changes
 	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
 	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own ends
+	Scope    string `json:"scope,omitempty"`    // the directory that it was made for
 	// WatchToken only shows the session, where Token also controls it.
 	WatchToken string `json:"watch_token"`
 	Share      Share  `json:"share,omitzero"`
@@ -137,8 +138,11 @@ func (d Dir) storedMeta() (Meta, error) {
 }
 
 // Alive says whether a host holds the session's lock. A pid proves nothing: pids are reused.
-func (d Dir) Alive() bool {
-	lock := flock.New(d.Path(lockFile), flock.SetFlag(os.O_RDONLY))
+func (d Dir) Alive() bool { return IsLocked(d.Path(lockFile)) }
+
+// IsLocked says whether some process holds the exclusive lock on the file at path.
+func IsLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	if err != nil {

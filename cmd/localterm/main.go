@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	"localterm/automation/supervisor"
 	"localterm/cli"
 	"localterm/host"
 	"localterm/host/wire"
@@ -12,6 +13,9 @@ import (
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == wire.HostArg {
 		os.Exit(host.Main())
+	}
+	if len(os.Args) > 1 && os.Args[1] == wire.SupervisorArg {
+		os.Exit(supervisor.Main(os.Args[2:]))
 	}
 	os.Exit(cli.Main(os.Args))
 }

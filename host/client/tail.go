@@ -12,6 +12,9 @@ import (
 	"localterm/host/wire"
 )
 
+// DefaultTailLines is how many lines a reader gets who gives neither a count nor a cursor.
+const DefaultTailLines = 100
+
 // TailQuery chooses lines: the last Lines, or with Since the first Lines after that cursor.
 type TailQuery struct {
 	Lines int // 0 is no limit

@@ -51,6 +51,7 @@ type Launch struct {
 type Options struct {
 	Label    string `json:"label,omitempty"`
 	Owner    string `json:"owner,omitempty"`
+	Scope    string `json:"scope,omitempty"` // the directory that it is made for, if not its first one
 	Login    bool   `json:"login,omitempty"` // the program is a shell, whatever its name, and loads its profile
 	Unpinned bool   `json:"unpinned,omitempty"`
 	// Command is run by the shell at its first prompt, for up to CommandTimeoutMS if that is set.

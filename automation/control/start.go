@@ -1,0 +1,113 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"localterm/host/procs"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const (
+	// StartPatience is how long whoever needs the supervisor waits for it.
+	StartPatience = 10 * time.Second
+	// AutostartPatience is how long whoever can do without it does.
+	AutostartPatience = time.Second
+)
+
+// Start starts a detached supervisor with env, unless one runs, and returns when it serves. A port of 0 leaves it the choice.
+func Start(ctx context.Context, home registry.Home, port int, env []string) (s Supervisor, started bool, err error) {
+	if s, ok := Find(home); ok {
+		return s, false, nil
+	}
+	if err := home.Create(); err != nil {
+		return s, false, err
+	}
+	// Starters take turns, so that a race leaves no loser around to take over after a stop.
+	turn := flock.New(home.Path("start.lock"))
+	defer turn.Close()
+	_, err = turn.TryLockContext(ctx, 2*time.Millisecond)
+	for ; err == nil; err = ctx.Err() {
+		if s, ok := Find(home); ok {
+			return s, started, nil
+		}
+		if isAlive(home) { // starting or stopping
+			time.Sleep(2 * time.Millisecond)
+		} else if started {
+			return s, false, fmt.Errorf("the supervisor ended as it started (see %s)", home.Path(LogFile))
+		} else if started, err = true, spawn(ctx, home, port, env); err != nil {
+			break
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
+		err = fmt.Errorf("the supervisor is not serving yet (see %s)", home.Path(LogFile))
+	}
+	return s, false, err
+}
+
+// Ensure is Start for a verb that needs the supervisor. The caller may be an agent with keys in
+// its environment, which the supervisor would hand to every later session, so it gets only the basics.
+func Ensure(ctx context.Context, home registry.Home, patience time.Duration) (Supervisor, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s, _, err := Start(ctx, home, 0, BasicEnv())
+	return s, err
+}
+
+// BasicEnv is the part of this process's environment that says who and where the user is.
+func BasicEnv() []string {
+	allowed := strings.Fields(`HOME USER LOGNAME SHELL PATH LANG LANGUAGE TZ TMPDIR ZDOTDIR DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS
+		SSL_CERT_FILE SSL_CERT_DIR GORACE GOCOVERDIR LOCALTERM_PORT LOCALTERM_SHELL LOCALTERM_PROBE LOCALTERM_SECRET_STORE LOCALTERM_DISABLE_CDP_TABS`)
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.Contains(allowed, name) && !strings.HasPrefix(name, "LC_") && !strings.HasPrefix(name, "XDG_")
+	})
+}
+
+// spawn returns when the new process has closed its standard output, on which it says only why it cannot serve.
+func spawn(ctx context.Context, home registry.Home, port int, env []string) error {
+	binary, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find the localterm binary: %w", err)
+	}
+	null, err := os.Open(os.DevNull)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ours.Close()
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return strings.HasPrefix(entry, "LOCALTERM_HOME=") || strings.HasPrefix(entry, "LOCALTERM_SESSION_ID=")
+	})
+	procs.CloseInherited()
+	process, err := os.StartProcess(binary, []string{"localterm", wire.SupervisorArg, strconv.Itoa(port)}, &os.ProcAttr{
+		Dir: "/", Env: append(env, "LOCALTERM_HOME="+string(home)), Files: []*os.File{null, theirs, theirs}, Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	theirs.Close()
+	if err != nil {
+		return fmt.Errorf("start the supervisor: %w", err)
+	}
+	_ = process.Release() // it outlives this one
+	deadline, _ := ctx.Deadline()
+	_ = ours.SetReadDeadline(deadline) // a pipe takes one
+	complaint, err := io.ReadAll(ours)
+	if len(complaint) > 0 && !isAlive(home) {
+		return errors.New(strings.TrimSpace(string(complaint)))
+	}
+	return err
+}

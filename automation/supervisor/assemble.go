@@ -1,0 +1,39 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+
+	"localterm/automation/api"
+	"localterm/automation/control"
+	"localterm/automation/route"
+	"localterm/host/bus"
+	"localterm/registry"
+	"localterm/viewer/guard"
+)
+
+// A worker runs beside the requests until its context ends.
+type worker func(context.Context)
+
+// assemble puts the supervisor's parts together.
+func assemble(home registry.Home, port int) (http.Handler, []worker) {
+	table, events, door := &route.Table{}, bus.New(), guard.New(home)
+	workers := []worker{bus.NewFinder(events, home).Run}
+	api.Register(table, home, events)
+
+	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(*http.Request, route.None) (control.Status, error) {
+		count, err := home.CountRunning()
+		url, surface := fmt.Sprintf("http://localterm.localhost:%d", port), "loopback"
+		return control.Status{Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count}, err
+	})
+	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},
+		func(*http.Request, route.None) (control.Login, error) {
+			return control.Login{Path: door.NewLogin()}, nil
+		})
+	route.Add(table, "GET /api/openapi.json", route.Doc{Summary: "Describe these routes"}, func(*http.Request, route.None) (map[string]any, error) {
+		return table.OpenAPI(registry.Version()), nil
+	})
+	return door.Wrap(table, "/view/", "/kill/", "/api/webhooks/"), workers
+}

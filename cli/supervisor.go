@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/automation/supervisor"
+	"localterm/registry"
+)
+
+func listenFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.Int64Flag{Name: "port", Aliases: []string{"p"}, Usage: "listen on port `N`", DefaultText: "its last port, else 3417, else the next free one"},
+		&cli.StringFlag{Name: "host", Aliases: []string{"H"}, Hidden: true},
+	}
+}
+
+// portOf is the port that was asked for, or 0.
+func portOf(c *cli.Context) (int, error) {
+	if host := c.String("host"); host != "" && host != control.Address && host != "localhost" {
+		return 0, usagef(c, "the supervisor listens on %s only: for other machines there are `localterm share`, a tailnet and ssh", control.Address)
+	}
+	if port := c.Int64("port"); port < 0 || port >= 1<<16 {
+		return 0, usagef(c, "--port must be from 1 to 65535, not %d", port)
+	}
+	return int(c.Int64("port")), nil
+}
+
+// atHome is the action of a verb without arguments.
+func atHome(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		home, err := registry.Locate()
+		if err := cmp.Or(positionals(c), err); err != nil {
+			return err
+		}
+		return action(c, home)
+	}
+}
+
+func supervisorCommands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name: "start", Usage: "start the supervisor, which serves HTTP; sessions do not depend on it", ArgsUsage: " ",
+			Description: "localterm start --port 4000",
+			Flags: append(listenFlags(),
+				&cli.BoolFlag{Name: "foreground", Aliases: []string{"F"}, Usage: "serve in this process until a signal comes", DisableDefaultText: true}),
+			Action: atHome(start),
+		},
+		{
+			Name: "stop", Usage: "stop the supervisor; sessions go on", ArgsUsage: " ", Description: "localterm stop",
+			Action: atHome(stop),
+		},
+		{
+			Name: "restart", Usage: "replace the supervisor, as after an upgrade; sessions go on", ArgsUsage: " ", Description: "localterm restart",
+			Flags: listenFlags(), Action: atHome(restart),
+		},
+		{
+			Name: "token", Usage: "print the owner's token for the HTTP API", ArgsUsage: " ",
+			Description: `curl -H "Authorization: Bearer $(localterm token)" http://127.0.0.1:3417/api/health`,
+			Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which also logs every browser out")},
+			Action: atHome(func(c *cli.Context, home registry.Home) error {
+				token, err := home.Token(c.Bool("rotate"))
+				if err != nil {
+					return err
+				}
+				return printLines(token)
+			}),
+		},
+	}
+}
+
+func start(c *cli.Context, home registry.Home) error {
+	port, err := portOf(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("foreground") {
+		err := supervisor.Run(home, supervisor.Options{Port: port, Serving: func() {
+			s, _ := control.Find(home)
+			note("serving %s (pid %d); the log is %s", s.URL(), s.PID, home.Path(control.LogFile))
+		}})
+		if !errors.Is(err, supervisor.ErrRunning) {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(c.Context, control.StartPatience)
+	defer cancel()
+	s, started, err := control.Start(ctx, home, port, os.Environ())
+	if err != nil {
+		return err
+	}
+	status, err := s.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	if started {
+		return printLines(fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
+	}
+	if port != 0 && port != s.Port {
+		note("note: `localterm restart --port %d` moves it", port)
+	}
+	return printLines(fmt.Sprintf("localterm is already running at %s (pid %d)", status.URL, s.PID))
+}
+
+func stop(_ *cli.Context, home registry.Home) error {
+	pid, err := control.Stop(home)
+	switch {
+	case err != nil:
+		return err
+	case pid == 0:
+		return printLines("localterm is not running.")
+	}
+	return printLines(fmt.Sprintf("localterm has stopped (pid %d); sessions go on", pid))
+}
+
+func restart(c *cli.Context, home registry.Home) error {
+	if _, err := portOf(c); err != nil {
+		return err
+	}
+	if _, err := control.Stop(home); err != nil {
+		return err
+	}
+	return start(c, home)
+}
+
+func supervisorStatus(c *cli.Context, home registry.Home) error {
+	s, running := control.Find(home)
+	if !running {
+		count, err := home.CountRunning()
+		if c.Bool("json") {
+			return cmp.Or(err, printJSON(map[string]any{"running": false, "pid": nil, "port": nil, "version": registry.Version(), "url": nil, "sessions": count}))
+		}
+		return cmp.Or(err, printLines("localterm is not running.", fmt.Sprintf("  sessions: %d", count)))
+	}
+	status, err := s.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	if status.Version != registry.Version() {
+		note("note: this is version %s; `localterm restart` brings the supervisor to it", registry.Version())
+	}
+	if c.Bool("json") {
+		return printJSON(status)
+	}
+	return cmp.Or(printLines("● running"), printFields([][]string{
+		{"  pid:", strconv.Itoa(status.PID)}, {"  port:", strconv.Itoa(status.Port)}, {"  version:", status.Version},
+		{"  url:", status.URL + " (" + status.Surface + ")"}, {"  raw:", s.URL()}, {"  sessions:", strconv.Itoa(status.Sessions)},
+	}))
+}
+
+// autostart brings the supervisor up for a new session, which works without it too. ok is false if there is none.
+func autostart(c *cli.Context, home registry.Home) (s control.Supervisor, ok bool) {
+	if os.Getenv("LOCALTERM_AUTOSTART") == "off" {
+		return control.Find(home)
+	}
+	s, err := control.Ensure(c.Context, home, control.AutostartPatience)
+	if err != nil {
+		note("warning: the session runs, but has no web links yet: %v", err)
+	}
+	return s, err == nil
+}

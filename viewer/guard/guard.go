@@ -1,0 +1,186 @@
+// Package guard decides who may use the owner's listener. A terminal is a shell on the owner's
+// machine, so every route behind it is a door to that.
+package guard
+
+import (
+	"crypto/subtle"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"localterm/registry"
+)
+
+// Guard stands in front of every route and websocket of the owner's listener.
+type Guard struct {
+	home   registry.Home
+	logins logins
+}
+
+// New makes a Guard. It reads the token and the settings for each request, so a change holds at once.
+func New(home registry.Home) *Guard { return &Guard{home: home} }
+
+// A refusal is why a request is not let in.
+type refusal struct {
+	status int
+	text   string
+}
+
+func forbidden(why string) *refusal { return &refusal{http.StatusForbidden, "forbidden: " + why} }
+
+func unauthorized(why string) *refusal {
+	return &refusal{http.StatusUnauthorized, why + " (`localterm token` prints it; for a browser, use `localterm login`)"}
+}
+
+func (r *refusal) write(w http.ResponseWriter) {
+	if w.Header().Set("Content-Type", "text/plain; charset=utf-8"); r.status == http.StatusForbidden {
+		w.WriteHeader(r.status)
+		_, _ = w.Write([]byte(r.text)) // the caller may have hung up
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	w.WriteHeader(r.status)
+	_ = json.NewEncoder(w).Encode(map[string]string{"error": "unauthorized", "message": r.text}) // likewise
+}
+
+// Wrap lets only the owner through to next. Paths that start with one of ownToken check a token of their own instead.
+func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Frame-Options", "DENY")
+		w.Header().Set("Cache-Control", "no-store")
+		if r.URL.Path == loginPath {
+			g.serveLogin(w, r)
+			return
+		}
+		if hasOwnToken(r, ownToken) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		config, err := g.home.Config()
+		config.RequireToken = config.RequireToken || err != nil // a damaged file may have asked for that
+		origin := r.Header.Get("Origin")
+		listed := origin != "" && origin != "null" && slices.ContainsFunc(config.AllowedOrigins, func(allowed string) bool {
+			return strings.EqualFold(strings.TrimRight(allowed, "/"), origin)
+		})
+		if listed && allowCORS(w, r, origin) {
+			return
+		}
+		if refused := g.check(r, config.RequireToken, listed); refused != nil {
+			if err != nil && refused.status == http.StatusUnauthorized {
+				refused.text += "; the settings cannot be read: " + err.Error()
+			}
+			refused.write(w)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// hasOwnToken goes by the path as it was sent, and takes none that a router could resolve to another.
+func hasOwnToken(r *http.Request, prefixes []string) bool {
+	return !strings.Contains(r.URL.Path, "..") &&
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(r.URL.EscapedPath(), prefix) })
+}
+
+// allowCORS lets a listed page read the reply. done is true if the request was only its preflight.
+func allowCORS(w http.ResponseWriter, r *http.Request, origin string) (done bool) {
+	w.Header().Set("Access-Control-Allow-Origin", origin)
+	w.Header().Set("Vary", "Origin")
+	if r.Method != http.MethodOptions || r.Header.Get("Access-Control-Request-Method") == "" {
+		return false
+	}
+	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE")
+	w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	w.Header().Set("Access-Control-Allow-Private-Network", "true")
+	w.Header().Set("Access-Control-Max-Age", "600")
+	w.WriteHeader(http.StatusNoContent)
+	return true
+}
+
+func (g *Guard) check(r *http.Request, requireToken, listed bool) *refusal {
+	if !listed && isForeignOrigin(r) {
+		return forbidden("cross-origin")
+	}
+	token, _ := g.home.StoredToken() // without it, nothing matches
+	if shown, ok := shownToken(r); ok {
+		if token == "" || !equal(shown, token) {
+			return unauthorized("the token is wrong")
+		}
+		return nil
+	}
+	// From here on the browser vouches for the request, so it must not come from another site's page.
+	switch site := r.Header.Get("Sec-Fetch-Site"); {
+	case listed:
+		return unauthorized("a listed origin needs the token")
+	case site != "" && site != "none" && site != "same-origin":
+		return forbidden("cross-origin")
+	case hasLoginCookie(r, token):
+		return nil
+	case !isLoopbackName(r.Host):
+		return forbidden("host not allowed")
+	case isForwarded(r.Header):
+		return forbidden("a request through a proxy needs the token, or a login from `localterm login`")
+	case requireToken:
+		return unauthorized("the token is required")
+	case !isOwner(r):
+		return forbidden("the connection is not from the owner's user, so it needs the token")
+	}
+	return nil
+}
+
+func shownToken(r *http.Request) (token string, shown bool) {
+	if header := r.Header.Get("Authorization"); header != "" {
+		scheme, token, _ := strings.Cut(header, " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			token = ""
+		}
+		return strings.TrimSpace(token), true
+	}
+	query := r.URL.Query()
+	return query.Get("token"), query.Has("token")
+}
+
+func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+// isForeignOrigin is true of any page but the listener's own, one on another port of this machine included.
+func isForeignOrigin(r *http.Request) bool {
+	if len(r.Header["Origin"]) == 0 {
+		return false
+	}
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
+		return true
+	}
+	// No page can set the second header, so it comes from a proxy that has rewritten the first.
+	if strings.EqualFold(origin.Host, r.Host) || strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host")) {
+		return false
+	}
+	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	if local == nil {
+		return true
+	}
+	_, port, _ := net.SplitHostPort(local.String())
+	return origin.Scheme != "http" || origin.Port() != port || !isLoopbackName(origin.Host)
+}
+
+func isLoopbackName(host string) bool {
+	name := strings.ToLower((&url.URL{Host: host}).Hostname())
+	return name == "127.0.0.1" || name == "::1" || name == "localhost" || strings.HasSuffix(name, ".localhost")
+}
+
+// isForwarded spots tunnels and proxies, all of which connect from loopback.
+func isForwarded(header http.Header) bool {
+	for name := range header {
+		for _, prefix := range []string{"Forwarded", "X-Forwarded", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Via", "Cf-", "Tailscale-", "X-Portless"} {
+			if strings.HasPrefix(name, prefix) {
+				return true
+			}
+		}
+	}
+	return false
+}
