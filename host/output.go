@@ -42,13 +42,19 @@ func (h *Host) drain() (n int, open bool) {
 	now := time.Now()
 	h.log.Begin(now)
 	// The PTY holds little. Rendering each piece as it is read lets the program write the next one meanwhile.
+	fed := 0
+	render := func(end int) {
+		h.feed(h.buffer[fed:end], max(maxLooks-fed/bytesPerLook, 2))
+		fed = end
+	}
 	for piece > 0 {
-		h.feed(h.buffer[n:n+piece], max(maxLooks-n/bytesPerLook, 2))
 		if n += piece; n == readBatch {
 			break
 		}
+		render(n - cutPasteOff(h.buffer[fed:n]))
 		piece, open = h.terminal.read(h.buffer[n:])
 	}
+	render(n)
 	h.log.Store(h.buffer[:n])
 	h.output += int64(n)
 	h.meta.LastByteAt = now.UnixMilli()
@@ -60,6 +66,16 @@ func (h *Host) drain() (n int, open bool) {
 	h.spend(n)
 	h.wake()
 	return n, open
+}
+
+const pasteOff = "\x1b[?2004l"
+
+// cutPasteOff counts the bytes at the end of output that may be the start of pasteOff, which feed must get whole.
+func cutPasteOff(output []byte) (n int) {
+	for n = len(pasteOff) - 1; !bytes.HasSuffix(output, []byte(pasteOff[:n])); {
+		n--
+	}
+	return n
 }
 
 // A watcher sees output as it is rendered. Its functions, all optional, run under mu.
@@ -79,7 +95,7 @@ func (h *Host) feed(output []byte, looks int) {
 		if w.accepted == nil {
 			continue
 		}
-		if i := bytes.Index(output, []byte("\x1b[?2004l")); i >= 0 {
+		if i := bytes.Index(output, []byte(pasteOff)); i >= 0 {
 			accepted := w.accepted
 			w.accepted = nil
 			h.feed(output[:i], looks)

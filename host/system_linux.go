@@ -48,6 +48,29 @@ func unchangedMappings() (found []mapping) {
 // dropPages unmaps pages that come back from the page cache when they are next touched.
 func dropPages(mappings []mapping) {
 	for _, m := range mappings {
-		_, _, _ = syscall.RawSyscall(unix.SYS_MADVISE, m.start, m.end-m.start, unix.MADV_DONTNEED) // at worst they stay
+		m.stripe(mappings[0].start)
 	}
+	for _, m := range mappings {
+		m.advise(unix.MADV_DONTNEED)
+	}
+}
+
+// stripe cuts a mapping up by giving every other piece a flag. Go's scheduler still runs after the pages
+// are dropped, and one fault maps from 64 KB to 2 MB unless its mapping ends sooner.
+// The runtime's code comes first in the binary, and gets the narrowest stripes.
+func (m mapping) stripe(binaryStart uintptr) {
+	for at, flagged := m.start, false; at < m.end; flagged = !flagged {
+		width := uintptr(128 << 10)
+		if at-binaryStart < 768<<10 {
+			width = 16 << 10
+		}
+		if flagged {
+			mapping{at, min(at+width, m.end)}.advise(unix.MADV_RANDOM)
+		}
+		at += width
+	}
+}
+
+func (m mapping) advise(advice uintptr) {
+	_, _, _ = syscall.RawSyscall(unix.SYS_MADVISE, m.start, m.end-m.start, advice) // at worst the pages stay
 }

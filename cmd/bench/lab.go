@@ -24,6 +24,7 @@ type lab struct {
 	// it, so hosts running elsewhere would make this lab's look smaller.
 	binary   string
 	tmuxPath string
+	env      []string // beyond what every command gets
 }
 
 // inLab runs measure in a new lab, and ends whatever it started there.
@@ -62,6 +63,7 @@ func (l *lab) command(program string, args ...string) *exec.Cmd {
 		"HOME=" + l.dir, "LOCALTERM_HOME=" + l.path("state"), "LOCALTERM_PORT=0",
 		"PATH=" + os.Getenv("PATH"), "SHELL=/bin/sh", "TERM=xterm-256color", "LANG=C.UTF-8",
 	}
+	cmd.Env = append(cmd.Env, l.env...)
 	return cmd
 }
 

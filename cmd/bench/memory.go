@@ -15,6 +15,9 @@ const (
 	settleTime = 3 * time.Second // between a host's last work and a look at it
 	idleTime   = 5 * time.Second // over which wake-ups are counted
 	hostsTried = 3               // one after another, so that each has the binary to itself
+
+	// Go's own tables grow over a host's first few rests, so a new host would look too small.
+	restsTried, restTime = 5, 1200 * time.Millisecond
 )
 
 // memoryCases read /proc, so only Linux has them.
@@ -30,6 +33,7 @@ func memoryCases() []benchCase {
 
 // loneHosts returns the median of what look finds in several hosts, each settled after its work.
 func (l *lab) loneHosts(work func(name string) error, look func(pid int) (float64, error)) (float64, error) {
+	l.env = append(l.env, "LOCALTERM_AUTOSTART=off") // a supervisor would take a share of the binary's pages
 	var found []float64
 	for range hostsTried {
 		if err := l.startOurs("lone", "sh", "-c", floodOnEnter); err != nil {
@@ -55,8 +59,12 @@ func measureIdle(l *lab) ([]result, error) {
 	var wakeUps []float64
 	memory, err := l.loneHosts(
 		func(name string) error {
-			_, err := l.localterm("wait-idle", name)
-			return err
+			for range restsTried {
+				if _, err := l.localterm("wait-idle", name); cmp.Or(err, l.pause(restTime)) != nil {
+					return cmp.Or(err, l.ctx.Err())
+				}
+			}
+			return nil
 		},
 		func(pid int) (float64, error) {
 			count, err := l.wakeUps(pid)
