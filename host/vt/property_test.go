@@ -137,3 +137,21 @@ func FuzzFeed(f *testing.F) {
 		}
 	})
 }
+
+// Single bytes take none of the short cuts for runs of text and whole sequences.
+func TestShortCutsChangeNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for i := range 11 * 256 {
+		stream := append(append([]byte("0123456789"[:i%11]), byte(i/11)), "0123456789"...)
+		stream = append(stream, randomStream(random)...)
+		whole, bytewise := New(12, 3), New(12, 3)
+		whole.Feed(stream)
+		for _, c := range stream {
+			bytewise.Feed([]byte{c})
+		}
+		sameState(t, whole, bytewise, stream)
+		if got, want := whole.Snapshot(100), bytewise.Snapshot(100); string(got) != string(want) {
+			t.Fatalf("%q\n got %q\nwant %q", stream, got, want)
+		}
+	}
+}
