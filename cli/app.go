@@ -29,7 +29,7 @@ func Main(args []string) int {
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
 			[]*cli.Command{tailCommand(), attachCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand()},
-			inboxCommands(), supervisorCommands(),
+			inboxCommands(), supervisorCommands(), serviceCommands(),
 		),
 		Action: noSuchVerb,
 	}

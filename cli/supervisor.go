@@ -100,11 +100,13 @@ func start(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
+	if _, isService := control.InstalledService(home); port != 0 && port != s.Port && isService {
+		note("note: the service keeps its port; `localterm install --port %d` moves it", port)
+	} else if port != 0 && port != s.Port {
+		note("note: `localterm restart --port %d` moves it", port)
+	}
 	if started {
 		return printLines(fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
-	}
-	if port != 0 && port != s.Port {
-		note("note: `localterm restart --port %d` moves it", port)
 	}
 	return printLines(fmt.Sprintf("localterm is already running at %s (pid %d)", status.URL, s.PID))
 }

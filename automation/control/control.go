@@ -3,6 +3,7 @@ package control
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -119,6 +120,12 @@ func (s Supervisor) Status(ctx context.Context) (status Status, err error) {
 
 // Stop ends the supervisor, and returns once it is gone. Sessions go on. pid is 0 if none ran.
 func Stop(home registry.Home) (pid int, err error) {
+	if service, ok := InstalledService(home); ok {
+		if s, running := Find(home); running {
+			defer func() { pid = cmp.Or(pid, s.PID) }()
+		}
+		_ = tell(context.Background(), service.stop) // whatever still runs gets the signals
+	}
 	began := time.Now()
 	for signal := syscall.SIGTERM; isAlive(home); time.Sleep(2 * time.Millisecond) {
 		holder := readNumber(home.Path(PIDFile)) // the lock vouches for it

@@ -26,7 +26,8 @@ const (
 	AutostartPatience = time.Second
 )
 
-// Start starts a detached supervisor with env, unless one runs, and returns when it serves. A port of 0 leaves it the choice.
+// Start starts the service, or else a detached supervisor with env, unless one runs, and returns when it serves.
+// A port of 0 leaves it the choice. The service has a port and an environment of its own.
 func Start(ctx context.Context, home registry.Home, port int, env []string) (s Supervisor, started bool, err error) {
 	if s, ok := Find(home); ok {
 		return s, false, nil
@@ -46,14 +47,31 @@ func Start(ctx context.Context, home registry.Home, port int, env []string) (s S
 			time.Sleep(2 * time.Millisecond)
 		} else if started {
 			return s, false, fmt.Errorf("the supervisor ended as it started (see %s)", home.Path(LogFile))
+		} else if service, ok := InstalledService(home); ok && tell(ctx, service.start) == nil {
+			s, err = Await(ctx, home)
+			return s, err == nil, err
 		} else if started, err = true, spawn(ctx, home, port, env); err != nil {
 			break
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
-		err = fmt.Errorf("the supervisor is not serving yet (see %s)", home.Path(LogFile))
+		err = notServing(home)
 	}
 	return s, false, err
+}
+
+// Await waits for a supervisor that another process starts.
+func Await(ctx context.Context, home registry.Home) (Supervisor, error) {
+	for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+		if s, ok := Find(home); ok {
+			return s, nil
+		}
+	}
+	return Supervisor{}, notServing(home)
+}
+
+func notServing(home registry.Home) error {
+	return fmt.Errorf("the supervisor is not serving yet (see %s)", home.Path(LogFile))
 }
 
 // Ensure is Start for a verb that needs the supervisor. The caller may be an agent with keys in
@@ -96,7 +114,7 @@ func spawn(ctx context.Context, home registry.Home, port int, env []string) erro
 	})
 	procs.CloseInherited()
 	process, err := os.StartProcess(binary, []string{"localterm", wire.SupervisorArg, strconv.Itoa(port)}, &os.ProcAttr{
-		Dir: "/", Env: append(env, "LOCALTERM_HOME="+string(home)), Files: []*os.File{null, theirs, theirs}, Sys: &syscall.SysProcAttr{Setsid: true},
+		Dir: "/", Env: append(env, homeEntry(home)), Files: []*os.File{null, theirs, theirs}, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	theirs.Close()
 	if err != nil {

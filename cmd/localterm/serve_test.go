@@ -33,6 +33,23 @@ func (u *user) stateFile(name string) string {
 	return string(data)
 }
 
+// homeFile reads a file in the user's home. A missing one is empty.
+func (u *user) homeFile(name string) string {
+	data, _ := os.ReadFile(filepath.Join(u.home, name))
+	return string(data)
+}
+
+type supervisorStatus struct {
+	Running             bool
+	PID, Port, Sessions int
+	Version, URL        string
+}
+
+func (u *user) supervisor() supervisorStatus {
+	u.Helper()
+	return ask[supervisorStatus](u, "status")
+}
+
 // A response is an HTTP reply, read whole.
 type response struct {
 	status int

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/registry"
+)
+
+func serviceCommands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name: "install", Usage: "run the supervisor as your service: at login, and again after a crash", ArgsUsage: " ",
+			Description: "It keeps this shell's PATH, so run it again when that changes.\n\nlocalterm install",
+			Flags:       listenFlags(), Action: atHome(install),
+		},
+		{
+			Name: "uninstall", Usage: "stop the service and remove it; sessions go on", ArgsUsage: " ", Description: "localterm uninstall",
+			Action: atHome(uninstall),
+		},
+	}
+}
+
+func install(c *cli.Context, home registry.Home) error {
+	port, usage := portOf(c)
+	service, err := control.ServiceOf(home)
+	if err := cmp.Or(usage, err); err != nil {
+		return err
+	}
+	if _, err := service.Installed(); err != nil {
+		return err
+	}
+	if err := service.Define(port); err != nil {
+		return err
+	}
+	if err := service.Load(c.Context); err != nil && runtime.GOOS == "darwin" {
+		return err
+	} else if err != nil { // as in a container, or an image that is being built
+		note("warning: the service is not enabled: %v", err)
+		note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
+		return printLines("wrote " + service.Path())
+	}
+	if err := control.Linger(c.Context); err != nil {
+		note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
+	}
+	ctx, cancel := context.WithTimeout(c.Context, control.StartPatience)
+	defer cancel()
+	s, err := control.Await(ctx, home)
+	if err != nil {
+		return err
+	}
+	status, err := s.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	return printLines("installed "+service.Path(), fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
+}
+
+func uninstall(c *cli.Context, home registry.Home) error {
+	service, err := control.ServiceOf(home)
+	if err != nil {
+		return err
+	}
+	if installed, err := service.Installed(); err != nil {
+		return err
+	} else if !installed {
+		return printLines("the service is not installed.")
+	}
+	refusal, err := service.Remove(c.Context)
+	if err != nil {
+		return err
+	}
+	if refusal != nil {
+		note("warning: %v", refusal)
+	}
+	return printLines("removed " + service.Path() + "; sessions go on")
+}
