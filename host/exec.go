@@ -11,17 +11,25 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"localterm/host/shell"
 	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
+// innerShellLook is how often an exec in a shell within the session's own checks that this shell still lives.
+const innerShellLook = 200 * time.Millisecond
+
+const leaveAltScreen = "\x1b[?1049l"
+
 // An execution is one command that the session's shell runs between two marks.
 type execution struct {
 	*Host
 	script shell.Script
-	group  int // the shell's process group
+	group  int           // the shell's process group
+	modes  *unix.Termios // of the terminal at the prompt
 	output text.Head
 	done   chan struct{} // closed at the end mark, or when the shell ends
 
@@ -50,7 +58,7 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecRep
 	}
 	if h.options.OneShot {
 		h.oneShotUsed.Store(true)
-		defer h.killAndWait(ctx, nothing{}) //nolint:errcheck // it has no way to fail
+		defer h.endOneShot(ctx)
 	}
 	return join[wire.ExecReply](ctx, h.calls.start(request.Key, func(c *call) (any, error) {
 		ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
@@ -99,8 +107,10 @@ func (e *execution) submit() error {
 	if err := e.script.Write(); err != nil {
 		return fmt.Errorf("store the command: %w", err)
 	}
-	line := e.script.Line() + "\r"
+	line, hidden := e.script.Line()+"\r", false
+	e.modes, _ = unix.IoctlGetTermios(int(e.terminal.slave.Fd()), getTermios) // nil once the terminal is gone
 	e.locked(func() {
+		hidden = e.screen.Modes().AltScreen
 		if e.shell.exec = e; e.shell.strokes != e.keyboard.strokes.Load() {
 			line = "\x15" + line // Ctrl-U, for what may be left at the prompt
 		}
@@ -109,7 +119,11 @@ func (e *execution) submit() error {
 			e.shell.exited(*e.meta.ExitCode)
 		}
 	})
+	if hidden { // a program died on the alternate screen, which keeps no output
+		_, _ = e.terminal.slave.WriteString(leaveAltScreen) // it fails only when the session is over
+	}
 	_ = e.typeKeys(e.keyboard.context(), []byte(line)) // the shell's end, or the timeout, ends the wait
+	e.locked(func() { e.shell.execStrokes = e.keyboard.strokes.Load() })
 	return nil
 }
 
@@ -126,32 +140,37 @@ func (e *execution) heard(mark string) {
 			e.note(wire.Event{Type: wire.EventCommandEnd, ExitCode: &code})
 			e.shell.execStatus = nil
 		}
-		e.release(code)
+		e.release(&code)
 	}
+}
+
+// innerShellGone says whether the command ran in a shell within the session's own, and that one has ended.
+func (e *execution) innerShellGone() bool {
+	return e.group != e.child && errors.Is(syscall.Kill(e.group, 0), syscall.ESRCH)
 }
 
 // exited ends the execution under way, if any, with the shell's own code. The caller holds mu.
 func (s *shellState) exited(code int) {
 	if s.exec != nil {
 		s.exec.shellGone = true
-		s.exec.release(code)
+		s.exec.release(&code)
 	}
 }
 
 // release frees the shell for the next command. The caller holds mu.
-func (e *execution) release(code int) {
-	e.finish(&code)
+func (e *execution) release(code *int) {
+	e.finish(code, false)
 	e.shell.exec = nil
 	close(e.done)
 }
 
-// finish fixes the result, once. No code means a timeout. The caller holds mu.
-func (e *execution) finish(code *int) {
+// finish fixes the result, once. The caller holds mu.
+func (e *execution) finish(code *int, timedOut bool) {
 	if e.finished {
 		return
 	}
 	e.finished = true
-	e.result.ExitCode, e.result.TimedOut = code, code == nil
+	e.result.ExitCode, e.result.TimedOut = code, timedOut
 	e.result.EndedAt, e.result.ToLine = time.Now().UnixMilli(), e.screen.CursorLine()
 	if e.screen.BeforeCursor() != "" {
 		e.result.ToLine++
@@ -159,7 +178,7 @@ func (e *execution) finish(code *int) {
 	if e.recorder != nil {
 		e.unwatch()
 		above, rest := e.recorder.Screen(e.screen, e.screen.CursorLine())
-		if e.output.Add([]byte(above + rest)); code == nil && e.screen.Modes().AltScreen {
+		if e.output.Add([]byte(above + rest)); timedOut && e.screen.Modes().AltScreen {
 			e.output.Add([]byte(e.screen.ScreenText()))
 		}
 	}
@@ -170,14 +189,12 @@ func (e *execution) finish(code *int) {
 
 // awaitEnd waits for the command. At the timeout it presses Ctrl-C, and kills what will not stop for that.
 func (e *execution) awaitEnd(ctx context.Context) {
-	select {
-	case <-e.done:
+	if e.endsBefore(ctx) {
 		return
-	case <-ctx.Done():
 	}
 	e.locked(func() {
 		e.drain()
-		e.finish(nil)
+		e.finish(nil, true)
 	})
 	defer e.locked(func() {
 		if os.Remove(e.script.Path()); e.shell.exec == e {
@@ -188,11 +205,50 @@ func (e *execution) awaitEnd(ctx context.Context) {
 		if e.interrupt() {
 			return
 		}
-		if job := e.prober.ForegroundGroup(); job > 1 && job != e.group {
-			_ = syscall.Kill(-job, syscall.SIGKILL)   // it may have gone by now
-			_ = syscall.Kill(e.group, syscall.SIGINT) // so that the shell drops the rest of the command
+		if job := e.prober.ForegroundGroup(); job > 1 && job != e.group && job != e.child {
+			e.killJob(job)
 		}
 	}
+}
+
+// endsBefore waits for the command, and says whether it has ended before ctx.
+func (e *execution) endsBefore(ctx context.Context) bool {
+	for {
+		var look <-chan time.Time
+		if e.group != e.child {
+			look = time.After(innerShellLook)
+		}
+		select {
+		case <-e.done:
+			return true
+		case <-ctx.Done():
+			return false
+		case <-look:
+		}
+		e.locked(func() {
+			// With hooks, the outer shell's mark brings the code.
+			if e.shell.exec == e && e.innerShellGone() && e.shell.phase != inCommand {
+				e.release(nil)
+			}
+		})
+	}
+}
+
+// killJob ends a job that Ctrl-C did not, and puts the terminal back as that job no longer can.
+func (e *execution) killJob(job int) {
+	var undo string
+	e.locked(func() {
+		if undo = "\x1b7" + string(e.screen.Undo()) + "\x1b8"; e.screen.Modes().AltScreen { // with the cursor kept
+			undo = leaveAltScreen + undo
+		}
+	})
+	// Each of these fails only if its target has gone by now.
+	_, _ = e.terminal.slave.WriteString(undo)
+	if e.modes != nil && e.modes.Lflag&unix.ICANON != 0 { // a shell with a line editor does this itself
+		_ = unix.IoctlSetTermios(int(e.terminal.slave.Fd()), setTermios, e.modes)
+	}
+	_ = syscall.Kill(-job, syscall.SIGKILL)
+	_ = syscall.Kill(e.group, syscall.SIGINT) // so that the shell drops the rest of the command
 }
 
 // interrupt presses Ctrl-C, and says whether that gave the shell back.

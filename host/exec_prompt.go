@@ -3,6 +3,8 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,9 +26,13 @@ const (
 
 // awaitShell waits until a shell is at its prompt, and notes its dialect. It refuses if something else has the terminal.
 func (e *execution) awaitShell(ctx context.Context) error {
+	e.awaitFirstPrompt(ctx)
 	var obstacle string
 	var free bool
 	since := time.Now()
+	if e.freshPrompt() {
+		return nil
+	}
 	m, err := e.await(ctx, func(m moment) bool {
 		var passing bool
 		if obstacle, passing = e.obstacle(m); passing {
@@ -45,6 +51,33 @@ func (e *execution) awaitShell(ctx context.Context) error {
 	}
 	return wire.Errorf(wire.CodeBusy, "nothing was run: the session is busy, not at a shell prompt: %s (look with `localterm tail %s`; "+
 		"`turn` and `send` type into what runs there)", obstacle, e.dir.ID())
+}
+
+// freshPrompt says whether the session's own shell has marked its prompt, with nothing typed since. That needs no probe.
+func (e *execution) freshPrompt() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.drain()
+	strokes, typing := e.keyboard.activity()
+	e.group, e.script.Kind, e.script.Hooked = e.child, e.shell.kind, true
+	return !typing && !e.exited() && e.markedPrompt(strokes) && strings.Join(procs.Args(e.child), " ") == e.shell.command
+}
+
+// awaitFirstPrompt gives a new shell a moment to mark its prompt. Probing meanwhile would only slow it down.
+func (h *Host) awaitFirstPrompt(ctx context.Context) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	ctx, cancel := context.WithDeadline(ctx, time.UnixMilli(h.meta.StartedAt).Add(firstLook))
+	defer cancel()
+	for h.shell.hooked && h.shell.phase < atPrompt && !h.exited() && ctx.Err() == nil {
+		changed := h.nextChange()
+		h.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+		h.mu.Lock()
+	}
 }
 
 // obstacle says what keeps a command from being typed, or "". passing is true of what ends by itself. The caller holds mu.
@@ -67,20 +100,45 @@ func (e *execution) obstacle(m moment) (what string, passing bool) {
 		}
 		return "it runs " + shell.Summary(command), starts && m.ready != ready.Prompt && m.ready != ready.Listening
 	case !script.Hooked:
-		if h.unmarkedPrompt(m) && !h.prober.Line().Password() {
-			return "", false
+		line := h.prober.Line()
+		if !h.unmarkedPrompt(m) || line.Password() {
+			return h.atWork(m), starts
 		}
-		return "the shell is at work", starts
+		// The probe cannot tell the prompt from `read`, which runs only if somebody has typed it.
+		if untouched := s.execStrokes == h.keyboard.strokes.Load(); !untouched && !line.Editor && !h.looksLikePrompt() {
+			return h.atWork(m), false
+		}
+		s.knownPrompt = strings.TrimSpace(h.atCursor())
+		return "", false
 	case s.phase == continuation:
 		return "the shell waits for the rest of a command (Ctrl-C drops it)", false
 	case s.phase == atPrompt && m.ready != ready.Busy && (m.ready != ready.Unknown || m.quiet > promptQuiet):
 		return "", false
-	case m.ready == ready.Prompt && h.prober.Line().Editor && (s.kind != shell.Fish || s.phase != inCommand) && m.quiet > promptQuiet:
-		return "", false // the hooks were removed, but this is a line editor all the same
-	case m.ready == ready.Prompt:
-		return "the shell is reading an answer to " + shell.Summary(h.atCursor()), false
+	case h.unmarkedPrompt(m) && h.prober.Line().Editor && m.quiet > promptQuiet && (s.phase == prompting || s.kind != shell.Fish && h.looksLikePrompt()):
+		return "", false // the hooks were removed, but this is a prompt all the same
 	}
-	return "the shell is at work", s.phase != inCommand
+	return h.atWork(m), s.phase != inCommand && (m.ready != ready.Prompt || s.phase == prompting)
+}
+
+// atWork describes a shell that is not at its prompt. The caller holds mu.
+func (h *Host) atWork(m moment) string {
+	switch shown := shell.Summary(h.atCursor()); {
+	case m.ready == ready.Prompt:
+		return fmt.Sprintf("the shell is reading an answer to %q", shown)
+	case shown != "":
+		return fmt.Sprintf("the shell is at work, and shows %q", shown)
+	}
+	return "the shell is at work"
+}
+
+// looksLikePrompt tells a shell's prompt from a question, by the text at the cursor. The caller holds mu.
+func (h *Host) looksLikePrompt() bool {
+	shown, known := strings.TrimSpace(h.atCursor()), h.shell.knownPrompt
+	if known != "" && strings.HasPrefix(shown, known) {
+		return true
+	}
+	// A lone > asks for the rest of a command.
+	return shown != ">" && slices.ContainsFunc([]string{"$ ", "# ", "% ", "> "}, func(sign string) bool { return strings.Contains(shown+" ", sign) })
 }
 
 // unmarkedPrompt guesses whether a shell without hooks is at its prompt. The caller holds mu.

@@ -29,8 +29,8 @@ func (h *Host) run(listener net.Listener) {
 	go h.pump()
 	go h.tendMemory()
 
-	status := waitFor(h.child)
-	if h.options.OneShot {
+	status := h.waitForProgram()
+	if h.options.OneShot && !h.leftNothing() {
 		h.kill(registry.ReasonExit) // the jobs that it left
 	}
 	h.killing.Do(func() { close(h.killed) })
@@ -53,9 +53,14 @@ func (h *Host) run(listener net.Listener) {
 	}
 }
 
-func waitFor(pid int) (status syscall.WaitStatus) {
+// waitForProgram reaps the program, and meanwhile the orphans that a one-shot's host has adopted.
+func (h *Host) waitForProgram() (status syscall.WaitStatus) {
+	whom := h.child
+	if h.adopts {
+		whom = -1
+	}
 	for {
-		if _, err := syscall.Wait4(pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+		if ended, err := syscall.Wait4(whom, &status, 0, nil); ended == h.child || err != nil && !errors.Is(err, syscall.EINTR) {
 			return status
 		}
 	}

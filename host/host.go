@@ -30,6 +30,7 @@ type Host struct {
 	calls        calls
 	options      wire.Options
 	oneShotUsed  atomic.Bool
+	adopts       bool         // the program's orphans become this process's children
 	queued       atomic.Int64 // bytes of sends under way
 
 	// running is cancelled once the program has ended and its outcome is on disk.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"os"
 	"strconv"
@@ -37,6 +38,10 @@ type shellState struct {
 	inputLine  int64  // and where it ends
 	unfinished string // the output that stands before it, on its first line
 	givenTitle string
+	// Without hooks, these two help to recognise the prompt.
+	knownPrompt string
+	execStrokes int64 // the keyboard's count after the last exec was typed
+
 	exec       *execution // the one under way
 	execStatus *int       // of the one that has just ended, which the shell itself takes for a success
 }
@@ -95,13 +100,17 @@ func (h *Host) heardMark(fields []string) {
 		}
 		s.phase = inCommand
 	case "D":
+		var code *int
+		if number, err := strconv.Atoi(fields[min(1, len(fields)-1)]); err == nil {
+			code = &number
+		}
+		if s.exec != nil && s.exec.innerShellGone() {
+			s.exec.release(code)
+		}
 		if s.phase != inCommand {
 			return
 		}
-		event := wire.Event{Type: wire.EventCommandEnd, ExitCode: s.execStatus}
-		if code, err := strconv.Atoi(fields[min(1, len(fields)-1)]); err == nil && event.ExitCode == nil {
-			event.ExitCode = &code
-		}
+		event := wire.Event{Type: wire.EventCommandEnd, ExitCode: cmp.Or(s.execStatus, code)}
 		s.phase, s.execStatus = prompting, nil
 		h.note(event)
 		h.setTitle(s.givenTitle)
@@ -127,7 +136,7 @@ func (h *Host) setCwd(dir string) {
 	}
 	h.meta.Cwd = dir
 	h.note(wire.Event{Type: wire.EventCwd})
-	if h.shell.phase != starting {
+	if s := &h.shell; s.phase != starting || s.kind != shell.None && !s.hooked {
 		h.shell.givenTitle = ""
 		h.setTitle("")
 	}

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -192,6 +193,17 @@ func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
 func (c *Claim) Write(meta Meta) error {
 	meta.Version = metaVersion
 	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
+}
+
+// WriteUnsynced is Write for a session that will be gone before a sync could matter.
+func (c *Claim) WriteUnsynced(meta Meta) error {
+	meta.Version = metaVersion
+	data, _ := json.Marshal(meta) // a Meta always encodes
+	temp := c.dir.Path("." + metaFile)
+	if err := os.WriteFile(temp, data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(temp, c.dir.Path(metaFile))
 }
 
 // Reserve pads the lock file, so that WriteLast finds room on a disk that has filled since.

@@ -23,7 +23,7 @@ type benchCase struct {
 }
 
 func cases() []benchCase {
-	return slices.Concat(latencyCases(), floodCases(), memoryCases())
+	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases())
 }
 
 func main() {

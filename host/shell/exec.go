@@ -33,40 +33,71 @@ func (s Script) Path() string { return filepath.Join(s.Dir, scriptFile) }
 
 // Line is what to type at the prompt.
 func (s Script) Line() string {
-	source, path := ".", s.Kind.Quote(s.Path())
-	if s.Kind == Fish || s.Kind == Csh {
-		source = "source"
-	}
+	path := s.Kind.Quote(s.Path())
 	if s.Hooked {
 		path = `"$__lt_exec"`
 	}
-	return " " + source + " " + path
+	line := " . " + path
+	switch s.Kind {
+	case Fish: // in a sourced file, `exit` would leave only the file
+		line = " eval (string collect <" + path + ")"
+	case Csh:
+		line = " source " + path
+	}
+	if !s.Hooked { // no hook reports a `return`, which skips the script's own mark
+		line += "; " + s.endMark()
+	}
+	return line
 }
 
 // Write stores the script.
 func (s Script) Write() error {
-	printf, status, run, forget, done := `\command printf`, `"$?"`, pagers+` \command eval `, "unset HISTFILE\n", "unset __lt_nonce\n"
+	var before, run, after string
+	command, end := s.Kind.Quote(s.Command), s.endMark()
 	switch s.Kind {
-	case Zsh:
-		printf, run = `\builtin printf`, pagers+` \builtin eval `
-	case Fish:
-		printf, status, run, forget, done = "builtin printf", "$status", pagers+" eval ", "", "set --erase __lt_nonce\n"
 	case Csh:
-		printf, status, run, forget, done = "printf", "$status", "eval ", "", ""
-	}
-	var text strings.Builder
-	if s.Forget {
-		text.WriteString(forget)
+		run = "eval " + command
+	case Fish:
+		run = pagers + " eval " + command
+	default:
+		// Under `set -x`, only the command itself is traced.
+		before = `{ __lt_trace=; case $- in *x*) \set +x; __lt_trace='\set -x; ';; esac; } 2>/dev/null` + "\n"
+		run, end = pagers+" "+s.builtin()+`eval "$__lt_trace"`+command, "{ "+end+`; \unset __lt_trace; } 2>/dev/null`
+		if s.Forget {
+			before += `\unset HISTFILE` + "\n"
+		}
 	}
 	if s.Hooked {
-		text.WriteString(s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings())
+		before += s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings()
+		if after = "{ __lt_done; } 2>/dev/null\n"; s.Kind == Fish {
+			after = "set --erase __lt_nonce\n"
+		}
 	}
-	// On one line, so that `set -v` has echoed all of it before the first mark.
-	fmt.Fprintf(&text, `%s '+ %%s\n\033]%d;start;%s\007' %s >/dev/tty; `, printf, MarkCode, s.Nonce, s.Kind.Quote(Summary(s.Command)))
-	fmt.Fprintf(&text, `%s%s; %s '\033]%d;end;%s;%%s\007' %s >/dev/tty`+"\n", run, s.Kind.Quote(s.Command), printf, MarkCode, s.Nonce, status)
-	text.WriteString(done)
+	// On one line, so that `set -v` has echoed all of it before the first mark. What stands below the cursor is no output.
+	start := fmt.Sprintf(`%sprintf '\033[J+ %%s\n\033]%d;start;%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Quote(Summary(s.Command)))
 	os.Remove(s.Path()) // a shell may still be reading the last one
-	return os.WriteFile(s.Path(), []byte(text.String()), 0o600)
+	return os.WriteFile(s.Path(), []byte(before+start+"; "+run+"; "+end+"\n"+after), 0o600)
+}
+
+func (s Script) endMark() string {
+	status := `"$?"`
+	if s.Kind == Fish || s.Kind == Csh {
+		status = "$status"
+	}
+	return fmt.Sprintf(`%sprintf '\033]%d;end;%s;%%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, status)
+}
+
+// builtin is the prefix that gets past the user's aliases and functions.
+func (s Script) builtin() string {
+	switch s.Kind {
+	case Zsh:
+		return `\builtin `
+	case Fish:
+		return "builtin "
+	case Csh:
+		return ""
+	}
+	return `\command `
 }
 
 // jobSettings keeps notices about jobs out of the output, and gives each job a process group that can be killed.

@@ -35,11 +35,16 @@ __lt_prompt() {
 	return "$code"
 } >/dev/tty
 
-if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-	# A place of its own in the array outlasts a later PROMPT_COMMAND=...
-	PROMPT_COMMAND[100]='{ __lt_prompt && :; } 2>/dev/null'
-else
-	# shellcheck disable=SC2128,SC2178
-	PROMPT_COMMAND='__lt_code=$?; (exit $__lt_code) && :'$'\n'${PROMPT_COMMAND-}$'\n''{ __lt_prompt && :; } 2>/dev/null'
-fi
+# Each exec ends with this, in case its command has removed the hook.
+# shellcheck disable=SC2128,SC2178
+__lt_done() {
+	unset __lt_nonce
+	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+		# A place of its own in the array outlasts a later PROMPT_COMMAND=...
+		PROMPT_COMMAND[100]='{ __lt_prompt && :; } 2>/dev/null'
+	elif [[ ${PROMPT_COMMAND-} != *__lt_prompt* ]]; then
+		PROMPT_COMMAND='__lt_code=$?; (exit $__lt_code) && :'$'\n'${PROMPT_COMMAND-}$'\n''{ __lt_prompt && :; } 2>/dev/null'
+	fi
+}
+__lt_done
 HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'

@@ -13,14 +13,14 @@ function __lt_preexec --on-event fish_preexec
 end
 
 function __lt_postexec --on-event fish_postexec
-    set -l code $status
-    # Ctrl-C has cut an exec short of its own end mark.
-    set -q __lt_nonce; and printf '\e]7770;end;%s;%s\a' $__lt_nonce $code
-    set --erase __lt_nonce
-    printf '\e]133;D;%s\a' $code
+    set -g __lt_code $status
+    set -q __lt_nonce; or printf '\e]133;D;%s\a' $__lt_code
 end
 
 function __lt_prompt --on-event fish_prompt
+    # Ctrl-C has cut an exec short of its own end mark. After `exit`, no prompt comes, and the shell's end tells.
+    set -q __lt_nonce; and printf '\e]7770;end;%s;%s\a\e]133;D;%s\a' $__lt_nonce $__lt_code $__lt_code
+    set --erase __lt_nonce
     printf '\e]7;file://%s%s\a\e]133;A\a' $hostname (string escape --style=url -- $PWD)
     # Each time, since themes and virtual environments define the prompt anew.
     if not functions fish_prompt | string match --quiet '*133;B*'

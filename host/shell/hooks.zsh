@@ -11,7 +11,6 @@ __lt_setup() {
 	local -aU entries=(${(s.:.)__lt_path} $path)
 	path=($entries)
 	unset __lt_path
-	preexec_functions+=(__lt_preexec)
 	zshaddhistory_functions+=(__lt_history)
 }
 
@@ -26,14 +25,32 @@ __lt_prompt() {
 	unset __lt_nonce
 	builtin printf '\e]133;D;%s\a\e]7;file://%s\a\e]133;A\a' $code $HOST$dir
 	precmd_functions=(${precmd_functions:#__lt_prompt} __lt_prompt)
+	preexec_functions=(${preexec_functions:#__lt_preexec} __lt_preexec)
+	unset __lt_due
 	[[ $PS2 == *'133;A;k=s'* ]] || PS2=$'%{\e]133;A;k=s\a%}'$PS2
 	[[ $PS1 == *$'\e]133;B\a'* ]] || PS1+=$'%{\e]133;B\a%}'
 	typeset -g +x PS1 PS2
 } >/dev/tty
 
-__lt_preexec() { builtin printf '\e]133;C\a' >/dev/tty }
-__lt_history() { [[ $1 != *__lt_exec* ]] }
+# The user's files and commands may replace the list of hooks. A scheduled event runs before the prompt all the same.
+__lt_expect() {
+	typeset -g __lt_due=1
+	zmodload zsh/sched 2>/dev/null && sched +0 '${__lt_due+__lt_prompt}'
+	return 0
+}
+
+__lt_preexec() {
+	emulate -L zsh
+	builtin printf '\e]133;C\a' >/dev/tty
+	__lt_expect
+}
+
+__lt_history() {
+	emulate -L zsh
+	[[ $1 != *__lt_exec* ]]
+}
+
+__lt_done() { unset __lt_nonce }
 
 precmd_functions+=(__lt_prompt)
-# The user's files may replace that list. A scheduled event runs before the first prompt all the same.
-zmodload zsh/sched 2>/dev/null && sched +0 '(( ! ${+__lt_path} )) || __lt_prompt'
+__lt_expect

@@ -1,0 +1,33 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"syscall"
+	"time"
+
+	"localterm/host/procs"
+)
+
+// hangUpPatience is how long a one-shot's shell gets to leave before all its processes are hunted down.
+const hangUpPatience = 50 * time.Millisecond
+
+// endOneShot ends the session after its command. A shell with no jobs needs only a hang-up,
+// which saves the search through every process of the machine.
+func (h *Host) endOneShot(ctx context.Context) {
+	if h.adopts && h.running.Err() == nil && len(procs.Children(h.child)) == 0 {
+		_ = syscall.Kill(h.child, syscall.SIGHUP) // it may have exited
+		select {
+		case <-h.running.Done():
+			return
+		case <-time.After(hangUpPatience):
+		}
+	}
+	_, _ = h.killAndWait(ctx, nothing{}) // it has no way to fail
+}
+
+// leftNothing says whether it is certain that no process has outlived the program.
+func (h *Host) leftNothing() bool {
+	_, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+	return h.adopts && errors.Is(err, syscall.ECHILD)
+}
