@@ -68,7 +68,7 @@ func (f *Folders) Add(w *Watch) (ready <-chan struct{}, remove func()) {
 	return done, func() {
 		f.later(func() {
 			f.watches = slices.DeleteFunc(f.watches, func(other *Watch) bool { return other == w })
-			f.forget(func(dir string) bool { return w.covers(dir) && !f.wanted(dir) })
+			f.release(w)
 		})
 	}
 }
@@ -88,9 +88,8 @@ func (f *Folders) Run(ctx context.Context) {
 	var retry <-chan time.Time
 	for {
 		var changes <-chan fsnotify.Event
-		var overflows <-chan error
 		if f.watcher != nil {
-			changes, overflows = f.watcher.Events, f.watcher.Errors
+			changes = f.watcher.Events
 		}
 		if retry == nil && slices.ContainsFunc(f.watches, func(w *Watch) bool { return w.problem != "" }) {
 			retry = time.After(retryEvery)
@@ -106,8 +105,6 @@ func (f *Folders) Run(ctx context.Context) {
 			}
 		case change := <-changes:
 			f.handle(change)
-		case <-overflows:
-			f.restart(func(*Watch) bool { return true })
 		case <-retry:
 			retry = nil
 			f.restart(func(w *Watch) bool { return w.problem != "" })
@@ -116,6 +113,18 @@ func (f *Folders) Run(ctx context.Context) {
 				f.watcher.Close()
 			}
 			return
+		}
+	}
+}
+
+// hearErrors has a goroutine of its own, as fsnotify sends some errors under the lock that Add and Remove take.
+func (f *Folders) hearErrors(from <-chan error) {
+	for err := range from {
+		if errors.Is(err, fsnotify.ErrEventOverflow) {
+			f.later(func() {
+				f.forget(func(string) bool { return true }) // any of them may have been replaced unheard
+				f.restart(func(*Watch) bool { return true })
+			})
 		}
 	}
 }
@@ -131,14 +140,23 @@ func (f *Folders) restart(which func(*Watch) bool) {
 }
 
 func (f *Folders) start(w *Watch) {
-	real, err := filepath.EvalSymlinks(w.Root)
+	real, err := filepath.EvalSymlinks(w.Root + "/.") // the dot refuses a file
 	if err == nil && f.watcher == nil {
-		f.watcher, err = fsnotify.NewWatcher()
+		if f.watcher, err = fsnotify.NewWatcher(); err == nil {
+			go f.hearErrors(f.watcher.Errors)
+		}
 	}
 	again, returned := w.started, w.started && w.real == ""
-	if w.real, w.started = real, true; err != nil {
-		w.real = ""
-	} else if w.Found != nil || again || !slices.ContainsFunc(f.watches, w.isTwinOf) {
+	if err != nil || real != w.real {
+		f.release(w)
+	}
+	if w.started = true; err != nil {
+		w.report(err)
+		return
+	}
+	if w.real = real; w.Found != nil || again || !slices.ContainsFunc(f.watches, w.isTwinOf) {
+		// Only its parent tells at once that a folder is deleted while a process stands in it.
+		_ = f.watch(filepath.Dir(real), again) // it may be closed to us
 		err = f.walk(w, real, returned)
 	}
 	w.report(err)
@@ -169,13 +187,10 @@ func (w *Watch) report(err error) {
 
 // walk watches dir and the folders below it. In a new folder, files land before the watch does, so it reports those.
 func (f *Folders) walk(w *Watch, dir string, isNew bool) error {
-	if _, watched := f.folders[dir]; !watched {
-		if err := f.watcher.Add(dir); err != nil {
-			return err
-		}
-		f.folders[dir] = struct{}{}
+	if err := f.watch(dir, isNew); err != nil {
+		return err
 	}
-	if !w.Recursive && !isNew {
+	if !w.Recursive && !isNew && w.Found == nil {
 		return nil
 	}
 	entries, _ := os.ReadDir(dir) // it may be gone again
@@ -195,6 +210,18 @@ func (f *Folders) walk(w *Watch, dir string, isNew bool) error {
 	return nil
 }
 
+// watch asks the kernel about one folder. A new one may have taken the place of one that is watched.
+func (f *Folders) watch(dir string, isNew bool) error {
+	if _, watched := f.folders[dir]; watched && !isNew {
+		return nil
+	}
+	err := f.watcher.Add(dir)
+	if err == nil {
+		f.folders[dir] = struct{}{}
+	}
+	return err
+}
+
 // isLimit tells the errors that spoil a whole watch from those of one folder that is gone or closed to us.
 func isLimit(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) }
 
@@ -212,25 +239,57 @@ func (w *Watch) covers(dir string) bool {
 	return dir == w.real || ok && w.Recursive && !w.ignores(relative)
 }
 
-func (f *Folders) wanted(dir string) bool {
-	return slices.ContainsFunc(f.watches, func(w *Watch) bool { return w.covers(dir) })
+func (w *Watch) needs(dir string) bool {
+	return w.real != "" && (w.covers(dir) || dir == filepath.Dir(w.real))
+}
+
+// release gives up the folders that only w needs.
+func (f *Folders) release(w *Watch) {
+	if w.real == "" {
+		return
+	}
+	was := *w
+	w.real = ""
+	f.forget(func(dir string) bool {
+		return was.needs(dir) && !slices.ContainsFunc(f.watches, func(other *Watch) bool { return other.needs(dir) })
+	})
+}
+
+// moved forgets a folder that was renamed. If a walk has already met it under its new name, the kernel
+// gave both names one watch, so the new name needs another.
+func (f *Folders) moved(from string) {
+	f.forget(func(dir string) bool { return Within(from, dir) })
+	standing := f.watcher.WatchList()
+	if len(standing) == len(f.folders) {
+		return
+	}
+	slices.Sort(standing)
+	for dir := range f.folders {
+		if _, ok := slices.BinarySearch(standing, dir); !ok {
+			_ = f.watcher.Add(dir) // if it is gone, the news of that is on its way
+		}
+	}
 }
 
 func (f *Folders) forget(which func(dir string) bool) {
 	for dir := range f.folders {
 		if which(dir) {
-			_ = f.watcher.Remove(dir) // the kernel has dropped that of a deleted folder
-			delete(f.folders, dir)
+			f.drop(dir)
 		}
 	}
 }
 
+func (f *Folders) drop(dir string) {
+	_ = f.watcher.Remove(dir) // the kernel may have dropped that of a deleted folder
+	delete(f.folders, dir)
+}
+
 func (f *Folders) handle(event fsnotify.Event) {
-	path, created := event.Name, event.Has(fsnotify.Create)
+	path, created := filepath.Clean(event.Name), event.Has(fsnotify.Create)
 	if _, watched := f.folders[path]; watched && event.Has(fsnotify.Rename) {
-		f.forget(func(dir string) bool { _, inside := below(path, dir); return inside || dir == path })
+		f.moved(path)
 	} else if watched && event.Has(fsnotify.Remove) {
-		delete(f.folders, path)
+		f.drop(path)
 	}
 	var isNewFolder bool
 	if created {
@@ -239,11 +298,11 @@ func (f *Folders) handle(event fsnotify.Event) {
 	}
 	for _, w := range f.watches {
 		if _, watched := f.folders[w.real]; w.real != "" && !watched && w.problem == "" {
-			w.real = ""
+			f.release(w)
 			w.report(fs.ErrNotExist)
 			f.later(func() { f.restart(func(other *Watch) bool { return other == w && w.problem != "" }) }) // it may be back already
 		}
-		if !w.covers(filepath.Dir(path)) {
+		if !w.covers(filepath.Dir(path)) && (path != w.real || !isNewFolder) { // a folder can be renamed over an empty root
 			continue
 		}
 		if w.tell(path, created); isNewFolder && w.covers(path) {

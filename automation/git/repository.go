@@ -1,0 +1,144 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A repository is one work tree, and what was last seen of it.
+type repository struct {
+	root string
+	// gitDir has HEAD and the command under way. commonDir has the refs, which linked work trees share.
+	gitDir, commonDir string
+
+	seen    *view // nil until it has been read
+	headLog bookmark
+	history
+}
+
+// locate finds the git folders of the work tree at root.
+func locate(root string) (*repository, error) {
+	follow := func(from, path string) (string, error) {
+		if !filepath.IsAbs(path) {
+			path = from + "/" + path
+		}
+		return filepath.EvalSymlinks(path)
+	}
+	target, isLink := strings.CutPrefix(readText(filepath.Join(root, ".git")), "gitdir: ")
+	if !isLink {
+		target = ".git"
+	}
+	gitDir, err := follow(root, target)
+	if err != nil || !exists(gitDir, "HEAD") {
+		return nil, errNoRepository
+	}
+	commonDir, err := follow(gitDir, readText(filepath.Join(gitDir, "commondir")))
+	if err != nil {
+		return nil, errNoRepository
+	}
+	return &repository{root: root, gitDir: gitDir, commonDir: commonDir}, nil
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
+
+// The files and folders that show a command under way.
+const (
+	mergeHead   = "MERGE_HEAD"
+	pickHead    = "CHERRY_PICK_HEAD"
+	rebaseMerge = "rebase-merge"
+	rebaseApply = "rebase-apply"
+	commitText  = "COMMIT_EDITMSG"
+	stashRef    = "refs/stash"
+)
+
+// concerns says whether a change at path, from commonDir, calls for a look, and by what name it is known.
+func (r *repository) concerns(path string) (name string, ok bool) {
+	if strings.HasSuffix(path, ".lock") {
+		return "", false
+	}
+	if first, _, _ := strings.Cut(path, "/"); path == "" || first == "refs" || first == "packed-refs" {
+		return path, true
+	}
+	switch name = strings.TrimPrefix(filepath.Join(r.commonDir, path), r.gitDir+"/"); name {
+	case "HEAD", "logs/HEAD", "ORIG_HEAD", "FETCH_HEAD", mergeHead, pickHead, rebaseMerge, rebaseApply, commitText:
+		return name, true
+	}
+	return "", false
+}
+
+// digest stands for a set of refs, of which there may be a hundred thousand.
+type digest [sha256.Size]byte
+
+// A view is the state of a repository at one look.
+type view struct {
+	head, tip, origHead     string // HEAD's text, and the commit that it leads to
+	stash                   string
+	branches, remotes, tags digest
+	fetched                 digest
+	merging, picking        bool
+	rebasing                bool
+
+	logged  bool    // HEAD has a reflog
+	entries []entry // new in it
+	stashes []entry
+}
+
+func (v *view) detached() bool { return !strings.HasPrefix(v.head, "ref: ") }
+
+func (r *repository) git() runner {
+	// The ceiling keeps git from taking a half-made repository for the one around it.
+	return runner{dir: r.root, env: []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.root)}}
+}
+
+func (r *repository) isRebasing() bool {
+	return exists(r.gitDir, rebaseMerge) || exists(r.gitDir, rebaseApply) && !exists(r.gitDir, rebaseApply+"/applying") // the last is git am
+}
+
+func (r *repository) read(ctx context.Context) (*view, error) {
+	// Git removes these after it has moved the branch, so they are read before the refs.
+	v := &view{merging: exists(r.gitDir, mergeHead), picking: exists(r.gitDir, pickHead), rebasing: r.isRebasing()}
+	refs, err := r.git().text(ctx, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes", "refs/tags", stashRef)
+	if err != nil {
+		return nil, err
+	}
+	if v.head = readText(filepath.Join(r.gitDir, "HEAD")); v.detached() {
+		v.tip = v.head
+	}
+	v.takeRefs(refs)
+	v.origHead = readText(filepath.Join(r.gitDir, "ORIG_HEAD"))
+	if fetched := readText(filepath.Join(r.gitDir, "FETCH_HEAD")); fetched != "" {
+		v.fetched = sha256.Sum256([]byte(fetched))
+	} else if r.seen != nil { // it is empty while a fetch runs
+		v.fetched = r.seen.fetched
+	}
+	v.entries, v.logged = r.headLog.advance(filepath.Join(r.gitDir, "logs/HEAD"))
+	v.stashes = parseReflog(readText(filepath.Join(r.commonDir, "logs", stashRef))) // after HEAD's log, as a stash is stored before its reset
+	v.rebasing = v.rebasing || r.isRebasing()
+	return v, nil
+}
+
+func (v *view) takeRefs(listing string) {
+	branches, remotes, tags := sha256.New(), sha256.New(), sha256.New()
+	for line := range strings.SplitSeq(listing, "\n") {
+		name, value, _ := strings.Cut(line, " ")
+		switch {
+		case name == stashRef:
+			v.stash = strings.Clone(value)
+		case strings.HasPrefix(name, "refs/heads/"):
+			if branches.Write([]byte(line)); name == strings.TrimPrefix(v.head, "ref: ") {
+				v.tip = strings.Clone(value)
+			}
+		case strings.HasPrefix(name, "refs/remotes/"):
+			remotes.Write([]byte(line))
+		case strings.HasPrefix(name, "refs/tags/"):
+			tags.Write([]byte(line))
+		}
+	}
+	v.branches, v.remotes, v.tags = digest(branches.Sum(nil)), digest(remotes.Sum(nil)), digest(tags.Sum(nil))
+}
