@@ -62,7 +62,7 @@ func (m mapping) stripe(binaryStart uintptr) {
 	for at, flagged := m.start, false; at < m.end; flagged = !flagged {
 		width := uintptr(128 << 10)
 		if at-binaryStart < 768<<10 {
-			width = 16 << 10
+			width = 8 << 10
 		}
 		if flagged {
 			mapping{at, min(at+width, m.end)}.advise(unix.MADV_RANDOM)
