@@ -21,6 +21,19 @@ type Config struct {
 	RequireToken bool `json:"requireToken"`
 	// AllowedOrigins is the web pages that may call in, with the token.
 	AllowedOrigins []string `json:"allowedOrigins"`
+	// Notify is nil while notifications are off.
+	Notify *Notify `json:"notify"`
+}
+
+// Notify says where notifications go, and what they hold.
+type Notify struct {
+	Format      string   `json:"format"`
+	URL         string   `json:"url"`
+	Token       string   `json:"token,omitempty"`  // sent as a bearer
+	Events      []string `json:"events,omitempty"` // none stands for all
+	Link        string   `json:"link,omitempty"`
+	Screen      bool     `json:"screen,omitempty"`
+	WorkSeconds int      `json:"workSeconds,omitempty"`
 }
 
 func (h Home) configPath() string { return h.Path("config.json") }

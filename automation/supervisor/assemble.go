@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"os"
 
@@ -12,6 +11,8 @@ import (
 	"localterm/host/bus"
 	"localterm/registry"
 	"localterm/viewer/guard"
+	"localterm/viewer/notify"
+	"localterm/viewer/share"
 )
 
 // A worker runs beside the requests until its context ends.
@@ -23,9 +24,14 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	workers := []worker{bus.NewFinder(events, home).Run}
 	api.Register(table, home, events)
 
-	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(*http.Request, route.None) (control.Status, error) {
+	shares := share.New(home, events, port, func(func(registry.Meta) bool) http.Handler { return http.NotFoundHandler() })
+	notifier := notify.New(home, events, shares.Addresses)
+	workers = append(workers, shares.Run, notifier.Run)
+	api.RegisterSharing(table, home, shares, notifier)
+
+	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
 		count, err := home.CountRunning()
-		url, surface := fmt.Sprintf("http://localterm.localhost:%d", port), "loopback"
+		url, surface := shares.Owner(r.Context())
 		return control.Status{Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count}, err
 	})
 	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},

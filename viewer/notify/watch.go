@@ -1,0 +1,119 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"localterm/host/bus"
+	"localterm/host/client"
+	"localterm/host/ready"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// retryAfter is the pause before the second and last attempt at a receiver that could not be reached.
+const retryAfter = 5 * time.Second
+
+// Run tells of the sessions' events until ctx ends.
+func (n *Notifier) Run(ctx context.Context) {
+	var sending sync.WaitGroup // the limits bound how many there are
+	defer sending.Wait()
+	states := map[string]wire.Event{} // each session's last change of readiness
+	for {
+		event, err := n.events.Next(ctx)
+		if errors.Is(err, bus.ErrMissed) {
+			continue
+		} else if err != nil {
+			return
+		}
+		kind := kindOf(&event, states)
+		if kind == "" {
+			continue
+		}
+		config, _ := n.home.Config() // a damaged file sets nothing up
+		if config.Notify == nil || !wants(*config.Notify, kind, event) {
+			continue
+		}
+		if m, ok := n.admit(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event), SessionID: event.Session}); ok {
+			sending.Go(func() { deliverTwice(ctx, *config.Notify, m) })
+		}
+	}
+}
+
+// kindOf is what an event would be news of, or "". It keeps states, and corrects the event's WorkedMS by them.
+func kindOf(event *bus.Event, states map[string]wire.Event) string {
+	switch event.Type {
+	case wire.EventNotification:
+		return onProgram
+	case wire.EventInbox:
+		if event.Change == wire.InboxReply || event.Change == wire.InboxAsk {
+			return onReply
+		}
+	case wire.EventExited:
+		if delete(states, event.Session); event.Owner == "" && event.Reason != registry.ReasonKilled {
+			return onExit
+		}
+	case wire.EventReady:
+		before, known := states[event.Session]
+		if event.Ready != ready.Busy || before.Ready != ready.Busy || event.Password != before.Password {
+			states[event.Session] = event.Event
+		}
+		if known { // a server that logs a line an hour after its last input has not worked for an hour
+			event.WorkedMS = min(event.WorkedMS, event.Time-before.Time)
+		}
+		switch {
+		case event.Password && !before.Password:
+			return onPassword
+		case !event.Password && event.Ready != ready.Busy && (!known || before.Ready == ready.Busy):
+			return onWaiting
+		}
+	}
+	return ""
+}
+
+func wants(settings registry.Notify, kind string, event bus.Event) bool {
+	if kind == onWaiting && event.WorkedMS < 1000*int64(cmp.Or(settings.WorkSeconds, DefaultWorkSeconds)) {
+		return false
+	}
+	return len(settings.Events) == 0 || slices.Contains(settings.Events, kind)
+}
+
+func (n *Notifier) describe(kind string, event bus.Event) string {
+	switch kind {
+	case onProgram:
+		return strings.TrimPrefix(event.Title+": "+event.Text, ": ")
+	case onExit:
+		return "Ended (" + client.Outcome(registry.Meta{Status: registry.Exited, ExitCode: event.ExitCode, Reason: event.Reason}) + ")."
+	case onPassword:
+		return "Asks for a password."
+	case onWaiting:
+		return "Waits for input, after " + (time.Duration(event.WorkedMS) * time.Millisecond).Round(time.Second).String() + " of work."
+	}
+	messages, _ := client.Session{Dir: n.home.Dir(event.Session)}.Messages() // the words below do without
+	for _, message := range messages {
+		if message.ID == event.MessageID {
+			return cmp.Or(message.Reply, message.Text)
+		}
+	}
+	return "The agent has written to you."
+}
+
+func deliverTwice(ctx context.Context, settings registry.Notify, m message) {
+	err := deliver(ctx, settings, m)
+	if errors.Is(err, errUnreachable) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(retryAfter):
+			err = deliver(ctx, settings, m)
+		}
+	}
+	if err != nil {
+		slog.Warn("a notification is lost", "event", m.Event, "session", m.Session, "err", err)
+	}
+}

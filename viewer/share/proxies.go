@@ -1,0 +1,87 @@
+package share
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// programPatience is how long tailscale or portless gets for one command.
+	programPatience = 10 * time.Second
+	// lookPatience is how long a caller waits for a fresh look, before the last one will do.
+	lookPatience = time.Second
+)
+
+// proxies finds out which of the user's proxies lead to the owner's listener.
+type proxies struct {
+	port   int
+	asks   chan chan struct{}
+	report func(tailnet, local string)
+}
+
+// Owner is the best origin of the owner's listener for a browser, and its surface.
+func (m *Manager) Owner(ctx context.Context) (origin, surface string) {
+	ctx, cancel := context.WithTimeout(ctx, lookPatience)
+	defer cancel()
+	_ = ask(ctx, m.asks) // so that whoever has seen a new supervisor answer finds the old links working
+	_ = ask(ctx, m.proxies.asks)
+	return m.Addresses().Owner()
+}
+
+func (p *proxies) run(ctx context.Context) {
+	_, err := output(ctx, "portless", "alias", "localterm", strconv.Itoa(p.port), "--force")
+	if err != nil && !errors.Is(err, exec.ErrNotFound) && ctx.Err() == nil {
+		slog.Warn("the portless alias is not registered", "err", err)
+	}
+	for done := make(chan struct{}); ; {
+		local := ""
+		if err == nil {
+			local = portlessOrigin()
+		}
+		p.report(tailnetOrigin(ctx, p.port), local)
+		close(done)
+		select {
+		case done = <-p.asks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// portlessOrigin is the alias's origin, or "" while the proxy is down.
+func portlessOrigin() string {
+	home, _ := os.UserHomeDir()
+	stored, _ := os.ReadFile(filepath.Join(home, ".portless", "proxy.port")) // without it, the usual port
+	port := cmp.Or(strings.TrimSpace(string(stored)), "443")
+	conn, err := net.DialTimeout("tcp", net.JoinHostPort(loopback, port), lookPatience)
+	if err != nil {
+		return ""
+	}
+	conn.Close()
+	return strings.TrimSuffix("https://localterm.localhost:"+port, ":443")
+}
+
+// output runs a program without a terminal. A failure carries what it printed.
+func output(ctx context.Context, program string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, programPatience)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, 100*time.Millisecond
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
+		return nil, fmt.Errorf("%s %s: %w %.500s", program, args[0], cmp.Or(ctx.Err(), err), said)
+	}
+	return stdout.Bytes(), nil
+}

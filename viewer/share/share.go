@@ -1,0 +1,258 @@
+// Package share takes sessions beyond this machine: the listeners for the local network and for a
+// tunnel, the tunnel itself, and the links that lead there. What is shared stands in the sessions'
+// records; all that is here follows from them.
+package share
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"localterm/host/bus"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const (
+	// linger keeps a listener open after its last session, so that pages get the last screen.
+	linger = 3 * time.Second
+	// reviewEvery notices what sends no event: a new address, and time that passed in sleep, where timers stand still.
+	reviewEvery = 5 * time.Second
+	// hostPatience is how long one stuck host may hold up the others.
+	hostPatience = 2 * time.Second
+)
+
+// Pages makes the handler of /view/ and /kill/, to which only the sessions that admit accepts exist.
+type Pages func(admit func(registry.Meta) bool) http.Handler
+
+// Manager keeps the listeners and the tunnel open for as long as something wants them.
+type Manager struct {
+	home        registry.Home
+	events      *bus.Subscription
+	lan, public *listener // only Run opens and closes them
+	tunnel      *tunnel
+	proxies     *proxies
+	stale       chan struct{}
+	asks        chan chan struct{} // each is closed after a review
+
+	mu        sync.Mutex
+	shared    map[string]int // the sessions that may be shared, each with a count of the news about it
+	mounts    []mount
+	addresses Addresses
+}
+
+// New makes a Manager beside the owner's listener on ownerPort. Nothing opens before Run.
+func New(home registry.Home, events *bus.Bus, ownerPort int, pages Pages) *Manager {
+	m := &Manager{
+		home: home, events: events.Subscribe(), stale: make(chan struct{}, 1), asks: make(chan chan struct{}),
+		shared: map[string]int{}, addresses: Addresses{PID: os.Getpid(), Port: ownerPort},
+	}
+	m.lan = m.newListener(LAN, "", pages)
+	m.public = m.newListener(Tunnel, loopback, pages)
+	m.tunnel = newTunnel(registry.Home(home.Path("helpers")), func(url, warning string) {
+		m.publish(func(a *Addresses) { a.Tunnel, a.TunnelWarning = url, warning })
+	})
+	m.proxies = &proxies{port: ownerPort, asks: make(chan chan struct{}), report: func(tailnet, local string) {
+		m.publish(func(a *Addresses) { a.Tailnet, a.Local = tailnet, local })
+	}}
+	return m
+}
+
+// Refresh has the Manager ask again what is wanted. It does not wait: Settle does.
+func (m *Manager) Refresh() {
+	select {
+	case m.stale <- struct{}{}:
+	default:
+	}
+}
+
+// Settle returns when the listeners are as they are wanted, and a wanted tunnel is up or has failed.
+func (m *Manager) Settle(ctx context.Context) error {
+	if err := ask(ctx, m.asks); err != nil {
+		return err
+	}
+	return m.tunnel.await(ctx)
+}
+
+// ask has the goroutine behind asks do its round, and waits for that.
+func ask(ctx context.Context, asks chan<- chan struct{}) error {
+	done := make(chan struct{})
+	select {
+	case asks <- done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Origins is where the two listeners can be reached, each "" while it cannot.
+func (m *Manager) Origins() (lan, tunnel string) {
+	a := m.Addresses()
+	return a.LAN, a.Tunnel
+}
+
+// Set says where a session is shared. path, if given, is the PATH on which the tunnel's program is looked up.
+func (m *Manager) Set(ctx context.Context, session client.Session, where registry.Share, path string) error {
+	if where.Tunnel {
+		m.tunnel.renew(path)
+	}
+	_, err := session.SetAccess(ctx, wire.UpdateRequest{Share: &where})
+	m.notice(session.ID())
+	return err
+}
+
+// Links is a session's links, once the surfaces that it is shared on are up or have failed.
+func (m *Manager) Links(ctx context.Context, session client.Session) (Links, error) {
+	meta, err := session.Dir.Meta()
+	if err == nil {
+		err = ask(ctx, m.asks)
+	}
+	if err == nil && reaches(meta.Share, Tunnel) {
+		err = m.tunnel.await(ctx)
+	}
+	return m.Addresses().Links(meta), err
+}
+
+// Run works until ctx ends. The tunnel's program goes on after that, for the next supervisor to find.
+func (m *Manager) Run(ctx context.Context) {
+	var working sync.WaitGroup
+	defer os.Remove(m.home.Path(addressFile))
+	defer working.Wait()
+	defer m.lan.close()
+	defer m.public.close()
+	m.noticeAll()
+	working.Go(func() { m.follow(ctx) })
+	working.Go(func() { m.proxies.run(ctx) })
+	due := m.review(ctx)
+	working.Go(func() { m.tunnel.run(ctx) }) // only now does it know whether to keep a tunnel that it finds
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case done := <-m.asks:
+			due = m.review(ctx)
+			close(done)
+		case <-m.stale:
+			due = m.review(ctx)
+		case <-due:
+			due = m.review(ctx)
+		}
+	}
+}
+
+func (m *Manager) follow(ctx context.Context) {
+	for {
+		switch event, err := m.events.Next(ctx); {
+		case errors.Is(err, bus.ErrMissed):
+			m.noticeAll()
+		case err != nil:
+			return
+		case event.Type == wire.EventCreated, event.Type == wire.EventUpdated, event.Type == wire.EventExited:
+			m.notice(event.Session)
+		}
+	}
+}
+
+func (m *Manager) noticeAll() {
+	ids, _ := m.home.IDs() // a folder that cannot be read shares nothing
+	m.notice(ids...)
+}
+
+// notice has these sessions' records read at the next review.
+func (m *Manager) notice(ids ...string) {
+	m.mu.Lock()
+	for _, id := range ids {
+		m.shared[id]++
+	}
+	m.mu.Unlock()
+	m.Refresh()
+}
+
+// review opens and closes what must be, and says when to look again.
+func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
+	wishes := m.sessionWishes(ctx)
+	for _, mount := range m.mounted() {
+		wishes = append(wishes, mount.wanted())
+	}
+	var next time.Time
+	sooner := func(at time.Time) {
+		if at.After(time.Now()) && (next.IsZero() || at.Before(next)) {
+			next = at
+		}
+	}
+	for _, l := range []*listener{m.lan, m.public} {
+		wanted := false
+		for _, wish := range wishes {
+			if reaches(wish, l.surface) {
+				wanted = true
+				sooner(time.UnixMilli(wish.Until))
+			}
+		}
+		if l.keep(ctx, wanted); wanted || l.port != 0 {
+			sooner(time.Now().Add(reviewEvery))
+			sooner(l.closeAt)
+		}
+	}
+	m.tunnel.aim(m.public.port)
+	origin, warning := lanOrigin(m.lan)
+	m.publish(func(a *Addresses) {
+		if a.LAN, a.LANPort, a.LANWarning = origin, m.lan.port, warning; m.public.err != nil {
+			a.TunnelWarning = m.public.err.Error()
+		}
+	})
+	if next.IsZero() {
+		return nil
+	}
+	return time.After(time.Until(next))
+}
+
+// sessionWishes is where the running sessions are shared. It also ends the shares whose time is up.
+func (m *Manager) sessionWishes(ctx context.Context) (wishes []registry.Share) {
+	m.mu.Lock()
+	shared := maps.Clone(m.shared)
+	m.mu.Unlock()
+	for id, news := range shared {
+		session := client.Session{Dir: m.home.Dir(id)}
+		meta, err := session.Dir.Meta()
+		switch {
+		case err != nil || meta.Share == registry.Share{}:
+		case expired(meta.Share):
+			expire(ctx, session)
+		case meta.Status == registry.Running:
+			wishes = append(wishes, meta.Share)
+			continue
+		}
+		m.mu.Lock()
+		if m.shared[id] == news {
+			delete(m.shared, id)
+		}
+		m.mu.Unlock()
+	}
+	return wishes
+}
+
+// expire tells the session's open pages. New requests go by the clock, whether or not this works.
+func expire(ctx context.Context, session client.Session) {
+	ctx, cancel := context.WithTimeout(ctx, hostPatience)
+	defer cancel()
+	if _, err := session.SetAccess(ctx, wire.UpdateRequest{Share: &registry.Share{}}); err != nil {
+		slog.Warn("the end of a share is not recorded", "session", session.ID(), "err", err)
+	}
+}
+
+func expired(s registry.Share) bool { return s.Until != 0 && time.Now().UnixMilli() >= s.Until }
+
+// reaches says whether a share takes in a surface at this moment.
+func reaches(s registry.Share, surface string) bool {
+	return !expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)
+}

@@ -1,0 +1,240 @@
+package share
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+const (
+	// originPatience is how long a provider has to come up.
+	originPatience = 20 * time.Second
+	firstBackOff   = time.Second
+	lastBackOff    = 2 * time.Minute
+)
+
+// A tunnel keeps one provider running, as a host in a state folder of its own, while it has a port to point at.
+type tunnel struct {
+	home   registry.Home
+	report func(origin, warning string)
+
+	mu      sync.Mutex
+	port    int // 0 while none is wanted
+	path    string
+	cancel  context.CancelFunc // ends the work for the port before
+	up      bool
+	renewed bool          // somebody has asked for the tunnel since this attempt began
+	settled chan struct{} // closed while the tunnel is up, unwanted or between attempts
+	hurry   chan struct{}
+}
+
+func newTunnel(home registry.Home, report func(origin, warning string)) *tunnel {
+	t := &tunnel{home: home, report: report, cancel: func() {}, settled: make(chan struct{}), hurry: make(chan struct{}, 1)}
+	close(t.settled)
+	return t
+}
+
+// setSettled is called with mu held.
+func (t *tunnel) setSettled(settled bool) {
+	select {
+	case <-t.settled:
+		if !settled {
+			t.settled = make(chan struct{})
+		}
+	default:
+		if settled {
+			close(t.settled)
+		}
+	}
+}
+
+// aim says which port the tunnel is for, or 0 for none.
+func (t *tunnel) aim(port int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if port != t.port {
+		t.port, t.up = port, false
+		t.cancel()
+		t.setSettled(port == 0)
+		t.report("", "")
+	}
+}
+
+// renew has a tunnel that is down tried again at once, with the programs on path.
+func (t *tunnel) renew(path string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.path = cmp.Or(path, t.path); t.port != 0 && !t.up {
+		t.renewed = true
+		t.setSettled(false)
+		select {
+		case t.hurry <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (t *tunnel) await(ctx context.Context) error {
+	t.mu.Lock()
+	settled := t.settled
+	t.mu.Unlock()
+	select {
+	case <-settled:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// conclude tells how an attempt went, unless the port has changed since.
+func (t *tunnel) conclude(aimed context.Context, origin, warning string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if aimed.Err() == nil {
+		t.report(origin, warning)
+		t.up = origin != ""
+		t.setSettled(t.up || !t.renewed)
+	}
+}
+
+func (t *tunnel) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		aimed, cancel := context.WithCancel(ctx)
+		t.mu.Lock()
+		port := t.port
+		t.cancel = cancel
+		t.mu.Unlock()
+		if port == 0 {
+			t.sweep(ctx, 0)
+		} else {
+			t.keepUp(aimed, port)
+		}
+		<-aimed.Done()
+	}
+}
+
+func (t *tunnel) keepUp(ctx context.Context, port int) {
+	for backOff := firstBackOff; ctx.Err() == nil; backOff = min(2*backOff, lastBackOff) {
+		host, origin, failures := t.connect(ctx, port)
+		warning := ""
+		if origin == "" {
+			warning = "there is no tunnel (" + strings.Join(failures, "; ") + "): install cloudflared or check the network, " +
+				"then run `localterm share ID --tunnel`; --lan needs neither"
+		} else if len(failures) > 0 {
+			warning = "the tunnel goes through Pinggy, whose links last an hour and show this machine's IP address (" + strings.Join(failures, "; ") + ")"
+		}
+		if t.conclude(ctx, origin, warning); origin != "" {
+			began := time.Now()
+			if awaitEnd(ctx, host); time.Since(began) > lastBackOff {
+				backOff = firstBackOff
+			}
+			warning = "the tunnel has ended, and comes back under a new name: run `localterm urls` again in a moment"
+			t.conclude(ctx, "", warning)
+		}
+		if ctx.Err() == nil {
+			slog.Warn(warning, "retry", backOff)
+		}
+		select {
+		case <-ctx.Done():
+		case <-t.hurry:
+		case <-time.After(backOff):
+		}
+	}
+}
+
+// connect takes over the tunnel that an earlier supervisor has left, or else starts the first that works.
+func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, origin string, failures []string) {
+	left := t.sweep(ctx, port)
+	t.mu.Lock()
+	if t.path == "" && left.Path != "" { // whoever asked for it found it there
+		t.path = filepath.Dir(left.Path) + string(filepath.ListSeparator) + os.Getenv("PATH")
+	}
+	path := cmp.Or(t.path, os.Getenv("PATH"))
+	t.renewed = false
+	t.mu.Unlock()
+	for _, p := range providers() {
+		if host = (client.Session{Dir: t.home.Dir(left.ID)}); filepath.Base(left.Cmd) == p.program {
+			if origin, err := readOrigin(ctx, host, p); err == nil {
+				return host, origin, nil
+			}
+		}
+	}
+	for _, p := range providers() {
+		if t.sweep(ctx, 0); ctx.Err() != nil {
+			break
+		}
+		host, err := p.start(t.home, path, port)
+		if err == nil {
+			origin, err = readOrigin(ctx, host, p)
+		}
+		if err == nil {
+			select {
+			case <-ctx.Done():
+			case <-time.After(p.dnsLag):
+			}
+			return host, origin, failures
+		}
+		failures = append(failures, fmt.Sprintf("%s: %v", p.program, err))
+	}
+	t.sweep(ctx, 0)
+	return host, "", failures
+}
+
+// sweep ends and removes the hosts, but for one that runs and points at port, which it returns.
+// At the supervisor's end it leaves them all.
+func (t *tunnel) sweep(ctx context.Context, port int) (kept registry.Meta) {
+	metas, _, _ := t.home.List() // there may be no folder yet
+	for _, meta := range metas {
+		pointsThere := slices.ContainsFunc(meta.Args, func(arg string) bool { return strings.HasSuffix(arg, target(port)) })
+		if host := (client.Session{Dir: t.home.Dir(meta.ID)}); pointsThere && meta.Status == registry.Running && kept.ID == "" {
+			kept = meta
+		} else if ctx.Err() == nil {
+			if _, err := host.Kill(ctx); cmp.Or(err, host.Remove()) != nil {
+				slog.Warn("a tunnel is not cleared away", "folder", host.Dir, "err", err)
+			}
+		}
+	}
+	return kept
+}
+
+// readOrigin reads a provider's output from its start, until that has an origin that works.
+func readOrigin(ctx context.Context, host client.Session, p provider) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, originPatience)
+	defer cancel()
+	banner, works := newBanner(p), errors.New("it works")
+	err := host.Follow(ctx, client.TailQuery{}, func(tail client.Tail) error {
+		if banner.read(tail.Lines) && !tail.Ended {
+			return works
+		}
+		return nil
+	})
+	said := cmp.Or(banner.last, "it printed nothing")
+	switch {
+	case errors.Is(err, works):
+		return banner.found, nil
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("not connected after %v: %.300s", originPatience, said)
+	}
+	return "", cmp.Or(err, fmt.Errorf("it ended: %.300s", said))
+}
+
+func awaitEnd(ctx context.Context, host client.Session) {
+	for ctx.Err() == nil && host.Dir.Alive() {
+		_ = host.FollowEvents(ctx, 0, func(wire.Event) {}) // it waits without polling; the lock tells what a break means
+		pause, cancel := context.WithTimeout(ctx, time.Second)
+		_ = host.Dir.AwaitEnd(pause)
+		cancel()
+	}
+}
