@@ -172,7 +172,7 @@ func (e *execution) finish(code *int, timedOut bool) {
 	e.finished = true
 	e.result.ExitCode, e.result.TimedOut = code, timedOut
 	e.result.EndedAt, e.result.ToLine = time.Now().UnixMilli(), e.screen.CursorLine()
-	if e.screen.BeforeCursor() != "" {
+	if e.result.LastLineBytes = len(e.screen.BeforeCursor()); e.result.LastLineBytes > 0 {
 		e.result.ToLine++
 	}
 	if e.recorder != nil {
@@ -247,8 +247,8 @@ func (e *execution) killJob(job int) {
 	if e.modes != nil && e.modes.Lflag&unix.ICANON != 0 { // a shell with a line editor does this itself
 		_ = unix.IoctlSetTermios(int(e.terminal.slave.Fd()), setTermios, e.modes)
 	}
+	_ = syscall.Kill(e.group, syscall.SIGINT) // first, so that the shell drops the rest of the command
 	_ = syscall.Kill(-job, syscall.SIGKILL)
-	_ = syscall.Kill(e.group, syscall.SIGINT) // so that the shell drops the rest of the command
 }
 
 // interrupt presses Ctrl-C, and says whether that gave the shell back.

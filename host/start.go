@@ -14,7 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/procs"
 	"localterm/host/ready"
+	"localterm/host/scope"
 	"localterm/host/scrollback"
 	"localterm/host/shell"
 	"localterm/host/vt"
@@ -46,9 +48,21 @@ func Main() int {
 		<-stop // as at a shutdown, so the session counts as lost rather than as killed on purpose
 		h.kill(registry.ReasonLost)
 	}()
+	go h.enterScope(launch.Env)
 	h.begin()
 	h.run(listener)
 	return 0
+}
+
+// enterScope runs beside the session, which works without a scope too.
+func (h *Host) enterScope(env [][]byte) {
+	if h.options.OneShot {
+		return
+	}
+	if err := scope.Enter(h.dir.ID(), stringsOf(env)); err != nil {
+		fmt.Fprintln(os.Stderr, "the session has no systemd scope of its own:", err)
+	}
+	h.locked(func() { h.spend(0) })
 }
 
 // start returns once the program runs and its record is on disk. After a failure the process
@@ -86,7 +100,12 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	m, now := &h.meta, time.Now().UnixMilli()
 	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running
 	m.Path, m.Cwd, m.Cols, m.Rows, m.StartedAt, m.LastByteAt = string(launch.Path), string(launch.Cwd), launch.Cols, launch.Rows, now, now
-	if err := errors.Join(h.claim.Reserve(), h.claim.Write(h.meta)); err != nil {
+	if h.options.OneShot {
+		err = h.claim.WriteUnsynced(h.meta)
+	} else {
+		err = errors.Join(h.claim.Reserve(), h.claim.Write(h.meta))
+	}
+	if err != nil {
 		_ = syscall.Kill(-h.child, syscall.SIGKILL) // it may be gone already
 		return nil, nil, err
 	}
@@ -136,6 +155,7 @@ func (h *Host) startProgram(launch wire.Launch) (err error) {
 		return fmt.Errorf("write the shell's hooks: %w", err)
 	}
 	h.shell.command = strings.Join(program.Argv, " ")
+	h.adopts = launch.OneShot && procs.AdoptOrphans()
 	slave := h.terminal.slave.Fd()
 	h.child, err = syscall.ForkExec(string(launch.Path), program.Argv, &syscall.ProcAttr{
 		Dir: string(launch.Cwd), Env: program.Env, Files: []uintptr{slave, slave, slave},

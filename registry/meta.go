@@ -83,6 +83,8 @@ type CommandResult struct {
 	// Its output, with the line that shows the command, lies between these cursors.
 	FromLine int64 `json:"from_line"`
 	ToLine   int64 `json:"to_line"`
+	// LastLineBytes is the length of the output's last line, if that has no newline.
+	LastLineBytes int `json:"last_line_bytes,omitempty"`
 }
 
 // Dir is the absolute path of one session's folder.
