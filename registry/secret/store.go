@@ -1,0 +1,132 @@
+package secret
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"localterm/registry/atomicfile"
+)
+
+// Kind names a store.
+type Kind string
+
+// The stores.
+const (
+	File          Kind = "file"
+	Keychain      Kind = "keychain"
+	SecretService Kind = "secret-service"
+)
+
+// A store holds values by their secrets' names. A missing value is "", not an error.
+type store interface {
+	kind() Kind
+	has(name string) (bool, error)
+	get(name string) (string, error)
+	set(name, value string) error // a failure keeps the old value
+	remove(name string) error
+}
+
+const (
+	storeVariable = "LOCALTERM_SECRET_STORE"
+	choiceFile    = "secret-store.json"
+	choiceVersion = 1
+	// A keyring's item has this account, and a service that serviceOf names.
+	keyringAccount = "localterm"
+	keyringTimeout = 10 * time.Second
+)
+
+func serviceOf(name string) string { return "localterm:" + name }
+
+type choice struct {
+	atomicfile.Versioned
+	Store Kind `json:"store"`
+}
+
+func (v Vault) chosen() (Kind, error) {
+	var record choice
+	err := v.read(choiceFile, &record, choiceVersion, func() error {
+		if system := systemKeyring().kind(); record.Store != File && record.Store != system {
+			return fmt.Errorf("its store is %q, and this system has %q and %q", record.Store, system, File)
+		}
+		return nil
+	})
+	return record.Store, err
+}
+
+// store is the one that the environment names, else the recorded one, else the best that is there.
+func (v Vault) store() (store, error) {
+	file, keyring := fileStore{v.home}, systemKeyring()
+	switch forced := Kind(os.Getenv(storeVariable)); forced {
+	case File:
+		return file, nil
+	case Keychain, keyring.kind():
+		return keyring, nil
+	case "":
+	default:
+		return nil, refuse(CodeBackend, "%s is %q: make it file or keychain, or unset it", storeVariable, forced)
+	}
+	kind, err := v.chosen()
+	if err != nil {
+		return nil, err
+	}
+	if kind == "" {
+		if present, err := hasKeyring(); err != nil {
+			return nil, backend(err)
+		} else if !present {
+			return file, nil
+		}
+	}
+	if kind == File {
+		return file, nil
+	}
+	return keyring, nil
+}
+
+// put stores a value. The first one records its store, so that every later login looks there.
+func (v Vault) put(name, value string) error {
+	recorded, unreadable := v.chosen()
+	values, err := v.store()
+	if err = cmp.Or(err, unreadable); err != nil {
+		return err
+	}
+	if recorded != "" {
+		return backend(values.set(name, value))
+	}
+	path := v.home.Path(choiceFile)
+	if err := atomicfile.WriteJSON(path, choice{atomicfile.Versioned{Version: choiceVersion}, values.kind()}); err != nil {
+		return err
+	}
+	if err := values.set(name, value); err != nil {
+		return errors.Join(backend(err), os.Remove(path))
+	}
+	return nil
+}
+
+func backend(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refuse(CodeBackend, "%v", err)
+}
+
+// inTime gives up on a keyring that does not answer. Its libraries take no deadline.
+func inTime[T any](call func() (T, error)) (result T, err error) {
+	type outcome struct {
+		result T
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		result, err := call()
+		done <- outcome{result, err}
+	}()
+	select {
+	case answer := <-done:
+		return answer.result, answer.err
+	case <-time.After(keyringTimeout):
+		return result, fmt.Errorf("the keyring did not answer in %v: it may be locked, or waiting on a dialog", keyringTimeout)
+	}
+}
