@@ -37,6 +37,7 @@ func inboxCommands() []*cli.Command {
 			Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
 			Action:      reply,
 		},
+		askCommand(),
 	}
 }
 
@@ -81,6 +82,9 @@ func readInbox(c *cli.Context, session client.Session) error {
 		}
 		var lines []string
 		for _, m := range messages {
+			if m.Source == inbox.SourceAgent {
+				m.Text = "agent: " + m.Text
+			}
 			lines = append(lines, fmt.Sprintf("%s  %s  %s", m.ID, time.UnixMilli(m.TS).Format(time.TimeOnly), indented(m.Text)))
 			if m.Reply != "" {
 				lines = append(lines, "  reply: "+indented(m.Reply))

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
+	"localterm/host/keys"
 	"localterm/host/text"
 	"localterm/host/wire"
 )
@@ -34,6 +36,16 @@ func (s Session) AwaitChange(ctx context.Context, mark wire.Mark) (ended bool, e
 // Attend counts as a client of the session until ctx or the session ends.
 func (s Session) Attend(ctx context.Context) {
 	_ = s.call(ctx, 0, "/attend", nil, &struct{}{}) // however it ends, the visit is over
+}
+
+// PressAsPerson is Press for one key on a person's keyboard. Whatever comes with the same retryKey is typed once.
+func (s Session) PressAsPerson(ctx context.Context, name, retryKey string) (queued bool, err error) {
+	screen, err := s.liveScreen(ctx)
+	if err != nil {
+		return false, err
+	}
+	input := wire.Input{Data: slices.Concat(keys.Named(name, screen.Modes())...), Key: retryKey}
+	return s.Send(ctx, wire.SendRequest{Input: input, Person: true})
 }
 
 // FollowEvents gives handle the host's events after number after, until the connection or ctx ends.

@@ -23,6 +23,9 @@ const (
 	MaxPending      = 10_000
 	MaxPendingBytes = 32 << 20
 	keepDelivered   = 1000
+
+	// SourceAgent marks what the agent said first. All other sources are people.
+	SourceAgent = "agent"
 )
 
 // Errors that callers tell apart.
@@ -31,7 +34,7 @@ var (
 	ErrRefused   = errors.New("message refused")
 )
 
-// Message is one note to the agent. Times are epoch milliseconds.
+// Message is one note to the agent, or one from it. Times are epoch milliseconds.
 type Message struct {
 	ID          string `json:"id"`
 	TS          int64  `json:"ts"`
@@ -78,18 +81,54 @@ func pending(messages []Message) (count, bytes int) {
 }
 
 // Add stores a message. It is on disk when Add returns.
-func (b Box) Add(text, source string) (Message, error) {
-	message := Message{ID: registry.NewToken()[:8], TS: time.Now().UnixMilli(), Text: text, Source: source}
-	if err := checkText(text); err != nil {
+func (b Box) Add(text, source string) (Message, error) { return b.AddOnce(newID(), text, source) }
+
+// AddOnce is Add under an id of the sender's choice. A retry stores nothing, and returns what the first try stored.
+func (b Box) AddOnce(id, text, source string) (Message, error) {
+	return b.add(Message{ID: id, TS: time.Now().UnixMilli(), Text: text, Source: source})
+}
+
+// Ask stores words of the agent for the person. They count as delivered, so the agent never reads them back.
+func (b Box) Ask(text string) (Message, error) {
+	now := time.Now().UnixMilli()
+	return b.add(Message{ID: newID(), TS: now, Text: text, Source: SourceAgent, DeliveredAt: &now})
+}
+
+func newID() string { return registry.NewToken()[:8] }
+
+func (b Box) add(message Message) (Message, error) {
+	if err := checkText(message.Text); err != nil {
 		return message, err
 	}
-	return message, b.update(func(messages []Message) ([]Message, error) {
-		if count, bytes := pending(messages); count >= MaxPending || bytes+len(text) > MaxPendingBytes {
+	err := b.update(func(messages []Message) ([]Message, error) {
+		if i := index(messages, message.ID); i >= 0 {
+			if messages[i].Text != message.Text {
+				return nil, fmt.Errorf("%w: another message has the id %q", ErrRefused, message.ID)
+			}
+			message = messages[i]
+			return messages, nil
+		}
+		if count, bytes := pending(messages); count >= MaxPending || bytes+len(message.Text) > MaxPendingBytes {
 			return nil, fmt.Errorf("%w: %d are unread, and the limit is %d or %d MiB (read them with `localterm inbox`)",
 				ErrRefused, count, MaxPending, MaxPendingBytes>>20)
 		}
 		return append(messages, message), nil
 	})
+	return message, err
+}
+
+// TakeAnswer returns the first message from a person after a question, and marks only that one. It is nil while there is none.
+func (b Box) TakeAnswer(questionID string) (answer *Message, err error) {
+	err = b.update(func(messages []Message) ([]Message, error) {
+		later := messages[index(messages, questionID)+1:]
+		if i := slices.IndexFunc(later, func(m Message) bool { return m.Source != SourceAgent }); i >= 0 {
+			if answer = &later[i]; answer.DeliveredAt == nil {
+				answer.DeliveredAt = new(time.Now().UnixMilli())
+			}
+		}
+		return messages, nil
+	})
+	return answer, err
 }
 
 // Take returns the undelivered messages and marks them, so that each goes to exactly one reader.

@@ -1,0 +1,123 @@
+package phone
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"localterm/host/client"
+	"localterm/registry"
+)
+
+// A role is what a token allows. Each includes those before it.
+type role int
+
+const (
+	stranger role = iota
+	watcher
+	controller
+)
+
+// A visit is one token's way into one session, through one listener.
+type visit struct {
+	session client.Session
+	meta    registry.Meta // as it was on entry
+	role    role
+	token   string
+	admit   func(registry.Meta) bool
+}
+
+// roleIn is what the visit may do in a session with this record.
+func (v visit) roleIn(meta registry.Meta) role {
+	is := func(token string) bool {
+		return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(v.token)) == 1
+	}
+	switch {
+	case !v.admit(meta):
+		return stranger
+	case is(meta.Token):
+		return controller
+	case is(meta.WatchToken):
+		return watcher
+	}
+	return stranger
+}
+
+// stillWelcome asks the stored record, which has the last word.
+func (v visit) stillWelcome() bool {
+	meta, err := v.session.Dir.Meta()
+	return err == nil && v.roleIn(meta) == v.role
+}
+
+func (s *Server) enter(ctx context.Context, token string, admit func(registry.Meta) bool) (visit, error) {
+	id, err := s.tokens.find(ctx, token)
+	if err != nil {
+		return visit{}, err
+	}
+	v := visit{session: client.Session{Dir: s.home.Dir(id)}, token: token, admit: admit}
+	if v.meta, err = v.session.Dir.Meta(); err == nil {
+		v.role = v.roleIn(v.meta)
+	}
+	if v.role == stranger {
+		return visit{}, errNoSession
+	}
+	return v, nil
+}
+
+// scanRest is the least pause between two scans.
+const scanRest = 100 * time.Millisecond
+
+// A tokenIndex finds the session that a token may belong to. It goes by hashes, so a lookup's time tells nothing.
+type tokenIndex struct {
+	home   registry.Home
+	latest atomic.Pointer[scan]
+
+	scanning sync.Mutex
+	restEnds time.Time // under scanning
+}
+
+type scan struct {
+	began time.Time
+	ids   map[[sha256.Size]byte]string
+}
+
+// find makes an unknown token wait for a scan that began after it came. All who wait share that scan,
+// and scans rest in between: a new link works at once, and guesses cost a bounded amount of work.
+func (x *tokenIndex) find(ctx context.Context, token string) (id string, err error) {
+	came, hash := time.Now(), sha256.Sum256([]byte(token))
+	if known := x.latest.Load(); known != nil && known.ids[hash] != "" {
+		return known.ids[hash], nil
+	}
+	x.scanning.Lock()
+	defer x.scanning.Unlock()
+	if known := x.latest.Load(); known == nil || !known.began.After(came) {
+		if err := x.rescan(ctx); err != nil {
+			return "", err
+		}
+	}
+	if id = x.latest.Load().ids[hash]; id == "" {
+		return "", errNoSession
+	}
+	return id, nil
+}
+
+func (x *tokenIndex) rescan(ctx context.Context) error {
+	if !pause(ctx, time.Until(x.restEnds)) {
+		return ctx.Err()
+	}
+	fresh := &scan{began: time.Now(), ids: map[[sha256.Size]byte]string{}}
+	metas, _, err := x.home.List()
+	x.restEnds = time.Now().Add(max(scanRest, 4*time.Since(fresh.began)))
+	if err != nil {
+		return err
+	}
+	for _, meta := range metas {
+		fresh.ids[sha256.Sum256([]byte(meta.Token))] = meta.ID
+		fresh.ids[sha256.Sum256([]byte(meta.WatchToken))] = meta.ID
+	}
+	x.latest.Store(fresh)
+	return nil
+}

@@ -1,0 +1,169 @@
+package phone
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"localterm/host/bus"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/registry/inbox"
+)
+
+const (
+	// recentRows is the history that comes with the screen. The page asks for more as it is scrolled.
+	recentRows     = 100
+	recentMessages = 200
+
+	// The screen is read at most once in framePause, or in floodPause after floodBytes of output.
+	framePause = 20 * time.Millisecond
+	floodPause = 125 * time.Millisecond
+	floodBytes = 8 << 10
+
+	// recheck covers what makes no event: an ended session's files, a revival, a program that falls silent.
+	recheck = 2 * time.Second
+)
+
+// A picture is what a feed knows at one time. Its parts are replaced, never changed.
+type picture struct {
+	rows *wire.RowsReply
+	// run names a numbering of the rows. A revived session has a new one, and so has an ended one's replay.
+	run      string
+	meta     *registry.Meta
+	summary  summary
+	messages []inbox.Message
+}
+
+// A feed reads one session for all its viewers, so that their number costs the host nothing.
+type feed struct {
+	session client.Session
+	viewers int // under Server.mu
+	stop    context.CancelFunc
+	reading sync.WaitGroup
+
+	mu      sync.Mutex
+	latest  picture
+	changed chan struct{} // closed when latest is replaced
+}
+
+// join returns the session's feed, which runs until its last viewer leaves.
+func (s *Server) join(session client.Session) (f *feed, leave func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f = s.feeds[session.Dir]; f == nil {
+		f = startFeed(session, s.events.Subscribe())
+		s.feeds[session.Dir] = f
+	}
+	f.viewers++
+	return f, func() {
+		s.mu.Lock()
+		f.viewers--
+		last := f.viewers == 0
+		if last {
+			delete(s.feeds, session.Dir)
+		}
+		s.mu.Unlock()
+		if last {
+			f.stop()
+			f.reading.Wait()
+		}
+	}
+}
+
+func startFeed(session client.Session, events *bus.Subscription) *feed {
+	ctx, stop := context.WithCancel(context.Background())
+	f := &feed{session: session, stop: stop, changed: make(chan struct{})}
+	f.reading.Go(func() { f.followScreen(ctx) })
+	f.reading.Go(func() { f.followRecord(ctx, events) })
+	return f
+}
+
+// look returns the latest picture, and a channel that closes when there is a later one.
+func (f *feed) look() (picture, <-chan struct{}) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.latest, f.changed
+}
+
+func (f *feed) update(change func(*picture)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.latest)
+	close(f.changed)
+	f.changed = make(chan struct{})
+}
+
+// currentRun is "" if the record cannot be read.
+func (f *feed) currentRun() string {
+	meta, err := f.session.Dir.Meta()
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(meta.PID, meta.Status)
+}
+
+func (f *feed) followScreen(ctx context.Context) {
+	for output := int64(0); ctx.Err() == nil; {
+		run := f.currentRun()
+		rows, err := f.session.Rows(ctx, wire.RowsRequest{History: recentRows})
+		if err != nil {
+			pause(ctx, recheck)
+			continue
+		}
+		f.update(func(p *picture) { p.rows, p.run = &rows, run })
+		rest := framePause
+		if output > 0 && rows.Mark.Output-output > floodBytes {
+			rest = floodPause
+		}
+		output = rows.Mark.Output
+		pause(ctx, rest)
+		if ended, err := f.session.AwaitChange(ctx, rows.Mark); ended {
+			for f.currentRun() == run && pause(ctx, recheck/4) { // until the end is on record, and then until a revival
+			}
+		} else if err != nil {
+			pause(ctx, recheck)
+		}
+	}
+}
+
+func (f *feed) followRecord(ctx context.Context, events *bus.Subscription) {
+	for ctx.Err() == nil {
+		f.readRecord(ctx)
+		pause(ctx, framePause)
+		f.awaitEvent(ctx, events)
+	}
+}
+
+func (f *feed) readRecord(ctx context.Context) {
+	status, err := f.session.Status(ctx)
+	if err != nil {
+		return // the viewers find out for themselves that the session is gone
+	}
+	messages, err := f.session.Messages()
+	messages = messages[max(len(messages)-recentMessages, 0):]
+	f.update(func(p *picture) {
+		p.meta, p.summary = &status.Meta, summarize(status)
+		if err == nil {
+			p.messages = messages
+		}
+	})
+}
+
+// awaitEvent returns after the session's next event and those that wait behind it, or when it is time to look anyway.
+func (f *feed) awaitEvent(ctx context.Context, events *bus.Subscription) {
+	ctx, cancel := context.WithTimeout(ctx, recheck)
+	defer cancel()
+	var soon *time.Timer
+	for {
+		event, err := events.Next(ctx)
+		if err != nil {
+			return
+		}
+		if event.Session == f.session.ID() && soon == nil {
+			soon = time.AfterFunc(time.Millisecond, cancel)
+		}
+	}
+}

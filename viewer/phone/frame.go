@@ -1,0 +1,100 @@
+package phone
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"localterm/host/wire"
+	"localterm/registry/inbox"
+)
+
+// maxShownBytes limits how much of a message or a reply the page gets.
+const maxShownBytes = 32 << 10
+
+// A frame is what has changed since the one before it on the same socket. An empty one is a heartbeat.
+type frame struct {
+	Session  *sessionFrame   `json:"session,omitempty"`
+	Rows     *rowsFrame      `json:"rows,omitempty"`
+	Messages []inbox.Message `json:"messages,omitempty"`
+}
+
+type sessionFrame struct {
+	summary
+	Control bool `json:"control"`
+}
+
+type rowsFrame struct {
+	Run     string            `json:"run"`
+	Cols    int               `json:"cols"`
+	Alt     bool              `json:"alt"`
+	Oldest  int64             `json:"oldest"`
+	From    int64             `json:"from"` // the number of History[0]; past what the page has, if rows were skipped
+	History []json.RawMessage `json:"history"`
+	// Screen has for each row either the row, or its index in the screen before.
+	Screen []json.RawMessage `json:"screen"`
+}
+
+// A differ remembers what one page has been sent.
+type differ struct {
+	role     role
+	sent     picture
+	messages map[string]messageState
+}
+
+// messageState is the part of a message that can change.
+type messageState struct {
+	delivered bool
+	reply     string
+}
+
+// next is nil if the page is up to date.
+func (d *differ) next(now picture) *frame {
+	var f frame
+	if now.summary != d.sent.summary {
+		f.Session = &sessionFrame{now.summary, d.role == controller}
+	}
+	if now.rows != d.sent.rows {
+		f.Rows = diffRows(d.sent, now)
+	}
+	if d.role == controller && now.meta != d.sent.meta { // the two are read together
+		f.Messages = d.diffMessages(now.messages)
+	}
+	d.sent = now
+	if f.Session == nil && f.Rows == nil && f.Messages == nil {
+		return nil
+	}
+	return &f
+}
+
+func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message) {
+	states := make(map[string]messageState, len(messages))
+	for _, m := range messages {
+		states[m.ID] = messageState{m.DeliveredAt != nil, m.Reply}
+		if old, known := d.messages[m.ID]; !known || old != states[m.ID] {
+			m.Text, m.Reply = clip(m.Text, maxShownBytes), clip(m.Reply, maxShownBytes)
+			changed = append(changed, m)
+		}
+	}
+	d.messages = states
+	return changed
+}
+
+func historyEnd(rows *wire.RowsReply) int64 { return rows.From + int64(len(rows.History)) }
+
+func diffRows(sent, now picture) *rowsFrame {
+	rows := now.rows
+	f := &rowsFrame{now.run, rows.Cols, rows.Alt, rows.Oldest, rows.From, rows.History, rows.Screen}
+	if sent.rows == nil || sent.run != now.run {
+		return f
+	}
+	f.From = min(max(rows.From, historyEnd(sent.rows)), historyEnd(rows))
+	f.History, f.Screen = rows.History[f.From-rows.From:], slices.Clone(rows.Screen)
+	for y, row := range rows.Screen {
+		if i := slices.IndexFunc(sent.rows.Screen, func(old json.RawMessage) bool { return bytes.Equal(old, row) }); i >= 0 {
+			f.Screen[y] = strconv.AppendInt(nil, int64(i), 10)
+		}
+	}
+	return f
+}

@@ -1,0 +1,139 @@
+// Package phone serves the page on which a person watches a session, types into it and messages its agent.
+//
+// The websocket only pushes. What a person does is a POST with a key of the page's making, so that it can be retried.
+package phone
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"localterm/host/bus"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/registry/inbox"
+)
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; manifest-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+// Server holds what all listeners share. It works only while a request is under way.
+type Server struct {
+	home   registry.Home
+	events *bus.Bus
+	tokens tokenIndex
+	assets func() map[string]asset
+
+	mu        sync.Mutex
+	feeds     map[registry.Dir]*feed
+	lastLines map[ending]string
+}
+
+// New makes a server for the sessions of home.
+func New(home registry.Home, events *bus.Bus) *Server {
+	return &Server{home: home, events: events, tokens: tokenIndex{home: home}, assets: sync.OnceValue(loadAssets), feeds: map[registry.Dir]*feed{}}
+}
+
+// Handler serves everything under /view/ and /kill/ to whoever has a session's token.
+// A session that admit refuses does not exist there.
+func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
+	sessions := http.NewServeMux()
+	add := func(pattern string, needs role, serve func(http.ResponseWriter, *http.Request, visit) error) {
+		sessions.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			v, err := s.enter(r.Context(), r.PathValue("token"), admit)
+			if err == nil && v.role < needs {
+				err = errWatchOnly
+			}
+			if err == nil {
+				err = serve(w, r, v)
+			}
+			if err != nil {
+				refuse(w, r, err)
+			}
+		})
+	}
+	add("GET /view/{token}", watcher, s.servePage)
+	add("GET /view/{token}/manifest.json", watcher, serveManifest)
+	add("GET /view/{token}/socket", watcher, s.serveSocket)
+	add("GET /view/{token}/history", watcher, serveHistory)
+	add("POST /view/{token}/input", controller, serveInput)
+	add("POST /view/{token}/message", controller, serveMessage)
+	add("GET /kill/{token}", controller, serveKillQuestion)
+	add("POST /kill/{token}", controller, serveKill)
+
+	all := http.NewServeMux()
+	all.HandleFunc("GET "+assetsPath+"{name}", func(w http.ResponseWriter, r *http.Request) { s.serveAsset(w, r, r.PathValue("name")) })
+	all.Handle("/", sessions)
+	return withPolicy(all)
+}
+
+// ListHandler serves the list of all sessions, at / and /sessions.json. It gives out their tokens, so it is for the owner alone.
+// Its page needs Handler on the same origin.
+func (s *Server) ListHandler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.serveAsset(w, r, "list.html") })
+	mux.HandleFunc("GET /sessions.json", s.serveList)
+	return withPolicy(mux)
+}
+
+func withPolicy(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Robots-Tag", "noindex")
+		header.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
+
+var (
+	errNoSession = errors.New("this link leads to no session: it was replaced, its sharing has ended, or the session was removed")
+	errWatchOnly = errors.New("this link can only watch")
+)
+
+// refuse answers with an error. The page retries those from 500 up.
+func refuse(w http.ResponseWriter, r *http.Request, err error) {
+	status, code := http.StatusInternalServerError, wire.CodeOf(err)
+	switch {
+	case errors.Is(err, errNoSession), errors.Is(err, registry.ErrNoSession):
+		status, code, err = http.StatusNotFound, "not_found", errNoSession
+	case errors.Is(err, errWatchOnly):
+		status, code = http.StatusForbidden, "watch_only"
+	case errors.Is(err, inbox.ErrRefused), code == wire.CodeInvalid:
+		status, code = http.StatusBadRequest, wire.CodeInvalid
+	case code == wire.CodeTooLarge:
+		status = http.StatusRequestEntityTooLarge
+	case code == wire.CodeExited, code == wire.CodeBusy:
+		status = http.StatusConflict
+	case code == "":
+		code = wire.CodeInternal
+	}
+	if wantsPage(r) {
+		writeNotice(w, status, "Can’t open this", err.Error(), "")
+		return
+	}
+	writeJSON(w, status, wire.Error{Code: code, Message: err.Error()})
+}
+
+func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // the reader has left
+}
+
+// pause returns false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,85 @@
+package phone
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// Kinds of condition. The style sheet knows them too.
+const (
+	kindPassword = "password"
+	kindQuestion = "question"
+	kindWaiting  = "waiting"
+	kindWorking  = "working"
+	kindFailed   = "failed"
+	kindExited   = "exited"
+)
+
+// settled is how long a program that may be at work must be silent to count as waiting.
+const settled = 1500 * time.Millisecond
+
+// A condition is a session's state, for the style sheet and for people.
+type condition struct {
+	Kind  string `json:"kind"`
+	Words string `json:"words"`
+}
+
+// A summary is all that a page learns of a session's record. It must never hold a token.
+type summary struct {
+	condition
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	Title   string `json:"title"`
+}
+
+func summarize(status wire.Status) summary {
+	return summary{conditionOf(status), nameOf(status.Meta), commandOf(status.Meta), clip(status.Title, 200)}
+}
+
+func conditionOf(status wire.Status) condition {
+	silent := time.Since(time.UnixMilli(status.LastByteAt)) > settled
+	switch {
+	case status.Status != registry.Running:
+		return endingOf(status.Meta)
+	case status.Password:
+		return condition{kindPassword, "Asking for a password"}
+	case status.Ready == ready.Prompt, status.Ready == ready.Listening && silent:
+		return condition{kindWaiting, "Waiting for input"}
+	case status.Ready == ready.Unknown && silent:
+		return condition{kindWaiting, "Quiet"}
+	}
+	return condition{kindWorking, "Working"}
+}
+
+func endingOf(meta registry.Meta) condition {
+	switch {
+	case meta.ExitCode == nil:
+		return condition{kindFailed, "Ended: its host was lost"}
+	case meta.Reason == registry.ReasonKilled:
+		return condition{kindExited, fmt.Sprintf("Killed, exit code %d", *meta.ExitCode)}
+	case *meta.ExitCode != 0:
+		return condition{kindFailed, fmt.Sprintf("Exited with code %d", *meta.ExitCode)}
+	}
+	return condition{kindExited, "Exited with code 0"}
+}
+
+func nameOf(meta registry.Meta) string { return clip(cmp.Or(meta.Label, meta.Name, meta.ID), 200) }
+
+func commandOf(meta registry.Meta) string {
+	return clip(strings.Join(append([]string{filepath.Base(meta.Cmd)}, meta.Args...), " "), 200)
+}
+
+// clip cuts text to about this many bytes, and shows that it did.
+func clip(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:bytes], "") + "…"
+}
