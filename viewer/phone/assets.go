@@ -48,7 +48,7 @@ func loadAssets() map[string]asset {
 func contentType(name string) string {
 	return map[string]string{
 		".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8",
-		".png": "image/png", ".svg": "image/svg+xml",
+		".png": "image/png",
 	}[path.Ext(name)]
 }
 

@@ -1,0 +1,57 @@
+// The owner's list of sessions, in the order that the server gives.
+import { byId, make, say } from "./dom.js";
+import { setTheme, theme } from "./settings.js";
+
+const REFRESH_MS = 2000;
+const GROUPS = { password: "Needs you", question: "Needs you", waiting: "Waiting", working: "Working", failed: "Ended", exited: "Ended" };
+
+/** @param {number} ms */
+function age(ms) {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
+}
+
+/** @param {Entry} entry */
+function card(entry) {
+  const state = make("span", "state", entry.words);
+  state.dataset.kind = entry.kind;
+  const heading = make("b", "", entry.name, make("code", "", entry.command));
+  const link = make("a", "entry", heading, make("small", "", age(entry.age_ms)), state, make("code", "", entry.last_line));
+  link.href = entry.path;
+  return link;
+}
+
+/** @param {Entry[]} entries */
+function show(entries) {
+  const list = byId("sessions");
+  const fresh = entries.flatMap((entry, i) => {
+    const opensGroup = i === 0 || GROUPS[entries[i - 1].kind] !== GROUPS[entry.kind];
+    return opensGroup ? [make("h2", "", GROUPS[entry.kind]), card(entry)] : [card(entry)];
+  });
+  // What is unchanged stays, so that a refresh does not swallow a tap.
+  fresh.forEach((element, i) => {
+    const old = list.children[i];
+    if (!old) list.append(element);
+    else if (!old.isEqualNode(element)) old.replaceWith(element);
+  });
+  while (list.children.length > fresh.length) list.lastElementChild?.remove();
+  byId("empty").hidden = entries.length > 0;
+}
+
+async function refresh() {
+  try {
+    if (document.hidden) return;
+    const reply = await fetch(`/sessions.json${location.search}`, { signal: AbortSignal.timeout(15_000) });
+    if (reply.ok) show(await reply.json());
+    say(byId("connection"), reply.ok ? "" : reply.status === 401 ? "Logged out. Run “localterm login”." : "Reconnecting…");
+  } catch {
+    say(byId("connection"), "Reconnecting…");
+  } finally {
+    setTimeout(refresh, REFRESH_MS);
+  }
+}
+
+setTheme(theme);
+void refresh();

@@ -1,0 +1,68 @@
+// What the server sends and takes. The Go side is frame.go, summary.go, list.go, actions.go and host/wire/rows.go.
+
+interface Span {
+  t: string;
+  f?: number | string;
+  b?: number | string;
+  a?: number;
+  u?: number;
+  l?: string;
+  c?: boolean;
+  n?: number;
+}
+
+interface Row {
+  s?: Span[];
+  w?: boolean;
+}
+
+interface Summary {
+  kind: "password" | "question" | "waiting" | "working" | "failed" | "exited";
+  words: string;
+  name: string;
+  command: string;
+  title: string;
+}
+
+interface Session extends Summary {
+  control: boolean;
+}
+
+interface Entry extends Summary {
+  path: string;
+  last_line: string;
+  age_ms: number;
+}
+
+interface RowsFrame {
+  run: string;
+  cols: number;
+  alt: boolean;
+  oldest: number;
+  from: number;
+  history: Row[];
+  screen: (Row | number)[];
+}
+
+interface Message {
+  id: string;
+  ts: number;
+  text: string;
+  source: string;
+  delivered_at: number | null;
+  reply?: string;
+  replied_at?: number;
+}
+
+interface Frame {
+  session?: Session;
+  rows?: RowsFrame;
+  messages?: Message[];
+}
+
+interface Deed {
+  text?: string;
+  enter?: boolean;
+  paste?: boolean;
+  press?: string;
+}
