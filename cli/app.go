@@ -28,8 +28,8 @@ func Main(args []string) int {
 		Commands: slices.Concat(
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
 			[]*cli.Command{tailCommand(), attachCommand(), waitCommand(), execCommand(), sessionCommand()},
-			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand()},
-			inboxCommands(), supervisorCommands(), serviceCommands(),
+			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
+			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand()},
 		),
 		Action: noSuchVerb,
 	}

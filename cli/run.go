@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,10 +17,10 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "start a session: a command, or your shell", ArgsUsage: "[--] [CMD ARGS...]",
 		Description: "localterm run --name py -- python3",
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
 			cwdFlag(), envFlag(), jsonFlag(),
-		}, sizeFlags()...),
+		}, sizeFlags(), shareFlags()),
 		Action: run,
 	}
 }
@@ -44,9 +46,13 @@ func specOf(c *cli.Context) (registry.Home, client.Spec, error) {
 }
 
 func run(c *cli.Context) error {
+	wish, usage := wishOf(c)
 	home, spec, err := specOf(c)
-	if err != nil {
+	if err := cmp.Or(usage, err); err != nil {
 		return err
+	}
+	if wish.ForMS != 0 && !wish.LAN && !wish.Tunnel {
+		return usagef(c, "--for needs --lan or --tunnel")
 	}
 	spec.Name, spec.Argv = c.String("name"), c.Args().Slice()
 	started, err := client.Start(home, spec)
@@ -54,21 +60,11 @@ func run(c *cli.Context) error {
 		return err
 	}
 	warn(started.Warnings)
-	meta := started.Meta
-	autostart(c, home)
-	if c.Bool("json") {
-		return printJSON(struct {
-			ID        string  `json:"id"`
-			Port      *int    `json:"port"`
-			Token     string  `json:"token"`
-			ViewURL   *string `json:"view_url"`
-			KillURL   *string `json:"kill_url"`
-			PublicURL *string `json:"public_url"`
-		}{ID: meta.ID, Token: meta.Token})
+	if !c.Bool("json") {
+		note("id: %s", started.ID())
 	}
-	note("id: %s", meta.ID)
-	if term.IsTerminal(int(os.Stdout.Fd())) {
-		return nil
+	if !c.Bool("json") && !term.IsTerminal(int(os.Stdout.Fd())) {
+		err = printLines(started.ID())
 	}
-	return printLines(meta.ID)
+	return cmp.Or(err, showLinks(c, os.Stderr, linksOfNew(c, started, wish)))
 }

@@ -18,7 +18,8 @@ func serviceCommands() []*cli.Command {
 		{
 			Name: "install", Usage: "run the supervisor as your service: at login, and again after a crash", ArgsUsage: " ",
 			Description: "It keeps this shell's PATH, so run it again when that changes.\n\nlocalterm install",
-			Flags:       listenFlags(), Action: atHome(install),
+			Flags:       append(listenFlags(), switchFlag("tailscale", "also serve it to your tailnet, behind the token")),
+			Action:      atHome(install),
 		},
 		{
 			Name: "uninstall", Usage: "stop the service and remove it; sessions go on", ArgsUsage: " ", Description: "localterm uninstall",
@@ -36,6 +37,7 @@ func install(c *cli.Context, home registry.Home) error {
 	if _, err := service.Installed(); err != nil {
 		return err
 	}
+	lastPort := home.LastPort("owner")
 	if err := service.Define(port); err != nil {
 		return err
 	}
@@ -44,7 +46,14 @@ func install(c *cli.Context, home registry.Home) error {
 	} else if err != nil { // as in a container, or an image that is being built
 		note("warning: the service is not enabled: %v", err)
 		note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
-		return printLines("wrote " + service.Path())
+		if err := printLines("wrote " + service.Path()); err != nil || !c.Bool("tailscale") {
+			return err
+		}
+		s, err := control.Ensure(c.Context, home, control.StartPatience) // the route needs a port to lead to
+		if err != nil {
+			return err
+		}
+		return joinTailnet(c, s, lastPort)
 	}
 	if err := control.Linger(c.Context); err != nil {
 		note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
@@ -52,6 +61,9 @@ func install(c *cli.Context, home registry.Home) error {
 	ctx, cancel := context.WithTimeout(c.Context, control.StartPatience)
 	defer cancel()
 	s, err := control.Await(ctx, home)
+	if err == nil && c.Bool("tailscale") {
+		err = joinTailnet(c, s, lastPort)
+	}
 	if err != nil {
 		return err
 	}
@@ -67,9 +79,11 @@ func uninstall(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if installed, err := service.Installed(); err != nil {
+	installed, err := service.Installed()
+	if err != nil {
 		return err
-	} else if !installed {
+	}
+	if leaveTailnet(c, home); !installed {
 		return printLines("the service is not installed.")
 	}
 	refusal, err := service.Remove(c.Context)

@@ -7,41 +7,49 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/ready"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/viewer/share"
 )
 
 // sessionJSON is a session as `list` and `status` show it.
 type sessionJSON struct {
-	ID         string      `json:"id"`
-	Name       *string     `json:"name"`
-	Cmd        string      `json:"cmd"`
-	Args       []string    `json:"args"`
-	Cwd        string      `json:"cwd"`
-	PID        int         `json:"pid"`
-	ChildPID   int         `json:"child_pid"`
-	StartedAt  int64       `json:"started_at"`
-	LastByteAt int64       `json:"last_byte_at"`
-	EndedAt    *int64      `json:"ended_at"`
-	Port       *int        `json:"port"`
-	Token      string      `json:"token"`
-	PublicURL  *string     `json:"public_url"`
-	Status     string      `json:"status"`
-	ExitCode   *int        `json:"exit_code"`
-	Reason     *string     `json:"reason"`
-	Ready      ready.State `json:"ready"`
-	Foreground *string     `json:"foreground"`
-	Password   bool        `json:"password"`
-	Title      string      `json:"title"`
-	Cols       int         `json:"cols"`
-	Rows       int         `json:"rows"`
-	Warning    string      `json:"warning,omitempty"`
+	ID         string            `json:"id"`
+	Name       *string           `json:"name"`
+	Cmd        string            `json:"cmd"`
+	Args       []string          `json:"args"`
+	Cwd        string            `json:"cwd"`
+	PID        int               `json:"pid"`
+	ChildPID   int               `json:"child_pid"`
+	StartedAt  int64             `json:"started_at"`
+	LastByteAt int64             `json:"last_byte_at"`
+	EndedAt    *int64            `json:"ended_at"`
+	Port       *int              `json:"port"`
+	Token      string            `json:"token"`
+	PublicURL  *string           `json:"public_url"`
+	Status     string            `json:"status"`
+	ExitCode   *int              `json:"exit_code"`
+	Reason     *string           `json:"reason"`
+	Ready      ready.State       `json:"ready"`
+	Foreground *string           `json:"foreground"`
+	AgentState *agentstate.State `json:"agent_state"`
+	Question   string            `json:"question,omitempty"`
+	Password   bool              `json:"password"`
+	Title      string            `json:"title"`
+	Cols       int               `json:"cols"`
+	Rows       int               `json:"rows"`
+	Warning    string            `json:"warning,omitempty"`
 }
 
-func toSessionJSON(s wire.Status) sessionJSON {
+func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
+	links := at.Links(s.Meta)
+	agent := cmp.Or(s.Agent, &wire.Agent{})
 	return sessionJSON{
+		AgentState: orNull(agent.State), Question: agent.Question,
+		Port: links.Port, PublicURL: links.PublicURL,
 		ID: s.ID, Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
 		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: orNull(s.EndedAt), Token: s.Token,
 		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready, Foreground: orNull(s.Foreground), Password: s.Password,
@@ -80,9 +88,10 @@ func list(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("json") {
-		items := make([]sessionJSON, len(statuses))
+		home, _ := registry.Locate() // the list has come from there
+		items, at := make([]sessionJSON, len(statuses)), addresses(home)
 		for i, status := range statuses {
-			items[i] = toSessionJSON(status)
+			items[i] = toSessionJSON(status, at)
 		}
 		return printJSON(items)
 	}
@@ -120,17 +129,20 @@ func status(c *cli.Context, session client.Session) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(toSessionJSON(s))
+		return printJSON(toSessionJSON(s, addresses(session.Dir.Home())))
 	}
 	return printFields([][]string{
 		{"id:", s.ID}, {"name:", s.Name}, {"status:", state(s)}, {"command:", commandLine(s.Cmd, s.Args)},
-		{"foreground:", s.Foreground}, {"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
+		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question}, {"foreground:", s.Foreground}, {"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
 		{"pid:", fmt.Sprintf("%d (host %d)", s.ChildPID, s.PID)},
 		{"started:", age(s.StartedAt) + " ago"}, {"last output:", age(s.LastByteAt) + " ago"}, {"warning:", s.Warning},
 	})
 }
 
 func state(s wire.Status) string {
+	if s.Agent != nil && s.Agent.State != "" {
+		return fmt.Sprintf("running (agent %s)", s.Agent.State)
+	}
 	if s.Password {
 		return "running (asks for a password)"
 	}

@@ -34,8 +34,8 @@ type mount struct {
 	wanted  func() registry.Share
 }
 
-// Mount puts handler on the listeners that wanted names, for the paths that start with prefix, and keeps
-// those open. wanted is asked at each request; call Refresh when its answer changes.
+// Mount puts handler on the listeners, for the paths that start with prefix, and keeps those open
+// that wanted names. Call Refresh when its answer changes.
 func (m *Manager) Mount(prefix string, handler http.Handler, wanted func() registry.Share) {
 	m.mu.Lock()
 	m.mounts = append(m.mounts, mount{prefix, handler, wanted})
@@ -60,7 +60,7 @@ func (m *Manager) newListener(surface, host string, pages Pages) *listener {
 			return sessions
 		}
 		for _, mount := range m.mounted() {
-			if under(mount.prefix) && reaches(mount.wanted(), surface) {
+			if under(mount.prefix) {
 				return mount.handler
 			}
 		}

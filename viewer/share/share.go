@@ -226,7 +226,7 @@ func (m *Manager) sessionWishes(ctx context.Context) (wishes []registry.Share) {
 		meta, err := session.Dir.Meta()
 		switch {
 		case err != nil || meta.Share == registry.Share{}:
-		case expired(meta.Share):
+		case Expired(meta.Share):
 			expire(ctx, session)
 		case meta.Status == registry.Running:
 			wishes = append(wishes, meta.Share)
@@ -250,9 +250,10 @@ func expire(ctx context.Context, session client.Session) {
 	}
 }
 
-func expired(s registry.Share) bool { return s.Until != 0 && time.Now().UnixMilli() >= s.Until }
+// Expired says whether a share's time is up, by the wall clock.
+func Expired(s registry.Share) bool { return s.Until != 0 && time.Now().UnixMilli() >= s.Until }
 
 // reaches says whether a share takes in a surface at this moment.
 func reaches(s registry.Share, surface string) bool {
-	return !expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)
+	return !Expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)
 }

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/host/client"
+	"localterm/registry"
+	"localterm/viewer/guard"
+	"localterm/viewer/share"
+)
+
+func qrFlag() cli.Flag {
+	return switchFlag("qr", "show the link as a QR code, also outside a terminal")
+}
+
+func linkCommands() []*cli.Command {
+	return []*cli.Command{
+		{
+			Name: "urls", Usage: "print a session's links: to view and type, only to watch, and to kill", ArgsUsage: "ID",
+			Description: "localterm urls py --qr",
+			Flags:       []cli.Flag{jsonFlag(), qrFlag(), switchFlag("rotate", "replace them first, which cuts off whoever has the old ones")},
+			Action:      onSession(urls),
+		},
+		shareCommand(),
+		{
+			Name: "login", Usage: "print a one-time link that gives a browser the owner's rights", ArgsUsage: " ",
+			Description: "localterm login --qr", Flags: []cli.Flag{qrFlag()}, Action: atHome(login),
+		},
+		notifyCommand(),
+	}
+}
+
+// addresses is where the supervisor can be reached, by its files alone.
+func addresses(home registry.Home) share.Addresses {
+	if s, ok := control.Find(home); ok {
+		return share.ReadAddresses(home, s.PID, s.Port)
+	}
+	return share.Addresses{}
+}
+
+// askLinks calls one of a session's routes that answer with its links.
+func askLinks(c *cli.Context, session client.Session, method, path string, body any) (links share.Links, err error) {
+	s, err := control.Ensure(c.Context, session.Dir.Home(), control.StartPatience)
+	if err == nil {
+		err = s.Call(c.Context, method, "/api/sessions/"+session.ID()+path, body, &links)
+	}
+	return links, err
+}
+
+func urls(c *cli.Context, session client.Session) error {
+	method, path := http.MethodGet, "/urls"
+	if c.Bool("rotate") {
+		method, path = http.MethodPost, "/urls/rotate"
+	}
+	links, err := askLinks(c, session, method, path, nil)
+	if err != nil {
+		return err
+	}
+	return showLinks(c, os.Stdout, links)
+}
+
+// showLinks prints JSON if that was asked for, and else writes text to out.
+func showLinks(c *cli.Context, out *os.File, links share.Links) error {
+	for _, warning := range links.Warnings {
+		note("warning: %s", plain(warning)) // it may quote a program
+	}
+	var text strings.Builder
+	for _, s := range links.Surfaces {
+		fmt.Fprintf(&text, "%s:\n  view:  %s\n  watch: %s\n  kill:  %s\n", s.Name, s.ViewURL, s.WatchURL, s.KillURL)
+	}
+	if links.Until != 0 {
+		fmt.Fprintf(&text, "shared until %s\n", time.UnixMilli(links.Until).Format(time.DateTime))
+	}
+	var err error
+	if c.Bool("json") {
+		out, err = os.Stderr, printJSON(links)
+	} else {
+		_, err = out.WriteString(text.String())
+	}
+	if err != nil || len(links.Surfaces) == 0 {
+		return err
+	}
+	best := links.Surfaces[0]
+	if !best.Remote() && c.Bool("qr") {
+		note("note: this link works on this machine only; `localterm share %s --lan` or --tunnel makes one for a phone", links.ID)
+	}
+	return showQR(c, out, best.ViewURL, best.Remote() && !c.Bool("json"))
+}
+
+func login(c *cli.Context, home registry.Home) error {
+	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	if err != nil {
+		return err
+	}
+	var link control.Login
+	status, err := s.Status(c.Context)
+	if err := cmp.Or(err, s.Call(c.Context, http.MethodPost, "/api/login", nil, &link)); err != nil {
+		return err
+	}
+	note("This link works once, for %d minutes, and gives a browser a shell on this machine:", guard.LoginLife/time.Minute)
+	remote := status.Surface == share.Tailnet
+	if !remote && c.Bool("qr") {
+		note("note: it works on this machine only; `localterm install --tailscale` makes one for a phone")
+	}
+	return cmp.Or(printLines(status.URL+link.Path), showQR(c, os.Stdout, status.URL+link.Path, remote))
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/registry"
+	"localterm/viewer/notify"
+)
+
+const publicNtfy = "https://ntfy.sh/"
+
+func notifyCommand() *cli.Command {
+	return &cli.Command{
+		Name: "notify", Usage: "be told on your phone when a session wants you",
+		Description: "localterm notify setup && localterm notify test",
+		Subcommands: []*cli.Command{
+			{
+				Name: "setup", Usage: "turn notifications on; without flags, to a new topic on ntfy.sh", ArgsUsage: " ",
+				Description: "It replaces the settings before it.\n\nlocalterm notify setup --ntfy https://ntfy.example.org/alerts --on exit,password",
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "ntfy", Usage: "an ntfy `TOPIC`, or a topic's URL on any server"},
+					&cli.StringFlag{Name: "webhook", Usage: "a `URL` that gets each notification as JSON"},
+					switchFlag("token-stdin", "read a bearer token for it from standard input"),
+					&cli.StringFlag{Name: "on", Usage: "the `EVENTS` to tell of", Value: strings.Join(notify.Events(), ",")},
+					&cli.Int64Flag{Name: "work-seconds", Value: notify.DefaultWorkSeconds, Usage: "waiting counts after `N` seconds of work"},
+					&cli.StringFlag{Name: "link", Value: notify.LinkOwner, Usage: "the `LINK` to send: owner (has no token), watch or view"},
+					switchFlag("screen", "send the screen's last lines too"), qrFlag(),
+				},
+				Action: atHome(setUpNotify),
+			},
+			{Name: "test", Usage: "send a notification now", ArgsUsage: " ", Description: "localterm notify test", Action: atHome(testNotify)},
+			{
+				Name: "off", Usage: "turn notifications off, and forget their settings", ArgsUsage: " ", Description: "localterm notify off",
+				Action: atHome(func(_ *cli.Context, home registry.Home) error { return home.SetConfig(map[string]any{"notify": nil}) }),
+			},
+		},
+	}
+}
+
+func notifySettings(c *cli.Context) (registry.Notify, error) {
+	settings := registry.Notify{
+		Format: notify.Ntfy, URL: c.String("ntfy"), Link: c.String("link"), Screen: c.Bool("screen"), WorkSeconds: int(c.Int64("work-seconds")),
+	}
+	if err := cmp.Or(exclusive(c, "ntfy", "webhook"), atLeast(c, 1, "work-seconds"), atMost(c, 1<<30, "work-seconds")); err != nil {
+		return settings, err
+	}
+	switch {
+	case c.IsSet("webhook"):
+		settings.Format, settings.URL = notify.Webhook, c.String("webhook")
+	case !c.IsSet("ntfy"):
+		settings.URL = publicNtfy + "localterm-" + registry.NewToken()
+	case !strings.Contains(settings.URL, "/"):
+		settings.URL = publicNtfy + settings.URL
+	}
+	if c.IsSet("on") {
+		settings.Events = strings.Split(strings.ReplaceAll(c.String("on"), " ", ""), ",")
+	}
+	if c.Bool("token-stdin") {
+		token, err := io.ReadAll(io.LimitReader(os.Stdin, 16<<10))
+		if err != nil {
+			return settings, fmt.Errorf("read standard input: %w", err)
+		}
+		if settings.Token = strings.TrimSpace(string(token)); settings.Token == "" {
+			return settings, usagef(c, "standard input has no token")
+		}
+	}
+	if err := notify.Check(settings); err != nil {
+		return settings, usagef(c, "%v", err)
+	}
+	return settings, nil
+}
+
+func setUpNotify(c *cli.Context, home registry.Home) error {
+	settings, err := notifySettings(c)
+	if err != nil {
+		return err
+	}
+	if err := home.SetConfig(map[string]any{"notify": settings}); err != nil {
+		return err
+	}
+	if settings.Link == notify.LinkView {
+		note("warning: whoever can read the notifications can type into your sessions")
+	}
+	if _, err := control.Ensure(c.Context, home, control.StartPatience); err != nil {
+		note("warning: nothing is sent until the supervisor runs: %v", err)
+	}
+	if settings.Format == notify.Webhook {
+		note("Notifications are on. `localterm notify test` sends one.")
+		return nil
+	}
+	note("Subscribe to this topic in the ntfy app, then run `localterm notify test`:")
+	return cmp.Or(printLines(settings.URL), showQR(c, os.Stdout, settings.URL, true))
+}
+
+// testNotify goes through the supervisor, since its way to the network is the one that counts.
+func testNotify(c *cli.Context, home registry.Home) error {
+	if config, err := home.Config(); config.Notify == nil {
+		return cmp.Or(err, notify.ErrNotSetUp)
+	}
+	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	if err == nil {
+		err = s.Call(c.Context, http.MethodPost, "/api/notify/test", nil, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return printLines("sent")
+}

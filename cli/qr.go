@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+	"rsc.io/qr"
+)
+
+// qrMargin is the light border that a scanner needs, in modules.
+const qrMargin = 4
+
+// showQR draws link if --qr asks for it, or on a terminal if a phone can use it.
+func showQR(c *cli.Context, out *os.File, link string, forPhone bool) error {
+	onTerminal := term.IsTerminal(int(out.Fd()))
+	if !c.Bool("qr") && (!forPhone || !onTerminal) {
+		return nil
+	}
+	code, err := qr.Encode(link, qr.L)
+	if err != nil {
+		return fmt.Errorf("make a QR code: %w", err)
+	}
+	before, after := "", "\n"
+	if onTerminal { // white on black, whatever the theme
+		before, after = "\x1b[38;5;231;48;5;16m", "\x1b[0m\n"
+	}
+	cells := map[[2]bool]string{{false, false}: "█", {false, true}: "▀", {true, false}: "▄", {true, true}: " "}
+	var text strings.Builder
+	for y := -qrMargin; y < code.Size+qrMargin; y += 2 {
+		text.WriteString(before)
+		for x := -qrMargin; x < code.Size+qrMargin; x++ {
+			text.WriteString(cells[[2]bool{code.Black(x, y), code.Black(x, y+1)}])
+		}
+		text.WriteString(after)
+	}
+	_, err = out.WriteString(text.String())
+	return err
+}

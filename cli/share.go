@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/api"
+	"localterm/automation/control"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/viewer/share"
+)
+
+const longestShare = 365 * 24 * time.Hour
+
+func shareFlags() []cli.Flag {
+	return []cli.Flag{
+		switchFlag("lan", "share it on the local network, unencrypted"),
+		switchFlag("tunnel", "share it on the internet, through cloudflared or else Pinggy"),
+		&cli.DurationFlag{Name: "for", Usage: "end the sharing after a `TIME` such as 30m or 2h", DefaultText: "with the session"},
+		qrFlag(),
+	}
+}
+
+func shareCommand() *cli.Command {
+	return &cli.Command{
+		Name: "share", Usage: "make a session's links work on other devices, or stop that", ArgsUsage: "ID",
+		Description: "The flags replace how it was shared before.\n\nlocalterm share py --tunnel --for 2h",
+		Flags:       append(shareFlags(), switchFlag("off", "stop sharing it"), jsonFlag()),
+		Action:      shareSession,
+	}
+}
+
+// wishOf reads the flags that say where to share.
+func wishOf(c *cli.Context) (api.ShareBody, error) {
+	span := c.Duration("for")
+	if c.IsSet("for") && (span < time.Second || span > longestShare) {
+		return api.ShareBody{}, usagef(c, "--for must be from 1s to a year, not %v", span)
+	}
+	return api.ShareBody{LAN: c.Bool("lan"), Tunnel: c.Bool("tunnel"), ForMS: span.Milliseconds(), Path: os.Getenv("PATH")}, nil
+}
+
+func applyWish(c *cli.Context, session client.Session, wish api.ShareBody) (share.Links, error) {
+	if wish.Tunnel && addresses(session.Dir.Home()).Tunnel == "" {
+		note("starting the tunnel…")
+	}
+	return askLinks(c, session, http.MethodPut, "/share", wish)
+}
+
+func shareSession(c *cli.Context) error {
+	wish, err := wishOf(c)
+	if err := cmp.Or(err, exclusive(c, "off", "lan"), exclusive(c, "off", "tunnel"), exclusive(c, "off", "for")); err != nil {
+		return err
+	}
+	session, err := openSession(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("off") {
+		return stopSharing(c, session)
+	}
+	if meta, _ := session.Dir.Meta(); !wish.LAN && !wish.Tunnel && wish.ForMS != 0 && !share.Expired(meta.Share) {
+		wish.LAN, wish.Tunnel = meta.Share.LAN, meta.Share.Tunnel // only the time changes
+	}
+	if !wish.LAN && !wish.Tunnel {
+		return usagef(c, "give --lan, --tunnel or --off")
+	}
+	links, err := applyWish(c, session, wish)
+	if err != nil {
+		return err
+	}
+	return showLinks(c, os.Stdout, links)
+}
+
+// stopSharing needs no supervisor.
+func stopSharing(c *cli.Context, session client.Session) error {
+	meta, err := session.SetAccess(c.Context, wire.UpdateRequest{Share: &registry.Share{}})
+	if err != nil {
+		return err
+	}
+	if note("%s is not shared any more", meta.ID); c.Bool("json") {
+		return printJSON(addresses(session.Dir.Home()).Links(meta))
+	}
+	return nil
+}
+
+// linksOfNew shares a new session as wished. Whatever fails here, the session runs.
+func linksOfNew(c *cli.Context, started client.Started, wish api.ShareBody) share.Links {
+	home := started.Dir.Home()
+	if !wish.LAN && !wish.Tunnel {
+		autostart(c, home)
+	} else if links, err := applyWish(c, started.Session, wish); err == nil {
+		return links
+	} else {
+		note("warning: the session has started, but is not shared: %v", err)
+	}
+	return addresses(home).Links(started.Meta)
+}
+
+// joinTailnet has tailscale serve a supervisor that was on lastPort before.
+func joinTailnet(c *cli.Context, s control.Supervisor, lastPort int) error {
+	origin, err := share.ServeOnTailnet(c.Context, s.Port, lastPort)
+	if err != nil {
+		return fmt.Errorf("localterm is installed, but is not on the tailnet: %w", err)
+	}
+	note("your tailnet reaches it at %s; `localterm login` lets a browser in", origin)
+	return nil
+}
+
+func leaveTailnet(c *cli.Context, home registry.Home) {
+	if removed, err := share.LeaveTailnet(c.Context, home.LastPort("owner")); err != nil {
+		note("warning: the tailnet's route stays: %v", err)
+	} else if removed {
+		note("removed the tailnet's route")
+	}
+}
