@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -63,21 +64,46 @@ func Matches(filter, relative string) bool {
 	if !strings.Contains(glob, "/") {
 		relative = path.Base(relative)
 	}
-	glob = fromRoot(glob)
-	for name := range strings.SplitSeq(relative, "/") {
-		if strings.HasPrefix(name, ".") && !namesHidden(glob, name) {
-			return inverted
-		}
-	}
-	return doublestar.MatchUnvalidated(glob, relative) != inverted
+	return matchesGlob(fromRoot(glob), relative) != inverted
 }
 
-// namesHidden says whether some part of glob matches a hidden name with a dot of its own.
-func namesHidden(glob, name string) bool {
-	for part := range strings.SplitSeq(glob, "/") {
-		if hasDot := strings.HasPrefix(part, ".") || strings.HasPrefix(part, "{") && (strings.Contains(part, "{.") || strings.Contains(part, ",.")); hasDot && doublestar.MatchUnvalidated(part, name) {
-			return true
+// matchesGlob tries each choice of the first {a,b} by itself, since one may spell out a dot that another does not.
+func matchesGlob(glob, relative string) bool {
+	if !doublestar.MatchUnvalidated(glob, relative) {
+		return false
+	}
+	if !strings.Contains("/"+relative, "/.") {
+		return true
+	}
+	if choices := expand(glob); choices != nil {
+		return slices.ContainsFunc(choices, func(choice string) bool { return matchesGlob(choice, relative) })
+	}
+	// Each hidden name needs a part of the glob that begins with a dot, and such a part matches no other name.
+	return strings.Count("/"+relative, "/.") <= strings.Count("/"+glob, "/.")
+}
+
+// expand gives a glob for each choice in its first braces, or nil if it has none.
+func expand(glob string) (choices []string) {
+	open, from, depth := 0, 0, 0
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\':
+			i++
+		case c == '{':
+			if depth++; depth == 1 {
+				open, from = i, i+1
+			}
+		case c == ',' && depth == 1:
+			choices, from = append(choices, glob[from:i]), i+1
+		case c == '}' && depth > 1:
+			depth--
+		case c == '}' && depth == 1:
+			choices = append(choices, glob[from:i])
+			for n, choice := range choices {
+				choices[n] = glob[:open] + choice + glob[i+1:]
+			}
+			return choices
 		}
 	}
-	return false
+	return nil
 }
