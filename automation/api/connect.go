@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"unicode/utf8"
 
+	"localterm/automation/route"
 	"localterm/host/client"
 	"localterm/host/scrollback"
 	"localterm/host/wire"
@@ -20,6 +21,9 @@ func (a api) connect(w http.ResponseWriter, r *http.Request) error {
 	session, err := a.openInScope(r)
 	if err != nil {
 		return err
+	}
+	if r.Header.Get("Upgrade") == "" {
+		return route.Errorf(http.StatusUpgradeRequired, "upgrade_required", "this route is a websocket; for text there is /api/sessions/%s/pane", session.ID())
 	}
 	stream, err := session.Stream(wire.StreamRequest{History: connectHistory})
 	if err != nil {

@@ -46,12 +46,13 @@ func (a api) addEvents(t *route.Table) {
 
 func (a api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	events := a.events.Subscribe()
+	greeting := "retry: 1000\nid: " + events.ID() + "\n\n" // so that even a client that gets no event can come back
 	if last := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("lastEventId")); last != "" {
-		events = a.events.Resume(last)
+		events, greeting = a.events.Resume(last), "retry: 1000\n\n"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	control := http.NewResponseController(w)
-	for text := "retry: 1000\n\n"; r.Context().Err() == nil; text = nextMessage(r.Context(), events) {
+	for text := greeting; r.Context().Err() == nil; text = nextMessage(r.Context(), events) {
 		_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // a closed connection fails the write too
 		if _, err := fmt.Fprint(w, text); err != nil || control.Flush() != nil {
 			break

@@ -6,6 +6,7 @@ import (
 	"localterm/automation/route"
 	"localterm/automation/shape"
 	"localterm/host/client"
+	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -56,7 +57,9 @@ func (a api) changeSettings(r *http.Request, body settingsBody) (settings, error
 	for _, meta := range metas {
 		if meta.Status == registry.Running && meta.Unpinned && body.GraceSeconds.Set {
 			// Any update makes a host read its grace anew. One that misses it does so at its next detach.
-			_, _ = client.Session{Dir: a.home.Dir(meta.ID)}.Update(r.Context(), wire.UpdateRequest{})
+			if !procs.IsStopped(meta.PID) {
+				_, _ = client.Session{Dir: a.home.Dir(meta.ID)}.Update(r.Context(), wire.UpdateRequest{})
+			}
 		}
 	}
 	return a.settings(r, route.None{})

@@ -85,7 +85,7 @@ func Ensure(ctx context.Context, home registry.Home, patience time.Duration) (Su
 
 // BasicEnv is the part of this process's environment that says who and where the user is.
 func BasicEnv() []string {
-	allowed := strings.Fields(`HOME USER LOGNAME SHELL PATH LANG LANGUAGE TZ TMPDIR ZDOTDIR DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS
+	allowed := strings.Fields(`HOME USER LOGNAME SHELL PATH LANG LANGUAGE TZ TMPDIR ZDOTDIR BROWSER DISPLAY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS
 		SSL_CERT_FILE SSL_CERT_DIR GORACE GOCOVERDIR LOCALTERM_PORT LOCALTERM_SHELL LOCALTERM_PROBE LOCALTERM_SECRET_STORE LOCALTERM_DISABLE_CDP_TABS`)
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -95,9 +95,9 @@ func BasicEnv() []string {
 
 // spawn returns when the new process has closed its standard output, on which it says only why it cannot serve.
 func spawn(ctx context.Context, home registry.Home, port int, env []string) error {
-	binary, err := os.Executable()
+	binary, err := procs.Binary()
 	if err != nil {
-		return fmt.Errorf("find the localterm binary: %w", err)
+		return err
 	}
 	null, err := os.Open(os.DevNull)
 	if err != nil {

@@ -56,6 +56,7 @@ func (route described) operation(path string) object {
 	}
 	operation := object{"summary": route.Summary, "parameters": parameters, "responses": object{
 		strconv.Itoa(cmp.Or(route.Status, http.StatusOK)): object{"description": "Success", "content": success},
+		"403":     object{"description": "The guard refuses", "content": object{"text/plain": object{}}},
 		"default": object{"description": "Failure", "content": asJSON(shape.Schema{"$ref": "#/components/schemas/Error"})},
 	}}
 	if route.in != nil {

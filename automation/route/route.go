@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"reflect"
@@ -18,6 +17,7 @@ import (
 
 const (
 	defaultMaxBody = 2 << 20
+	maxDiscarded   = 256 << 20
 	// bodyTimeout is how long a caller may take to send a body.
 	bodyTimeout = time.Minute
 )
@@ -115,16 +115,17 @@ func (t *Table) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func readBody(w http.ResponseWriter, r *http.Request, doc Doc, target any) error {
 	limit := cmp.Or(doc.MaxBody, defaultMaxBody)
 	tooLarge := Errorf(http.StatusRequestEntityTooLarge, "too_large", "the body is over this route's limit of %d MiB", limit>>20)
-	if r.ContentLength > limit {
+	if r.ContentLength > limit && r.Header.Get("Expect") != "" { // the caller has not begun to send it
 		return tooLarge
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // without it, a slow caller only holds its own connection
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	_ = control.SetReadDeadline(time.Time{})
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+	data, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+	if int64(len(data)) > limit {
+		_, _ = io.CopyN(io.Discard, r.Body, maxDiscarded) // a caller that is cut off as it sends sees a reset, not the reply
 		return tooLarge
 	}
+	_ = control.SetReadDeadline(time.Time{})
 	if len(bytes.TrimSpace(data)) == 0 && err == nil {
 		if doc.EmptyBody {
 			return nil

@@ -122,6 +122,10 @@ func claim(ctx context.Context, home registry.Home) (release func(), err error) 
 	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // those who only look hold the lock for an instant
 	defer cancel()
 	lock := flock.New(home.Path(control.LockFile))
+	if free, _ := lock.TryRLock(); free {
+		tidy() // before the lock vouches for the files
+		lock.Close()
+	}
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrRunning
 	} else if err != nil {

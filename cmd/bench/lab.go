@@ -51,7 +51,8 @@ func inLab(ctx context.Context, binary string, measure func(*lab) ([]result, err
 	results, err := measure(l)
 	l.ctx = context.WithoutCancel(ctx)
 	_, _ = l.tmux("kill-server") // fails if the case started none
-	return results, errors.Join(err, l.removeSessions())
+	_, stopErr := l.localterm("stop")
+	return results, errors.Join(err, stopErr, l.removeSessions())
 }
 
 func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }

@@ -57,7 +57,7 @@ func measureList(l *lab) ([]result, error) {
 }
 
 func measureRun(l *lab) ([]result, error) {
-	// This one keeps tmux's server up. Given two words or more, tmux starts no shell.
+	// This one keeps tmux's server up, and brings the supervisor up. Given two words or more, tmux starts no shell.
 	if err := l.startBoth("first", "cat", "-"); err != nil {
 		return nil, err
 	}

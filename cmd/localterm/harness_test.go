@@ -37,7 +37,10 @@ func TestMain(m *testing.M) {
 	}
 	// These tests mostly wait, so more of them run at once than there are processors.
 	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
-	m.Run()
+	if m.Run() == 0 && !everyOperationWasTried() {
+		os.RemoveAll(dir)
+		os.Exit(1)
+	}
 }
 
 func build(dir string) error {

@@ -57,7 +57,7 @@ type response struct {
 	header http.Header
 }
 
-// fetch makes one request. headers are names and values in turn.
+// fetch makes one request. headers are names and values in turn. A reply of the API must fit its OpenAPI document.
 func (u *user) fetch(method, url, body string, headers ...string) response {
 	u.Helper()
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
@@ -72,7 +72,9 @@ func (u *user) fetch(method, url, body string, headers ...string) response {
 	defer reply.Body.Close()
 	data, err := io.ReadAll(reply.Body)
 	u.must(err)
-	return response{reply.StatusCode, string(data), reply.Header}
+	got := response{reply.StatusCode, string(data), reply.Header}
+	u.holdToOpenAPI(request, body, got)
+	return got
 }
 
 // api calls the user's supervisor, which must answer with this status, and returns the body.

@@ -51,9 +51,13 @@ func (s Session) call(ctx context.Context, limit time.Duration, path string, req
 	}
 	meta, _ := s.Dir.Meta()
 	if callCtx.Err() != nil {
-		return wire.Errorf(wire.CodeUnresponsive, "the host of %s does not answer (if it was stopped: kill -CONT %d)", s.ID(), meta.PID)
+		return s.silent(meta.PID)
 	}
 	return wire.Errorf(wire.CodeUnresponsive, "the host of %s (pid %d) cannot be reached: %v", s.ID(), meta.PID, err)
+}
+
+func (s Session) silent(pid int) error {
+	return wire.Errorf(wire.CodeUnresponsive, "the host of %s does not answer (if it was stopped: kill -CONT %d)", s.ID(), pid)
 }
 
 // explain names both versions when a host is too old for a request.

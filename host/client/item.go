@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"localterm/host/procs"
 	"localterm/host/vt"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -100,6 +101,9 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 	label := vt.Printable([]byte(strings.TrimSpace(*request.Label)), len(*request.Label))
 	if err := checkLabel(label); err != nil {
 		return status, err
+	}
+	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && procs.IsStopped(meta.PID) {
+		return status, s.silent(meta.PID) // rather than wait for it with everybody's names locked
 	}
 	err = withNames(s.Dir.Home(), func() error {
 		if request.Label = &label; checkFreeName(s.Dir.Home(), label, s.ID()) == nil {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/procs"
 	"localterm/host/ready"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -18,8 +19,9 @@ import (
 
 const (
 	// statusTimeout is how long a status waits for a host before it reports the stored record.
-	statusTimeout = time.Second
-	killTimeout   = 15 * time.Second
+	statusTimeout   = time.Second
+	usualStatusTime = 10 * time.Millisecond
+	killTimeout     = 15 * time.Second
 )
 
 // Session is a handle on one session, running or ended.
@@ -45,8 +47,7 @@ func (s Session) meta() (registry.Meta, error) {
 
 // Status is the session as it stands. A host that does not answer is a warning in it.
 func (s Session) Status(ctx context.Context) (wire.Status, error) {
-	var status wire.Status
-	callError := s.call(ctx, statusTimeout, "/status", nil, &status)
+	status, callError := s.askStatus(ctx)
 	if callError == nil {
 		return status, nil
 	}
@@ -55,6 +56,21 @@ func (s Session) Status(ctx context.Context) (wire.Status, error) {
 		meta.Warning = callError.Error()
 	}
 	return wire.Status{Meta: meta, Ready: ready.Unknown}, err
+}
+
+// askStatus does not wait for a host that was stopped, which would hold up every list.
+func (s Session) askStatus(ctx context.Context) (status wire.Status, err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	defer time.AfterFunc(usualStatusTime, func() {
+		if meta, err := s.Dir.Meta(); err == nil && procs.IsStopped(meta.PID) {
+			giveUp(s.silent(meta.PID))
+		}
+	}).Stop()
+	if err = s.call(ctx, statusTimeout, "/status", nil, &status); errors.Is(err, context.Canceled) {
+		err = context.Cause(ctx)
+	}
+	return status, err
 }
 
 // List is the status of all sessions, oldest first. It also collects those that ended long ago.

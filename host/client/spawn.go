@@ -20,9 +20,9 @@ const launchTimeout = 20 * time.Second
 
 // spawn starts a host in a session of its own, with none of this process's descriptors.
 func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-chan struct{}, err error) {
-	binary, err := os.Executable()
+	binary, err := procs.Binary()
 	if err != nil {
-		return meta, nil, fmt.Errorf("find the localterm binary: %w", err)
+		return meta, nil, err
 	}
 	crashLog, err := os.OpenFile(dir.Path("host.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {

@@ -3,7 +3,9 @@
 package procs
 
 import (
+	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -12,12 +14,31 @@ import (
 // process is what the system says about one live process.
 type process struct {
 	parent  int
+	stopped bool   // by a signal
 	started uint64 // tells this process from a later one with the same id
 	ignored uint64 // bit n-1 is set when signal n is ignored
 }
 
 func (p process) ignores(sig unix.Signal) bool {
 	return p.ignored&(1<<(sig-1)) != 0
+}
+
+// IsStopped says whether a signal has stopped a process.
+func IsStopped(pid int) bool {
+	p, _ := inspect(pid)
+	return p.stopped
+}
+
+// Binary is the file from which to start this program again. After an upgrade it is the new one.
+func Binary() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("find the localterm binary: %w", err)
+	}
+	if _, err := os.Stat(path); err != nil && runtime.GOOS == "linux" { // the upgrade has put it elsewhere
+		return "/proc/self/exe", nil
+	}
+	return path, nil
 }
 
 // Group returns the live members of a process group. It looks at every process

@@ -63,13 +63,14 @@ func pidsWhere(match func(*unix.KinfoProc) bool) []int {
 
 // inspect describes a process. A zombie is described, but is not alive.
 func inspect(pid int) (p process, alive bool) {
-	const zombie = 5 // SZOMB
+	const stopped, zombie = 4, 5 // SSTOP, SZOMB
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return p, false
 	}
 	return process{
 		parent:  int(info.Eproc.Ppid),
+		stopped: info.Proc.P_stat == stopped,
 		started: uint64(info.Proc.P_starttime.Nano()),
 		ignored: uint64(info.Proc.P_sigignore),
 	}, info.Proc.P_stat != zombie

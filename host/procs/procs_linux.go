@@ -87,6 +87,7 @@ func inspect(pid int) (p process, alive bool) {
 	p.parent, _ = strconv.Atoi(fields[statParent])
 	p.started, _ = strconv.ParseUint(fields[statStarted], 10, 64)
 	p.ignored, _ = strconv.ParseUint(fields[statIgnored], 10, 64)
+	p.stopped = fields[statState] == "T"
 	// A process whose first thread has ended reads as a zombie while the others run.
 	threads, _ := strconv.Atoi(fields[statThreads])
 	ended := fields[statState] == "Z" || fields[statState] == "X"

@@ -5,7 +5,6 @@ package guard
 import (
 	"crypto/subtle"
 	"encoding/json"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -147,7 +146,7 @@ func shownToken(r *http.Request) (token string, shown bool) {
 
 func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// isForeignOrigin is true of any page but the listener's own, one on another port of this machine included.
+// isForeignOrigin is true of any page but the listener's own, one on another port or address of this machine included.
 func isForeignOrigin(r *http.Request) bool {
 	if len(r.Header["Origin"]) == 0 {
 		return false
@@ -157,15 +156,7 @@ func isForeignOrigin(r *http.Request) bool {
 		return true
 	}
 	// No page can set the second header, so it comes from a proxy that has rewritten the first.
-	if strings.EqualFold(origin.Host, r.Host) || strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host")) {
-		return false
-	}
-	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
-	if local == nil {
-		return true
-	}
-	_, port, _ := net.SplitHostPort(local.String())
-	return origin.Scheme != "http" || origin.Port() != port || !isLoopbackName(origin.Host)
+	return !strings.EqualFold(origin.Host, r.Host) && !strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host"))
 }
 
 func isLoopbackName(host string) bool {

@@ -25,8 +25,8 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
 }
 
 // Dial opens a websocket. status is the HTTP status of the handshake, or 0 if none came.
-func Dial(ctx context.Context, url string, header http.Header) (c *Conn, status int, err error) {
-	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: header}) //nolint:bodyclose // the library does
+func Dial(ctx context.Context, url string, header http.Header, protocols ...string) (c *Conn, status int, err error) {
+	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: header, Subprotocols: protocols}) //nolint:bodyclose // the library does
 	if response != nil {
 		status = response.StatusCode
 	}

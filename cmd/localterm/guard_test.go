@@ -1,0 +1,134 @@
+package main_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"localterm/registry/testkit"
+)
+
+// guardedRoutes is a method and a URL for every operation and page that is the owner's alone.
+func (u *user) guardedRoutes() (routes [][2]string) {
+	for _, pattern := range append(u.routes(), "GET /", "GET /no-such-page", "GET /view/../api/health", "GET /view%2F..%2Fapi/health") {
+		if method, path, _ := strings.Cut(pattern, " "); !strings.HasPrefix(path, "/api/webhooks/") {
+			routes = append(routes, [2]string{method, u.base() + withUnknownIDs(path)})
+		}
+	}
+	return routes
+}
+
+func TestGuardStandsBeforeEveryRoute(t *testing.T) {
+	u := newUser(t)
+	u.write("state/config.json", `{"allowedOrigins":["https://app.example"]}`)
+	u.serve()
+	port, bearer := u.stateFile("server.port"), "Bearer "+u.ok("token")
+	const crossOrigin, proxy = "403 forbidden: cross-origin", "403 forbidden: a request through a proxy"
+	const unauthorized = `401 {"error":"unauthorized"`
+	upgrade := []string{"Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Version", "13", "Sec-WebSocket-Key", "AAAAAAAAAAAAAAAAAAAAAA=="}
+	for name, c := range map[string]struct {
+		headers     []string
+		query, want string
+	}{
+		"a foreign origin":         {[]string{"Origin", "https://evil.example"}, "", crossOrigin},
+		"a foreign websocket":      {append(upgrade, "Origin", "https://evil.example"), "", crossOrigin},
+		"even with the token":      {[]string{"Origin", "https://evil.example", "Authorization", bearer}, "", crossOrigin},
+		"no origin":                {[]string{"Origin", "null"}, "", crossOrigin},
+		"another port":             {[]string{"Origin", "http://127.0.0.1:1"}, "", crossOrigin},
+		"another loopback address": {append(upgrade, "Origin", "http://[::1]:"+port), "", crossOrigin},
+		"a picture in a page":      {[]string{"Sec-Fetch-Site", "same-site"}, "", crossOrigin},
+		"a rebinding name":         {[]string{"Host", "evil.example:" + port, "Origin", "http://evil.example:" + port}, "", "403 forbidden: host not allowed"},
+		"a lookalike name":         {[]string{"Host", "localhost.evil.example"}, "", "403 forbidden: host not allowed"},
+		"X-Forwarded-For":          {[]string{"X-Forwarded-For", "127.0.0.1"}, "", proxy},
+		"Forwarded":                {[]string{"Forwarded", "for=127.0.0.1"}, "", proxy},
+		"a tunnel":                 {[]string{"Cf-Connecting-Ip", "192.0.2.1"}, "", proxy},
+		"a forged cookie":          {[]string{"Via", "1.1 proxy", "Cookie", "localterm_0=0"}, "", proxy},
+		"a wrong token":            {[]string{"Authorization", bearer + "x"}, "", unauthorized},
+		"a wrong token in the URL": {upgrade, "?token=guess", unauthorized},
+		"an empty token":           {nil, "?token=", unauthorized},
+		"a listed origin alone":    {[]string{"Origin", "https://app.example"}, "", unauthorized},
+	} {
+		for _, route := range u.guardedRoutes() {
+			reply := u.fetch(route[0], route[1]+c.query, "{}", c.headers...)
+			if got := fmt.Sprint(reply.status, " ", reply.body); !strings.HasPrefix(got, c.want) {
+				t.Errorf("%s at %s: got %.200s, want %s", name, route, got, c.want)
+			}
+			if allowed := reply.header.Get("Access-Control-Allow-Origin"); allowed != "" && allowed != "https://app.example" {
+				t.Errorf("%s at %s: %s may read the reply", name, route, allowed)
+			}
+		}
+	}
+	equal(t, "sessions", u.ok("list", "--json"), "[]")
+
+	for _, headers := range [][]string{
+		nil,
+		{"Host", "localterm.localhost:" + port, "Origin", "http://localterm.localhost:" + port, "Sec-Fetch-Site", "same-origin"},
+		{"Authorization", bearer, "Host", "box.ts.example", "X-Forwarded-For", "192.0.2.1"},
+		{"Authorization", bearer, "Origin", "https://app.example", "Sec-Fetch-Site", "cross-site"},
+	} {
+		equal(t, fmt.Sprint(headers), u.fetch("GET", u.base()+"/api/health", "", headers...).status, 200)
+	}
+	for origin, want := range map[string]int{"https://app.example": 204, "https://evil.example": 403} {
+		equal(t, "preflight of "+origin, u.fetch("OPTIONS", u.base()+"/pty", "", "Origin", origin, "Access-Control-Request-Method", "PUT").status, want)
+	}
+	for _, path := range []string{"/view/wrong", "/kill/wrong", "/api/webhooks/wrong"} {
+		equal(t, path+" goes by its own token", u.fetch("POST", u.base()+path, "", "X-Forwarded-For", "192.0.2.1").status, 404)
+	}
+}
+
+func TestGuardRefusesAnotherUser(t *testing.T) {
+	curl := testkit.Need(t, "curl")
+	if os.Getuid() != 0 || runtime.GOOS != "linux" {
+		t.Skip("only root can be a second user, and only Linux tells users apart")
+	}
+	u := newUser(t).unprivileged()
+	u.serve()
+	for _, uid := range []uint32{0, 65533} {
+		stranger := *u
+		stranger.home, stranger.account = "/", &syscall.Credential{Uid: uid, Gid: uid}
+		var args []string
+		for _, route := range u.guardedRoutes() {
+			args = append(args, "--next", "-s", "--path-as-is", "-w", " %{http_code}\n", "-X", route[0], route[1])
+		}
+		const refusal = "forbidden: the connection is not from the owner's user, so it needs the token 403\n"
+		equal(t, "replies", stranger.finish(stranger.command(curl, args[1:]...)).stdout, strings.Repeat(refusal, len(u.guardedRoutes())))
+		contains(t, "with the token", stranger.finish(stranger.command(curl, "-s", u.base()+"/api/health?token="+u.ok("token"))).stdout, `"ok":true`)
+	}
+	contains(t, "the owner", u.finish(u.command(curl, "-s", u.base()+"/api/health")).stdout, `"ok":true`)
+}
+
+func TestTokenAndLoginLink(t *testing.T) {
+	u := newUser(t)
+	base, token := u.serve(), u.ok("token")
+	health := func(headers ...string) int { return u.fetch("GET", base+"/api/health", "", headers...).status }
+	link := decode[struct{ Path string }](u, u.api(200, "POST", "/api/login", "")).Path
+	page, code, _ := strings.Cut(link, "#")
+	for _, config := range []string{`{"requireToken":tr`, `{"requireToken":true}`} {
+		u.write("state/config.json", config)
+		equal(t, "no token with "+config, health(), 401)
+	}
+	equal(t, "the token", health("Authorization", "Bearer "+token), 200)
+	contains(t, "status", u.api(200, "GET", "/api/status?token="+token, ""), `"running":true`)
+
+	contains(t, "the page", u.api(200, "GET", page, ""), "location.hash")
+	u.api(403, "POST", page, "guess")
+	equal(t, "a foreign page's login", u.fetch("POST", base+page, code, "Origin", "https://evil.example").status, 403)
+	cookie, err := http.ParseSetCookie(u.fetch("POST", base+page, code, "X-Forwarded-Proto", "https").header.Get("Set-Cookie"))
+	u.must(err)
+	equal(t, "a guarded cookie", cookie.HttpOnly && cookie.Secure && !strings.Contains(cookie.Value, token), true)
+	u.api(403, "POST", page, code)
+	browser := slices.Clip([]string{"Cookie", cookie.Name + "=" + cookie.Value, "Host", "box.ts.example", "X-Forwarded-For", "192.0.2.1"})
+	equal(t, "logged in", health(append(browser, "Origin", "https://box.ts.example")...), 200)
+	equal(t, "another site's request", health(append(browser, "Sec-Fetch-Site", "cross-site")...), 403)
+
+	rotated := u.ok("token", "--rotate")
+	equal(t, "after rotation", fmt.Sprint(health(browser...), health("Authorization", "Bearer "+token), health("Authorization", "Bearer "+rotated)), "403 401 200")
+	for _, secret := range []string{token, rotated, code} {
+		equal(t, "a token in the log", strings.Contains(u.stateFile("server.log"), secret), false)
+	}
+}
