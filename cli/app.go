@@ -27,7 +27,7 @@ func Main(args []string) int {
 		ExitErrHandler:            func(*cli.Context, error) {},
 		Commands: slices.Concat(
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
-			[]*cli.Command{tailCommand(), attachCommand(), waitCommand(), execCommand(), sessionCommand()},
+			[]*cli.Command{tailCommand(), attachCommand(), openCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
 			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand()},
 		),

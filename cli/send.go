@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/wire"
+	"localterm/registry/secret"
 )
 
 func keyFlag() cli.Flag {
@@ -17,9 +20,13 @@ func sendCommand() *cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("enter", "press Enter afterwards"),
 			switchFlag("paste", "mark the text as a paste, if the program has asked for that"),
+			&cli.StringFlag{Name: "secret", Usage: "in place of TEXT, answer a password prompt with the secret of this `NAME`, and Enter"},
 			stdinFlag(), keyFlag(),
 		},
 		Action: func(c *cli.Context) error {
+			if c.IsSet("secret") {
+				return onVault(sendSecret, "ID")(c)
+			}
 			session, text, err := sessionAndText(c)
 			if err != nil {
 				return err
@@ -31,6 +38,18 @@ func sendCommand() *cli.Command {
 			return err
 		},
 	}
+}
+
+func sendSecret(c *cli.Context, vault secret.Vault) error {
+	session, err := find(c.Args().First())
+	if err = cmp.Or(exclusive(c, "secret", "stdin"), exclusive(c, "secret", "paste"), err); err != nil {
+		return err
+	}
+	value, err := vault.Value(c.String("secret"))
+	if err == nil {
+		_, err = session.Send(c.Context, wire.SendRequest{Input: wire.Input{Text: value, Key: c.String("key")}, Secret: true})
+	}
+	return err
 }
 
 func noteQueued(queued bool) {

@@ -21,7 +21,7 @@ func sessionCommand() *cli.Command {
 		Description: "These are the same sessions that `run` makes.\n\nlocalterm session new --name work\nlocalterm session exec work 'make test'",
 		Subcommands: slices.Concat(
 			[]*cli.Command{newCommand(), sessionListCommand(), currentCommand(), sessionExecCommand(), captureCommand()},
-			keyCommands(), []*cli.Command{screenWaitCommand(), mouseCommand()}, updateCommands(), []*cli.Command{killCommand()},
+			keyCommands(), []*cli.Command{screenWaitCommand(), mouseCommand()}, updateCommands(), []*cli.Command{browserAttachCommand(), killCommand()},
 		),
 	}
 }

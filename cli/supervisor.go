@@ -49,9 +49,9 @@ func supervisorCommands() []*cli.Command {
 		{
 			Name: "start", Usage: "start the supervisor, which serves HTTP; sessions do not depend on it", ArgsUsage: " ",
 			Description: "localterm start --port 4000",
-			Flags: append(listenFlags(),
+			Flags: append(listenFlags(), openFlag(),
 				&cli.BoolFlag{Name: "foreground", Aliases: []string{"F"}, Usage: "serve in this process until a signal comes", DisableDefaultText: true}),
-			Action: atHome(start),
+			Action: thenOpen(start),
 		},
 		{
 			Name: "stop", Usage: "stop the supervisor; sessions go on", ArgsUsage: " ", Description: "localterm stop",
@@ -59,7 +59,7 @@ func supervisorCommands() []*cli.Command {
 		},
 		{
 			Name: "restart", Usage: "replace the supervisor, as after an upgrade; sessions go on", ArgsUsage: " ", Description: "localterm restart",
-			Flags: listenFlags(), Action: atHome(restart),
+			Flags: append(listenFlags(), openFlag()), Action: thenOpen(restart),
 		},
 		{
 			Name: "token", Usage: "print the owner's token for the HTTP API", ArgsUsage: " ",
@@ -85,6 +85,9 @@ func start(c *cli.Context, home registry.Home) error {
 		err := supervisor.Run(home, supervisor.Options{Port: port, Serving: func() {
 			s, _ := control.Find(home)
 			note("serving %s (pid %d); the log is %s", s.URL(), s.PID, home.Path(control.LogFile))
+			if c.Bool("open") {
+				go openPage(c, home, "") //nolint:errcheck // the supervisor serves all the same
+			}
 		}})
 		if !errors.Is(err, supervisor.ErrRunning) {
 			return err

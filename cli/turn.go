@@ -54,6 +54,8 @@ func waitIdle(c *cli.Context, session client.Session) error {
 		}{"idle", timedOut, idle})
 	case idle.Reason == wire.ReasonQuiet && idle.Ready == ready.Busy:
 		note("idle: quiet for %d ms, but the program is still at work", idle.IdleMS)
+	case idle.Reason == wire.ReasonBlocked:
+		note("blocked: the agent asks: %s", idle.Question)
 	case !timedOut:
 		note("idle: %s", idle.Reason)
 	}
@@ -113,6 +115,12 @@ func turn(c *cli.Context) error {
 		note("warning: the turn ended with %d of its lines not typed", result.LinesLeft)
 	}
 	switch {
+	case result.Reason == wire.ReasonBlocked:
+		if !result.Typed {
+			note("warning: nothing was typed, as it could have answered the agent's question")
+		}
+		note("blocked: the agent asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
+		return err
 	case result.Reason != wire.ReasonTimeout:
 		return err
 	case !result.Typed:
@@ -134,6 +142,8 @@ type turnJSON struct {
 	Cursor          string      `json:"cursor"`
 	DurationMS      int64       `json:"duration_ms"`
 	PendingMessages int         `json:"pending_messages"`
+	Question        string      `json:"question,omitempty"`
+	Typed           bool        `json:"typed"`
 	HumanInput      bool        `json:"human_input"`
 	Truncated       bool        `json:"truncated"`
 }
@@ -141,7 +151,7 @@ type turnJSON struct {
 func toTurnJSON(t client.Turn) turnJSON {
 	return turnJSON{
 		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: client.Cursor(t.Cursor),
-		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, HumanInput: t.HumanInput, Truncated: t.Truncated,
+		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, Question: t.Question, Typed: t.Typed, HumanInput: t.HumanInput, Truncated: t.Truncated,
 	}
 }
 

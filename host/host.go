@@ -17,21 +17,22 @@ import (
 
 // Host is a running session.
 type Host struct {
-	dir          registry.Dir
-	claim        *registry.Claim
-	saving       sync.Mutex // held, before mu, while meta.json is written
-	terminal     *terminal
-	child        int // the program's pid
-	prober       *ready.Prober
-	keyboard     *keyboard
-	turns        queue // one turn at a time
-	turnsWaiting atomic.Int32
-	execs        queue // and one exec
-	calls        calls
-	options      wire.Options
-	oneShotUsed  atomic.Bool
-	adopts       bool         // the program's orphans become this process's children
-	queued       atomic.Int64 // bytes of sends under way
+	dir            registry.Dir
+	claim          *registry.Claim
+	saving         sync.Mutex // held, before mu, while meta.json is written
+	terminal       *terminal
+	child          int // the program's pid
+	prober         *ready.Prober
+	keyboard       *keyboard
+	turns          queue // one turn at a time
+	injectsWaiting atomic.Int32
+	turnsWaiting   atomic.Int32
+	execs          queue // and one exec
+	calls          calls
+	options        wire.Options
+	oneShotUsed    atomic.Bool
+	adopts         bool         // the program's orphans become this process's children
+	queued         atomic.Int64 // bytes of sends under way
 
 	// running is cancelled once the program has ended and its outcome is on disk.
 	running context.Context
@@ -62,6 +63,8 @@ type Host struct {
 	memory     memory
 	shell      shellState
 	events     eventLog
+	agent      agent
+	lastInject chan struct{} // closed when all deliveries so far are over
 	attention  attention
 	grace      *time.Timer
 	unsaved    bool // meta has changed, and a write of it is due

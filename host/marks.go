@@ -69,6 +69,8 @@ func (h *Host) heard(code int, payload []byte) {
 			title, text, _ := strings.Cut(vt.Printable(rest, maxNoticeBytes), ";")
 			h.note(wire.Event{Type: wire.EventNotification, Title: title, Text: text})
 		}
+	case 7501:
+		h.heardAgent(string(payload))
 	case 133:
 		h.heardMark(strings.Split(string(payload), ";"))
 	case shell.MarkCode:

@@ -14,6 +14,8 @@ type moment struct {
 	exited bool
 	quiet  time.Duration // since the last input or change to the screen
 	moved  bool          // output came while the probe ran
+	// What an agent says of itself.
+	agentWorks, blocked bool
 }
 
 // observe probes the program, and returns with mu held, so that the caller sees the screen that goes with it.
@@ -37,6 +39,7 @@ func (h *Host) observe() moment {
 	case typing || typingAfter || strokes != strokesAfter, m.moved && state == ready.Prompt:
 		m.ready = ready.Busy
 	}
+	h.weighAgent(&m, typing || typingAfter)
 	return m
 }
 
@@ -88,12 +91,17 @@ func (h *Host) waitIdle(ctx context.Context, patience wire.Patience) (wire.IdleR
 	ctx, cancel := context.WithTimeout(ctx, patience.Timeout())
 	defer cancel()
 	var reply wire.IdleReply
+	var agentWorked bool
 	m, err := h.await(ctx, func(m moment) bool {
 		switch {
 		case m.exited:
 			reply.Reason, reply.ExitCode = wire.ReasonExited, h.meta.ExitCode
-		case m.ready == ready.Prompt && patience.QuietMS == nil:
+		case m.blocked:
+			reply.Reason, reply.Question = wire.ReasonBlocked, h.agent.Question
+		case m.ready == ready.Prompt && (patience.QuietMS == nil || agentWorked):
 			reply.Reason = wire.ReasonPrompt
+		case m.agentWorks:
+			agentWorked = true
 		case m.quiet >= patience.Quiet(wire.DefaultIdleQuiet):
 			reply.Reason = wire.ReasonQuiet
 		}

@@ -70,6 +70,9 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 	}
 	defer h.keyboard.hands.leave()
 
+	if request.Secret {
+		return h.typeSecret(ctx, data)
+	}
 	if request.Person {
 		h.locked(func() { h.personTyped(data, request.Enter) })
 	}
@@ -120,7 +123,10 @@ func (h *Host) mayType(ctx context.Context, data []byte) error {
 // typeKeys writes to the program, and restarts the clock that quiet is counted on.
 func (h *Host) typeKeys(ctx context.Context, keys []byte) error {
 	touch := func() { h.lastChange = time.Now() }
-	h.locked(touch)
+	h.locked(func() {
+		touch()
+		h.agentTyped(keys)
+	})
 	defer h.locked(touch)
 	return h.keyboard.write(ctx, keys)
 }
@@ -132,7 +138,7 @@ func (h *Host) readsLines() bool {
 		return line.Canonical
 	}
 	var fullScreen bool
-	h.locked(func() { fullScreen = h.screen.Modes().AltScreen })
+	h.locked(func() { fullScreen = h.screen.Modes().AltScreen || h.agentHasTerminal() })
 	return !fullScreen && h.prober.Probe() != ready.Listening
 }
 

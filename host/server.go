@@ -36,6 +36,8 @@ func (h *Host) serve(listener net.Listener) {
 		"/update":    route(h.update),
 		"/rows":      route(h.rows),
 		"/attend":    route(h.attend),
+		"/inject":    route(h.inject),
+		"/hook":      route(h.agentHook),
 		"/events":    h.serveEvents,
 		"/stream":    h.serveStream,
 	}

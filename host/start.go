@@ -84,6 +84,7 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	}
 	if launch.Revive {
 		err = h.resumeRecords(launch.Size)
+		h.meta.Spawn = cmp.Or(launch.Spawn, h.meta.Spawn)
 	} else {
 		err = h.beginRecords(launch)
 	}
@@ -118,7 +119,7 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 	h.meta = registry.Meta{
 		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner,
 		Token: registry.NewToken(), WatchToken: registry.NewToken(),
-		Cmd: argv[0], Args: argv[1:], Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
+		Cmd: argv[0], Args: argv[1:], Spawn: launch.Spawn, Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
 	}
 	h.shell.givenTitle, h.events.dir = launch.Label, h.dir
 	h.screen = vt.New(launch.Cols, launch.Rows)
@@ -147,7 +148,7 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 }
 
 func (h *Host) startProgram(launch wire.Launch) (err error) {
-	program := shell.Start{Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir), Login: launch.Login}
+	program := shell.Start{Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir), Login: launch.Login, Shims: h.dir.Home().ShimsPath()}
 	if h.shell.kind = shell.Interactive(program.Argv); h.shell.kind == shell.None && launch.Login {
 		h.shell.kind = shell.POSIX
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -41,7 +42,7 @@ func (h *Host) statusAt(m moment) wire.Status {
 		command = strings.Join(append([]string{h.meta.Cmd}, h.meta.Args...), " ")
 	}
 	status := wire.Status{
-		Meta: h.currentMeta(), Ready: m.ready, Foreground: command, Clients: h.clients(),
+		Meta: h.currentMeta(), Ready: m.ready, Foreground: command, Clients: h.clients(), Agent: h.agentStatus(),
 		Password: m.ready != ready.Busy && h.prober.Line().Password(), Activity: wire.ActivityReady,
 	}
 	switch {
@@ -71,7 +72,7 @@ func (h *Host) currentMeta() registry.Meta {
 	meta := h.meta
 	if !h.exited() {
 		meta.Cols, meta.Rows = h.screen.Size()
-		meta.Warning = h.log.Warning()
+		meta.Warning = cmp.Or(h.log.Warning(), h.agent.problem)
 	}
 	return meta
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -28,6 +29,7 @@ type viewer struct {
 	position int64
 	size     int64
 	painted  bool
+	wish     byte // the kind of snapshot that it has asked for, if any
 	gone     bool
 }
 
@@ -103,14 +105,14 @@ func (h *Host) nextFrame(v *viewer) (kind byte, payload []byte) {
 		position := v.position
 		v.position = h.viewers.end
 		switch {
-		case !v.painted || v.size != h.resizes || h.viewers.end-position > ringBytes:
-			history := 0
-			if !v.painted {
+		case !v.painted || v.wish != 0 || v.size != h.resizes || h.viewers.end-position > ringBytes:
+			kind, history := cmp.Or(v.wish, wire.FrameSnapshot), 0
+			if !v.painted || kind == wire.FrameWhole {
 				history = v.request.History
 			}
-			v.painted, v.size = true, h.resizes
+			v.painted, v.wish, v.size = true, 0, h.resizes
 			cols, rows := h.screen.Size()
-			return wire.FrameSnapshot, append(wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history)...)
+			return kind, append(wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history)...)
 		case position < h.viewers.end:
 			return wire.FrameOutput, h.viewers.since(position)
 		case h.exited():
@@ -144,6 +146,13 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 				h.wake()
 			})
 			return
+		case kind == wire.FrameRepaint:
+			h.locked(func() {
+				if v.wish = cmp.Or(v.wish, wire.FrameSnapshot); len(payload) > 0 {
+					v.wish = wire.FrameWhole
+				}
+				h.wake()
+			})
 		case v.request.ReadOnly:
 		case kind == wire.FrameResize:
 			h.locked(func() {

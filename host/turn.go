@@ -28,6 +28,9 @@ const (
 
 var errAbandoned = &wire.Error{Code: wire.CodeBusy, Message: "the turn's caller hung up"}
 
+// errBlocked keeps a turn's Enter from approving what an agent has asked.
+var errBlocked = errors.New("the agent waits for an answer")
+
 // A turn types a text and follows the program until it is the caller's turn again.
 // A text of several lines may take several steps, each of them an input, Enter and a wait.
 type turn struct {
@@ -89,6 +92,9 @@ func (t *turn) run() (wire.TurnReply, error) {
 		<-t.running.Done()
 		reason, err = wire.ReasonExited, nil
 	}
+	if errors.Is(err, errBlocked) {
+		reason, err = wire.ReasonBlocked, nil
+	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		reason, err = wire.ReasonTimeout, nil
 	}
@@ -130,7 +136,12 @@ func (t *turn) play(ctx context.Context) (reason string, err error) {
 // plan says what to type at each prompt.
 func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
 	var modes vt.Modes
-	t.locked(func() { modes = t.screen.Modes() })
+	var toAgent bool
+	t.locked(func() {
+		if modes, toAgent = t.screen.Modes(), t.agentHasTerminal(); toAgent {
+			t.notePrompt(string(t.request.Bytes()))
+		}
+	})
 	steps = typing.Lines(string(t.request.Bytes()))
 	whole := strings.Join(steps, "\n")
 	if typing.IsPythonPrompt(t.opening) {
@@ -138,7 +149,7 @@ func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
 	}
 	editor := t.prober.Line().Editor
 	slowToType := editor && !modes.AltScreen && len(whole) > maxTypedBytes
-	if modes.BracketedPaste && !typing.TakesOneLine(t.opening) && (slowToType || strings.ContainsAny(whole, "\n\t")) {
+	if modes.BracketedPaste && !typing.TakesOneLine(t.opening) && (slowToType || toAgent && whole != "" || strings.ContainsAny(whole, "\n\t")) {
 		t.pasted = true
 		return []string{typing.Paste(whole)}, mayLeaveBlockOpen
 	}
@@ -177,11 +188,14 @@ func (t *turn) step(ctx context.Context, keys string) error {
 			return err
 		}
 		// A timeout here is met by the next wait, after Enter.
-		_, _ = t.await(ctx, func(m moment) bool {
+		m, _ := t.await(ctx, func(m moment) bool {
 			seen := m.ready != ready.Busy && typing.Echoed(t.screen.BeforeCursor(), keys)
 			echoed = echoed || seen
-			return m.ready == ready.Prompt || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
+			return m.ready == ready.Prompt || m.agentWorks || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
 		})
+		if m.blocked {
+			return errBlocked
+		}
 	}
 	t.locked(func() {
 		t.echoLine, t.recorder = t.screen.CursorLine(), changes

@@ -111,6 +111,9 @@ func (t *turn) reply(reason string) wire.TurnReply {
 		Reason: reason, Ready: m.ready, ExitCode: t.meta.ExitCode,
 		Typed: t.typed, LinesLeft: t.linesLeft, Cursor: t.screen.CursorLine(), HumanInput: t.person.inputs != t.personInputs,
 	}
+	if reason == wire.ReasonBlocked {
+		reply.Question = t.agent.Question
+	}
 	reading := m.ready == ready.Prompt || reason == wire.ReasonQuiet && m.ready != ready.Busy
 	if reply.Prompt = t.closeStep(!m.exited && (reason == wire.ReasonPrompt || reading || t.promptIsBack(m))); t.typed {
 		t.prompt = reply.Prompt

@@ -41,6 +41,8 @@ func (t *turn) awaitListening(ctx context.Context) error {
 		return errEnded
 	case t.call.abandoned():
 		return errAbandoned
+	case m.blocked:
+		return errBlocked
 	}
 	return nil
 }
@@ -65,6 +67,8 @@ func (t *turn) awaitNextPrompt(ctx context.Context) (prompt string, err error) {
 	})
 	if m.exited {
 		err = errEnded
+	} else if m.blocked {
+		err = errBlocked
 	}
 	return prompt, err
 }
@@ -77,6 +81,8 @@ func (t *turn) awaitEnd(ctx context.Context) (reason string, err error) {
 			reason = wire.ReasonMatched
 		case m.exited:
 			reason = wire.ReasonExited
+		case m.blocked:
+			reason = wire.ReasonBlocked
 		case t.until == nil && (m.ready == ready.Prompt || t.promptIsBack(m)):
 			reason = wire.ReasonPrompt
 		case (t.request.QuietMS != nil || t.until == nil && m.ready != ready.Busy) && m.quiet >= t.request.Quiet(turnQuiet):

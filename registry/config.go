@@ -19,8 +19,12 @@ type Config struct {
 	MaxSessions int  `json:"maxSessions"`
 	// RequireToken makes even the owner's local programs show the token.
 	RequireToken bool `json:"requireToken"`
+	// Agents is the owner's own coding agents, by the id that spawns them.
+	Agents map[string]AgentConfig `json:"agents"`
 	// AllowedOrigins is the web pages that may call in, with the token.
 	AllowedOrigins []string `json:"allowedOrigins"`
+	// OpenRunTabs opens a browser tab for each shell run of an automation.
+	OpenRunTabs bool `json:"openRunTabs"`
 	// Notify is nil while notifications are off.
 	Notify *Notify `json:"notify"`
 }
@@ -34,6 +38,12 @@ type Notify struct {
 	Link        string   `json:"link,omitempty"`
 	Screen      bool     `json:"screen,omitempty"`
 	WorkSeconds int      `json:"workSeconds,omitempty"`
+}
+
+// AgentConfig is how an agent that localterm does not know is started.
+type AgentConfig struct {
+	Command    []string `json:"command"`
+	ResumeArgs []string `json:"resumeArgs"` // added when it is revived
 }
 
 func (h Home) configPath() string { return h.Path("config.json") }

@@ -63,8 +63,21 @@ type Meta struct {
 	// WatchToken only shows the session, where Token also controls it.
 	WatchToken string `json:"watch_token"`
 	Share      Share  `json:"share,omitzero"`
+	Spawn      *Spawn `json:"spawn,omitempty"`
 	// Command is how the command that a shell was started with has ended.
 	Command *CommandResult `json:"command_result,omitempty"`
+}
+
+// Spawn ties a session to a workspace.
+type Spawn struct {
+	Workspace string `json:"workspace"`
+	Terminal  int64  `json:"terminal"`        // its number in the gateway
+	Agent     string `json:"agent,omitempty"` // "" for a shell
+	Role      string `json:"role,omitempty"`
+	// Conversation is what the agent is given to resume.
+	Conversation string `json:"conversation,omitempty"`
+	// BearerHash is the SHA-256, in hex, of the token that the agent shows to the MCP server.
+	BearerHash string `json:"bearer_hash,omitempty"`
 }
 
 // Share says where beyond this machine a session can be reached.

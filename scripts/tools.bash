@@ -34,3 +34,25 @@ from_conda_forge() {
 	echo "installing $1 $2" >&2
 	(umask 022 && micromamba create -y -q -p "$tool_cache/$1-$2" --override-channels -c conda-forge "$1=$2" >&2)
 }
+
+# want_pi installs the coding agent pi into $pi_dir, with a Node that is new enough for it and serves
+# nothing else. $tool_cache/pi runs it.
+pi_version=1.10.0
+pi_dir=$tool_cache/pi-$pi_version
+want_pi() {
+	local node=$tool_cache/nodejs-24/bin/node
+	[[ -x $pi_dir/pi && $tool_cache/pi -ef $pi_dir/pi ]] && return 0
+	if [[ ! -x $node ]] && ! from_conda_forge nodejs 24; then
+		node=$(node -p 'const [a, b] = process.versions.node.split("."); a * 100 + +b >= 2219 ? process.execPath : ""' 2>/dev/null) || true
+	fi
+	if [[ -x $node ]] && (
+		umask 022 && echo "installing pi $pi_version" >&2 &&
+			PATH=${node%/*}:$PATH npm install --prefix "$pi_dir" --silent --ignore-scripts --no-audit --no-fund "@earendil-works/pi-coding-agent@$pi_version" >&2 &&
+			printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$node" "$pi_dir/node_modules/.bin/pi" >"$pi_dir/pi" &&
+			chmod 755 "$pi_dir/pi" && ln -sf "$pi_dir/pi" "$tool_cache/pi"
+	); then
+		return 0
+	fi
+	echo "not installed: pi (it needs npm, and micromamba or Node 22.19)" >&2
+	return 1
+}

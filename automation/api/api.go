@@ -33,6 +33,8 @@ func Register(t *route.Table, home registry.Home, events *bus.Bus) {
 	a.addTurns(t)
 	a.addEvents(t)
 	a.addPTY(t)
+	a.addDesktop(t)
+	addGit(t)
 }
 
 func (a api) open(r *http.Request) (client.Session, error) {
@@ -64,6 +66,9 @@ func on[In, Out any](open func(*http.Request) (client.Session, error), serve fun
 	}
 }
 
+// maxVariableBytes is what Linux takes, less the '=' and the final NUL.
+const maxVariableBytes = 128<<10 - 2
+
 // shellBody is what the routes that start a shell share.
 type shellBody struct {
 	Cwd   *string           `json:"cwd" doc:"An absolute path. The default is the owner's home."`
@@ -78,6 +83,9 @@ func (b shellBody) spec() (client.Spec, error) {
 	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
 		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(b.Env[name], "\x00") {
 			return spec, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
+		}
+		if len(name)+len(b.Env[name]) > maxVariableBytes {
+			return spec, route.Invalid("env.%.100s is over the limit of a variable, which is 128 KiB", name)
 		}
 		spec.Env = append(spec.Env, name+"="+b.Env[name])
 	}

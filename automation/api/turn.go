@@ -33,7 +33,7 @@ func (b turnBody) check() error {
 type turnReply struct {
 	Output          string      `json:"output"`
 	Prompt          string      `json:"prompt"`
-	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|exited|timeout"`
+	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|timeout"`
 	Ready           ready.State `json:"ready"`
 	ExitCode        *int        `json:"exitCode"`
 	Cursor          string      `json:"cursor"`
@@ -41,6 +41,7 @@ type turnReply struct {
 	PendingMessages int         `json:"pendingMessages"`
 	HumanInput      bool        `json:"humanInput"`
 	Truncated       bool        `json:"truncated"`
+	Question        string      `json:"question,omitempty" doc:"What a blocked agent asks."`
 	Typed           bool        `json:"typed" doc:"False if the program never listened."`
 }
 
@@ -108,7 +109,7 @@ func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes,
 	})
 	return turnReply{
-		t.Output, t.Prompt, t.Reason, t.Ready, t.ExitCode, client.Cursor(t.Cursor), t.Duration.Milliseconds(), t.PendingMessages, t.HumanInput, t.Truncated, t.Typed,
+		t.Output, t.Prompt, t.Reason, t.Ready, t.ExitCode, client.Cursor(t.Cursor), t.Duration.Milliseconds(), t.PendingMessages, t.HumanInput, t.Truncated, t.Question, t.Typed,
 	}, err
 }
 

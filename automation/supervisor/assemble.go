@@ -12,6 +12,7 @@ import (
 	"localterm/registry"
 	"localterm/viewer/guard"
 	"localterm/viewer/notify"
+	"localterm/viewer/phone"
 	"localterm/viewer/share"
 )
 
@@ -24,10 +25,16 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	workers := []worker{bus.NewFinder(events, home).Run}
 	api.Register(table, home, events)
 
-	shares := share.New(home, events, port, func(func(registry.Meta) bool) http.Handler { return http.NotFoundHandler() })
+	pages := phone.New(home, events)
+	table.Mount(pages.Handler(func(registry.Meta) bool { return true }), "/view/", "/kill/")
+	table.Mount(pages.ListHandler(), "GET /{$}", "GET /sessions.json")
+	shares := share.New(home, events, port, pages.Handler)
 	notifier := notify.New(home, events, shares.Addresses)
 	workers = append(workers, shares.Run, notifier.Run)
 	api.RegisterSharing(table, home, shares, notifier)
+	engine, automating := assembleAutomations(home, table, events, shares, notifier)
+	workers = append(workers, automating...)
+	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
 
 	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
 		count, err := home.CountRunning()
@@ -41,5 +48,5 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	route.Add(table, "GET /api/openapi.json", route.Doc{Summary: "Describe these routes"}, func(*http.Request, route.None) (map[string]any, error) {
 		return table.OpenAPI(registry.Version()), nil
 	})
-	return door.Wrap(table, "/view/", "/kill/", "/api/webhooks/"), workers
+	return door.Wrap(table, "/view/", "/kill/", api.WebhookPath), workers
 }

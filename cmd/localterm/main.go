@@ -8,6 +8,7 @@ import (
 	"localterm/cli"
 	"localterm/host"
 	"localterm/host/wire"
+	"localterm/registry/secret"
 )
 
 func main() {
@@ -16,6 +17,9 @@ func main() {
 	}
 	if len(os.Args) > 1 && os.Args[1] == wire.SupervisorArg {
 		os.Exit(supervisor.Main(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == secret.ShimArg {
+		os.Exit(secret.ShimMain(os.Args[2:]))
 	}
 	os.Exit(cli.Main(os.Args))
 }

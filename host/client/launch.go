@@ -42,7 +42,11 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 		return started, err
 	}
 	started.Warnings = warnings
-	err = admit(home, spec.Name, spec.Label, func(name string) error {
+	wouldBeName := spec.Label
+	if spec.Owner != "" { // names are the user's
+		wouldBeName = ""
+	}
+	err = admit(home, spec.Name, wouldBeName, func(name string) error {
 		if started.Dir, err = home.NewDir(); err != nil {
 			return err
 		}
@@ -56,7 +60,12 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 }
 
 // Revive starts an ended session's command again, in its last directory and below its old output.
-func (s Session) Revive() (started Started, err error) {
+func (s Session) Revive() (Started, error) {
+	return s.ReviveAs(func(registry.Meta, *Spec) error { return nil })
+}
+
+// ReviveAs is Revive in which adapt may change what is started.
+func (s Session) ReviveAs(adapt func(registry.Meta, *Spec) error) (started Started, err error) {
 	meta, err := s.meta()
 	if err != nil {
 		return started, err
@@ -67,6 +76,9 @@ func (s Session) Revive() (started Started, err error) {
 	spec := Spec{Argv: append([]string{meta.Cmd}, meta.Args...), Cwd: meta.Cwd, Size: wire.Size{Cols: meta.Cols, Rows: meta.Rows}}
 	if strings.Contains(meta.Cmd, "/") { // it may have been relative to the first directory
 		spec.Argv[0] = cmp.Or(meta.Path, meta.Cmd)
+	}
+	if err := adapt(meta, &spec); err != nil {
+		return started, err
 	}
 	launch, warnings, err := prepare(s.Dir.Home(), spec)
 	if err != nil {
@@ -138,6 +150,7 @@ func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []stri
 	}
 	env := append(append(inheritedEnv(), "PWD="+cwd), spec.Env...)
 	env, warnings = withHookEnv(home, cwd, env)
+	env = withShims(home, env)
 	if runtime.GOOS == "darwin" && cmp.Or(shell.Getenv(env, "LC_ALL"), shell.Getenv(env, "LC_CTYPE"), shell.Getenv(env, "LANG")) == "" {
 		env = append(env, "LANG=C.UTF-8")
 	}

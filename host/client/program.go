@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,9 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"localterm/host/shell"
+	"localterm/registry"
 )
 
 // inheritedEnv is this process's environment, less what describes the terminal or agent that it runs in.
@@ -73,6 +77,18 @@ func loginShell() string {
 	return ""
 }
 
+const defaultPath = "/usr/local/bin:/usr/bin:/bin"
+
+// withShims puts the shims first in PATH, if there are any.
+func withShims(home registry.Home, env []string) []string {
+	shims := home.ShimsPath()
+	if checkDirectory(shims) != nil {
+		return env
+	}
+	rest := slices.DeleteFunc(filepath.SplitList(cmp.Or(shell.Getenv(env, "PATH"), defaultPath)), func(dir string) bool { return dir == shims })
+	return append(env, "PATH="+strings.Join(append([]string{shims}, rest...), ":"))
+}
+
 // findProgram looks name up as a shell in cwd with this PATH would.
 func findProgram(name, cwd, path string) (string, error) {
 	fromCwd := func(file string) string {
@@ -84,10 +100,7 @@ func findProgram(name, cwd, path string) (string, error) {
 	if strings.Contains(name, "/") {
 		return fromCwd(name), checkExecutable(fromCwd(name))
 	}
-	if path == "" {
-		path = "/usr/local/bin:/usr/bin:/bin"
-	}
-	for _, dir := range filepath.SplitList(path) {
+	for _, dir := range filepath.SplitList(cmp.Or(path, defaultPath)) {
 		if file := fromCwd(filepath.Join(dir, name)); checkExecutable(file) == nil {
 			return file, nil
 		}

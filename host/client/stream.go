@@ -25,6 +25,7 @@ type Stream struct {
 // An Update is one step of a Stream: a snapshot, more output, or the end.
 type Update struct {
 	Size  *wire.Size // set for a snapshot
+	Whole bool       // the snapshot has the history that Repaint asked for
 	Data  []byte
 	Ended *registry.Meta
 }
@@ -54,9 +55,9 @@ func (s *Stream) Next() (Update, error) {
 		switch {
 		case err != nil:
 			return s.broken(err)
-		case kind == wire.FrameSnapshot:
+		case kind == wire.FrameSnapshot, kind == wire.FrameWhole:
 			size, data := wire.CutSize(payload)
-			return Update{Size: &size, Data: data}, size.Check()
+			return Update{Size: &size, Whole: kind == wire.FrameWhole, Data: data}, size.Check()
 		case kind == wire.FrameOutput:
 			return Update{Data: payload}, nil
 		case kind == wire.FrameExit:
@@ -83,6 +84,14 @@ func (s *Stream) Type(keys []byte) error { return wire.WriteFrame(s.conn, wire.F
 // Resize reports the viewer's new size.
 func (s *Stream) Resize(size wire.Size) error {
 	return wire.WriteFrame(s.conn, wire.FrameResize, size.Bytes())
+}
+
+// Repaint asks for a snapshot in place of the output that the host has not sent yet.
+func (s *Stream) Repaint(withHistory bool) error {
+	if withHistory {
+		return wire.WriteFrame(s.conn, wire.FrameRepaint, []byte{1})
+	}
+	return wire.WriteFrame(s.conn, wire.FrameRepaint, nil)
 }
 
 // Close detaches.

@@ -69,6 +69,9 @@ func (s Script) Write() error {
 	}
 	if s.Hooked {
 		before += s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings()
+		if s.Kind == Bash { // the others have a hook that runs before each command
+			before += "{ __lt_use_shims; } 2>/dev/null\n"
+		}
 		if after = "{ __lt_done; } 2>/dev/null\n"; s.Kind == Fish {
 			after = "set --erase __lt_nonce\n"
 		}

@@ -20,12 +20,20 @@ done
 PATH=$__lt_path
 unset __lt_login __lt_files __lt_file __lt_rest __lt_path
 
+# Shims may have come or gone since the shell started.
+__lt_use_shims() {
+	[[ -d $__lt_shims ]] || return 0
+	[[ :${PATH-}: == *:"$__lt_shims":* ]] || PATH=$__lt_shims:${PATH-}
+	builtin hash -r || :
+}
+
 __lt_prompt() {
 	local code=${__lt_code-$?} dir=${PWD-}
 	dir=${dir//%/%25} dir=${dir// /%20} dir=${dir//$'\n'/%0A} dir=${dir//[[:cntrl:]]/?}
 	# An error or Ctrl-C has cut an exec short of its own end mark.
 	[[ -z ${__lt_nonce-} ]] || builtin printf '\e]7770;end;%s;%s\a' "$__lt_nonce" "$code"
 	unset __lt_nonce __lt_code
+	__lt_use_shims
 	builtin printf '\e]133;D;%s\a\e]7;file://%s\a\e]133;A\a' "$code" "${HOSTNAME-}$dir"
 	# Each time, since themes set these again. A nested shell must not inherit them.
 	[[ ${PS1-} == *'\[\e]133;B\a\]'* ]] || PS1=${PS1-}'\[\e]133;B\a\]'

@@ -10,6 +10,10 @@ set --erase __lt_path __lt_entry
 
 function __lt_preexec --on-event fish_preexec
     printf '\e]133;C\a'
+    # Shims may have come since the shell started.
+    if test -d "$__lt_shims"; and not contains -- $__lt_shims $PATH
+        set -gx PATH $__lt_shims $PATH
+    end
 end
 
 function __lt_postexec --on-event fish_postexec

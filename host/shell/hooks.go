@@ -23,13 +23,15 @@ type Start struct {
 	Argv, Env []string
 	// Login loads the profile too, as a new terminal window does.
 	Login bool
+	// Shims is a folder that the hooks put first in PATH whenever it exists.
+	Shims string
 }
 
 // WithHooks changes start so that the shell loads the user's files and then the hooks, from a
 // file that it writes to dir. ok is false for a program that takes none, or whose flags forbid rc files.
 func WithHooks(start Start, dir string) (hooked Start, ok bool, err error) {
 	kind, args := Interactive(start.Argv), slices.Clone(start.Argv[1:])
-	settings := []string{"__lt_exec", filepath.Join(dir, scriptFile), "__lt_path", Getenv(start.Env, "PATH")}
+	settings := []string{"__lt_exec", filepath.Join(dir, scriptFile), "__lt_path", Getenv(start.Env, "PATH"), "__lt_shims", start.Shims}
 	var file, hooks string
 	switch {
 	case kind == Bash && !hasFlag(args, 'r', "--norc", "--rcfile", "--init-file", "--posix", "--restricted"):

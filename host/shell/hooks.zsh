@@ -42,6 +42,8 @@ __lt_expect() {
 __lt_preexec() {
 	emulate -L zsh
 	builtin printf '\e]133;C\a' >/dev/tty
+	# Shims may have come since the shell started. Setting the path also drops the remembered commands.
+	[[ -d $__lt_shims ]] && path=($__lt_shims ${path:#$__lt_shims})
 	__lt_expect
 }
 

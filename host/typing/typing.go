@@ -37,6 +37,13 @@ func Echoed(beforeCursor, typed string) bool {
 	return ending != "" && strings.HasSuffix(strings.TrimRight(beforeCursor, " "), ending[max(len(ending)-16, 0):])
 }
 
+// ShowsPaste says whether a screen has the end of text on it, or the placeholder that agents show for a long paste.
+func ShowsPaste(screen, text string) bool {
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	text = squeeze(text)
+	return strings.Contains(screen, "[Pasted ") || strings.Contains(screen, "[paste #") || strings.Contains(squeeze(screen), text[max(len(text)-24, 0):])
+}
+
 // SamePrompt says whether line ends in prompt. Digits may differ, as in "In [7]:".
 func SamePrompt(line, prompt string) bool {
 	withoutDigits := func(s string) string {

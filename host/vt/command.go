@@ -51,7 +51,11 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 				t.reportColor(strconv.Itoa(code+i), colors[i], terminator)
 			}
 		}
-	case 5, 13, 14, 17, 19, 21, 22, 50, 52, 7501: // among them the clipboard, which is not a program's to read
+	case 7501: // a program asks whether it may report its state
+		if string(payload) == "?" {
+			t.answer("\x1b]7501;?%s", terminator)
+		}
+	case 5, 13, 14, 17, 19, 21, 22, 50, 52: // among them the clipboard, which is not a program's to read
 		t.parser.answered = bytes.HasSuffix(payload, []byte{'?'})
 	}
 	if t.OnOSC != nil {

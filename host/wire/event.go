@@ -22,7 +22,10 @@ const (
 	EventCommandEnd   = "command_end"
 	EventNotification = "notification"
 	EventInbox        = "inbox"
-	EventReady        = "ready"   // the readiness, the foreground command or the password prompt has changed
+	EventReady        = "ready" // the readiness, the foreground command or the password prompt has changed
+	EventAgent        = "agent_state"
+	EventDelivered    = "input_delivered" // of an inject, whose key is the MessageID
+	EventRejected     = "input_rejected"
 	EventUpdated      = "updated" // anything else in the record has
 )
 
@@ -42,6 +45,7 @@ type Event struct {
 	Ready      ready.State `json:"ready,omitempty"`
 	Foreground string      `json:"foreground,omitempty"`
 	Password   bool        `json:"password,omitempty"`
+	Agent      *Agent      `json:"agent,omitempty"`
 	WorkedMS   int64       `json:"worked_ms,omitempty"` // from the last input until it wanted more
 }
 

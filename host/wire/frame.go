@@ -21,6 +21,8 @@ const (
 	FrameExit     = 'X' // from the host: the final record, as JSON
 	FrameInput    = 'I' // to the host: keys
 	FrameResize   = 'R' // to the host: the viewer's new size
+	FrameRepaint  = 'P' // to the host: a wish for a snapshot, or with any payload for a FrameWhole
+	FrameWhole    = 'W' // from the host: a snapshot with history, as the first one has
 )
 
 const maxFrameBytes = 256 << 20

@@ -49,11 +49,12 @@ type Launch struct {
 
 // Options is the rest of what a new session can be given.
 type Options struct {
-	Label    string `json:"label,omitempty"`
-	Owner    string `json:"owner,omitempty"`
-	Scope    string `json:"scope,omitempty"` // the directory that it is made for, if not its first one
-	Login    bool   `json:"login,omitempty"` // the program is a shell, whatever its name, and loads its profile
-	Unpinned bool   `json:"unpinned,omitempty"`
+	Label    string          `json:"label,omitempty"`
+	Owner    string          `json:"owner,omitempty"`
+	Spawn    *registry.Spawn `json:"spawn,omitempty"`
+	Scope    string          `json:"scope,omitempty"` // the directory that it is made for, if not its first one
+	Login    bool            `json:"login,omitempty"` // the program is a shell, whatever its name, and loads its profile
+	Unpinned bool            `json:"unpinned,omitempty"`
 	// Command is run by the shell at its first prompt, for up to CommandTimeoutMS if that is set.
 	Command          string `json:"command,omitempty"`
 	CommandTimeoutMS int64  `json:"command_timeout_ms,omitempty"`
@@ -88,6 +89,7 @@ type Status struct {
 	Ready      ready.State `json:"ready"`
 	Foreground string      `json:"foreground,omitempty"` // the command that has the terminal
 	Password   bool        `json:"password,omitempty"`   // it is reading a line without showing it
+	Agent      *Agent      `json:"agent,omitempty"`
 	Activity   string      `json:"activity,omitempty"`
 	Clients    int         `json:"clients,omitempty"` // attached terminals and pages
 }
@@ -130,6 +132,8 @@ type SendRequest struct {
 	Paste bool `json:"paste,omitempty"`
 	// Person marks the keys as a person's: they wait for nobody, and agents wait for them.
 	Person bool `json:"person,omitempty"`
+	// Secret types the input and Enter at a password prompt, and refuses anywhere else.
+	Secret bool `json:"secret,omitempty"`
 }
 
 // SendReply says whether the program has stopped reading, so that the host holds the rest for it.
@@ -186,7 +190,8 @@ type IdleReply struct {
 	Reason   string      `json:"reason"`
 	Ready    ready.State `json:"ready"`
 	ExitCode *int        `json:"exit_code"`
-	Screen   string      `json:"screen,omitempty"` // after a timeout
+	Question string      `json:"question,omitempty"` // of a blocked agent
+	Screen   string      `json:"screen,omitempty"`   // after a timeout
 }
 
 // TurnRequest is the body of POST /turn.
@@ -217,7 +222,8 @@ type TurnReply struct {
 	Ready      ready.State `json:"ready"`
 	ExitCode   *int        `json:"exit_code"`
 	Cursor     int64       `json:"cursor"`
-	HumanInput bool        `json:"human_input"` // a person typed meanwhile
+	Question   string      `json:"question,omitempty"` // of a blocked agent
+	HumanInput bool        `json:"human_input"`        // a person typed meanwhile
 	Truncated  bool        `json:"truncated"`
 	Typed      bool        `json:"typed"`                // false if the program never listened
 	LinesLeft  int         `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came

@@ -27,7 +27,7 @@ const (
 
 // The code stands in the link's fragment, so neither a proxy's log nor a chat app's preview gets it.
 const loginScript = `fetch(location.pathname, {method: "POST", body: location.hash.slice(1)}).then(
-  (reply) => reply.ok ? location.replace("/") : document.body.textContent = "This link was used or is too old. Run localterm login for a new one.");`
+  (reply) => reply.ok ? location.replace("/" + location.search) : document.body.textContent = "This link was used or is too old. Run localterm login for a new one.");`
 
 const loginPage = `<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width"><meta name="color-scheme" content="dark light">
 <title>localterm</title><body>Logging in…<script>` + loginScript + `</script>`

@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"localterm/host/agentstate"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// Limits of Output.
+const (
+	DefaultTail = 40
+	MaxTail     = 500
+)
+
+// Terminal is a running session that was spawned in a workspace: an agent's, or a shell's.
+type Terminal struct {
+	Session client.Session
+	wire.Status
+	Workspace Workspace
+}
+
+// StateName is an agent's state as the gateway and the MCP tools call it, or "" while it is not known.
+func StateName(agent *wire.Agent) string {
+	if agent == nil {
+		return ""
+	}
+	return map[agentstate.State]string{
+		agentstate.Idle: "Idle", agentstate.Working: "Working", agentstate.Blocked: "InputNeeded", agentstate.Done: "Done", agentstate.Failed: "Stalled",
+	}[agent.State]
+}
+
+// spawned is the records of the running terminals of one workspace, or of all for "", oldest first.
+func (f Fleet) spawned(key string) ([]registry.Meta, error) {
+	metas, _, err := f.Home.List()
+	return slices.DeleteFunc(metas, func(m registry.Meta) bool {
+		return m.Status != registry.Running || m.Spawn == nil || key != "" && m.Spawn.Workspace != key
+	}), err
+}
+
+// Terminals lists the running ones, by workspace and then by age.
+func (f Fleet) Terminals(ctx context.Context) (terminals []Terminal, warnings []string, err error) {
+	workspaces, warnings, err := f.Workspaces()
+	statuses, _, listError := client.List(ctx, f.Home)
+	for _, status := range client.Running(statuses) {
+		if status.Spawn == nil {
+			continue
+		}
+		t := Terminal{client.Session{Dir: f.Home.Dir(status.ID)}, status, Workspace{Key: status.Spawn.Workspace, Name: status.Spawn.Workspace, Dir: status.Cwd}}
+		if i := slices.IndexFunc(workspaces, func(w Workspace) bool { return w.Key == t.Workspace.Key }); i >= 0 {
+			t.Workspace = workspaces[i]
+		}
+		terminals = append(terminals, t)
+	}
+	slices.SortStableFunc(terminals, func(a, b Terminal) int { return cmp.Compare(a.Workspace.Key, b.Workspace.Key) })
+	return terminals, warnings, cmp.Or(err, listError)
+}
+
+// terminal is the newest running one that fits.
+func (f Fleet) terminal(ctx context.Context, key string, fits func(*registry.Spawn) bool) (t Terminal, found bool, err error) {
+	metas, err := f.spawned(key)
+	for _, meta := range slices.Backward(metas) {
+		if !fits(meta.Spawn) {
+			continue
+		}
+		t.Session = client.Session{Dir: f.Home.Dir(meta.ID)}
+		if t.Status, err = t.Session.LiveStatus(ctx); err != nil {
+			continue // it has ended just now
+		}
+		if t.Workspace, err = f.Workspace(meta.Spawn.Workspace); err != nil {
+			t.Workspace = Workspace{Key: meta.Spawn.Workspace, Name: meta.Spawn.Workspace, Dir: meta.Cwd}
+		}
+		return t, true, nil
+	}
+	if wire.CodeOf(err) == wire.CodeExited {
+		err = nil
+	}
+	return Terminal{}, false, err
+}
+
+// AgentIn is the agent that runs in a workspace; of several, the newest.
+func (f Fleet) AgentIn(ctx context.Context, workspace string) (Terminal, error) {
+	w, err := f.Workspace(workspace)
+	if err != nil {
+		return Terminal{}, err
+	}
+	t, found, err := f.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent != "" })
+	if !found && err == nil {
+		err = fmt.Errorf("%w in workspace %s (start one with `localterm spawn %s`)", ErrNoAgent, w.Key, w.Key)
+	}
+	return t, err
+}
+
+// ByNumber is the running terminal with this number.
+func (f Fleet) ByNumber(ctx context.Context, number int64) (t Terminal, found bool, err error) {
+	return f.terminal(ctx, "", func(s *registry.Spawn) bool { return s.Terminal == number })
+}
+
+// ByBearer is the running agent that was given this token for MCP.
+func (f Fleet) ByBearer(ctx context.Context, bearer string) (t Terminal, found bool, err error) {
+	hash := []byte(hashOf(bearer))
+	return f.terminal(ctx, "", func(s *registry.Spawn) bool { return subtle.ConstantTimeCompare([]byte(s.BearerHash), hash) == 1 })
+}
+
+func hashOf(bearer string) string {
+	sum := sha256.Sum256([]byte(bearer))
+	return hex.EncodeToString(sum[:])
+}
+
+// Output is a session's last lines as plain text. A count of 0 is the default, and others are brought into range.
+func Output(ctx context.Context, session client.Session, count int) (text string, lines int, err error) {
+	count = min(max(cmp.Or(count, DefaultTail), 1), MaxTail)
+	tail, err := session.Tail(ctx, client.TailQuery{Lines: count})
+	all := client.LastOf(append(tail.Lines, tail.Partial...), count)
+	return strings.Join(all, "\n"), len(all), err
+}

@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// What a spawned agent finds in its environment.
+const (
+	MCPURLVariable    = "LOCALTERM_MCP_URL"
+	MCPBearerVariable = "LOCALTERM_MCP_TOKEN"
+	// MCPPath is where the supervisor serves MCP to spawned agents.
+	MCPPath = "/mcp"
+)
+
+// firstPromptHoldMS leaves a person the time to answer the dialog that an agent shows in a new folder.
+const firstPromptHoldMS = 30 * 60 * 1000
+
+// Roles is what an agent can be spawned as.
+func Roles() []string { return []string{"Worker", "Reviewer", "Planner", "Coordinator", "Integrator"} }
+
+// Order says what to start in a workspace.
+type Order struct {
+	Workspace string
+	Agent     string // "" for a shell
+	Cwd       string // the workspace's directory if empty
+	Prompt    string // handed over once the agent can take it; a shell runs it
+	Role      string
+	Args      []string // more arguments for the agent
+	// ForceNew starts another even if one of this kind runs there.
+	ForceNew bool
+	// Supervisor is the origin at which MCP is served.
+	Supervisor string
+}
+
+// Spawned is the outcome of an Order.
+type Spawned struct {
+	client.Session
+	Meta     registry.Meta
+	Reused   bool // it was running already
+	Warnings []string
+}
+
+// Spawn starts an agent or a shell as an ordinary session, with this process's environment.
+func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
+	w, err := f.Workspace(order.Workspace)
+	if err != nil {
+		return spawned, err
+	}
+	role := slices.IndexFunc(Roles(), func(role string) bool { return strings.EqualFold(role, order.Role) })
+	switch {
+	case role >= 0:
+		order.Role = Roles()[role]
+	case order.Role != "":
+		return spawned, fmt.Errorf("the role %.100q is none of %s", order.Role, strings.Join(Roles(), ", "))
+	}
+	if len(order.Prompt) > wire.MaxInjectBytes {
+		return spawned, fmt.Errorf("the prompt is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
+	}
+	// Under a lock, so that two orders for one workspace give one agent.
+	err = registry.WithLock(f.Home.Path("spawn.lock"), func() (err error) {
+		spawned, err = f.spawn(ctx, w, order)
+		return err
+	})
+	if err == nil && order.Agent != "" && strings.TrimSpace(order.Prompt) != "" {
+		if _, err := spawned.Inject(ctx, wire.InjectRequest{Text: order.Prompt, HoldMS: firstPromptHoldMS}); err != nil {
+			spawned.Warnings = append(spawned.Warnings, "the prompt was not handed over: "+err.Error())
+		}
+	}
+	return spawned, err
+}
+
+func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, error) {
+	if order.Agent != "" && !order.ForceNew {
+		if t, found, err := f.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent == order.Agent }); found || err != nil {
+			return Spawned{Session: t.Session, Meta: t.Meta, Reused: true}, err
+		}
+	}
+	spec := client.Spec{Cwd: cmp.Or(order.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
+	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: order.Agent, Role: cmp.Or(order.Role, w.Role)}
+	var warnings []string
+	var err error
+	if order.Agent == "" {
+		spec.Label, spec.Command = w.Key+"-shell", order.Prompt
+	} else if warnings, err = f.prepare(&spec, order.Args, order.Supervisor, false); err != nil {
+		return Spawned{}, err
+	}
+	err = f.change(func(file *workspaceFile) error {
+		file.LastTerminal++
+		spec.Spawn.Terminal = file.LastTerminal
+		return nil
+	})
+	if err != nil {
+		return Spawned{}, err
+	}
+	started, err := client.Start(f.Home, spec)
+	if err == nil && order.Role != "" && order.Role != w.Role {
+		if _, err := f.Update(w.Key, func(w *Workspace) { w.Role = order.Role }); err != nil {
+			warnings = append(warnings, "the role is not stored: "+err.Error())
+		}
+	}
+	return Spawned{Session: started.Session, Meta: started.Meta, Warnings: append(warnings, started.Warnings...)}, err
+}
+
+// prepare fills in how an agent is started or resumed, with a fresh bearer.
+func (f Fleet) prepare(spec *client.Spec, args []string, supervisor string, resume bool) (warnings []string, err error) {
+	recipe, err := f.recipe(spec.Spawn.Agent)
+	if err != nil {
+		return nil, err
+	}
+	bearer := registry.NewToken() + registry.NewToken()
+	spec.Spawn.BearerHash = hashOf(bearer)
+	spec.Env = append(spec.Env, MCPURLVariable+"="+supervisor+MCPPath, MCPBearerVariable+"="+bearer)
+	return recipe(&launch{Spec: spec, home: f.Home, mcpURL: supervisor + MCPPath, args: args, resume: resume})
+}
+
+// Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
+func (f Fleet) Revive(session client.Session, supervisor func() (string, error)) (client.Started, error) {
+	var warnings []string
+	started, err := session.ReviveAs(func(meta registry.Meta, spec *client.Spec) error {
+		if meta.Spawn == nil || meta.Spawn.Agent == "" {
+			return nil
+		}
+		origin, err := supervisor()
+		if spec.Spawn = new(*meta.Spawn); err == nil {
+			warnings, err = f.prepare(spec, nil, origin, true)
+		}
+		return err
+	})
+	started.Warnings = append(warnings, started.Warnings...)
+	return started, err
+}

@@ -1,0 +1,235 @@
+// Package agent is coding agents as first-class sessions: the workspaces they work in, how each
+// is started, and who runs where. It works on files and hosts alone, so the CLI and the supervisor share it.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"localterm/registry"
+	"localterm/registry/atomicfile"
+)
+
+// WorkspacesFile is where workspaces are stored. Whoever follows them watches it.
+const WorkspacesFile = "workspaces.json"
+
+const (
+	workspacesVersion = 1
+	// MaxWorkspaces limits how many there can be.
+	MaxWorkspaces = 10_000
+	maxKeyBytes   = 100
+	maxNameBytes  = 1024
+)
+
+// Errors that callers tell apart.
+var (
+	ErrNoWorkspace = errors.New("no such workspace")
+	ErrNoAgent     = errors.New("no agent is running")
+)
+
+// Workspace is one unit of work. Times are epoch milliseconds.
+type Workspace struct {
+	Key  string `json:"key"`
+	Name string `json:"name"`
+	Dir  string `json:"dir"`
+	// Source is the repository that Dir is a worktree of, if localterm has made that worktree.
+	Source    string   `json:"source,omitempty"`
+	Branch    string   `json:"branch,omitempty"` // of that worktree
+	Repo      string   `json:"repo,omitempty"`   // the repository's name
+	Role      string   `json:"role,omitempty"`
+	Blocker   *Blocker `json:"blocker,omitempty"`
+	CreatedAt int64    `json:"created_at"`
+}
+
+// Blocker is why a workspace's agent says that it cannot go on.
+type Blocker struct {
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+	Since  int64  `json:"since"`
+}
+
+// Fleet is the workspaces and agents of one state folder.
+type Fleet struct{ Home registry.Home }
+
+// workspaceFile keeps its rows unread, so that a bad one costs only itself and is never lost.
+type workspaceFile struct {
+	atomicfile.Versioned
+	LastTerminal int64             `json:"last_terminal"`
+	Rows         []json.RawMessage `json:"workspaces"`
+}
+
+func (f Fleet) read() (file workspaceFile, err error) {
+	if err = atomicfile.ReadJSON(f.Home.Path(WorkspacesFile), &file, workspacesVersion); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return file, err
+}
+
+func (f Fleet) change(edit func(*workspaceFile) error) error {
+	if err := f.Home.Create(); err != nil {
+		return err
+	}
+	return registry.WithLock(f.Home.Path("workspaces.lock"), func() error {
+		file, err := f.read()
+		if err == nil {
+			err = edit(&file)
+		}
+		if file.Version = workspacesVersion; err != nil {
+			return err
+		}
+		return atomicfile.WriteJSON(f.Home.Path(WorkspacesFile), file)
+	})
+}
+
+func parseRow(row json.RawMessage) (w Workspace, err error) {
+	if err = json.Unmarshal(row, &w); err == nil && (w.Key == "" || w.Dir == "") {
+		err = errors.New("it lacks a key or a directory")
+	}
+	return w, err
+}
+
+// find is the place of the workspace with this key, or -1.
+func (file *workspaceFile) find(key string) (Workspace, int) {
+	for i, row := range file.Rows {
+		if w, err := parseRow(row); err == nil && w.Key == key {
+			return w, i
+		}
+	}
+	return Workspace{}, -1
+}
+
+// Workspaces lists them by key, with a warning for each row that cannot be read.
+func (f Fleet) Workspaces() (workspaces []Workspace, warnings []string, err error) {
+	file, err := f.read()
+	for i, row := range file.Rows {
+		if w, problem := parseRow(row); problem == nil {
+			workspaces = append(workspaces, w)
+		} else {
+			warnings = append(warnings, fmt.Sprintf("row %d of %s is kept, but cannot be read: %v", i+1, WorkspacesFile, problem))
+		}
+	}
+	slices.SortFunc(workspaces, func(a, b Workspace) int { return cmp.Compare(a.Key, b.Key) })
+	return workspaces, warnings, err
+}
+
+// Workspace finds one by its key, or else by a name that only it has.
+func (f Fleet) Workspace(ref string) (Workspace, error) {
+	all, _, err := f.Workspaces()
+	if err != nil {
+		return Workspace{}, err
+	}
+	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Key == ref }); i >= 0 {
+		return all[i], nil
+	}
+	if named := slices.DeleteFunc(all, func(w Workspace) bool { return w.Name != ref }); len(named) == 1 {
+		return named[0], nil
+	}
+	return Workspace{}, errNoWorkspace(ref)
+}
+
+func errNoWorkspace(ref string) error {
+	return fmt.Errorf("%w: %.200q (see `localterm workspace ls`)", ErrNoWorkspace, ref)
+}
+
+// NewWorkspace is what Add is given.
+type NewWorkspace struct {
+	Name string
+	Key  string // made of Name if empty
+	Dir  string // absolute
+	// Worktree makes a git worktree of the repository at Dir, on Branch or else on one named after the key.
+	Worktree bool
+	Branch   string
+}
+
+// KeyFor is the key that a name gives: lower-case letters, digits and dashes.
+func KeyFor(name string) string {
+	key := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	return cmp.Or(strings.Trim(key[:min(len(key), maxKeyBytes-8)], "-"), "workspace")
+}
+
+func (n NewWorkspace) check() error {
+	info, err := os.Stat(n.Dir)
+	switch isOdd := func(r rune) bool {
+		return !strings.ContainsRune("-_.", r) && KeyFor(string(r)) != strings.ToLower(string(r))
+	}; {
+	case strings.TrimSpace(n.Name) == "" || len(n.Name) > maxNameBytes:
+		return fmt.Errorf("a workspace needs a name of 1 to %d bytes", maxNameBytes)
+	case len(n.Key) > maxKeyBytes || strings.ContainsFunc(n.Key, isOdd) || strings.IndexAny(n.Key, "-.") == 0:
+		return fmt.Errorf("the key %.200q must be up to %d letters, digits, '-', '_' and '.', and start with a letter or digit", n.Key, maxKeyBytes)
+	case !filepath.IsAbs(n.Dir) || err != nil || !info.IsDir():
+		return fmt.Errorf("a workspace needs the absolute path of a directory, and %q is not one", n.Dir)
+	}
+	return nil
+}
+
+// Add makes a workspace. A failure leaves nothing behind.
+func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error) {
+	if err := n.check(); err != nil {
+		return w, err
+	}
+	w = Workspace{Key: cmp.Or(n.Key, KeyFor(n.Name)), Name: strings.TrimSpace(n.Name), Dir: filepath.Clean(n.Dir), Repo: repoName(ctx, n.Dir), CreatedAt: time.Now().UnixMilli()}
+	undo := func() {}
+	err = f.change(func(file *workspaceFile) (err error) {
+		if _, i := file.find(w.Key); i >= 0 {
+			return fmt.Errorf("there is a workspace %q already: choose another name or key", w.Key)
+		} else if len(file.Rows) >= MaxWorkspaces {
+			return fmt.Errorf("there are %d workspaces, which is the limit: remove one first", MaxWorkspaces)
+		}
+		if n.Worktree || n.Branch != "" {
+			w.Source, w.Dir, w.Branch = w.Dir, f.Home.Path("worktrees", w.Key), cmp.Or(n.Branch, "localterm/"+w.Key)
+			if undo, err = addWorktree(ctx, w); err != nil {
+				return err
+			}
+		}
+		row, err := json.Marshal(w)
+		file.Rows = append(file.Rows, row)
+		return err
+	})
+	if err != nil && undo != nil {
+		undo()
+	}
+	return w, err
+}
+
+// Update changes a workspace.
+func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error) {
+	err = f.change(func(file *workspaceFile) (err error) {
+		var i int
+		if w, i = file.find(key); i < 0 {
+			return errNoWorkspace(key)
+		}
+		edit(&w)
+		file.Rows[i], err = json.Marshal(w)
+		return err
+	})
+	return w, err
+}
+
+// Remove forgets a workspace in which nothing runs. A worktree that was made for it goes too, but
+// never with work in it that is not committed and merged. Any other directory stays.
+func (f Fleet) Remove(ctx context.Context, key string) error {
+	return f.change(func(file *workspaceFile) error {
+		w, i := file.find(key)
+		if i < 0 {
+			return errNoWorkspace(key)
+		}
+		if running, err := f.spawned(key); err != nil {
+			return err
+		} else if len(running) > 0 {
+			return fmt.Errorf("session %s is running in the workspace: end it first with `localterm kill %s`", running[0].ID, running[0].ID)
+		}
+		if file.Rows = slices.Delete(file.Rows, i, i+1); w.Source == "" {
+			return nil
+		}
+		return removeWorktree(ctx, w)
+	})
+}

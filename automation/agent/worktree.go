@@ -1,0 +1,97 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	command := exec.CommandContext(ctx, "git", args...)
+	// From inside one of git's hooks, these would point at another repository.
+	command.Dir, command.Env = dir, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	})
+	output, err := command.Output()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(string(failure.Stderr)))
+	}
+	return strings.TrimSpace(string(output)), err
+}
+
+// repoName is "owner/name" by the origin of the repository at dir, else its folder's name, or "" outside one.
+func repoName(ctx context.Context, dir string) string {
+	origin, _ := git(ctx, dir, "config", "remote.origin.url")
+	if parts := strings.FieldsFunc(strings.TrimSuffix(origin, ".git"), func(r rune) bool { return r == '/' || r == ':' }); len(parts) >= 3 && !filepath.IsAbs(origin) {
+		return strings.Join(parts[len(parts)-2:], "/")
+	}
+	if root, err := git(ctx, dir, "rev-parse", "--show-toplevel"); err == nil {
+		return filepath.Base(root)
+	}
+	return ""
+}
+
+func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
+	if _, err := git(ctx, w.Source, "rev-parse", "--verify", "HEAD"); err != nil {
+		return nil, fmt.Errorf("a worktree needs a git repository with a commit, and %s is none: %w", w.Source, err)
+	}
+	if name, err := git(ctx, w.Source, "check-ref-format", "--branch", w.Branch); err != nil || name != w.Branch {
+		return nil, fmt.Errorf("%q cannot name a branch", w.Branch)
+	}
+	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o700); err != nil {
+		return nil, err
+	}
+	args := []string{"worktree", "add", "--quiet", w.Dir, w.Branch}
+	_, isNew := git(ctx, w.Source, "rev-parse", "--verify", "refs/heads/"+w.Branch)
+	if isNew != nil {
+		args = []string{"worktree", "add", "--quiet", "-b", w.Branch, w.Dir}
+	}
+	_, taken := os.Lstat(w.Dir)
+	undo = func() {
+		ctx := context.WithoutCancel(ctx)
+		if taken != nil { // what fails to go is only untidy
+			_, _ = git(ctx, w.Source, "worktree", "remove", "--force", w.Dir)
+		}
+		if isNew != nil {
+			_, _ = git(ctx, w.Source, "branch", "-d", w.Branch)
+		}
+	}
+	_, err = git(ctx, w.Source, args...)
+	return undo, err
+}
+
+func removeWorktree(ctx context.Context, w Workspace) error {
+	if _, err := os.Stat(w.Dir); errors.Is(err, fs.ErrNotExist) {
+		_, _ = git(ctx, w.Source, "worktree", "prune") // the repository may be gone too; a branch stays
+		return nil
+	}
+	changes, err := git(ctx, w.Dir, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none")
+	if err != nil {
+		return err
+	}
+	if changes != "" {
+		return fmt.Errorf("%s has uncommitted work, so it stays: commit or discard that first", w.Dir)
+	}
+	// Its own branch, here or on a remote, does not count as having taken the commits in.
+	unmerged, err := git(ctx, w.Dir, "rev-list", "--count", "HEAD", "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
+	if err != nil {
+		return err
+	}
+	if unmerged != "0" {
+		return fmt.Errorf("%s has %s unmerged commits, so it stays: merge %s, or remove the worktree with git", w.Dir, unmerged, w.Branch)
+	}
+	if _, err := git(ctx, w.Source, "worktree", "remove", w.Dir); err != nil {
+		return err
+	}
+	if strings.HasPrefix(w.Branch, "localterm/") {
+		_, _ = git(ctx, w.Source, "branch", "-d", w.Branch) // git keeps one that it does not see as merged
+	}
+	return nil
+}

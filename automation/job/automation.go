@@ -1,0 +1,98 @@
+package job
+
+import (
+	"slices"
+	"time"
+)
+
+// How a run stands.
+const (
+	Running   = "running"
+	Completed = "completed"
+	Failed    = "failed"
+	Skipped   = "skipped"
+	Missed    = "missed" // only in history from the Node localterm
+)
+
+const (
+	active   = "active"
+	finished = "finished"
+	keptRuns = 20
+)
+
+// Automation is one as it is stored. Times are epoch milliseconds.
+type Automation struct {
+	ID string `json:"id"`
+	Spec
+	RunCount  int    `json:"runCount"`
+	Lifecycle string `json:"lifecycle" is:"oneof=active|finished"`
+	Runs      []Run  `json:"runs"` // newest first
+	CreatedAt int64  `json:"createdAt"`
+	UpdatedAt int64  `json:"updatedAt"`
+
+	// ScheduledThrough is the time up to which its schedule has been dealt with.
+	ScheduledThrough int64 `json:"scheduledThrough,omitempty"`
+	// Pending is set while a run is owed: for a webhook that was accepted, or a trigger that waits its turn.
+	Pending *Cause `json:"pending,omitempty"`
+}
+
+// Cause is why a run starts.
+type Cause struct {
+	Trigger      string `json:"trigger"`
+	ScheduledFor int64  `json:"scheduledFor,omitempty"`
+	Queued       bool   `json:"queued,omitempty"` // it came during another run
+}
+
+// Run is the record of one run. What it has printed is in an Output, stored apart.
+type Run struct {
+	RunID             string `json:"runId"`
+	Trigger           string `json:"trigger"`
+	ScheduledFor      int64  `json:"scheduledFor"`
+	StartedAt         *int64 `json:"startedAt"`
+	FinishedAt        *int64 `json:"finishedAt"`
+	Status            string `json:"status" is:"oneof=running|completed|failed|skipped|missed"`
+	ExitCode          *int   `json:"exitCode"`
+	CountsTowardLimit bool   `json:"countsTowardLimit"`
+	Unread            bool   `json:"unread"`
+	SessionID         string `json:"sessionId,omitempty"`
+	Reason            string `json:"reason,omitempty" doc:"Why it was skipped, or failed other than by its exit code."`
+}
+
+// Output is what a run has left to read.
+type Output struct {
+	Log          any      `json:"log" doc:"Text, an agent's entries, or null."`
+	Findings     *string  `json:"findings"`
+	ChangedFiles []string `json:"changedFiles"`
+}
+
+// fires says whether its trigger is to be heeded.
+func (a *Automation) fires() bool { return a.Enabled && a.Lifecycle == active }
+
+func (a *Automation) applyLimit() {
+	if a.Limit.Max > 0 && a.RunCount >= a.Limit.Max {
+		a.Lifecycle = finished
+	}
+}
+
+// run is nil once the record has left the history.
+func (a *Automation) run(id string) *Run {
+	if i := slices.IndexFunc(a.Runs, func(r Run) bool { return r.RunID == id }); i >= 0 {
+		return &a.Runs[i]
+	}
+	return nil
+}
+
+// record adds a run. The oldest make way, but not while they are under way.
+func (a *Automation) record(run Run) {
+	a.Runs = slices.Insert(a.Runs, 0, run)
+	for i := len(a.Runs) - 1; i > 0 && len(a.Runs) > keptRuns; i-- {
+		if a.Runs[i].Status != Running {
+			a.Runs = slices.Delete(a.Runs, i, i+1)
+		}
+	}
+}
+
+func (a *Automation) recordSkip(at time.Time, reason string) {
+	ms := at.UnixMilli()
+	a.record(Run{RunID: newUUID(), Trigger: BySchedule, ScheduledFor: ms, FinishedAt: &ms, Status: Skipped, Reason: reason})
+}

@@ -1,0 +1,95 @@
+package job
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"localterm/automation/route"
+	"localterm/automation/shape"
+)
+
+// Draft is the body that makes an automation.
+type Draft struct {
+	Name    string  `json:"name" is:"required,min=1,max=120"`
+	Trigger Trigger `json:"trigger" is:"required"`
+	Cwd     string  `json:"cwd" is:"required" doc:"An absolute path."`
+	Runner  Runner  `json:"runner" is:"required"`
+	Options
+}
+
+// Change is the body that changes one. Each field replaces the whole old value.
+type Change struct {
+	Name    *string  `json:"name" is:"min=1,max=120"`
+	Trigger *Trigger `json:"trigger"`
+	Cwd     *string  `json:"cwd"`
+	Runner  *Runner  `json:"runner"`
+	Options
+}
+
+// Options is the fields that have defaults.
+type Options struct {
+	Enabled          *bool                 `json:"enabled"`
+	Limit            *Limit                `json:"limit"`
+	CloseOnFinish    *bool                 `json:"closeOnFinish"`
+	RequestedSecrets *[]string             `json:"requestedSecrets" is:"max=32" each:"min=1,max=64"`
+	RedactOutput     *bool                 `json:"redactOutput" doc:"Only stored: runs are always redacted."`
+	Overlap          *string               `json:"overlap" is:"oneof=skip|queue" doc:"What a trigger does while a run is under way."`
+	Notify           *string               `json:"notify" is:"oneof=never|failure|always"`
+	TimeoutMS        shape.Optional[int64] `json:"timeoutMs" is:"nullable,min=1,max=2592000000" doc:"Null is none for a shell, and 10 minutes otherwise."`
+}
+
+func (d Draft) asChange() Change { return Change{&d.Name, &d.Trigger, &d.Cwd, &d.Runner, d.Options} }
+
+func replace[T any](field, with *T) {
+	if with != nil {
+		*field = *with
+	}
+}
+
+func (c Change) applyTo(s *Spec) {
+	token := s.Trigger.ID
+	replace(&s.Name, c.Name)
+	replace(&s.Trigger, c.Trigger)
+	replace(&s.Cwd, c.Cwd)
+	replace(&s.Runner, c.Runner)
+	replace(&s.Enabled, c.Enabled)
+	replace(&s.Limit, c.Limit)
+	replace(&s.CloseOnFinish, c.CloseOnFinish)
+	replace(&s.RequestedSecrets, c.RequestedSecrets)
+	replace(&s.RedactOutput, c.RedactOutput)
+	replace(&s.Overlap, c.Overlap)
+	replace(&s.Notify, c.Notify)
+	if c.TimeoutMS.Set {
+		s.TimeoutMS = c.TimeoutMS.Value
+	}
+	if s.Trigger.Kind == ByWebhook {
+		s.Trigger.ID = token
+	}
+	s.fillDefaults()
+}
+
+func (c Change) checkBody() error {
+	if c.Trigger != nil && c.Trigger.ID != "" {
+		return route.Invalid("trigger.id cannot be sent: a webhook's token is made for it")
+	}
+	var s Spec
+	c.applyTo(&s)
+	return s.checkValues()
+}
+
+// checkWorld holds what is changed against the calendar, the disk and the secrets.
+func (c Change) checkWorld(secrets func() ([]string, error)) error {
+	s := Spec{Cwd: "/"}
+	c.applyTo(&s)
+	if err := cmp.Or(s.checkSchedule(), s.checkCwd()); err != nil || len(s.RequestedSecrets) == 0 {
+		return err
+	}
+	known, err := secrets()
+	for _, name := range s.RequestedSecrets {
+		if err == nil && !slices.Contains(known, name) {
+			err = route.Errorf(http.StatusBadRequest, "invalid_secret", "requestedSecrets has %q, and there is no such secret (see `localterm secret list`)", name)
+		}
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package job
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// clockCheck is how often the wall clock is looked at. Timers stand still while the machine sleeps.
+	clockCheck = 20 * time.Second
+	// lateLimit is how late a schedule may still fire.
+	lateLimit = time.Minute
+	// Of the times that were passed over, this many are recorded, from this far back.
+	recordedSkips = 10
+	skipHorizon   = 14 * 24 * time.Hour
+	// clockCorrection is the step back beyond which the clock is taken to have been wrong, and times may fire again.
+	clockCorrection = 3 * time.Hour
+)
+
+func (e *Engine) keepTime(ctx context.Context) {
+	for {
+		var alarm <-chan time.Time
+		if next, waiting := e.tick(time.Now()); waiting {
+			alarm = time.After(min(time.Until(next), clockCheck))
+		}
+		select {
+		case <-alarm:
+		case <-e.retime:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// tick deals with all that is due at now, and says when to look again, if ever.
+func (e *Engine) tick(now time.Time) (next time.Time, waiting bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	due := map[string]*armed{}
+	for id, t := range e.armed {
+		through := time.UnixMilli(e.state.find(id).ScheduledThrough)
+		if !t.due.IsZero() && (!t.due.After(now) || through.Sub(now) > clockCorrection) {
+			due[id] = t
+		}
+	}
+	if len(due) > 0 {
+		err := e.launch(func(s *state, start func(*Automation, Cause)) {
+			for _, a := range s.Automations {
+				if t := due[a.ID]; t != nil {
+					settleSchedule(a, t, now, len(s.tasksOf(a.ID)) > 0, start)
+				}
+			}
+		})
+		if logFailure("start scheduled runs", err); err != nil {
+			return now.Add(storeRetry), true
+		}
+	}
+	for id, t := range e.armed {
+		if due[id] != nil {
+			t.due = t.timetable.Next(now)
+		}
+		if !t.due.IsZero() && (!waiting || t.due.Before(next)) {
+			next, waiting = t.due, true
+		}
+	}
+	return next, waiting
+}
+
+// settleSchedule runs, queues or records each time that has come since the last look.
+func settleSchedule(a *Automation, t *armed, now time.Time, busy bool, start func(*Automation, Cause)) {
+	from := time.UnixMilli(max(a.ScheduledThrough, now.Add(-skipHorizon).UnixMilli()))
+	a.ScheduledThrough = now.UnixMilli()
+	times := t.timetable.Latest(recordedSkips+1, from, now)
+	if len(times) == 0 {
+		return
+	}
+	last := times[len(times)-1]
+	runs := now.Sub(last) < lateLimit || a.Trigger.CatchUp
+	switch {
+	case a.Trigger.CatchUp:
+		times = nil
+	case runs:
+		times = times[:len(times)-1]
+	}
+	for _, at := range times[max(len(times)-recordedSkips, 0):] {
+		a.recordSkip(at, "the machine was asleep, the supervisor was down, or the clock jumped")
+	}
+	cause := Cause{Trigger: BySchedule, ScheduledFor: last.UnixMilli(), Queued: busy}
+	switch {
+	case !runs:
+	case !busy:
+		start(a, cause)
+	case a.Overlap == "queue" && a.Pending == nil:
+		a.Pending = &cause
+	default:
+		a.recordSkip(last, "an earlier run was still under way")
+	}
+}

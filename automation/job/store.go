@@ -1,0 +1,173 @@
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"localterm/automation/shape"
+	"localterm/registry"
+	"localterm/registry/atomicfile"
+)
+
+const (
+	storeFile = "automations.json"
+	// storeVersion follows the Node localterm's 4, which kept each run's output in this file.
+	storeVersion  = 5
+	outputVersion = 1
+)
+
+// state is what automations.json holds. A change is made to a copy, which counts once it is stored.
+type state struct {
+	atomicfile.Versioned
+	Automations []*Automation `json:"automations"`
+	// Tasks is the runs under way. They outlast a cleared history and a deleted automation.
+	Tasks    []Task     `json:"tasks"`
+	SetAside []setAside `json:"setAside,omitempty"`
+}
+
+// setAside is a record that could not be read. It stays in the file, for its owner to mend.
+type setAside struct {
+	Problem string          `json:"problem"`
+	Record  json.RawMessage `json:"record"`
+}
+
+func (s *state) find(id string) *Automation {
+	if i := slices.IndexFunc(s.Automations, func(a *Automation) bool { return a.ID == id }); i >= 0 {
+		return s.Automations[i]
+	}
+	return nil
+}
+
+func (s *state) clone() *state {
+	c := &state{Automations: make([]*Automation, len(s.Automations)), Tasks: append([]Task{}, s.Tasks...), SetAside: s.SetAside}
+	for i, a := range s.Automations {
+		c.Automations[i] = new(*a)
+		c.Automations[i].Runs = append([]Run{}, a.Runs...)
+	}
+	return c
+}
+
+// runIDs is the runs whose folders are in use.
+func (s *state) runIDs() map[string]bool {
+	ids := map[string]bool{}
+	for _, a := range s.Automations {
+		for _, run := range a.Runs {
+			ids[run.RunID] = true
+		}
+	}
+	for _, task := range s.Tasks {
+		ids[task.RunID] = true
+	}
+	return ids
+}
+
+type store struct{ home registry.Home }
+
+func (st store) save(s *state) error {
+	s.Version = storeVersion
+	return atomicfile.WriteJSON(st.home.Path(storeFile), s)
+}
+
+// storedFile is state with its records unread, so that a bad one costs only itself.
+type storedFile struct {
+	state
+	Automations []json.RawMessage `json:"automations"`
+}
+
+func (st store) load() (*state, error) {
+	var file storedFile
+	path := st.home.Path(storeFile)
+	if err := atomicfile.ReadJSON(path, &file, storeVersion); errors.Is(err, fs.ErrNotExist) {
+		return &state{}, nil
+	} else if err != nil {
+		return &state{}, err
+	}
+	if file.Version < 1 || file.Automations == nil {
+		return &state{}, fmt.Errorf("%s is not a file of automations: it lacks a version or the list", path)
+	}
+	s, records := &state{Tasks: file.Tasks}, file.Automations
+	for _, earlier := range file.SetAside { // they may have been mended
+		records = append(records, earlier.Record)
+	}
+	for _, record := range records {
+		a, outputs, err := readRecord(record, st.lastAlive())
+		if err == nil && s.find(a.ID) != nil {
+			err = errors.New("its id is in use")
+		}
+		if err != nil {
+			s.SetAside = append(s.SetAside, setAside{err.Error(), record})
+			continue
+		}
+		for runID, output := range outputs {
+			if err := st.writeOutput(runID, output); err != nil {
+				return &state{}, err
+			}
+		}
+		s.Automations = append(s.Automations, a)
+	}
+	if file.Version < storeVersion {
+		return s, st.upgrade(s, file.Version)
+	}
+	return s, nil
+}
+
+// upgrade keeps the original beside the new file.
+func (st store) upgrade(s *state, version int) error {
+	original, err := os.ReadFile(st.home.Path(storeFile))
+	backup := st.home.Path(fmt.Sprintf("%s.v%d.bak", storeFile, version))
+	if _, taken := os.Stat(backup); taken == nil {
+		backup = fmt.Sprintf("%s.%s", backup, registry.NewToken()[:8])
+	}
+	if err == nil {
+		err = atomicfile.Replace(backup, original)
+	}
+	if err != nil {
+		return fmt.Errorf("keep a backup of %s: %w", storeFile, err)
+	}
+	slog.Info("upgraded the automations", "backup", backup)
+	return st.save(s)
+}
+
+// checkStored holds a record to the rules that it would have met over HTTP.
+func checkStored(a *Automation) error {
+	if !isPlainID(a.ID) || slices.ContainsFunc(a.Runs, func(r Run) bool { return !isPlainID(r.RunID) }) {
+		return errors.New("it, or one of its runs, has no usable id")
+	}
+	if a.Lifecycle != active && a.Lifecycle != finished {
+		return errors.New("lifecycle must be active or finished")
+	}
+	spec, _ := json.Marshal(a.Spec) // a Spec always encodes
+	if err := shape.Decode(spec, &Draft{}); err != nil {
+		return err
+	}
+	return a.checkValues()
+}
+
+// isPlainID says whether an id can name a file.
+func isPlainID(id string) bool { return id != "." && filepath.IsLocal(id) && id == filepath.Base(id) }
+
+func (st store) runDir(runID string) string { return st.home.Path("runs", runID) }
+
+type storedOutput struct {
+	atomicfile.Versioned
+	Output
+}
+
+func (st store) writeOutput(runID string, output Output) error {
+	if err := os.MkdirAll(st.runDir(runID), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.WriteJSON(filepath.Join(st.runDir(runID), "output.json"), storedOutput{atomicfile.Versioned{Version: outputVersion}, output})
+}
+
+func (st store) readOutput(runID string) Output {
+	var stored storedOutput
+	_ = atomicfile.ReadJSON(filepath.Join(st.runDir(runID), "output.json"), &stored, outputVersion) // many runs have none
+	return stored.Output
+}

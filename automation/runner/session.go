@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"localterm/automation/job"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+// defaultTimeout limits the runs that are not a shell's.
+const defaultTimeout = 10 * time.Minute
+
+func timeoutOf(task job.Task) time.Duration {
+	if task.Spec.TimeoutMS == nil {
+		return defaultTimeout
+	}
+	return time.Duration(*task.Spec.TimeoutMS) * time.Millisecond
+}
+
+// Session hands a text to a session that is running already.
+type Session struct{ Home registry.Home }
+
+// Start finds the session, and delivers to its inbox if that is asked for.
+func (s Session) Start(task job.Task) (sessionID string, err error) {
+	runner := task.Spec.Runner
+	session, err := client.Open(s.Home, runner.Session)
+	if err == nil {
+		_, err = session.LiveStatus(context.Background())
+	}
+	if err == nil && runner.Deliver == "inbox" {
+		_, err = session.Message(context.Background(), runner.Text, "automation")
+	}
+	if err != nil {
+		return "", err
+	}
+	return session.ID(), nil
+}
+
+// Await takes the turn. The run's id is its key, so after a restart it is joined, not typed again.
+func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
+	if task.SessionID == "" {
+		return job.Outcome{Reason: "the supervisor stopped as the run began, so the text may not have been delivered"}
+	}
+	if task.Spec.Runner.Deliver == "inbox" {
+		return job.Outcome{Completed: true, ExitCode: new(0)}
+	}
+	turn, err := client.Session{Dir: s.Home.Dir(task.SessionID)}.Turn(ctx, wire.TurnRequest{
+		Input:    wire.Input{Data: []byte(task.Spec.Runner.Text), Key: task.RunID},
+		Patience: wire.Patience{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: maxLogRunes,
+	})
+	var outcome job.Outcome
+	if turn.Output != "" {
+		outcome.Log = turn.Output
+	}
+	switch {
+	case err != nil:
+		outcome.Reason = err.Error()
+	case turn.Reason == wire.ReasonBlocked && !turn.Typed:
+		outcome.Reason = "nothing was typed, as the agent waits for an answer: " + turn.Question
+	case !turn.Typed:
+		outcome.Reason = fmt.Sprintf("nothing was typed, as the program was not free to listen within %v", timeoutOf(task))
+	case turn.Reason == wire.ReasonTimeout:
+		outcome.Reason = fmt.Sprintf("the text was typed, but the turn was not over after %v", timeoutOf(task))
+	case turn.ExitCode != nil:
+		outcome.Completed, outcome.ExitCode = *turn.ExitCode == 0, turn.ExitCode
+	default:
+		outcome.Completed, outcome.ExitCode = true, new(0)
+	}
+	return outcome
+}
+
+// Tidy has nothing to do: the session is not the run's own.
+func (Session) Tidy(job.Task, func(string) bool) {}

@@ -1,0 +1,133 @@
+// Package runner carries out automations' runs: in a shell, in a live session, or by an agent.
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"localterm/automation/job"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/registry/secret"
+)
+
+const (
+	// keptSessions is how many finished runs of one automation keep their session.
+	keptSessions = 3
+	maxLogRunes  = 65536
+	// hostStart is how long a host may take to record itself, if the supervisor that started it died at that moment.
+	hostStart = 2 * time.Second
+)
+
+// Shell runs a command in a session of its own, whose host records the outcome.
+type Shell struct{ Home registry.Home }
+
+func ownerOf(automationID, runID string) string { return "automation:" + automationID + ":" + runID }
+
+// Start makes the session.
+func (s Shell) Start(task job.Task) (sessionID string, err error) {
+	env, err := secret.Open(s.Home).Env(task.Spec.RequestedSecrets)
+	if err != nil {
+		return "", fmt.Errorf("read the secrets: %w", err)
+	}
+	options := wire.Options{
+		Label: task.Spec.Name, Owner: ownerOf(task.AutomationID, task.RunID),
+		Command: task.Spec.Runner.Command, EndAfterCommand: task.Spec.CloseOnFinish,
+	}
+	if task.Spec.TimeoutMS != nil {
+		options.CommandTimeoutMS = *task.Spec.TimeoutMS
+	}
+	started, err := client.Start(s.Home, client.Spec{Cwd: task.Spec.Cwd, Env: env, Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}, Options: options})
+	if err != nil {
+		return "", err
+	}
+	return started.ID(), nil
+}
+
+// Await waits until the host has recorded the command's end, or has ended itself.
+func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
+	// The values are read before the end too, in case they are changed meanwhile.
+	vault := secret.Open(s.Home)
+	values, _ := vault.Env(task.Spec.RequestedSecrets)
+	session := client.Session{Dir: s.Home.Dir(s.sessionOf(task))}
+	meta, err := session.AwaitCommand(ctx)
+	if err != nil {
+		return job.Outcome{Reason: "the run's session never started, or was removed before its outcome was recorded"}
+	}
+	result := meta.Command
+	if result == nil {
+		result = &registry.CommandResult{EndedAt: meta.EndedAt, Error: "its session ended first: " + client.Outcome(meta)}
+	}
+	outcome := job.Outcome{ExitCode: result.ExitCode, Reason: result.Error, EndedAt: result.EndedAt}
+	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0; result.TimedOut {
+		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *task.Spec.TimeoutMS)
+	}
+	latest, err := vault.Env(task.Spec.RequestedSecrets)
+	if log := commandLog(ctx, session, result); err != nil && values == nil {
+		outcome.Log = "[the log is left out, as it could not be redacted: " + err.Error() + "]"
+	} else if log = secret.Redact(log, slices.Concat(values, latest)); log != "" {
+		runes := []rune(log)
+		outcome.Log = string(runes[max(len(runes)-maxLogRunes, 0):])
+	}
+	return outcome
+}
+
+func (s Shell) sessionOf(task job.Task) string {
+	if task.SessionID != "" {
+		return task.SessionID
+	}
+	time.Sleep(min(time.Until(time.UnixMilli(task.StartedAt).Add(hostStart)), hostStart))
+	metas, _, _ := s.Home.List()
+	for _, meta := range metas {
+		if meta.Owner == ownerOf(task.AutomationID, task.RunID) {
+			return meta.ID
+		}
+	}
+	return task.RunID // which no session has
+}
+
+// commandLog is the end of what the command has printed, from the line that shows it. Where the host could not say
+// where that ends, it is the end of the whole session.
+func commandLog(ctx context.Context, session client.Session, result *registry.CommandResult) string {
+	query := client.TailQuery{Lines: maxLogRunes}
+	if result.ToLine > result.FromLine {
+		from := max(result.FromLine, result.ToLine-maxLogRunes)
+		query = client.TailQuery{Since: client.Cursor(from), Lines: int(result.ToLine - from)}
+	}
+	tail, _ := session.Tail(ctx, query) // a log that cannot be read is an empty one
+	lines := append(tail.Lines, tail.Partial...)
+	if len(lines) >= query.Lines && query.Since != "" {
+		lines = lines[:query.Lines]
+		if last := &lines[len(lines)-1]; result.LastLineBytes > 0 { // the prompt has come after it
+			*last = (*last)[:min(len(*last), result.LastLineBytes)]
+			return strings.Join(lines, "\n")
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// Tidy removes the sessions of the automation's older runs, but for those that somebody is looking at.
+func (s Shell) Tidy(task job.Task, underWay func(runID string) bool) {
+	metas, _, _ := s.Home.List()
+	kept := 0
+	for _, meta := range slices.Backward(metas) {
+		if runID, ours := strings.CutPrefix(meta.Owner, ownerOf(task.AutomationID, "")); !ours || underWay(runID) {
+			continue
+		}
+		if kept++; kept <= keptSessions {
+			continue
+		}
+		session := client.Session{Dir: s.Home.Dir(meta.ID)}
+		if status, _ := session.Status(context.Background()); status.Clients == 0 {
+			_, _ = session.Kill(context.Background()) // what stays is tried again after the next run
+			_ = session.Remove()
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/job"
+	"localterm/automation/trigger"
+)
+
+func automationFlags() []cli.Flag {
+	text := func(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
+	list := func(name, usage string) cli.Flag {
+		return &cli.StringSliceFlag{Name: name, Usage: usage + "; may be repeated"}
+	}
+	return []cli.Flag{
+		text("name", "its `NAME`"), cwdFlag(),
+		&cli.StringFlag{Name: "schedule", Aliases: []string{"cron"}, Usage: "trigger: `WHEN`, such as 'every 15 minutes' or 'weekdays at 9:30', or a cron expression"},
+		text("timezone", "  in this IANA `ZONE`"), switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
+		switchFlag("watch", "trigger: a change in the directory"),
+		text("filter", "  only to files that match `GLOB`"), list("ignore", "  not to those that match `GLOB`"), switchFlag("no-recursive", "  not in its subfolders"),
+		list("event", "trigger: an `EVENT`, such as git-commit, notification or exit"),
+		switchFlag("webhook", "trigger: a POST to a secret URL"), text("share", "  that is also reachable over `WAY`: lan or tunnel"),
+		text("command", "run `COMMAND` in a new shell"), switchFlag("close-on-finish", "  and end that shell afterwards"),
+		text("session", "hand a text to the running `SESSION`"), text("text", "  this `TEXT`"), text("deliver", "  by `WAY`: turn (the default) or inbox"),
+		text("prompt", "have an agent work on `PROMPT`"), switchFlag("thread", "  remembering its earlier runs"),
+		text("model", "  with this `MODEL`, as provider/id"), text("thinking", "  at this `LEVEL`"), text("harness", "  by this `COMMAND` instead of pi"),
+		list("secret", "give the run the secret of this `NAME`"),
+		&cli.Int64Flag{Name: "limit", Usage: "finish after `N` runs; 0 is never", DefaultText: "never"},
+		&cli.Int64Flag{Name: "timeout-ms", Usage: "stop a run after `N` ms; 0 is the default", DefaultText: "none for a shell, else 10 minutes"},
+		text("overlap", "during a run, a trigger is dropped or waits: `RULE` is skip (the default) or queue"),
+		text("notify", "send a notification `WHEN`: never (the default), failure or always"),
+		switchFlag("disabled", "do not let its trigger fire yet"),
+	}
+}
+
+// automationBody is the fields that the flags set, over the automation as it was.
+func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
+	body := map[string]any{}
+	limit, timeout := job.Limit{Kind: "forever"}, orNull(c.Int64("timeout-ms"))
+	if c.Int64("limit") != 0 {
+		limit = job.Limit{Kind: "count", Max: int(c.Int64("limit"))}
+	}
+	cwd, err := filepath.Abs(c.String("cwd"))
+	for _, f := range []struct {
+		flag, field string
+		value       any
+	}{
+		{"name", "name", c.String("name")}, {"cwd", "cwd", cwd}, {"close-on-finish", "closeOnFinish", c.Bool("close-on-finish")},
+		{"secret", "requestedSecrets", commaList(c, "secret")}, {"limit", "limit", limit}, {"timeout-ms", "timeoutMs", timeout},
+		{"overlap", "overlap", c.String("overlap")}, {"notify", "notify", c.String("notify")}, {"disabled", "enabled", !c.Bool("disabled")},
+	} {
+		if c.IsSet(f.flag) || f.flag == "cwd" && was.Cwd == "" {
+			body[f.field] = f.value
+		}
+	}
+	return body, cmp.Or(err, addTrigger(c, was.Trigger, body), addRunner(c, was.Runner, body))
+}
+
+func commaList(c *cli.Context, flag string) []string {
+	return append([]string{}, strings.FieldsFunc(strings.Join(c.StringSlice(flag), ","), func(r rune) bool { return r == ',' || r == ' ' })...)
+}
+
+// A variant is one kind of trigger or runner, with its flags. The first of them chooses it.
+type variant struct {
+	kind  string
+	flags []string
+}
+
+// chosenKind is the kind that the flags choose or change, or "" if none of them is given.
+func chosenKind(c *cli.Context, was string, variants ...variant) (kind string, err error) {
+	var chosenBy string
+	for _, v := range variants {
+		i := slices.IndexFunc(v.flags, c.IsSet)
+		switch {
+		case i < 0:
+		case i > 0 && v.kind != was:
+			return "", usagef(c, "--%s goes with --%s", v.flags[i], v.flags[0])
+		case kind != "":
+			return "", usagef(c, "give --%s or --%s, not both", chosenBy, v.flags[i])
+		default:
+			kind, chosenBy = v.kind, v.flags[i]
+		}
+	}
+	return kind, nil
+}
+
+// setTexts copies the flags that were given into their fields.
+func setTexts(c *cli.Context, fields map[string]*string) {
+	for flag, field := range fields {
+		if c.IsSet(flag) {
+			*field = c.String(flag)
+		}
+	}
+}
+
+func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
+	kind, err := chosenKind(c, t.Kind,
+		variant{job.BySchedule, []string{"schedule", "timezone", "catch-up"}}, variant{job.ByWatch, []string{"watch", "filter", "ignore", "no-recursive"}},
+		variant{job.ByEvent, []string{"event"}}, variant{job.ByWebhook, []string{"webhook", "share"}})
+	if kind == "" {
+		return err
+	}
+	if t.ID = ""; kind != t.Kind {
+		t = job.Trigger{Kind: kind}
+	}
+	setTexts(c, map[string]*string{"timezone": &t.Timezone, "filter": &t.Filter, "share": &t.Share})
+	if c.IsSet("schedule") {
+		t.Schedule = new(trigger.Schedule)
+		*t.Schedule, err = trigger.FromWords(c.String("schedule"))
+	}
+	if c.IsSet("catch-up") {
+		t.CatchUp = c.Bool("catch-up")
+	}
+	if c.IsSet("no-recursive") {
+		t.Recursive = new(!c.Bool("no-recursive"))
+	}
+	if c.IsSet("ignore") {
+		t.Ignore = slices.DeleteFunc(c.StringSlice("ignore"), func(glob string) bool { return glob == "" })
+	}
+	t.Events, body["trigger"] = commaList(c, "event"), &t
+	return err
+}
+
+func addRunner(c *cli.Context, r job.Runner, body map[string]any) error {
+	kind, err := chosenKind(c, r.Kind,
+		variant{job.ShellRunner, []string{"command"}}, variant{job.SessionRunner, []string{"session", "text", "deliver"}},
+		variant{job.AgentRunner, []string{"prompt", "thread", "model", "thinking", "harness"}})
+	if kind == "" {
+		return err
+	}
+	if kind != r.Kind {
+		r = job.Runner{Kind: kind}
+	}
+	setTexts(c, map[string]*string{
+		"command": &r.Command, "session": &r.Session, "text": &r.Text, "deliver": &r.Deliver, "prompt": &r.Prompt, "model": &r.Model, "thinking": &r.Thinking,
+	})
+	if kind == job.AgentRunner && (c.IsSet("thread") || r.SessionMode == "") {
+		r.SessionMode = map[bool]string{false: "fresh", true: "thread"}[c.Bool("thread")]
+	}
+	if c.IsSet("harness") {
+		if r.Harness = nil; c.String("harness") != "pi" {
+			r.Harness = &job.Harness{Kind: "custom", Command: c.String("harness")}
+		}
+	}
+	body["runner"] = r
+	return nil
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/api"
+	"localterm/automation/job"
+	"localterm/host/shell"
+	"localterm/registry"
+	"localterm/viewer/share"
+)
+
+const (
+	firingLayout   = "Mon 2006-01-02 15:04 MST"
+	tunnelPatience = 30 * time.Second
+)
+
+func listAutomations(c *cli.Context, _ registry.Home) error {
+	s, err := openAutomations(c)
+	if err != nil {
+		return err
+	}
+	all, err := s.list()
+	switch {
+	case err != nil:
+		return err
+	case c.Bool("json"):
+		return printJSON(all)
+	case len(all) == 0:
+		note("no automations (make one with `localterm automation add`)")
+		return nil
+	}
+	rows := [][]string{{"ID", "NAME", "STATE", "TRIGGER", "NEXT", "LAST RUN"}}
+	for _, a := range all {
+		next, last := "-", "-"
+		if a.NextRunAt != nil {
+			next = time.UnixMilli(*a.NextRunAt).Format("Mon 01-02 15:04")
+		}
+		if a.LastRun != nil {
+			last = fmt.Sprintf("%s %s ago", a.LastRun.Status, age(a.LastRun.At))
+		}
+		if rows = append(rows, []string{shortID(a.ID), shell.Summary(a.Name), automationState(a), triggerInWords(a.Trigger), next, last}); a.Problem != nil {
+			note("warning: %s: %s", plain(a.Name), *a.Problem)
+		}
+	}
+	return printTable(rows)
+}
+
+func shortID(id string) string { return id[:min(len(id), 8)] }
+
+func automationState(a job.View) string {
+	switch {
+	case a.Lifecycle != "active":
+		return a.Lifecycle
+	case !a.Enabled:
+		return "disabled"
+	}
+	return "enabled"
+}
+
+func triggerInWords(t job.Trigger) string {
+	switch t.Kind {
+	case job.BySchedule:
+		return strings.TrimSpace(t.Schedule.String() + " " + t.Timezone)
+	case job.ByWatch:
+		return "a change to " + cmp.Or(t.Filter, "any file")
+	case job.ByEvent:
+		return strings.Join(t.Events, ", ")
+	}
+	return "a webhook"
+}
+
+func runnerInWords(r job.Runner) string {
+	switch r.Kind {
+	case job.SessionRunner:
+		return fmt.Sprintf("%s to session %s: %s", r.Deliver, r.Session, r.Text)
+	case job.AgentRunner:
+		return fmt.Sprintf("agent (%s, %s): %s", r.Harness.Kind, r.SessionMode, r.Prompt)
+	}
+	return r.Command
+}
+
+func (s automations) printAutomation(a job.View) error {
+	runs := fmt.Sprint(a.RunCount)
+	if a.Limit.Max > 0 {
+		runs += fmt.Sprint(" of ", a.Limit.Max)
+	}
+	fields := [][]string{
+		{"id:", a.ID}, {"name:", shell.Summary(a.Name)}, {"state:", automationState(a)}, {"trigger:", triggerInWords(a.Trigger)},
+		{"runs:", shell.Summary(runnerInWords(a.Runner))}, {"cwd:", a.Cwd}, {"secrets:", strings.Join(a.RequestedSecrets, ", ")}, {"count:", runs},
+	}
+	if a.Problem != nil {
+		fields = append(fields, []string{"problem:", *a.Problem})
+	}
+	if a.Trigger.Kind == job.ByWebhook {
+		if automationState(a) != "enabled" {
+			a.Trigger.Share = "" // nothing is kept open for it
+		}
+		for _, origin := range s.webhookOrigins(a.Trigger) {
+			fields = append(fields, []string{"POST to:", origin + api.WebhookPath + a.Trigger.ID})
+		}
+	}
+	if a.NextRunAt != nil {
+		timetable, _ := a.Trigger.Schedule.Compile(a.Trigger.Timezone) // the supervisor has
+		for i, at := 0, time.UnixMilli(*a.NextRunAt-1); i < 3 && !timetable.Next(at).IsZero(); i++ {
+			at = timetable.Next(at)
+			fields = append(fields, []string{[]string{"next:", "", ""}[i], at.Format(firingLayout)})
+		}
+	}
+	for _, run := range a.Runs {
+		fields = append(fields, []string{"run " + shortID(run.RunID) + ":", runInWords(run.Run)})
+	}
+	return printFields(fields)
+}
+
+func (s automations) webhookOrigins(t job.Trigger) []string {
+	origins := []string{s.supervisor.URL()}
+	for deadline := time.Now().Add(tunnelPatience); ; time.Sleep(100 * time.Millisecond) {
+		at := share.ReadAddresses(s.home, s.supervisor.PID, s.supervisor.Port)
+		origin, warning := at.Tunnel, at.TunnelWarning
+		if t.Share == "lan" {
+			origin, warning = at.LAN, at.LANWarning
+		}
+		switch {
+		case origin != "":
+			return append(origins, origin)
+		case t.Share != "" && warning != "":
+			note("warning: %s", warning)
+			return origins
+		case t.Share == "" || time.Now().After(deadline):
+			return origins
+		}
+	}
+}
+
+func runInWords(run job.Run) string {
+	words := fmt.Sprintf("%s  %s  %s", time.UnixMilli(run.ScheduledFor).Format(time.DateTime), run.Trigger, run.Status)
+	if run.ExitCode != nil && *run.ExitCode != 0 {
+		words += fmt.Sprintf(" (exit code %d)", *run.ExitCode)
+	}
+	if run.SessionID != "" {
+		words += " in " + run.SessionID
+	}
+	if run.Reason != "" {
+		words += ": " + shell.Summary(run.Reason)
+	}
+	return words
+}

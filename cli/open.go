@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/host/client"
+	"localterm/registry"
+	"localterm/viewer/desktop"
+)
+
+func openCommand() *cli.Command {
+	return &cli.Command{
+		Name: "open", Usage: "open a new shell, or a session, in the browser", ArgsUsage: "[ID]",
+		Description: "localterm open\nlocalterm open py",
+		Action: func(c *cli.Context) error {
+			if c.NArg() > 0 {
+				return onSession(openSessionPage)(c)
+			}
+			return atHome(func(c *cli.Context, home registry.Home) error { return openPage(c, home, "") })(c)
+		},
+	}
+}
+
+func browserAttachCommand() *cli.Command {
+	return &cli.Command{
+		Name: "attach", Usage: "open a session in the browser", ArgsUsage: "ID",
+		Description: "localterm session attach work", Action: onSession(openSessionPage),
+	}
+}
+
+func openFlag() cli.Flag { return switchFlag("open", "then open a shell in the browser") }
+
+// thenOpen does what --open asks for, once a verb has succeeded.
+func thenOpen(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
+	return atHome(func(c *cli.Context, home registry.Home) error {
+		if err := action(c, home); err != nil || !c.Bool("open") || c.Bool("foreground") {
+			return err
+		}
+		return openPage(c, home, "")
+	})
+}
+
+func openSessionPage(c *cli.Context, session client.Session) error {
+	return openPage(c, session.Dir.Home(), "?sid="+url.QueryEscape(session.ID()))
+}
+
+// openPage prints the page's address, which is still of use where no browser can be opened.
+func openPage(c *cli.Context, home registry.Home, query string) error {
+	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	if err != nil {
+		return err
+	}
+	address := s.URL() + "/" + query
+	if config, _ := home.Config(); config.RequireToken {
+		var login control.Login
+		if err := s.Call(c.Context, http.MethodPost, "/api/login", nil, &login); err != nil {
+			return err
+		}
+		address = s.URL() + strings.Replace(login.Path, "#", query+"#", 1)
+	}
+	if !desktop.Built() {
+		note("note: this binary has only the list of sessions; scripts/build, with npm installed, adds the terminal")
+	}
+	if err := desktop.Browse(address); err != nil {
+		note("note: no browser was opened: %v", err)
+	}
+	return printLines(address)
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/registry"
+	"localterm/registry/secret"
+)
+
+func secretCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name: "secret", Usage: "keep values that programs and automations get as variables",
+		Subcommands: []*cli.Command{
+			{Name: "list", Usage: "list the secrets and name their store", Flags: []cli.Flag{jsonFlag()}, Action: onVault(listSecrets)},
+			{Name: "get", Usage: "print a value", ArgsUsage: "NAME", Action: onVault(getSecret, "NAME")},
+			{
+				Name: "set", Usage: "create or change a secret", ArgsUsage: "NAME",
+				Description: "localterm secret set weather-key -e WEATHER_KEY",
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "env-var", Aliases: []string{"e"}, Usage: "the `VAR` that programs find it in"},
+					&cli.StringFlag{Name: "value", Aliases: []string{"v"}, Usage: "the `VALUE`, or - for standard input; without it, a new secret's is asked for"},
+				},
+				Action: onVault(setSecret, "NAME"),
+			},
+			{Name: "delete", Usage: "delete a secret, and take it from every process and automation", ArgsUsage: "NAME", Action: onVault(deleteSecret, "NAME")},
+			exportSecretsCommand(), importSecretsCommand(),
+		},
+	}, processCommand()}
+}
+
+// onVault is the action of a verb with these arguments that works on the secrets.
+func onVault(action func(*cli.Context, secret.Vault) error, arguments ...string) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		home, err := registry.Locate()
+		if err = cmp.Or(positionals(c, arguments...), err); err != nil {
+			return err
+		}
+		return action(c, secret.Open(home))
+	}
+}
+
+func listSecrets(c *cli.Context, vault secret.Vault) error {
+	secrets, store, err := vault.List()
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(map[string]any{"store": store, "secrets": secrets})
+	}
+	rows := [][]string{{"NAME", "ENV VAR", "VALUE"}}
+	for _, s := range secrets {
+		state := "no value"
+		if s.HasValue {
+			state = "set"
+		}
+		rows = append(rows, []string{s.Name, s.EnvVar, state})
+	}
+	if len(secrets) == 0 {
+		rows = [][]string{{"no secrets (`localterm secret set NAME -e VAR` adds one)"}}
+	}
+	return printTable(append(rows, []string{"store: " + string(store)}))
+}
+
+func getSecret(c *cli.Context, vault secret.Vault) error {
+	value, err := vault.Value(c.Args().First())
+	if err != nil {
+		return err
+	}
+	return printLines(value)
+}
+
+func setSecret(c *cli.Context, vault secret.Vault) error {
+	name, envVar := c.Args().First(), strings.TrimSpace(c.String("env-var"))
+	names, err := vault.Names()
+	if err = cmp.Or(required(c, "env-var"), secret.CheckName(name), secret.CheckEnvVar(envVar), err); err != nil {
+		return err
+	}
+	var value *string
+	if c.IsSet("value") || !slices.Contains(names, name) {
+		text, err := hiddenFlag(c, "value", "Value of "+name, secret.MaxValueBytes)
+		if err != nil {
+			return err
+		}
+		value = &text
+	}
+	if _, err := vault.Set(name, envVar, value); err != nil {
+		return err
+	}
+	return printLines(fmt.Sprintf("set %s (%s)", name, envVar))
+}
+
+// deleteSecret leaves it to a supervisor that runs, since the automations are in its hands.
+func deleteSecret(c *cli.Context, vault secret.Vault) error {
+	name := c.Args().First()
+	home, err := registry.Locate()
+	if err = cmp.Or(secret.CheckName(name), err); err != nil {
+		return err
+	}
+	if supervisor, running := control.Find(home); running {
+		err = supervisor.Call(c.Context, http.MethodDelete, "/api/secrets/"+name, nil, nil)
+	} else {
+		err = vault.Delete(name)
+	}
+	if err != nil {
+		return err
+	}
+	return printLines("deleted " + name)
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/registry/atomicfile"
+	"localterm/registry/secret"
+)
+
+func exportFlags(name, usage string) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: name, Aliases: []string{name[:1]}, Value: "localterm-secrets.age", Usage: usage},
+		&cli.StringFlag{Name: "passphrase", Aliases: []string{"p"}, Usage: "the passphrase's `TEXT`, or - for standard input; without it, it is asked for"},
+	}
+}
+
+func exportSecretsCommand() *cli.Command {
+	return &cli.Command{
+		Name: "export", Usage: "write all secrets to a file that a passphrase protects",
+		Flags: exportFlags("output", "the `FILE` to write, or - for standard output"), Action: onVault(exportSecrets),
+	}
+}
+
+func importSecretsCommand() *cli.Command {
+	return &cli.Command{
+		Name: "import", Usage: "create or overwrite the secrets of an export",
+		Flags: exportFlags("input", "the `FILE` to read, or - for standard input"), Action: onVault(importSecrets),
+	}
+}
+
+func exportSecrets(c *cli.Context, vault secret.Vault) error {
+	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
+	if err != nil {
+		return err
+	}
+	if !c.IsSet("passphrase") {
+		if again, err := askHidden("Passphrase again", "passphrase"); err != nil {
+			return err
+		} else if again != passphrase {
+			return errors.New("the two passphrases differ, so nothing was exported")
+		}
+	}
+	exported, err := vault.Export(passphrase)
+	if err != nil {
+		return err
+	}
+	path := c.String("output")
+	if path == "-" {
+		_, err := os.Stdout.WriteString(exported.Data)
+		return err
+	}
+	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() { // a rename would replace the link, pipe or device
+		err = os.WriteFile(path, []byte(exported.Data), 0o600)
+	} else {
+		err = atomicfile.Replace(path, []byte(exported.Data))
+	}
+	if err != nil {
+		return err
+	}
+	return printLines(fmt.Sprintf("exported %d to %s (%d skipped for want of a value)", exported.Count, path, exported.Skipped))
+}
+
+func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
+	input := os.Stdin
+	if path := c.String("input"); path != "-" {
+		if input, err = os.Open(path); err != nil {
+			return err
+		}
+		defer input.Close()
+	} else if c.String("passphrase") == "-" {
+		return usagef(c, "--input and --passphrase cannot both be -")
+	}
+	data, err := io.ReadAll(io.LimitReader(input, secret.MaxExportBytes+1))
+	if err != nil {
+		return err
+	}
+	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
+	if err != nil {
+		return err
+	}
+	result, err := vault.Import(passphrase, string(data))
+	if err != nil {
+		return err
+	}
+	for _, failure := range result.Errors {
+		note("warning: %s was not imported: %s", failure.Name, failure.Message)
+	}
+	if result.Imported == 0 && len(result.Errors) > 0 {
+		return errors.New("nothing was imported")
+	}
+	return printLines(fmt.Sprintf("imported %d (%d created, %d updated)", result.Imported, result.Created, result.Updated))
+}

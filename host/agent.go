@@ -1,0 +1,182 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"syscall"
+	"time"
+
+	"localterm/host/agentstate"
+	"localterm/host/procs"
+	"localterm/host/ready"
+	"localterm/host/wire"
+)
+
+const (
+	// submitPatience is how long after Enter an agent may take to say that it works.
+	submitPatience = 3 * time.Second
+	patternsFile   = "agent-patterns.json"
+	maxPromptKept  = 4 << 10
+)
+
+// agent follows the coding agent in the session, if there is one. Its fields are under mu.
+type agent struct {
+	wire.Agent
+	tracker  agentstate.Tracker
+	patterns agentstate.Patterns // loaded at first need
+	problem  string              // with the user's patterns
+	group    int                 // the process group that the evidence is about
+	id       string              // by its command line
+
+	lookedAt  int  // the foreground group that id was last worked out for
+	asked     bool // whether it may report, so it will
+	inTurn    bool // it has worked since it last rested
+	lastInput time.Time
+	submitted time.Time // when Enter was pressed, until the state next changes
+}
+
+// agentTyped notes keys on their way to the program. The caller holds mu.
+func (h *Host) agentTyped(keys []byte) {
+	if h.agent.lastInput = time.Now(); len(keys) > 0 && (keys[len(keys)-1] == '\r' || keys[len(keys)-1] == '\n') {
+		h.agent.submitted = h.agent.lastInput
+	}
+	if h.agent.State != "" {
+		h.stir()
+	}
+}
+
+// heardAgent takes an OSC 7501 report. It runs under mu.
+func (h *Host) heardAgent(payload string) {
+	if payload == "?" {
+		h.agent.asked = true
+		return
+	}
+	h.agent.group = h.prober.ForegroundGroup()
+	h.agent.tracker.Report(payload)
+	h.setAgent(h.agent.tracker.Reported())
+}
+
+// agentHook takes what a hook has said.
+func (h *Host) agentHook(_ context.Context, hook agentstate.Hook) (nothing, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.drain()
+	if spawn := h.meta.Spawn; spawn != nil && hook.Conversation != "" && hook.Conversation != spawn.Conversation {
+		h.meta.Spawn = new(*spawn) // a status under way may be reading the old one
+		h.meta.Spawn.Conversation = hook.Conversation
+		h.saveSoon()
+	}
+	if h.agent.LastAnswer = cmp.Or(hook.Answer, h.agent.LastAnswer); hook.Prompt != "" {
+		h.notePrompt(hook.Prompt)
+	}
+	if hook.State != "" {
+		h.agent.group = h.prober.ForegroundGroup()
+		h.agent.tracker.Hook(hook.Status, time.Now())
+		h.followAgent()
+		h.stir()
+	}
+	return nothing{}, nil
+}
+
+func (h *Host) notePrompt(text string) {
+	h.agent.LastPrompt, h.agent.LastPromptAt = string([]rune(text)[:min(len([]rune(text)), maxPromptKept)]), time.Now().UnixMilli()
+}
+
+// followAgent weighs the evidence as it stands. The caller holds mu.
+func (h *Host) followAgent() {
+	a := &h.agent
+	if a.group > 1 && a.group != h.child && syscall.Kill(-a.group, 0) == syscall.ESRCH { //nolint:errorlint // a bare Errno
+		a.tracker, a.group, a.id = agentstate.Tracker{}, 0, "" // it has gone without a word
+	}
+	h.recogniseAgent()
+	sight := agentstate.Sight{Now: time.Now(), LastOutput: time.UnixMilli(h.meta.LastByteAt), LastChange: h.lastChange, LastInput: a.lastInput}
+	if a.id != "" && a.tracker.Reported().State == "" && a.group == a.lookedAt {
+		sight.Signs = a.patterns[a.id].Read(h.screen.Title(), h.screen.ScreenText())
+	}
+	if h.setAgent(a.tracker.Status(sight)) {
+		h.events.flush()
+		h.wake()
+	}
+}
+
+// recogniseAgent looks at a foreground command once it has drawn something, by which time it has its real name.
+func (h *Host) recogniseAgent() {
+	a, modes := &h.agent, h.screen.Modes()
+	if a.id == "" && h.meta.Spawn == nil && !modes.BracketedPaste && h.screen.Title() == "" {
+		return // every agent's interface sets one of these
+	}
+	group := h.prober.ForegroundGroup()
+	if group == a.lookedAt || group == h.child && h.shell.kind != "" {
+		a.lookedAt = group
+		return
+	}
+	if a.lookedAt = group; a.patterns == nil {
+		custom, _ := os.ReadFile(h.dir.Home().Path(patternsFile)) // there is usually none
+		var err error
+		if a.patterns, err = agentstate.Load(custom); err != nil {
+			a.problem = patternsFile + " is ignored: " + err.Error()
+		}
+	}
+	id := a.patterns.Recognise(procs.Args(group))
+	if spawn := h.meta.Spawn; id == "" && spawn != nil && group == h.child {
+		id = spawn.Agent
+	}
+	if id != "" {
+		a.id, a.group = id, group
+	}
+}
+
+// setAgent notes a new status as an event. The caller holds mu.
+func (h *Host) setAgent(status agentstate.Status) (changed bool) {
+	a := &h.agent
+	if status.State != "" {
+		status.App = cmp.Or(status.App, a.App, a.id)
+	}
+	if status == a.Status || h.exited() {
+		return false
+	}
+	// Some agents go from done to idle at the next key, which says nothing about what was submitted.
+	if status.State != agentstate.Idle || !a.State.Resting() {
+		a.submitted = time.Time{}
+	}
+	switch {
+	case status.State == agentstate.Working && !a.inTurn:
+		a.inTurn, a.LastAnswer = true, ""
+	case status.State.Resting() && (a.inTurn || status.State != agentstate.Idle && status.State != a.State):
+		a.inTurn = false
+		a.Turns++
+	}
+	a.Status = status
+	h.note(wire.Event{Type: wire.EventAgent, Agent: &wire.Agent{Status: status, Turns: a.Turns}})
+	return true
+}
+
+// agentHasTerminal is false while there is no agent, and while its shell is back at the prompt. The caller holds mu.
+func (h *Host) agentHasTerminal() bool {
+	return h.agent.State != "" && (h.shell.phase != atPrompt || h.prober.ForegroundGroup() != h.child)
+}
+
+// weighAgent lets what an agent says of itself outrank the probe. The caller holds mu.
+func (h *Host) weighAgent(m *moment, typing bool) {
+	if h.followAgent(); m.exited || !h.agentHasTerminal() {
+		return
+	}
+	a := &h.agent
+	switch {
+	case a.State == agentstate.Working:
+		m.ready, m.agentWorks = ready.Busy, true
+	case typing || h.prober.InputPending(), time.Since(a.submitted) < submitPatience && m.ready != ready.Prompt:
+		m.ready = ready.Busy
+	default:
+		m.ready, m.blocked = ready.Prompt, a.State == agentstate.Blocked
+	}
+}
+
+// agentStatus is nil for a session without an agent. The caller holds mu.
+func (h *Host) agentStatus() *wire.Agent {
+	if h.agent.State == "" && h.agent.LastPrompt == "" {
+		return nil
+	}
+	return new(h.agent.Agent)
+}

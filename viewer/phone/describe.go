@@ -1,0 +1,9 @@
+package phone
+
+import "localterm/host/wire"
+
+// Describe gives another page the words that this one has for a session.
+func Describe(status wire.Status) (kind, words, command string) {
+	s := summarize(status)
+	return s.Kind, s.Words, s.Command
+}
