@@ -201,7 +201,8 @@ func (t *tunnel) sweep(ctx context.Context, port int) (kept registry.Meta) {
 		if host := (client.Session{Dir: t.home.Dir(meta.ID)}); pointsThere && meta.Status == registry.Running && kept.ID == "" {
 			kept = meta
 		} else if ctx.Err() == nil {
-			if _, err := host.Kill(ctx); cmp.Or(err, host.Remove()) != nil {
+			_, err := host.Kill(ctx)
+			if err := cmp.Or(err, host.Remove()); err != nil {
 				slog.Warn("a tunnel is not cleared away", "folder", host.Dir, "err", err)
 			}
 		}
