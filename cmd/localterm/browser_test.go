@@ -1,0 +1,167 @@
+package main_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"localterm/registry/testkit"
+)
+
+// A phone is Chromium with a small touch screen. Any exception or breach of the content policy fails its test.
+type phone struct {
+	*user
+	ctx context.Context
+}
+
+const phoneWidth, phoneHeight = 390, 760
+
+type object = map[string]any
+
+func (u *user) openPhone(url string) *phone {
+	u.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testkit.Need(u, "chromium")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.home, "chromium")),
+		chromedp.Env("HOME="+u.home), chromedp.StartTimeout(2*testkit.Patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocator)
+	var listening sync.WaitGroup
+	u.Cleanup(func() { closeTab(); quit(); listening.Wait() })
+	console := chromedp.Console(ctx)
+	listening.Go(func() {
+		for message, err := range console {
+			if err == nil && (message.IsException() || message.Source == "security") {
+				u.Errorf("the page complains: %v", message)
+			}
+		}
+	})
+	p := &phone{u, ctx}
+	p.resize(phoneHeight)
+	p.call("Emulation.setTouchEmulationEnabled", object{"enabled": true})
+	p.prefer("dark")
+	p.do(chromedp.Navigate(url))
+	return p
+}
+
+func (p *phone) do(steps ...chromedp.Action[chromedp.Void]) {
+	p.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+	defer cancel()
+	p.must(chromedp.Do(ctx, steps...))
+}
+
+// call runs a command of the DevTools protocol.
+func (p *phone) call(method string, params object) {
+	p.Helper()
+	p.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error { return t.Call(ctx, method, params, nil) }))
+}
+
+func (p *phone) resize(height int) {
+	p.Helper()
+	p.call("Emulation.setDeviceMetricsOverride", object{"width": phoneWidth, "height": height, "deviceScaleFactor": 2, "mobile": true})
+}
+
+func (p *phone) prefer(scheme string) {
+	p.Helper()
+	features := []object{{"name": "prefers-color-scheme", "value": scheme}, {"name": "prefers-reduced-motion", "value": "reduce"}}
+	p.call("Emulation.setEmulatedMedia", object{"features": features})
+}
+
+// eval gives a script's value as text. The script has $ and $$ for selectors, and inView for what can be seen whole.
+func (p *phone) eval(script string) string {
+	p.Helper()
+	const helpers = `const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];
+		const inView = (e) => {
+			const box = e?.getBoundingClientRect();
+			return !!box && box.width > 0 && box.right <= innerWidth && box.bottom <= innerHeight &&
+				e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+		};`
+	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("{"+helpers+"String("+script+")}"))
+	p.must(err)
+	return value
+}
+
+// until waits for a script to be true.
+func (p *phone) until(script string) {
+	p.Helper()
+	for deadline := time.Now().Add(testkit.Patience); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.Fatalf("waited in vain for %s on this page:\n%s", script, p.eval("document.body.innerText.slice(-2000)"))
+		}
+	}
+}
+
+func quoted(text string) string {
+	data, _ := json.Marshal(text) // a string always encodes
+	return string(data)
+}
+
+// shows waits until a visible element has this text.
+func (p *phone) shows(selector, text string) {
+	p.Helper()
+	p.until(fmt.Sprintf("$$(%s).some((e) => e.checkVisibility({visibilityProperty: true}) && e.textContent.includes(%s))", quoted(selector), quoted(text)))
+}
+
+// touch puts a finger on an element, once that can be seen.
+func (p *phone) touch(selector string) (lift func()) {
+	p.Helper()
+	p.until("inView($(" + quoted(selector) + "))")
+	box := decode[struct{ X, Y, Width, Height float64 }](p.user, p.eval("JSON.stringify($("+quoted(selector)+").getBoundingClientRect())"))
+	p.call("Input.dispatchTouchEvent", object{"type": "touchStart", "touchPoints": []object{{"x": box.X + box.Width/2, "y": box.Y + box.Height/2}}})
+	return func() { p.call("Input.dispatchTouchEvent", object{"type": "touchEnd", "touchPoints": []object{}}) }
+}
+
+// tap clicks, since a loaded machine would stretch a touch into a long press.
+func (p *phone) tap(selectors ...string) {
+	p.Helper()
+	for _, selector := range selectors {
+		p.until("inView($(" + quoted(selector) + "))")
+		p.do(chromedp.Click(chromedp.CSS(selector)))
+	}
+}
+
+// enter puts text in the focused field, as an on-screen keyboard does. It also ends a composition.
+func (p *phone) enter(text string) {
+	p.Helper()
+	p.call("Input.insertText", object{"text": text})
+}
+
+// compose shows each step in turn as an input method's unfinished text.
+func (p *phone) compose(steps ...string) {
+	p.Helper()
+	for _, text := range steps {
+		end := len([]rune(text))
+		p.call("Input.imeSetComposition", object{"text": text, "selectionStart": end, "selectionEnd": end})
+	}
+}
+
+// submit types a line in the Type tab.
+func (p *phone) submit(line string) {
+	p.Helper()
+	p.tap("#line")
+	p.enter(line)
+	p.tap("#send-line")
+}
+
+// shoot saves the page in both themes, if $LOCALTERM_SCREENSHOTS names a folder.
+func (p *phone) shoot(name string) {
+	folder := os.Getenv("LOCALTERM_SCREENSHOTS")
+	if folder == "" {
+		return
+	}
+	for scheme := range strings.FieldsSeq("light dark") {
+		p.prefer(scheme)
+		p.until("(document.documentElement.dataset.theme ?? '" + scheme + "') == '" + scheme + "'")
+		picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
+		p.must(err)
+		p.must(os.WriteFile(filepath.Join(folder, name+"-"+scheme+".png"), picture, 0o644))
+	}
+}
