@@ -33,6 +33,8 @@ func Register(t *route.Table, home registry.Home, events *bus.Bus) {
 	a.addTurns(t)
 	a.addEvents(t)
 	a.addPTY(t)
+	a.addThemes(t)
+	a.addFonts(t)
 	a.addDesktop(t)
 	addGit(t)
 }

@@ -17,6 +17,9 @@ import (
 // keptEvents is how far behind a subscriber may be, or come back from.
 const keptEvents = 4096
 
+// Appearance is the type of the event, of no session, that follows a change of theme or font.
+const Appearance = "appearance"
+
 // Event is something that happened in a session.
 type Event struct {
 	wire.Event

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/registry"
+	"localterm/registry/appearance"
+)
+
+func fontCommand() *cli.Command {
+	return &cli.Command{
+		Name: "font", Usage: "choose the desktop page's font",
+		Subcommands: []*cli.Command{
+			{Name: "list", Usage: "list the fonts; * marks the active one", Action: atHome(listFonts)},
+			{Name: "get", Usage: "print the active font and its switches", Action: atHome(showFont)},
+			{
+				Name: "set", Usage: "choose a built-in font, or custom", ArgsUsage: "FONT",
+				Action: withArgument("FONT", func(c *cli.Context, id string) error {
+					return changeFont(c, appearance.FontChange{ActiveID: &id})
+				}),
+			},
+			{
+				Name: "family", Usage: `use a font that is installed where the browser runs; "" is the default one`, ArgsUsage: "NAME",
+				Action: withArgument("NAME", func(c *cli.Context, family string) error {
+					return changeFont(c, appearance.FontChange{ActiveID: new(appearance.CustomFont), CustomFamily: &family})
+				}),
+			},
+			fontSwitch("nerd-font", "add the Nerd Font symbols to any font", func(on *bool) appearance.FontChange { return appearance.FontChange{NerdFont: on} }),
+			fontSwitch("ligatures", "join characters such as => where the font can", func(on *bool) appearance.FontChange { return appearance.FontChange{Ligatures: on} }),
+		},
+	}
+}
+
+func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange) *cli.Command {
+	return &cli.Command{Name: name, Usage: usage, ArgsUsage: "on|off", Action: withArgument("on or off", func(c *cli.Context, state string) error {
+		if state != "on" && state != "off" {
+			return usagef(c, "%s takes on or off, not %q", name, state)
+		}
+		return changeFont(c, change(new(state == "on")))
+	})}
+}
+
+func changeFont(c *cli.Context, change appearance.FontChange) error {
+	var fonts appearance.Fonts
+	if err := restyle(c, http.MethodPut, "/api/fonts", change, &fonts); err != nil {
+		return err
+	}
+	if change.ActiveID == nil {
+		return printLines(fontSwitches(fonts))
+	}
+	return printLines("active font: " + activeFont(fonts))
+}
+
+func activeFont(fonts appearance.Fonts) string {
+	line := fonts.ActiveID + "  (" + appearance.FontName(fonts.ActiveID) + ")"
+	if fonts.ActiveID == appearance.CustomFont && fonts.CustomFamily != "" {
+		line += "  (custom: " + fonts.CustomFamily + ")"
+	}
+	return line
+}
+
+func fontSwitches(fonts appearance.Fonts) string {
+	word := map[bool]string{true: "on", false: "off"}
+	return fmt.Sprintf("nerd font: %s   ligatures: %s", word[fonts.NerdFont], word[fonts.Ligatures])
+}
+
+func showFont(_ *cli.Context, home registry.Home) error {
+	fonts, err := appearance.Store{Home: home}.Fonts()
+	if err != nil {
+		return err
+	}
+	return printLines(activeFont(fonts), "  "+fontSwitches(fonts))
+}
+
+func listFonts(_ *cli.Context, home registry.Home) error {
+	fonts, err := appearance.Store{Home: home}.Fonts()
+	if err != nil {
+		return err
+	}
+	rows := [][]string{choiceRow(false, "ID", "NAME", "SOURCE")}
+	for _, font := range appearance.AllFonts() {
+		name, source := font.Name, appearance.BuiltIn
+		if font.ID == appearance.CustomFont {
+			name, source = name+"…", appearance.CustomFont
+		}
+		rows = append(rows, choiceRow(font.ID == fonts.ActiveID, font.ID, name, source))
+	}
+	return cmp.Or(printTable(rows), printLines("", "  custom family: "+cmp.Or(fonts.CustomFamily, "(none)"), "  "+fontSwitches(fonts)))
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/control"
+	"localterm/registry"
+	"localterm/registry/appearance"
+)
+
+func themeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "theme", Usage: "choose the colours of pages, pictures and programs",
+		Subcommands: []*cli.Command{
+			{Name: "list", Usage: "list the themes; * marks the active one", Action: atHome(listThemes)},
+			{Name: "get", Usage: "print the active theme", Action: atHome(showTheme)},
+			{Name: "set", Usage: "choose a theme, or auto to follow the system", ArgsUsage: "THEME", Action: withArgument("THEME", setTheme)},
+			{Name: "import", Usage: "add a JSON or .itermcolors theme", ArgsUsage: "FILE", Action: withArgument("FILE", importTheme)},
+			{Name: "delete", Usage: "remove an imported theme", ArgsUsage: "THEME", Action: withArgument("THEME", deleteTheme)},
+		},
+	}
+}
+
+// withArgument is the action of a verb that takes one argument.
+func withArgument(name string, action func(*cli.Context, string) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if err := positionals(c, name); err != nil {
+			return err
+		}
+		return action(c, c.Args().First())
+	}
+}
+
+// restyle makes a change through the supervisor, which tells the open pages.
+func restyle(c *cli.Context, method, path string, body, reply any) error {
+	home, err := registry.Locate()
+	if err != nil {
+		return err
+	}
+	supervisor, err := control.Ensure(c.Context, home, control.StartPatience)
+	if err != nil {
+		return err
+	}
+	return supervisor.Call(c.Context, method, path, body, reply)
+}
+
+// themeChoices is all that `theme set` takes, and what is active.
+func themeChoices(home registry.Home) (choices []appearance.Theme, activeID string, err error) {
+	themes, err := appearance.Store{Home: home}.Themes()
+	auto := appearance.Theme{ID: appearance.Auto, Name: "Auto (system)", Source: appearance.BuiltIn}
+	return append([]appearance.Theme{auto}, themes.All()...), themes.ActiveID, err
+}
+
+func choiceRow(active bool, id, name, source string) []string {
+	if active {
+		return []string{"* " + id, name, source}
+	}
+	return []string{"  " + id, name, source}
+}
+
+func listThemes(_ *cli.Context, home registry.Home) error {
+	choices, activeID, err := themeChoices(home)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{choiceRow(false, "ID", "NAME", "SOURCE")}
+	for _, theme := range choices {
+		rows = append(rows, choiceRow(theme.ID == activeID, theme.ID, theme.Name, theme.Source))
+	}
+	return printTable(rows)
+}
+
+func showTheme(_ *cli.Context, home registry.Home) error {
+	choices, activeID, err := themeChoices(home)
+	if err != nil {
+		return err
+	}
+	active := choices[slices.IndexFunc(choices, func(theme appearance.Theme) bool { return theme.ID == activeID })]
+	return printLines(plain(active.ID + "  (" + active.Name + ")"))
+}
+
+func setTheme(c *cli.Context, id string) error {
+	if err := restyle(c, http.MethodPut, "/api/themes/active", map[string]string{"id": id}, nil); err != nil {
+		return err
+	}
+	return printLines("active theme: " + plain(id))
+}
+
+func deleteTheme(c *cli.Context, id string) error {
+	if err := restyle(c, http.MethodDelete, "/api/themes/"+url.PathEscape(id), nil, nil); err != nil {
+		return err
+	}
+	return printLines("deleted " + plain(id))
+}
+
+func importTheme(c *cli.Context, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, appearance.MaxFileBytes+1)) // enough to be refused as too large
+	if err != nil || len(content) == 0 {
+		return cmp.Or(err, fmt.Errorf("%w: %s is empty", appearance.ErrInvalidTheme, path))
+	}
+	var reply struct{ Theme appearance.Theme }
+	if err := restyle(c, http.MethodPost, "/api/themes/import", map[string]any{"data": content, "filename": filepath.Base(path)}, &reply); err != nil {
+		return err
+	}
+	return printLines("imported "+reply.Theme.Name, "  id: "+reply.Theme.ID)
+}

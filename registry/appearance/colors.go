@@ -1,0 +1,90 @@
+package appearance
+
+import (
+	"encoding/hex"
+	"strings"
+)
+
+// Colors maps xterm.js's names of colours to lower-case #rrggbb. Any may be missing.
+type Colors map[string]string
+
+// Places in a Palette. The sixteen ANSI colours come before them.
+const (
+	Background = 16 + iota
+	Foreground
+	Cursor
+)
+
+// slots are the colours of a theme, with their names in Windows Terminal (where those differ) and iTerm2.
+var slots = [...]struct{ key, windows, iterm string }{
+	{"black", "", "Ansi 0 Color"},
+	{"red", "", "Ansi 1 Color"},
+	{"green", "", "Ansi 2 Color"},
+	{"yellow", "", "Ansi 3 Color"},
+	{"blue", "", "Ansi 4 Color"},
+	{"magenta", "purple", "Ansi 5 Color"},
+	{"cyan", "", "Ansi 6 Color"},
+	{"white", "", "Ansi 7 Color"},
+	{"brightBlack", "", "Ansi 8 Color"},
+	{"brightRed", "", "Ansi 9 Color"},
+	{"brightGreen", "", "Ansi 10 Color"},
+	{"brightYellow", "", "Ansi 11 Color"},
+	{"brightBlue", "", "Ansi 12 Color"},
+	{"brightMagenta", "brightPurple", "Ansi 13 Color"},
+	{"brightCyan", "", "Ansi 14 Color"},
+	{"brightWhite", "", "Ansi 15 Color"},
+	Background: {"background", "", "Background Color"},
+	Foreground: {"foreground", "", "Foreground Color"},
+	Cursor:     {"cursor", "cursorColor", "Cursor Color"},
+	{"selectionBackground", "", "Selection Color"},
+	{"selectionForeground", "", "Selected Text Color"},
+	{"selectionInactiveBackground", "", ""},
+	{"cursorAccent", "", "Cursor Text Color"},
+}
+
+// A Palette is the colours that a terminal draws its cells with.
+type Palette [Cursor + 1][3]byte
+
+// Over is base with the colours that c has in place of its own.
+func (c Colors) Over(base Palette) Palette {
+	for i := range base {
+		if rgb, ok := parseHex(c[slots[i].key]); ok {
+			base[i] = rgb
+		} else if i == Cursor {
+			base[i] = base[Foreground]
+		}
+	}
+	return base
+}
+
+// tidyColors keeps the known colours of written, under xterm.js's names.
+func tidyColors(written map[string]string) Colors {
+	colors := Colors{}
+	for _, slot := range slots {
+		for _, key := range []string{slot.windows, slot.key} {
+			if rgb, ok := parseHex(written[key]); ok && key != "" {
+				colors[slot.key] = formatHex(rgb)
+			}
+		}
+	}
+	return colors
+}
+
+// parseHex reads CSS's four forms, and leaves out the alpha.
+func parseHex(value string) (rgb [3]byte, ok bool) {
+	digits, ok := strings.CutPrefix(strings.TrimSpace(value), "#")
+	if len(digits) == 3 || len(digits) == 4 {
+		var wide []byte
+		for _, digit := range []byte(digits) {
+			wide = append(wide, digit, digit)
+		}
+		digits = string(wide)
+	}
+	parts, err := hex.DecodeString(digits)
+	if !ok || err != nil || len(parts) < 3 || len(parts) > 4 {
+		return rgb, false
+	}
+	return [3]byte(parts), true
+}
+
+func formatHex(rgb [3]byte) string { return "#" + hex.EncodeToString(rgb[:]) }

@@ -1,0 +1,126 @@
+package appearance
+
+import (
+	"fmt"
+	"slices"
+
+	"localterm/registry/atomicfile"
+)
+
+// CustomFont stands for a family that is installed where the browser runs.
+const CustomFont = "custom"
+
+const (
+	fontsFile   = "fonts.json"
+	defaultFont = "geist-mono"
+	maxFamily   = 128
+)
+
+// Font is one that can be chosen.
+type Font struct{ ID, Name string }
+
+// AllFonts lists the built-in fonts, then CustomFont.
+func AllFonts() []Font {
+	return []Font{
+		{defaultFont, "Geist Mono"}, {"anonymous-pro", "Anonymous Pro"}, {"dm-mono", "DM Mono"},
+		{"fira-code", "Fira Code"}, {"ibm-plex-mono", "IBM Plex Mono"}, {"inconsolata", "Inconsolata"},
+		{"jetbrains-mono", "JetBrains Mono"}, {"roboto-mono", "Roboto Mono"}, {"source-code-pro", "Source Code Pro"},
+		{"space-mono", "Space Mono"}, {"ubuntu-mono", "Ubuntu Mono"}, {CustomFont, "Custom"},
+	}
+}
+
+// FontName is the name of the font with this id, or "".
+func FontName(id string) string {
+	all := AllFonts()
+	if i := slices.IndexFunc(all, func(font Font) bool { return font.ID == id }); i >= 0 {
+		return all[i].Name
+	}
+	return ""
+}
+
+// FontSettings is what fonts.json holds.
+type FontSettings struct {
+	ActiveID     string `json:"activeFontId" is:"required,min=1,max=64"`
+	CustomFamily string `json:"customFontFamily" is:"required,max=128"`
+	NerdFont     bool   `json:"nerdFontEnabled" is:"required"`
+	Ligatures    bool   `json:"ligaturesEnabled" is:"required"`
+}
+
+// FontChange is the settings to change; the others stay.
+type FontChange struct {
+	ActiveID     *string `json:"activeFontId,omitempty" is:"min=1,max=64"`
+	CustomFamily *string `json:"customFontFamily,omitempty" is:"max=128" doc:"Used while activeFontId is custom."`
+	NerdFont     *bool   `json:"nerdFontEnabled,omitempty"`
+	Ligatures    *bool   `json:"ligaturesEnabled,omitempty"`
+}
+
+// Fonts is the settings, and whether they have ever been stored.
+type Fonts struct {
+	FontSettings
+	Initialized bool `json:"initialized"`
+}
+
+type storedFonts struct {
+	atomicfile.Versioned
+	FontSettings
+}
+
+func (f *FontSettings) tidy() {
+	if FontName(f.ActiveID) == "" {
+		f.ActiveID = defaultFont
+	}
+	f.CustomFamily = label(f.CustomFamily, maxFamily)
+}
+
+// Fonts reads the fonts. With an error come the defaults.
+func (s Store) Fonts() (Fonts, error) {
+	var stored storedFonts
+	found, err := s.read(fontsFile, &stored)
+	if !found {
+		stored = storedFonts{}
+	}
+	stored.tidy()
+	return Fonts{stored.FontSettings, found}, err
+}
+
+func (s Store) updateFonts(change func(*Fonts) error) (Fonts, error) {
+	return update(s, s.Fonts, func(f *Fonts) error {
+		err := change(f)
+		f.tidy()
+		f.Initialized = true
+		return err
+	}, func(f Fonts) error {
+		return atomicfile.WriteJSON(s.Home.Path(fontsFile), storedFonts{atomicfile.Versioned{Version: formatVersion}, f.FontSettings})
+	})
+}
+
+// SetFonts applies all of a change, or none of it.
+func (s Store) SetFonts(change FontChange) (Fonts, error) {
+	return s.updateFonts(func(f *Fonts) error {
+		assign(&f.ActiveID, change.ActiveID)
+		assign(&f.CustomFamily, change.CustomFamily)
+		assign(&f.NerdFont, change.NerdFont)
+		assign(&f.Ligatures, change.Ligatures)
+		if FontName(f.ActiveID) == "" {
+			return fmt.Errorf("%w font: %.100q (see `localterm font list`)", ErrUnknown, f.ActiveID)
+		}
+		return nil
+	})
+}
+
+func assign[T any](setting, value *T) {
+	if value != nil {
+		*setting = *value
+	}
+}
+
+// MigrateFonts takes the settings that a browser kept, unless some are stored already.
+func (s Store) MigrateFonts(settings FontSettings) (Fonts, error) {
+	return s.updateFonts(func(f *Fonts) error {
+		if f.Initialized {
+			return errSettled
+		}
+		f.FontSettings = settings
+		return nil
+	})
+}

@@ -1,0 +1,206 @@
+package appearance
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"localterm/registry/atomicfile"
+)
+
+// Auto stands for the light or the dark theme, as the viewer's system has it.
+const Auto = "auto"
+
+const (
+	themesFile = "themes.json"
+	// chosenFile tells the default theme as a choice from the default theme for want of one.
+	// It is apart from themesFile, whose format is shared with the Node localterm.
+	chosenFile = "theme.chosen"
+
+	defaultTheme = "vesper"
+	defaultLight = "github-light"
+	maxCustom    = 64
+	maxName      = 64
+	maxSource    = 128
+)
+
+// Theme is a named set of colours.
+type Theme struct {
+	ID     string `json:"id" is:"required,min=1,max=64"`
+	Name   string `json:"name" is:"required,min=1,max=64"`
+	Source string `json:"source" is:"required,min=1,max=128"`
+	Colors Colors `json:"colors" is:"required"`
+}
+
+// ThemeSettings is what themes.json holds.
+type ThemeSettings struct {
+	ActiveID string  `json:"activeThemeId" is:"required,min=1,max=64"`
+	LightID  string  `json:"lightThemeId" is:"min=1,max=64"`
+	DarkID   string  `json:"darkThemeId" is:"min=1,max=64"`
+	Custom   []Theme `json:"customThemes" is:"required,max=64"`
+}
+
+// Themes is the settings, and whether they have ever been stored.
+type Themes struct {
+	ThemeSettings
+	Initialized bool `json:"initialized"`
+}
+
+type storedThemes struct {
+	atomicfile.Versioned
+	ThemeSettings
+}
+
+// All lists the built-in themes, then the custom ones.
+func (t *ThemeSettings) All() (all []Theme) {
+	for id, rest := range builtIns() {
+		all = append(all, parseBuiltIn(id, rest))
+	}
+	return append(all, t.Custom...)
+}
+
+func (t *ThemeSettings) find(id string) (Theme, bool) {
+	for builtIn, rest := range builtIns() {
+		if builtIn == id {
+			return parseBuiltIn(id, rest), true
+		}
+	}
+	if i := slices.IndexFunc(t.Custom, func(theme Theme) bool { return theme.ID == id }); i >= 0 {
+		return t.Custom[i], true
+	}
+	return Theme{}, false
+}
+
+func (t *ThemeSettings) need(id string) error {
+	if _, ok := t.find(id); !ok {
+		return fmt.Errorf("%w theme: %.100q (see `localterm theme list`)", ErrUnknown, id)
+	}
+	return nil
+}
+
+// Shown is the theme in force where the system is dark, or light.
+func (t *ThemeSettings) Shown(dark bool) Theme {
+	id := t.ActiveID
+	if id == Auto && dark {
+		id = t.DarkID
+	} else if id == Auto {
+		id = t.LightID
+	}
+	theme, _ := t.find(id) // tidy has seen to it
+	return theme
+}
+
+// tidy makes each custom theme valid and its id unique, and has each setting name a theme.
+func (t *ThemeSettings) tidy() {
+	written := t.Custom
+	t.Custom = []Theme{}
+	for _, theme := range written {
+		if _, taken := t.find(theme.ID); !taken && theme.ID != Auto && theme.ID != "" {
+			name, source := cmp.Or(label(theme.Name, maxName), unnamed), cmp.Or(label(theme.Source, maxSource), imported)
+			t.Custom = append(t.Custom, Theme{theme.ID, name, source, tidyColors(theme.Colors)})
+		}
+	}
+	if t.ActiveID != Auto && t.need(t.ActiveID) != nil {
+		t.ActiveID = defaultTheme
+	}
+	if t.need(t.LightID) != nil {
+		t.LightID = defaultLight
+	}
+	if t.need(t.DarkID) != nil {
+		t.DarkID = defaultTheme
+	}
+}
+
+// Themes reads the themes. With an error come the defaults.
+func (s Store) Themes() (Themes, error) {
+	var stored storedThemes
+	found, err := s.read(themesFile, &stored)
+	if !found {
+		stored = storedThemes{}
+	}
+	stored.tidy()
+	return Themes{stored.ThemeSettings, found}, err
+}
+
+// Chosen is true once the owner has picked a theme, be it the default one.
+func (s Store) Chosen(t Themes) bool {
+	_, err := os.Stat(s.Home.Path(chosenFile))
+	return t.ActiveID != defaultTheme || t.Initialized && err == nil
+}
+
+func (s Store) updateThemes(change func(*Themes) error) (Themes, error) {
+	return update(s, s.Themes, func(t *Themes) error {
+		err := change(t)
+		t.tidy()
+		t.Initialized = true
+		return err
+	}, func(t Themes) error {
+		return atomicfile.WriteJSON(s.Home.Path(themesFile), storedThemes{atomicfile.Versioned{Version: formatVersion}, t.ThemeSettings})
+	})
+}
+
+// SetTheme makes a theme, or Auto, the active one.
+func (s Store) SetTheme(id string) (Themes, error) {
+	return s.updateThemes(func(t *Themes) error {
+		if err := t.need(id); err != nil && id != Auto {
+			return err
+		}
+		t.ActiveID = id
+		return os.WriteFile(s.Home.Path(chosenFile), nil, 0o600)
+	})
+}
+
+// SetSystemThemes chooses what Auto stands for.
+func (s Store) SetSystemThemes(lightID, darkID string) (Themes, error) {
+	return s.updateThemes(func(t *Themes) error {
+		if lightID == Auto || darkID == Auto {
+			return fmt.Errorf("%w theme: auto cannot stand for itself", ErrUnknown)
+		}
+		t.LightID, t.DarkID = lightID, darkID
+		return cmp.Or(t.need(lightID), t.need(darkID))
+	})
+}
+
+// Import stores the theme in a file's content. It does not become active.
+func (s Store) Import(content []byte, filename string) (Theme, error) {
+	theme, err := parseTheme(content, filename)
+	if err != nil {
+		return theme, err
+	}
+	theme.ID = "custom-" + strconv.FormatInt(time.Now().UnixMilli(), 36) + "-" + strings.ToLower(rand.Text()[:6])
+	_, err = s.updateThemes(func(t *Themes) error {
+		if len(t.Custom) >= maxCustom {
+			return fmt.Errorf("%w: the limit is %d, so delete one first", ErrFull, maxCustom)
+		}
+		t.Custom = append(t.Custom, theme)
+		return nil
+	})
+	return theme, err
+}
+
+// DeleteTheme removes a custom theme. Each setting that named it returns to its default.
+func (s Store) DeleteTheme(id string) (Themes, error) {
+	return s.updateThemes(func(t *Themes) error {
+		before := len(t.Custom)
+		if t.Custom = slices.DeleteFunc(t.Custom, func(theme Theme) bool { return theme.ID == id }); len(t.Custom) == before {
+			return fmt.Errorf("%w custom theme: %.100q (built-in ones cannot be deleted)", ErrUnknown, id)
+		}
+		return nil
+	})
+}
+
+// MigrateThemes takes the settings that a browser kept, unless some are stored already.
+func (s Store) MigrateThemes(settings ThemeSettings) (Themes, error) {
+	return s.updateThemes(func(t *Themes) error {
+		if t.Initialized {
+			return errSettled
+		}
+		t.ThemeSettings = settings
+		return nil
+	})
+}
