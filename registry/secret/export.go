@@ -17,8 +17,9 @@ import (
 const (
 	exportVersion = 1
 	// MaxExportBytes is more than the largest export: every value at its limit, and escaped throughout.
-	MaxExportBytes = 5 << 20
-	// maxWorkFactor holds scrypt to 1 GiB, whatever a file asks for. Exports are written with 18.
+	MaxExportBytes   = 5 << 20
+	exportWorkFactor = 18
+	// maxWorkFactor holds scrypt to 1 GiB, whatever a file asks for.
 	maxWorkFactor = 20
 	// CodeDecrypt is the code of an export that cannot be opened.
 	CodeDecrypt = "decrypt"
@@ -37,6 +38,10 @@ type Exported struct {
 
 // Export encrypts every secret that has a value to a passphrase.
 func (v Vault) Export(passphrase string) (Exported, error) {
+	return v.export(passphrase, exportWorkFactor)
+}
+
+func (v Vault) export(passphrase string, workFactor int) (Exported, error) {
 	entries, err := v.entries()
 	if err = cmp.Or(checkPassphrase(passphrase), err); err != nil {
 		return Exported{}, err
@@ -49,6 +54,7 @@ func (v Vault) Export(passphrase string) (Exported, error) {
 	if err != nil {
 		return Exported{}, err
 	}
+	recipient.SetWorkFactor(workFactor)
 	var text strings.Builder
 	armored := armor.NewWriter(&text)
 	err = errors.Join(seal(armored, recipient, exportRecord{atomicfile.Versioned{Version: exportVersion}, orEmpty(secrets)}), armored.Close())
