@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,7 +26,7 @@ func automationCommand() *cli.Command {
 	}
 	return &cli.Command{
 		Name: "automation", Usage: "run jobs unattended: on a schedule, a file change, an event or a webhook",
-		Description: "An AUTOMATION is a name, an id or a unique prefix of one.\n\nlocalterm automation add nightly --schedule 'daily at 2:00' --command 'make test'",
+		Description: "An AUTOMATION is a name, an id or a unique prefix of an id.\n\nlocalterm automation add nightly --schedule 'daily at 2:00' --command 'make test'",
 		Subcommands: []*cli.Command{
 			{
 				Name: "add", Usage: "make an automation, with one trigger and one runner", ArgsUsage: "NAME",
@@ -49,12 +48,7 @@ func automationCommand() *cli.Command {
 			on("reset", "start an automation's count again, and enable it", "", func(s automations, a job.View) error {
 				return s.change(http.MethodPost, "/"+a.ID+"/reset", map[string]bool{"clearHistory": s.c.Bool("clear-history")})
 			}, switchFlag("clear-history", "forget its runs too")),
-			on("rm", "delete an automation", "", func(s automations, a job.View) error {
-				if err := s.call(http.MethodDelete, "/"+a.ID, nil, nil); err != nil || s.c.Bool("json") {
-					return cmp.Or(err, printJSON(map[string]bool{"ok": err == nil}))
-				}
-				return printLines("deleted " + plain(a.Name))
-			}),
+			on("rm", "delete an automation", "", deleteAutomation),
 		},
 	}
 }
@@ -176,4 +170,14 @@ func editAutomation(s automations, a job.View) error {
 		return usagef(s.c, "give a flag for what should change")
 	}
 	return s.change(http.MethodPatch, "/"+a.ID, body)
+}
+
+func deleteAutomation(s automations, a job.View) error {
+	if err := s.call(http.MethodDelete, "/"+a.ID, nil, nil); err != nil {
+		return err
+	}
+	if s.c.Bool("json") {
+		return printJSON(map[string]bool{"ok": true})
+	}
+	return printLines("deleted " + plain(a.Name))
 }

@@ -111,7 +111,9 @@ func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
 	setTexts(c, map[string]*string{"timezone": &t.Timezone, "filter": &t.Filter, "share": &t.Share})
 	if c.IsSet("schedule") {
 		t.Schedule = new(trigger.Schedule)
-		*t.Schedule, err = trigger.FromWords(c.String("schedule"))
+		if *t.Schedule, err = trigger.FromWords(c.String("schedule")); err != nil {
+			return usagef(c, "%v", err)
+		}
 	}
 	if c.IsSet("catch-up") {
 		t.CatchUp = c.Bool("catch-up")
@@ -123,7 +125,7 @@ func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
 		t.Ignore = slices.DeleteFunc(c.StringSlice("ignore"), func(glob string) bool { return glob == "" })
 	}
 	t.Events, body["trigger"] = commaList(c, "event"), &t
-	return err
+	return nil
 }
 
 func addRunner(c *cli.Context, r job.Runner, body map[string]any) error {

@@ -92,7 +92,7 @@ func (s automations) printAutomation(a job.View) error {
 	}
 	fields := [][]string{
 		{"id:", a.ID}, {"name:", shell.Summary(a.Name)}, {"state:", automationState(a)}, {"trigger:", triggerInWords(a.Trigger)},
-		{"runs:", shell.Summary(runnerInWords(a.Runner))}, {"cwd:", a.Cwd}, {"secrets:", strings.Join(a.RequestedSecrets, ", ")}, {"count:", runs},
+		{"runner:", shell.Summary(runnerInWords(a.Runner))}, {"cwd:", a.Cwd}, {"secrets:", strings.Join(a.RequestedSecrets, ", ")}, {"count:", runs},
 	}
 	if a.Problem != nil {
 		fields = append(fields, []string{"problem:", *a.Problem})

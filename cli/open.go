@@ -19,7 +19,7 @@ func openCommand() *cli.Command {
 		Description: "localterm open\nlocalterm open py",
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 0 {
-				return onSession(openSessionPage)(c)
+				return onSession(browseSessionPage)(c)
 			}
 			return atHome(func(c *cli.Context, home registry.Home) error { return openPage(c, home, "") })(c)
 		},
@@ -29,7 +29,7 @@ func openCommand() *cli.Command {
 func browserAttachCommand() *cli.Command {
 	return &cli.Command{
 		Name: "attach", Usage: "open a session in the browser", ArgsUsage: "ID",
-		Description: "localterm session attach work", Action: onSession(openSessionPage),
+		Description: "localterm session attach work", Action: onSession(browseSessionPage),
 	}
 }
 
@@ -45,7 +45,7 @@ func thenOpen(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
 	})
 }
 
-func openSessionPage(c *cli.Context, session client.Session) error {
+func browseSessionPage(c *cli.Context, session client.Session) error {
 	return openPage(c, session.Dir.Home(), "?sid="+url.QueryEscape(session.ID()))
 }
 

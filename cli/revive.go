@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/automation/agent"
 	"localterm/host/client"
 	"localterm/registry"
 )
@@ -20,13 +21,14 @@ func reviveCommand() *cli.Command {
 			if c.Bool("all") {
 				return reviveLost(c)
 			}
-			return onSession(func(_ *cli.Context, session client.Session) error { return revive(session) })(c)
+			return onSession(revive)(c)
 		},
 	}
 }
 
-func revive(session client.Session) error {
-	started, err := session.Revive()
+func revive(c *cli.Context, session client.Session) error {
+	home := session.Dir.Home()
+	started, err := agent.Fleet{Home: home}.Revive(session, func() (string, error) { return supervisorURL(c, home) })
 	if err != nil {
 		return err
 	}
@@ -46,7 +48,7 @@ func reviveLost(c *cli.Context) error {
 		}
 		session, err := find(status.ID)
 		if lost++; err == nil {
-			err = revive(session)
+			err = revive(c, session)
 		}
 		if err != nil {
 			failed++

@@ -35,13 +35,7 @@ func portOf(c *cli.Context) (int, error) {
 
 // atHome is the action of a verb without arguments.
 func atHome(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		home, err := registry.Locate()
-		if err := cmp.Or(positionals(c), err); err != nil {
-			return err
-		}
-		return action(c, home)
-	}
+	return withArguments(action)
 }
 
 func supervisorCommands() []*cli.Command {

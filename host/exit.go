@@ -126,9 +126,7 @@ func (h *Host) kill(reason string) {
 	h.killing.Do(func() {
 		h.locked(func() { h.killReason = reason })
 		go func() {
-			h.killed <- procs.End(h.child, killGrace, func(argv []string) bool {
-				return len(argv) > 1 && (argv[1] == wire.HostArg || argv[1] == wire.SupervisorArg) // these only began here
-			})
+			h.killed <- procs.End(h.child, killGrace, wire.IsDetached)
 		}()
 	})
 }

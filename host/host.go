@@ -44,30 +44,30 @@ type Host struct {
 
 	// mu guards everything below. The PTY is read under it too, so that whoever holds it
 	// and has drained the PTY sees all that the program has written.
-	mu         sync.Mutex
-	meta       registry.Meta
-	screen     *vt.Terminal
-	log        *scrollback.Writer
-	buffer     []byte
-	output     int64 // bytes read from the PTY
-	inboxRev   int64
-	lastChange time.Time // of the screen, or the last input
-	changed    chan struct{}
-	watchers   []*watcher
-	viewers    viewers
-	attendants int // clients that take no stream
-	resizes    int64
-	person     person
-	prompt     string // the one that closed the last turn
-	killReason string
-	memory     memory
-	shell      shellState
-	events     eventLog
-	agent      agent
-	lastInject chan struct{} // closed when all deliveries so far are over
-	attention  attention
-	grace      *time.Timer
-	unsaved    bool // meta has changed, and a write of it is due
+	mu                            sync.Mutex
+	meta                          registry.Meta
+	screen                        *vt.Terminal
+	log                           *scrollback.Writer
+	buffer                        []byte
+	output                        int64 // bytes read from the PTY
+	inboxRev                      int64
+	lastChange                    time.Time // of the screen, or the last input
+	changed                       chan struct{}
+	watchers                      []*watcher
+	viewers                       viewers
+	attendants                    int // clients that take no stream
+	resizes                       int64
+	person                        person
+	prompt                        string // the one that closed the last turn
+	killReason                    string
+	memory                        memory
+	shell                         shellState
+	events                        eventLog
+	agent                         agent
+	lastPatientInject, lastInject chan struct{} // closed when all deliveries so far are over
+	attention                     attention
+	grace                         *time.Timer
+	unsaved                       bool // meta has changed, and a write of it is due
 }
 
 // locked runs work under the lock.

@@ -31,7 +31,11 @@ func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (wire.Inj
 	// Each waits for the one before it, so that they arrive in the order they were accepted.
 	mine := make(chan struct{})
 	var before chan struct{}
-	h.locked(func() { before, h.lastInject = h.lastInject, mine })
+	last := &h.lastInject
+	if request.AfterTurn { // these may wait for long, and must not hold up the others
+		last = &h.lastPatientInject
+	}
+	h.locked(func() { before, *last = *last, mine })
 	h.injectsWaiting.Add(1)
 	call := h.calls.start(request.Key, func(*call) (any, error) { return h.deliverAfter(before, request, text) })
 	go func() {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/direct"
 	"localterm/host/ready"
 	"localterm/host/wire"
 )
@@ -63,9 +64,9 @@ func (t *tally) Load() int64 {
 func (t *tally) write(fd uintptr, data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	n, err := syscall.Write(int(fd), data)
-	t.bytes += int64(max(n, 0))
-	return max(n, 0), err
+	n, err := direct.Write(fd, data)
+	t.bytes += int64(n)
+	return n, err
 }
 
 func newKeyboard(running context.Context, t *terminal, prober *ready.Prober) *keyboard {

@@ -22,6 +22,7 @@ import (
 	"localterm/host/vt"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/appearance"
 )
 
 // Main is a host process: it reads a wire.Launch, answers with a wire.Launched, and returns
@@ -97,6 +98,7 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	h.prober = ready.New(h.terminal.masterFd, int(h.terminal.slave.Fd()), h.child)
 	h.keyboard = newKeyboard(h.running, h.terminal, h.prober)
 	h.screen.Reply, h.screen.OnOSC = h.keyboard.reply, h.heard
+	h.screen.Theme = appearance.Store{Home: h.dir.Home()}.Recolor
 
 	m, now := &h.meta, time.Now().UnixMilli()
 	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running

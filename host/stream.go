@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"localterm/host/direct"
 	"localterm/host/wire"
 )
 
@@ -70,7 +71,9 @@ func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
 	}
 	h.locked(func() { h.addViewer(v) })
 	defer h.locked(func() { h.removeViewer(v) })
-	go h.readViewer(v, buffered.Reader)
+	conn = direct.Conn(conn)
+	early, _ := buffered.Peek(buffered.Reader.Buffered()) // they are there
+	go h.readViewer(v, bufio.NewReader(io.MultiReader(bytes.NewReader(early), conn)))
 	for {
 		kind, payload := h.nextFrame(v)
 		if kind == 0 || wire.WriteFrame(conn, kind, payload) != nil || kind == wire.FrameExit {

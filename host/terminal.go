@@ -9,6 +9,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"localterm/host/direct"
 	"localterm/host/wire"
 )
 
@@ -60,6 +61,6 @@ func (t *terminal) enableUTF8() error {
 
 // read takes a piece of the output that is there, without waiting. open is false once no process holds the slave.
 func (t *terminal) read(buffer []byte) (n int, open bool) {
-	n, err := unix.Read(t.masterFd, buffer)
-	return max(n, 0), n > 0 || errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR)
+	n, err := direct.Read(uintptr(t.masterFd), buffer)
+	return n, n > 0 || errors.Is(err, unix.EAGAIN)
 }

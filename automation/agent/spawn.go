@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,12 +24,15 @@ const (
 // firstPromptHoldMS leaves a person the time to answer the dialog that an agent shows in a new folder.
 const firstPromptHoldMS = 30 * 60 * 1000
 
+// DefaultAgent is the one that is spawned when none is named.
+const DefaultAgent = "claude"
+
 // Roles is what an agent can be spawned as.
 func Roles() []string { return []string{"Worker", "Reviewer", "Planner", "Coordinator", "Integrator"} }
 
 // Order says what to start in a workspace.
 type Order struct {
-	Workspace string
+	Workspace string // if empty, the one whose directory is Cwd
 	Agent     string // "" for a shell
 	Cwd       string // the workspace's directory if empty
 	Prompt    string // handed over once the agent can take it; a shell runs it
@@ -50,9 +54,10 @@ type Spawned struct {
 
 // Spawn starts an agent or a shell as an ordinary session, with this process's environment.
 func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
-	w, err := f.Workspace(order.Workspace)
-	if err != nil {
-		return spawned, err
+	if order.Agent != "" {
+		if _, err := f.recipe(order.Agent); err != nil {
+			return spawned, err
+		}
 	}
 	role := slices.IndexFunc(Roles(), func(role string) bool { return strings.EqualFold(role, order.Role) })
 	switch {
@@ -65,8 +70,11 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 		return spawned, fmt.Errorf("the prompt is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
 	}
 	// Under a lock, so that two orders for one workspace give one agent.
-	err = registry.WithLock(f.Home.Path("spawn.lock"), func() (err error) {
-		spawned, err = f.spawn(ctx, w, order)
+	err = registry.WithLock(f.Home.Path("spawn.lock"), func() error {
+		w, err := f.workspaceFor(ctx, order)
+		if err == nil {
+			spawned, err = f.spawn(ctx, w, order)
+		}
 		return err
 	})
 	if err == nil && order.Agent != "" && strings.TrimSpace(order.Prompt) != "" {
@@ -75,6 +83,26 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 		}
 	}
 	return spawned, err
+}
+
+// workspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
+func (f Fleet) workspaceFor(ctx context.Context, order Order) (Workspace, error) {
+	if order.Workspace != "" || order.Cwd == "" {
+		return f.Workspace(order.Workspace)
+	}
+	all, _, err := f.Workspaces()
+	if err != nil {
+		return Workspace{}, err
+	}
+	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Dir == filepath.Clean(order.Cwd) }); i >= 0 {
+		return all[i], nil
+	}
+	name := filepath.Base(order.Cwd)
+	key := KeyFor(name)
+	for n := 2; slices.ContainsFunc(all, func(w Workspace) bool { return w.Key == key }); n++ {
+		key = fmt.Sprintf("%s-%d", KeyFor(name), n)
+	}
+	return f.Add(ctx, NewWorkspace{Name: name, Key: key, Dir: order.Cwd})
 }
 
 func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, error) {
@@ -124,7 +152,7 @@ func (f Fleet) prepare(spec *client.Spec, args []string, supervisor string, resu
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
 func (f Fleet) Revive(session client.Session, supervisor func() (string, error)) (client.Started, error) {
 	var warnings []string
-	started, err := session.ReviveAs(func(meta registry.Meta, spec *client.Spec) error {
+	started, err := session.Revive(func(meta registry.Meta, spec *client.Spec) error {
 		if meta.Spawn == nil || meta.Spawn.Agent == "" {
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"localterm/automation/agent"
 	"localterm/automation/route"
 	"localterm/automation/trigger"
 	"localterm/host/client"
@@ -45,8 +46,8 @@ func (a api) addDesktop(t *route.Table) {
 		return s.Upload(r.URL.Query().Get("name"), r.Body)
 	}))
 	route.Add(t, "POST /api/sessions/{id}/revive", route.Doc{Summary: "Start an ended session's command again, below its old output"},
-		on(a.open, func(_ *http.Request, s client.Session, _ route.None) (sessionReply, error) {
-			started, err := s.Revive()
+		on(a.open, func(r *http.Request, s client.Session, _ route.None) (sessionReply, error) {
+			started, err := agent.Fleet{Home: a.home}.Revive(s, func() (string, error) { return route.OwnOrigin(r), nil })
 			logWarnings(started.Warnings)
 			return asSession(wire.Status{Meta: started.Meta}, err)
 		}))

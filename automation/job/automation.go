@@ -11,7 +11,8 @@ const (
 	Completed = "completed"
 	Failed    = "failed"
 	Skipped   = "skipped"
-	Missed    = "missed" // only in history from the Node localterm
+	Missed    = "missed"   // only in history from the Node localterm
+	launched  = "launched" // only in its files, and read as Missed
 )
 
 const (

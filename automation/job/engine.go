@@ -63,7 +63,7 @@ func Open(parts Parts) *Engine {
 	for _, a := range e.state.Automations {
 		for i := range a.Runs {
 			run := &a.Runs[i]
-			if (run.Status == Running || run.Status == "launched") && !slices.ContainsFunc(e.state.Tasks, func(t Task) bool { return t.RunID == run.RunID }) {
+			if (run.Status == Running || run.Status == launched) && !slices.ContainsFunc(e.state.Tasks, func(t Task) bool { return t.RunID == run.RunID }) {
 				run.Status = Missed
 			}
 		}

@@ -95,13 +95,14 @@ func (st store) load() (*state, error) {
 	for _, earlier := range file.SetAside { // they may have been mended
 		records = append(records, earlier.Record)
 	}
+	lastAlive := st.lastAlive()
 	for _, record := range records {
-		a, outputs, err := readRecord(record, st.lastAlive())
+		a, outputs, err := readRecord(record, lastAlive)
 		if err == nil && s.find(a.ID) != nil {
 			err = errors.New("its id is in use")
 		}
 		if err != nil {
-			s.SetAside = append(s.SetAside, setAside{err.Error(), record})
+			s.SetAside = append(s.SetAside, setAside{nameIn(record) + err.Error(), record})
 			continue
 		}
 		for runID, output := range outputs {
@@ -115,6 +116,15 @@ func (st store) load() (*state, error) {
 		return s, st.upgrade(s, file.Version)
 	}
 	return s, nil
+}
+
+// nameIn helps to find a bad record, if that much of it can be read.
+func nameIn(record json.RawMessage) string {
+	var named struct{ Name string }
+	if json.Unmarshal(record, &named) != nil || named.Name == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.120q: ", named.Name)
 }
 
 // upgrade keeps the original beside the new file.
@@ -141,6 +151,11 @@ func checkStored(a *Automation) error {
 	}
 	if a.Lifecycle != active && a.Lifecycle != finished {
 		return errors.New("lifecycle must be active or finished")
+	}
+	for _, run := range a.Runs {
+		if !slices.Contains([]string{launched, Running, Completed, Failed, Skipped, Missed}, run.Status) {
+			return fmt.Errorf("its run %s has the unknown status %.50q", run.RunID, run.Status)
+		}
 	}
 	spec, _ := json.Marshal(a.Spec) // a Spec always encodes
 	if err := shape.Decode(spec, &Draft{}); err != nil {

@@ -113,7 +113,8 @@ func (e *Engine) resume() {
 		e.pursue(task, false)
 	}
 	for _, a := range e.state.Automations {
-		if t := e.armed[a.ID]; t != nil && a.Pending != nil {
+		// A run that waits its turn is started by the end of the one before it.
+		if t := e.armed[a.ID]; t != nil && a.Pending != nil && (!a.Pending.Queued || len(e.state.tasksOf(a.ID)) == 0) {
 			e.debounce(a.ID, t)
 		}
 	}

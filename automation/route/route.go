@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"reflect"
@@ -139,6 +140,11 @@ func readBody(w http.ResponseWriter, r *http.Request, doc Doc, target any) error
 		return Invalid("%v", err)
 	}
 	return nil
+}
+
+// OwnOrigin is the address of the listener that a request has come to, whatever its headers say.
+func OwnOrigin(r *http.Request) string {
+	return fmt.Sprint("http://", r.Context().Value(http.LocalAddrContextKey))
 }
 
 // WriteJSON sends a reply.

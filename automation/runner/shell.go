@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -63,8 +64,8 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 		result = &registry.CommandResult{EndedAt: meta.EndedAt, Error: "its session ended first: " + client.Outcome(meta)}
 	}
 	outcome := job.Outcome{ExitCode: result.ExitCode, Reason: result.Error, EndedAt: result.EndedAt}
-	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0; result.TimedOut {
-		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *task.Spec.TimeoutMS)
+	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && !result.TimedOut; result.TimedOut {
+		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *cmp.Or(task.Spec.TimeoutMS, new(wire.MaxWait.Milliseconds())))
 	}
 	latest, err := vault.Env(task.Spec.RequestedSecrets)
 	if log := commandLog(ctx, session, result); err != nil && values == nil {

@@ -5,11 +5,15 @@ import (
 	"net/http"
 	"os"
 
+	"localterm/automation/agent"
 	"localterm/automation/api"
+	"localterm/automation/board"
 	"localterm/automation/control"
+	"localterm/automation/mcp"
 	"localterm/automation/route"
 	"localterm/host/bus"
 	"localterm/registry"
+	"localterm/viewer/desktop"
 	"localterm/viewer/guard"
 	"localterm/viewer/notify"
 	"localterm/viewer/phone"
@@ -27,7 +31,9 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 
 	pages := phone.New(home, events)
 	table.Mount(pages.Handler(func(registry.Meta) bool { return true }), "/view/", "/kill/")
-	table.Mount(pages.ListHandler(), "GET /{$}", "GET /sessions.json")
+	table.Mount(pages.ListHandler(), "GET /sessions.json")
+	table.Mount(desktop.Handler(pages.ListHandler()), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
+	workers = append(workers, desktop.OpenRuns(home, events, port))
 	shares := share.New(home, events, port, pages.Handler)
 	notifier := notify.New(home, events, shares.Addresses)
 	workers = append(workers, shares.Run, notifier.Run)
@@ -35,6 +41,10 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	engine, automating := assembleAutomations(home, table, events, shares, notifier)
 	workers = append(workers, automating...)
 	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
+
+	requests := board.OpenRequests(home, events)
+	workers = append(workers, requests.Run)
+	table.Mount(mcp.Bus{Fleet: agent.Fleet{Home: home}, Requests: requests, Events: events}, agent.MCPPath)
 
 	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
 		count, err := home.CountRunning()
@@ -48,5 +58,5 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	route.Add(table, "GET /api/openapi.json", route.Doc{Summary: "Describe these routes"}, func(*http.Request, route.None) (map[string]any, error) {
 		return table.OpenAPI(registry.Version()), nil
 	})
-	return door.Wrap(table, "/view/", "/kill/", api.WebhookPath), workers
+	return door.Wrap(table, "/view/", "/kill/", api.WebhookPath, agent.MCPPath), workers
 }

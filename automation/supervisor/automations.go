@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"localterm/automation/api"
 	"localterm/automation/job"
@@ -12,23 +13,29 @@ import (
 	"localterm/automation/runner"
 	"localterm/automation/trigger"
 	"localterm/host/bus"
+	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/secret"
+	"localterm/viewer/desktop"
 	"localterm/viewer/notify"
 	"localterm/viewer/share"
 )
 
 // assembleAutomations puts the engine together with its runners, and adds its routes.
 func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus, shares *share.Manager, notifier *notify.Notifier) (*job.Engine, []worker) {
-	folders := trigger.NewFolders()
+	folders, agent := trigger.NewFolders(), runner.Agent{Home: home}
 	engine := job.Open(job.Parts{
 		Home: home, Events: events, Folders: folders, Secrets: secret.Open(home).Names,
-		Executors: map[string]job.Executor{job.ShellRunner: runner.Shell{Home: home}, job.SessionRunner: runner.Session{Home: home}},
+		Executors: map[string]job.Executor{job.ShellRunner: runner.Shell{Home: home}, job.SessionRunner: runner.Session{Home: home}, job.AgentRunner: agent},
 		Finished:  func(task job.Task, outcome job.Outcome) { tellOfRun(notifier, task, outcome) },
-		Changed:   shares.Refresh,
-		Deleted:   func(job.Automation) {},
+		Changed: func() {
+			shares.Refresh()
+			events.Publish(bus.Event{Event: wire.Event{Type: desktop.EventAutomations, Time: time.Now().UnixMilli()}})
+		},
+		Deleted: agent.Forget,
 	})
 	api.RegisterAutomations(table, engine)
+	api.RegisterAgentRuns(table, engine, agent)
 	webhooks := &route.Table{}
 	api.RegisterWebhooks(webhooks, engine)
 	shares.Mount(api.WebhookPath, webhooks, engine.WantedShare)

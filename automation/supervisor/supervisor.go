@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"sync"
 	"syscall"
@@ -56,6 +57,7 @@ func Main(args []string) int {
 
 // Run serves until a signal says to stop.
 func Run(home registry.Home, options Options) error {
+	runtime.GOMAXPROCS(1) // it mostly relays, and handing a keystroke between threads costs more than relaying it
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	release, err := claim(ctx, home)

@@ -55,7 +55,7 @@ func FromWords(text string) (Schedule, error) {
 		return FromCron(text), cronError
 	}
 	words := strings.Join(strings.Fields(strings.NewReplacer(",", " ", " and ", " ").Replace(strings.ToLower(text))), " ")
-	if m := regexp.MustCompile(`^(?:every (\d+)? ?(m|min|minute|h|hour)s?|hourly)(?: at :(\d\d?))?$`).FindStringSubmatch(words); m != nil {
+	if m := regexp.MustCompile(`^(?:every ([1-9]\d*)? ?(m|min|minute|h|hour)s?|hourly)(?: at :(\d\d?))?$`).FindStringSubmatch(words); m != nil {
 		step, _ := strconv.Atoi(m[1])
 		if step = max(step, 1); strings.HasPrefix(m[2], "m") && step < 60 && m[3] == "" {
 			return FromCron(fmt.Sprintf("*/%d * * * *", step)), nil

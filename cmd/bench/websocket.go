@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -38,14 +37,14 @@ func (k *link) await(want string) error {
 	}
 }
 
-// raceLinks runs a script behind localterm and behind ttyd, and times work on each. The script first prints "ready".
-func (l *lab) raceLinks(script string, rounds int, work func(k *link, round int) error) (ours, ttyd time.Duration, err error) {
+// raceLinks runs a script behind localterm and behind ttyd, and races a trial on each. The script first prints "ready".
+func (l *lab) raceLinks(script string, rounds int, on func(*link) trial) (ours, ttyd time.Duration, err error) {
 	base, err := l.serve()
 	if err := cmp.Or(err, l.startOurs("linked", "sh", "-c", script)); err != nil {
 		return 0, 0, err
 	}
 	port, err := freePort()
-	server := l.command("ttyd", "--interface", "127.0.0.1", "--port", port, "--writable", "sh", "-c", script)
+	server := l.command("ttyd", "--interface", "127.0.0.1", "--port", port, "--ping-interval", "600", "--writable", "sh", "-c", script)
 	if err := cmp.Or(err, server.Start()); err != nil {
 		return 0, 0, err
 	}
@@ -62,7 +61,7 @@ func (l *lab) raceLinks(script string, rounds int, work func(k *link, round int)
 	if err := cmp.Or(own.await("ready"), peer.await("ready")); err != nil {
 		return 0, 0, err
 	}
-	medians, err := race(rounds, timed(func(round int) error { return work(own, round) }), timed(func(round int) error { return work(peer, round) }))
+	medians, err := race(rounds, on(own), on(peer))
 	if err != nil {
 		return 0, 0, err
 	}
@@ -88,9 +87,11 @@ func (l *lab) dialTtyd(port string) (conn *socket.Conn, err error) {
 }
 
 func measureEcho(l *lab) ([]result, error) {
-	ours, ttyd, err := l.raceLinks("stty raw -echo; echo ready; exec cat", 3000, func(k *link, round int) error {
-		key := string(rune('a' + round%26))
-		return cmp.Or(k.press(key), k.await(key))
+	ours, ttyd, err := l.raceLinks("stty raw -echo; echo ready; exec cat", 3000, func(k *link) trial {
+		return timed(func(round int) error {
+			key := string(rune('a' + round%26))
+			return cmp.Or(k.press(key), k.await(key))
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -103,16 +104,23 @@ func measureStream(l *lab) ([]result, error) {
 	if err := writeBuildLog(l.path("build.log"), size); err != nil {
 		return nil, err
 	}
-	ours, ttyd, err := l.raceLinks("echo ready; while read go; do cat build.log; done", 7, func(k *link, _ int) error {
-		k.received = 0
-		if err := cmp.Or(k.press("\r"), k.await(lastLine)); err != nil || k.received >= size {
-			return err
+	// A viewer that falls behind localterm gets a fresh screen, so only the bytes that arrive count.
+	var shares []float64
+	ours, ttyd, err := l.raceLinks("echo ready; while read go; do cat build.log; done", 7, func(k *link) trial {
+		return func(round int) (time.Duration, error) {
+			k.received = 0
+			took, err := timed(func(int) error { return cmp.Or(k.press("\r"), k.await(lastLine)) })(round)
+			share := min(float64(k.received)/size, 1)
+			if k.prefix == "" {
+				shares = append(shares, share)
+			}
+			return time.Duration(float64(took) / share), err
 		}
-		return errors.New("output was skipped, so the rates do not compare")
 	})
 	if err != nil {
 		return nil, err
 	}
 	const megabytes = size / megabyte
-	return []result{{work: "30 MB over /pty", unit: "MB/s", ours: megabytes / ours.Seconds(), peer: "ttyd", theirs: megabytes / ttyd.Seconds(), target: atLeast(1)}}, nil
+	work := fmt.Sprintf("30 MB over /pty, %.0f%% delivered", 100*median(shares))
+	return []result{{work: work, unit: "MB/s", ours: megabytes / ours.Seconds(), peer: "ttyd", theirs: megabytes / ttyd.Seconds(), target: atLeast(1)}}, nil
 }

@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	"localterm/automation/runner"
 	"localterm/automation/supervisor"
 	"localterm/cli"
 	"localterm/host"
@@ -20,6 +21,9 @@ func main() {
 	}
 	if len(os.Args) > 1 && os.Args[1] == secret.ShimArg {
 		os.Exit(secret.ShimMain(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == wire.AgentRunArg {
+		os.Exit(runner.AgentMain())
 	}
 	os.Exit(cli.Main(os.Args))
 }

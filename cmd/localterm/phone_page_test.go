@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -105,7 +106,7 @@ func TestPhoneWatchesMessagesTypesAndKills(t *testing.T) {
 	p.shows("#rows", "7 characters")
 }
 
-func TestPhoneTypesEachKeyOnce(t *testing.T) {
+func TestPhoneTypesEachKeyOnceAndNoticesSilence(t *testing.T) {
 	u := newUser(t)
 	base := u.serve()
 	id := u.script(`stty raw -echo; printf '\033[?1hready'; exec cat >typed`)
@@ -150,6 +151,15 @@ func TestPhoneTypesEachKeyOnce(t *testing.T) {
 	lift := p.touch("[data-key=Left]")
 	testkit.Eventually(t, "a held key to repeat", func() bool { return strings.Count(typed(), "\x1bOD") >= 3 })
 	lift()
+
+	// A supervisor that is stopped closes nothing, like a network that a locked phone has left.
+	supervisor := u.supervisor().PID
+	u.must(syscall.Kill(supervisor, syscall.SIGSTOP))
+	resume := func() { u.must(syscall.Kill(supervisor, syscall.SIGCONT)) }
+	defer resume()
+	p.shows("#connection", "Reconnecting")
+	resume()
+	p.until("$('#connection').hidden")
 }
 
 // unreliableProxy stands before the supervisor wherever that listens. It loses the replies to POSTs while lose is above 0.
@@ -229,7 +239,7 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 	u := newUser(t)
 	base := u.serve()
 	u.write("show.sh", `seq 1000; echo "$1"; printf '\033]0;%s\007\033]8;;javascript:alert(1)\007bait\033]8;;\007\n' "$1"
-		read next; seq 1001 1200; read next
+		printf '\n%0300d\nend\n' 0; read next; seq 1001 1200; read next
 		printf '\033[?1049h\033[H\033[44m top left\033[K\033[m\033[32;109Hbottom right\033[H'; read stay`)
 	id := u.start("--name", markup, "--", "sh", "show.sh", markup)
 	u.ok("reply", id, u.ok("message", id, markup), markup)
@@ -238,15 +248,17 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 	p.shows(".bubble.mine", markup)
 	p.shows(".bubble.theirs", markup)
 	p.tap("#tabs [data-tab=watch]")
-	for _, part := range []string{"#rows", "#name", "#command", "#title"} {
+	for _, part := range []string{"#rows", "#name", "#detail", "#title"} {
 		p.shows(part, markup)
 	}
-	p.shows("#rows", "bait")
+	p.shows("#rows", "end\n")
 	equal(t, "elements made from output", p.eval("$$('img, a').length"), "0")
 
 	equal(t, "all history came at once", p.eval("$('#rows').textContent.startsWith('1\\n')"), "false")
 	p.until("($('#scroller').scrollTop = 0, $('#rows').textContent.startsWith('1\\n'))")
-	contains(t, "the history", p.eval("$('#rows').textContent"), countTo(1000)+"\n"+markup)
+	copied := p.eval("(getSelection().selectAllChildren($('#rows')), getSelection())")
+	contains(t, "a copy of the history", copied, countTo(1000)+"\n"+markup+"\nbait\n\n"+strings.Repeat("0", 300)+"\nend\n")
+	p.eval("getSelection().removeAllRanges()")
 	p.until("($('#scroller').scrollTop = 0, inView($('.row')))")
 	u.turn(id, "")
 	equal(t, "the reader keeps the place", p.eval("inView($('.row')) && $('.row').textContent"), "1\n")
@@ -276,6 +288,10 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 	}
 	p.tap("form button")
 	equal(t, "after the kill page's button", u.awaitExit(id).Reason, "killed")
+
+	ended := u.awaitExit(u.script("seq 1000"))
+	p.do(chromedp.Navigate(base + "/view/" + ended.Token))
+	p.until("($('#scroller').scrollTop = 0, $('#rows').textContent.startsWith('1\\n'))")
 }
 
 // countTo is what seq prints, less the last newline.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 
 	"localterm/host/agentstate"
@@ -21,4 +22,14 @@ func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply 
 // Hook tells the host what one of its agent's hooks has said.
 func (s Session) Hook(ctx context.Context, hook agentstate.Hook) error {
 	return s.call(ctx, statusTimeout, "/hook", hook, &struct{}{})
+}
+
+// AwaitStatus returns the first status for which done is true. It looks again at each change of the agent's state.
+func (s Session) AwaitStatus(ctx context.Context, done func(wire.Status) bool) (status wire.Status, err error) {
+	isOver := func() bool {
+		status, err = s.LiveStatus(ctx)
+		return err != nil || done(status)
+	}
+	s.followUntil(ctx, isOver, wire.EventAgent)
+	return status, cmp.Or(ctx.Err(), err)
 }

@@ -14,11 +14,20 @@ func (s Session) AwaitCommand(ctx context.Context) (meta registry.Meta, err erro
 		meta, err = s.meta()
 		return err != nil || meta.Command != nil || meta.Status != registry.Running
 	}
+	s.followUntil(ctx, isOver, wire.EventUpdated)
+	if err == nil {
+		err = ctx.Err()
+	}
+	return meta, err
+}
+
+// followUntil asks isOver at once, after each event of this type, and when the host goes. A host
+// makes a change before it tells of it, and a follower gets recent events too, so none is missed.
+func (s Session) followUntil(ctx context.Context, isOver func() bool, eventType string) {
 	for pause := time.Millisecond; !isOver() && ctx.Err() == nil; pause = min(2*pause, time.Second) {
 		following, stop := context.WithCancel(ctx)
-		// The host stores the result before it says so, and a follower gets recent events too, so none is missed.
-		_ = s.FollowEvents(following, 0, func(wire.Event) { // the record tells what a break means
-			if isOver() {
+		_ = s.FollowEvents(following, 0, func(event wire.Event) { // isOver tells what a break means
+			if event.Type == eventType && following.Err() == nil && isOver() {
 				stop()
 			}
 		})
@@ -27,8 +36,4 @@ func (s Session) AwaitCommand(ctx context.Context) (meta registry.Meta, err erro
 		}
 		stop()
 	}
-	if err == nil {
-		err = ctx.Err()
-	}
-	return meta, err
 }

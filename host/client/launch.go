@@ -60,12 +60,8 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 }
 
 // Revive starts an ended session's command again, in its last directory and below its old output.
-func (s Session) Revive() (Started, error) {
-	return s.ReviveAs(func(registry.Meta, *Spec) error { return nil })
-}
-
-// ReviveAs is Revive in which adapt may change what is started.
-func (s Session) ReviveAs(adapt func(registry.Meta, *Spec) error) (started Started, err error) {
+// adapt may change what is started.
+func (s Session) Revive(adapt func(registry.Meta, *Spec) error) (started Started, err error) {
 	meta, err := s.meta()
 	if err != nil {
 		return started, err

@@ -12,6 +12,7 @@ import (
 	"localterm/host/text"
 	"localterm/host/vt"
 	"localterm/host/wire"
+	"localterm/registry/appearance"
 )
 
 // Screen is a copy of the session's terminal with up to historyRows above it. An ended session's comes from its log.
@@ -37,6 +38,7 @@ func (s Session) Pane(ctx context.Context, rows int, ansi bool) (string, *vt.Ter
 	if err != nil {
 		return "", nil, err
 	}
+	screen.Theme = appearance.Store{Home: s.Dir.Home()}.Recolor // for a picture
 	if rows == 0 {
 		_, rows = screen.Size()
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"localterm/host/direct"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -35,6 +36,7 @@ func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
 	stream := &Stream{session: s}
 	var err error
 	if stream.conn, err = dial(s.Dir); err == nil {
+		stream.conn = direct.Conn(stream.conn)
 		stream.frames = bufio.NewReaderSize(stream.conn, 32<<10)
 		_ = stream.conn.SetDeadline(time.Now().Add(answerTimeout))                         // a closed connection fails the exchange too
 		if _, err = exchange(stream.conn, stream.frames, "/stream", request); err == nil { //nolint:bodyclose // the connection is the body

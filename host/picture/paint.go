@@ -2,7 +2,6 @@ package picture
 
 import (
 	"bytes"
-	"cmp"
 	"image"
 	"unicode/utf8"
 
@@ -23,7 +22,8 @@ type painter struct {
 	cells       [][]vt.Cell
 	cursor      image.Point // off the screen when hidden
 	cursorShape int
-	fg, bg      vt.Color
+	theme       *vt.Palette
+	fg, bg      rgb
 	palette     *palette
 	glyphs      glyphs
 
@@ -34,7 +34,8 @@ type painter struct {
 func newPainter(screen *vt.Terminal) *painter {
 	modes := screen.Modes()
 	p := &painter{cells: screen.Cells(), cursor: image.Pt(-1, -1), cursorShape: modes.CursorShape}
-	p.fg, p.bg = vt.DefaultFG, vt.DefaultBG
+	p.theme = screen.Palette()
+	p.fg, p.bg = p.theme[vt.Foreground], p.theme[vt.Background]
 	if modes.ReverseVideo {
 		p.fg, p.bg = p.bg, p.fg
 	}
@@ -61,13 +62,13 @@ func (p *painter) pairs() (pairs []pair) {
 			pairs = append(pairs, colors)
 		}
 	}
-	add(pair{rgbOf(p.fg), rgbOf(p.bg)})
+	add(pair{p.fg, p.bg})
 	for row, cells := range p.cells {
 		for col, cell := range cells {
 			colors := p.colors(col, row)
 			add(colors)
 			if cell.Style.UnderlineColor != 0 {
-				add(pair{rgbOf(cell.Style.UnderlineColor), colors.bg})
+				add(pair{cell.Style.UnderlineColor.In(p.theme), colors.bg})
 			}
 		}
 	}
@@ -76,7 +77,7 @@ func (p *painter) pairs() (pairs []pair) {
 
 // blank is some lines of background. Like paint's result, it is valid until the next call.
 func (p *painter) blank(height int) []byte {
-	p.fill(image.Rect(0, 0, p.width, height), rgbOf(p.bg))
+	p.fill(image.Rect(0, 0, p.width, height), p.bg)
 	return p.lines[:height*p.stride]
 }
 
@@ -84,7 +85,7 @@ func (p *painter) paint(row int) ([]byte, error) {
 	// Backgrounds go first, as a slanted glyph leans into the cells beside it.
 	lines := p.blank(cellH)
 	for col, cell := range p.cells[row] {
-		if bg := p.colors(col, row).bg; bg != rgbOf(p.bg) && cell.Width > 0 {
+		if bg := p.colors(col, row).bg; bg != p.bg && cell.Width > 0 {
 			p.fill(bounds(col, cell), bg)
 		}
 	}
@@ -123,12 +124,19 @@ func bounds(col int, cell vt.Cell) image.Rectangle {
 	return image.Rect(margin+col*cellW, 0, margin+(col+cell.Width)*cellW, cellH)
 }
 
+func (p *painter) resolve(color vt.Color, byDefault rgb) rgb {
+	if color == 0 {
+		return byDefault
+	}
+	return color.In(p.theme)
+}
+
 func (p *painter) colors(col, row int) pair {
 	style := &p.cells[row][col].Style
 	underCursor := p.cursor == image.Pt(col, row) && p.cursorShape <= blockCursor
-	colors := pair{rgbOf(cmp.Or(style.FG, p.fg)), rgbOf(cmp.Or(style.BG, p.bg))}
+	colors := pair{p.resolve(style.FG, p.fg), p.resolve(style.BG, p.bg)}
 	if underCursor && colors.fg == colors.bg {
-		colors = pair{rgbOf(p.fg), rgbOf(p.bg)}
+		colors = pair{p.fg, p.bg}
 	}
 	if inverse := style.Attrs&vt.Inverse != 0; inverse != underCursor {
 		colors = pair{colors.bg, colors.fg}
@@ -148,7 +156,7 @@ func (p *painter) decorate(cell image.Rectangle, style vt.Style, color rgb) {
 		p.fill(image.Rect(cell.Min.X, strikeY, cell.Max.X, strikeY+1), color)
 	}
 	if style.UnderlineColor != 0 {
-		color = rgbOf(style.UnderlineColor)
+		color = style.UnderlineColor.In(p.theme)
 	}
 	for i, pattern := range underline(style.Underline) {
 		for x := cell.Min.X; pattern != "" && x < cell.Max.X; x++ {

@@ -1,10 +1,6 @@
 package picture
 
-import (
-	"math"
-
-	"localterm/host/vt"
-)
+import "math"
 
 const (
 	solid       = 15 // the fullest of a glyph's shades, which count from 0
@@ -13,11 +9,6 @@ const (
 )
 
 type rgb [3]uint8
-
-func rgbOf(color vt.Color) rgb {
-	r, g, b := color.RGB()
-	return rgb{r, g, b}
-}
 
 // pair is the colours of a cell.
 type pair struct{ fg, bg rgb }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"localterm/host/direct"
 	"localterm/host/vt"
 	"localterm/registry"
 )
@@ -97,7 +98,7 @@ func (w *Writer) Begin(now time.Time) {
 func (w *Writer) Store(output []byte) {
 	stored := 0
 	if w.failure == nil {
-		stored, w.failure = w.log.Write(output)
+		stored, w.failure = direct.WriteFile(w.log, output)
 		w.size += int64(stored)
 	}
 	w.lostBytes += int64(len(output) - stored)

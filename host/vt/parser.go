@@ -51,6 +51,7 @@ type parser struct {
 
 // Feed takes the next part of the program's output, cut anywhere.
 func (t *Terminal) Feed(output []byte) {
+	t.palette = nil
 	p := &t.parser
 	for len(output) > 0 {
 		var n int

@@ -41,7 +41,7 @@ func (t *Terminal) report(final byte) {
 	case query == "?n" && p.params[0] == 6:
 		t.answer("\x1b[?%d;%d;1R", t.y-homeY+1, t.x-homeX+1)
 	case query == "?n" && p.params[0] == 996:
-		t.answer("\x1b[?997;1n") // a dark theme
+		t.reportScheme()
 	case query == "?m" && p.params[0] == 4:
 		t.answer("\x1b[>4;%dm", t.modes.ModifyOtherKeys)
 	case final == 'n' || final == 'x' || query == "?u" || query == "?S" || query == "?m":
@@ -120,9 +120,4 @@ func (t *Terminal) reportCapabilities(names []byte) {
 		}
 		t.answer("\x1bP1+r%X=%X\x1b\\", name, value)
 	}
-}
-
-func (t *Terminal) reportColor(which string, c Color, terminator string) {
-	r, g, b := c.RGB()
-	t.answer("\x1b]%s;rgb:%04x/%04x/%04x%s", which, int(r)*0x101, int(g)*0x101, int(b)*0x101, terminator)
 }

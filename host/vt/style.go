@@ -42,7 +42,7 @@ func (c Color) RGB() (r, g, b uint8) {
 	return uint8(c >> 16), uint8(c >> 8), uint8(c)
 }
 
-// What the default colours are said to be when a program asks, and are drawn as in pictures.
+// The default colours of a terminal without a theme.
 const (
 	DefaultFG = trueColor | 0xd8dce3
 	DefaultBG = trueColor | 0x111317

@@ -18,6 +18,7 @@ type Terminal struct {
 	Forward  func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
 	OnRetire RowFunc                        // gets each row that leaves the primary screen
 	OnOSC    func(code int, payload []byte) // gets each operating system command
+	Theme    func(own Palette) Palette      // gives the colours to use in place of the terminal's own
 
 	cols, rows         int
 	primary, alternate screen
@@ -40,6 +41,7 @@ type Terminal struct {
 	scrolled bool   // since the last call of Changed
 	hash     uint64 // of the screen at that call
 	scratch  []byte
+	palette  *Palette // nil until it is needed after a Feed
 }
 
 // precedent is what came last in the stream, for the few cases where that matters.

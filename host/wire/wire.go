@@ -16,7 +16,13 @@ const Protocol = 1
 const (
 	HostArg       = "__host"
 	SupervisorArg = "__supervisor"
+	AgentRunArg   = "__agent"
 )
+
+// IsDetached says whether argv is that of a process of ours that outlives whatever has started it.
+func IsDetached(argv []string) bool {
+	return len(argv) > 1 && (argv[1] == HostArg || argv[1] == SupervisorArg || argv[1] == AgentRunArg)
+}
 
 // Limits and defaults that both sides know.
 const (

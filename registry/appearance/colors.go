@@ -10,9 +10,9 @@ type Colors map[string]string
 
 // Places in a Palette. The sixteen ANSI colours come before them.
 const (
-	Background = 16 + iota
-	Foreground
-	Cursor
+	background = 16 + iota
+	foreground
+	cursor
 )
 
 // slots are the colours of a theme, with their names in Windows Terminal (where those differ) and iTerm2.
@@ -33,28 +33,37 @@ var slots = [...]struct{ key, windows, iterm string }{
 	{"brightMagenta", "brightPurple", "Ansi 13 Color"},
 	{"brightCyan", "", "Ansi 14 Color"},
 	{"brightWhite", "", "Ansi 15 Color"},
-	Background: {"background", "", "Background Color"},
-	Foreground: {"foreground", "", "Foreground Color"},
-	Cursor:     {"cursor", "cursorColor", "Cursor Color"},
+	background: {"background", "", "Background Color"},
+	foreground: {"foreground", "", "Foreground Color"},
+	cursor:     {"cursor", "cursorColor", "Cursor Color"},
 	{"selectionBackground", "", "Selection Color"},
 	{"selectionForeground", "", "Selected Text Color"},
 	{"selectionInactiveBackground", "", ""},
 	{"cursorAccent", "", "Cursor Text Color"},
 }
 
-// A Palette is the colours that a terminal draws its cells with.
-type Palette [Cursor + 1][3]byte
+// A Palette is the colours that a terminal draws its cells with, laid out as the emulator has them.
+type Palette = [cursor + 1][3]byte
 
-// Over is base with the colours that c has in place of its own.
-func (c Colors) Over(base Palette) Palette {
-	for i := range base {
-		if rgb, ok := parseHex(c[slots[i].key]); ok {
+// Recolor is base with the active theme's colours in place of its own. Auto means its dark theme, as there is no viewer to ask.
+func (s Store) Recolor(base Palette) Palette {
+	themes, _ := s.Themes() // a damaged file gives the default theme
+	for i, value := range themes.Shown(true).Colors.List() {
+		if rgb, ok := parseHex(value); ok {
 			base[i] = rgb
-		} else if i == Cursor {
-			base[i] = base[Foreground]
+		} else if i == cursor {
+			base[i] = base[foreground]
 		}
 	}
 	return base
+}
+
+// List has the colours in the order of a Palette, with "" for a missing one.
+func (c Colors) List() (list [len(Palette{})]string) {
+	for i := range list {
+		list[i] = c[slots[i].key]
+	}
+	return list
 }
 
 // tidyColors keeps the known colours of written, under xterm.js's names.

@@ -27,9 +27,8 @@ const (
 type report struct {
 	Type string `json:"type"`
 	wire.Size
-	Whole    bool   `json:"whole,omitempty"` // the screen that follows has its history
-	Outcome  string `json:"outcome,omitempty"`
-	Finished bool   `json:"finished,omitempty"` // the session was there for one command, and has ended with it
+	Whole   bool   `json:"whole,omitempty"` // the screen that follows has its history
+	Outcome string `json:"outcome,omitempty"`
 }
 
 // A request is a text message from the page.
@@ -63,7 +62,7 @@ func RelayTerminal(ctx context.Context, conn *socket.Conn, session client.Sessio
 		return t.replay(ctx, session)
 	}
 	context.AfterFunc(ctx, stream.Close)
-	return t.follow(ctx, stream)
+	return t.follow(ctx, session, stream)
 }
 
 // listen never waits for output, so Ctrl-C gets through a flood. stream is nil after the session's end.
@@ -104,18 +103,22 @@ func (t *terminal) beat(ctx context.Context) {
 	}
 }
 
-func (t *terminal) follow(ctx context.Context, stream *client.Stream) error {
-	for first, skipping := true, false; ; first = false {
+func (t *terminal) follow(ctx context.Context, session client.Session, stream *client.Stream) error {
+	var whole, skipping bool // whether the page has missed nothing, and whether it waits for a repaint
+	for first := true; ; first = false {
 		update, err := stream.Next()
 		switch {
 		case err != nil:
+		case update.Ended != nil && !whole:
+			return t.replay(ctx, session)
 		case update.Ended != nil:
-			return t.end(ctx, *update.Ended, false)
+			return t.end(ctx, *update.Ended)
 		case update.Size != nil:
-			skipping, err = false, t.paint(ctx, *update.Size, first || update.Whole, update.Data)
+			whole, skipping = first || update.Whole, false
+			err = t.paint(ctx, *update.Size, whole, update.Data)
 		case skipping:
 		case len(update.Data) > backlog && !hasPicture(update.Data):
-			skipping = true
+			whole, skipping = false, true
 			_ = stream.Repaint(false) // a host that has gone still has its last frame to be read
 		default:
 			err = t.send(ctx, update.Data)
@@ -141,7 +144,7 @@ func (t *terminal) replay(ctx context.Context, session client.Session) error {
 	if err := t.paint(ctx, wire.Size{Cols: cols, Rows: rows}, true, screen.Snapshot(historyRows)); err != nil {
 		return err
 	}
-	return t.end(ctx, status.Meta, true)
+	return t.end(ctx, status.Meta)
 }
 
 func (t *terminal) paint(ctx context.Context, size wire.Size, whole bool, snapshot []byte) error {
@@ -152,10 +155,8 @@ func (t *terminal) paint(ctx context.Context, size wire.Size, whole bool, snapsh
 }
 
 // end waits for the page to close the socket, so that nothing on its way there is lost.
-func (t *terminal) end(ctx context.Context, meta registry.Meta, whole bool) error {
-	const lastWords = 2 * time.Second
-	finished := meta.Command != nil && meta.EndedAt-meta.Command.EndedAt < lastWords.Milliseconds()
-	if err := writeJSON(ctx, t.conn, report{Type: "ended", Whole: whole, Outcome: client.Outcome(meta), Finished: finished}); err != nil {
+func (t *terminal) end(ctx context.Context, meta registry.Meta) error {
+	if err := writeJSON(ctx, t.conn, report{Type: "ended", Outcome: client.Outcome(meta)}); err != nil {
 		return err
 	}
 	<-ctx.Done()

@@ -2,7 +2,6 @@ package phone
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/appearance"
 	"localterm/registry/inbox"
 )
 
@@ -30,11 +30,12 @@ const (
 // A picture is what a feed knows at one time. Its parts are replaced, never changed.
 type picture struct {
 	rows *wire.RowsReply
-	// run names a numbering of the rows. A revived session has a new one, and so has an ended one's replay.
-	run      string
+	// run is the pid of the host that numbered the rows. A revived session has a new one.
+	run      int
 	meta     *registry.Meta
 	summary  summary
 	messages []inbox.Message
+	colors   colorsFrame
 }
 
 // A feed reads one session for all its viewers, so that their number costs the host nothing.
@@ -96,24 +97,26 @@ func (f *feed) update(change func(*picture)) {
 	f.changed = make(chan struct{})
 }
 
-// currentRun is "" if the record cannot be read.
-func (f *feed) currentRun() string {
-	meta, err := f.session.Dir.Meta()
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(meta.PID, meta.Status)
+// A phase is a session's run, while it lasts or after it has ended.
+type phase struct {
+	run    int
+	status string
+}
+
+func (f *feed) phase() phase {
+	meta, _ := f.session.Dir.Meta() // a missing record is a phase too
+	return phase{meta.PID, meta.Status}
 }
 
 func (f *feed) followScreen(ctx context.Context) {
 	for output := int64(0); ctx.Err() == nil; {
-		run := f.currentRun()
+		began := f.phase()
 		rows, err := f.session.Rows(ctx, wire.RowsRequest{History: recentRows})
 		if err != nil {
 			pause(ctx, recheck)
 			continue
 		}
-		f.update(func(p *picture) { p.rows, p.run = &rows, run })
+		f.update(func(p *picture) { p.rows, p.run = &rows, began.run })
 		rest := framePause
 		if output > 0 && rows.Mark.Output-output > floodBytes {
 			rest = floodPause
@@ -121,7 +124,7 @@ func (f *feed) followScreen(ctx context.Context) {
 		output = rows.Mark.Output
 		pause(ctx, rest)
 		if ended, err := f.session.AwaitChange(ctx, rows.Mark); ended {
-			for f.currentRun() == run && pause(ctx, recheck/4) { // until the end is on record, and then until a revival
+			for f.phase() == began && pause(ctx, recheck/4) { // until the end is on record, and then until a revival
 			}
 		} else if err != nil {
 			pause(ctx, recheck)
@@ -144,8 +147,9 @@ func (f *feed) readRecord(ctx context.Context) {
 	}
 	messages, err := f.session.Messages()
 	messages = messages[max(len(messages)-recentMessages, 0):]
+	colors := chosenColors(appearance.Store{Home: f.session.Dir.Home()})
 	f.update(func(p *picture) {
-		p.meta, p.summary = &status.Meta, summarize(status)
+		p.meta, p.summary, p.colors = &status.Meta, summarize(status), colors
 		if err == nil {
 			p.messages = messages
 		}
@@ -162,7 +166,7 @@ func (f *feed) awaitEvent(ctx context.Context, events *bus.Subscription) {
 		if err != nil {
 			return
 		}
-		if event.Session == f.session.ID() && soon == nil {
+		if (event.Session == f.session.ID() || event.Type == bus.Appearance) && soon == nil {
 			soon = time.AfterFunc(time.Millisecond, cancel)
 		}
 	}

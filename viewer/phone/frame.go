@@ -10,14 +10,19 @@ import (
 	"localterm/registry/inbox"
 )
 
-// maxShownBytes limits how much of a message or a reply the page gets.
-const maxShownBytes = 32 << 10
+const (
+	// maxShownBytes limits how much of a message or a reply the page gets.
+	maxShownBytes = 32 << 10
+	// floodRows is the history sent when rows are skipped anyway: with the screen, enough to fill a display.
+	floodRows = 40
+)
 
 // A frame is what has changed since the one before it on the same socket. An empty one is a heartbeat.
 type frame struct {
 	Session  *sessionFrame   `json:"session,omitempty"`
 	Rows     *rowsFrame      `json:"rows,omitempty"`
 	Messages []inbox.Message `json:"messages,omitempty"`
+	Colors   *colorsFrame    `json:"colors,omitempty"`
 }
 
 type sessionFrame struct {
@@ -26,7 +31,7 @@ type sessionFrame struct {
 }
 
 type rowsFrame struct {
-	Run     string            `json:"run"`
+	Run     int               `json:"run"`
 	Cols    int               `json:"cols"`
 	Alt     bool              `json:"alt"`
 	Oldest  int64             `json:"oldest"`
@@ -61,8 +66,11 @@ func (d *differ) next(now picture) *frame {
 	if d.role == controller && now.meta != d.sent.meta { // the two are read together
 		f.Messages = d.diffMessages(now.messages)
 	}
+	if now.meta != nil && (d.sent.meta == nil || now.colors != d.sent.colors) {
+		f.Colors = &now.colors
+	}
 	d.sent = now
-	if f.Session == nil && f.Rows == nil && f.Messages == nil {
+	if f.Session == nil && f.Rows == nil && f.Messages == nil && f.Colors == nil {
 		return nil
 	}
 	return &f
@@ -89,7 +97,9 @@ func diffRows(sent, now picture) *rowsFrame {
 	if sent.rows == nil || sent.run != now.run {
 		return f
 	}
-	f.From = min(max(rows.From, historyEnd(sent.rows)), historyEnd(rows))
+	if f.From = min(historyEnd(sent.rows), historyEnd(rows)); f.From < rows.From {
+		f.From = max(historyEnd(rows)-floodRows, rows.From)
+	}
 	f.History, f.Screen = rows.History[f.From-rows.From:], slices.Clone(rows.Screen)
 	for y, row := range rows.Screen {
 		if i := slices.IndexFunc(sent.rows.Screen, func(old json.RawMessage) bool { return bytes.Equal(old, row) }); i >= 0 {

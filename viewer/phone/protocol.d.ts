@@ -1,4 +1,4 @@
-// What the server sends and takes. The Go side is frame.go, summary.go, list.go, actions.go and host/wire/rows.go.
+// What the server sends and takes. The Go side is frame.go, colors.go, summary.go, list.go, actions.go and host/wire/rows.go.
 
 interface Span {
   t: string;
@@ -22,6 +22,8 @@ interface Summary {
   name: string;
   command: string;
   title: string;
+  heading: string;
+  detail: string;
 }
 
 interface Session extends Summary {
@@ -35,7 +37,7 @@ interface Entry extends Summary {
 }
 
 interface RowsFrame {
-  run: string;
+  run: number;
   cols: number;
   alt: boolean;
   oldest: number;
@@ -58,6 +60,13 @@ interface Frame {
   session?: Session;
   rows?: RowsFrame;
   messages?: Message[];
+  colors?: Colors;
+}
+
+/** Each list has the sixteen ANSI colours, the background, the foreground and the cursor. */
+interface Colors {
+  dark?: string[];
+  light?: string[];
 }
 
 interface Deed {

@@ -37,10 +37,17 @@ type summary struct {
 	Name    string `json:"name"`
 	Command string `json:"command"`
 	Title   string `json:"title"`
+	// Heading is the name that a person gave it, or else its command. Detail is the command, or else its id.
+	Heading string `json:"heading"`
+	Detail  string `json:"detail"`
 }
 
 func summarize(status wire.Status) summary {
-	return summary{conditionOf(status), nameOf(status.Meta), commandOf(status.Meta), clip(status.Title, 200)}
+	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: clip(status.Title, 200)}
+	if s.Heading, s.Detail = s.Name, s.Command; s.Name == status.ID {
+		s.Heading, s.Detail = s.Detail, s.Heading
+	}
+	return s
 }
 
 func conditionOf(status wire.Status) condition {

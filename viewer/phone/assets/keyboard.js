@@ -53,7 +53,7 @@ export function setUpKeyboard(outbox, onTyped) {
     field.hidden = false;
     if (focused) field.focus();
     other.hidden = true;
-    line.placeholder = live ? "Each key is sent at once" : "Type a command";
+    line.placeholder = live ? "Keys go at once" : "Type a command";
   }
 
   function takeTyped() {

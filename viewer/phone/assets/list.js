@@ -17,7 +17,7 @@ function age(ms) {
 function card(entry) {
   const state = make("span", "state", entry.words);
   state.dataset.kind = entry.kind;
-  const heading = make("b", "", entry.name, make("code", "", entry.command));
+  const heading = make("b", "", entry.heading, make("code", "", entry.detail));
   const link = make("a", "entry", heading, make("small", "", age(entry.age_ms)), state, make("code", "", entry.last_line));
   link.href = entry.path;
   return link;

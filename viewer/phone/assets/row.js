@@ -3,6 +3,7 @@ import { make } from "./dom.js";
 
 const [BOLD, FAINT, ITALIC, INVERSE, HIDDEN, STRIKE, OVERLINE] = [1, 2, 4, 16, 32, 64, 128];
 const UNDERLINES = ["", "solid", "double", "wavy", "dotted", "dashed"];
+const RELATIVE_COLORS = CSS.supports("color", "oklch(from red l c h)");
 const URL_PATTERN = /https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]}]/g;
 /** A row that only draws a line across, which is better cut than wrapped. */
 const RULE_PATTERN = /^[\s\u2500-\u259f=_-]{40,}$/;
@@ -10,6 +11,24 @@ const RULE_PATTERN = /^[\s\u2500-\u259f=_-]{40,}$/;
 /** @param {number | string | undefined} color */
 function cssColor(color) {
   return typeof color === "number" ? `var(--c${color})` : color;
+}
+
+/**
+ * The colour for a span's text. Programs choose theirs for another theme than ours, so this keeps them legible.
+ * @param {Span} span
+ */
+function inkOf({ f: ink, b: paper }) {
+  if (paper === undefined) {
+    const adjustable = typeof ink === "string" && RELATIVE_COLORS;
+    return adjustable ? `oklch(from ${ink} clamp(var(--darkest), l, var(--lightest)) c h)` : cssColor(ink);
+  }
+  if (typeof paper === "string") {
+    const [red, green, blue] = [1, 3, 5].map((at) => parseInt(paper.slice(at, at + 2), 16));
+    return cssColor(ink) ?? (3 * red + 6 * green + blue > 1400 ? "#000" : "#fff");
+  }
+  if (paper === 0) return ink === undefined ? "#fff" : cssColor(ink);
+  // The palette's other colours are all about as far from the ground, and so as near to each other.
+  return typeof ink === "string" ? ink : "var(--ground)";
 }
 
 /** @param {Row} row */
@@ -25,7 +44,7 @@ function styled(span, content) {
   const element = make("span", span.c ? "cursor" : "", ...content);
   const { style } = element;
   const has = (/** @type {number} */ bit) => ((span.a ?? 0) & bit) !== 0;
-  let [color, background] = [cssColor(span.f), cssColor(span.b)];
+  let [color, background] = [inkOf(span), cssColor(span.b)];
   if (has(INVERSE)) [color, background] = [background ?? "var(--ground)", color ?? "var(--text)"];
   if (color) style.color = color;
   if (background) style.backgroundColor = background;

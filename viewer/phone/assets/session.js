@@ -4,6 +4,7 @@ import { connect } from "./connection.js";
 import { byId, make, onTap, say } from "./dom.js";
 import { setUpKeyboard } from "./keyboard.js";
 import { Outbox } from "./outbox.js";
+import { setColors } from "./settings.js";
 import { setUpDisplay, setUpKill } from "./sheets.js";
 import { jumpToNewest, receive } from "./terminal.js";
 
@@ -26,9 +27,9 @@ function showSession(now) {
   session = now;
   const ended = now.kind === "exited" || now.kind === "failed";
   app.classList.toggle("ended", ended);
-  document.title = `${now.name} · ${now.words}`;
-  byId("name").textContent = now.name;
-  byId("command").textContent = now.command;
+  document.title = `${now.heading} · ${now.words}`;
+  byId("name").textContent = now.heading;
+  byId("detail").textContent = now.detail;
   byId("title").textContent = now.title;
   byId("state").textContent = now.words;
   byId("state").dataset.kind = now.kind;
@@ -89,6 +90,7 @@ setUpDisplay();
 setUpKill(() => session);
 connect(
   (frame) => {
+    if (frame.colors) setColors(frame.colors);
     if (frame.session) showSession(frame.session);
     if (frame.rows) receive(frame.rows);
     if (frame.messages) chat.receive(frame.messages, session?.name ?? "");

@@ -13,7 +13,7 @@ const container = byId("rows");
  * What the server has sent. History is rows in a run without gaps, and from is the number of the first.
  * @type {Omit<RowsFrame, "screen"> & {screen: Row[]}}
  */
-let latest = { run: "", cols: 80, alt: false, oldest: 0, from: 0, history: [], screen: [] };
+let latest = { run: 0, cols: 80, alt: false, oldest: 0, from: 0, history: [], screen: [] };
 
 /** What is in the page, which lags behind while the reader has scrolled away or selects text. */
 let shown = { ...latest };
@@ -21,6 +21,7 @@ let shown = { ...latest };
 let drawn = new Map();
 
 let following = true;
+let touching = false;
 let loading = false;
 let frameRequested = false;
 let lastTop = 0;
@@ -52,7 +53,7 @@ export function setLook(size, fit) {
 }
 
 export function jumpToNewest() {
-  following = true;
+  [following, touching] = [true, false];
   if (selecting()) getSelection()?.removeAllRanges();
   draw();
 }
@@ -72,7 +73,7 @@ function requestDraw() {
 }
 
 function draw() {
-  if (selecting()) return;
+  if (selecting() || touching) return; // text must not move under a finger
   if (following || (shown.alt && latest.alt)) {
     shown = latest;
   } else if (shown.run === latest.run && !latest.alt && endOf(shown) >= latest.from && shown.history.length < 10 * KEPT_ROWS) {
@@ -161,6 +162,13 @@ scroller.addEventListener("scroll", () => {
   lastTop = top;
   if (!following && top < 2 * scroller.clientHeight) void loadOlder();
 });
+scroller.addEventListener("touchstart", () => (touching = !shown.alt), { passive: true });
+for (const type of ["touchend", "touchcancel"]) {
+  scroller.addEventListener(type, () => {
+    touching = false;
+    requestDraw();
+  });
+}
 // Panning has the reader's eyes elsewhere than the cursor, until they type.
 scroller.addEventListener("touchmove", () => (following &&= !shown.alt), { passive: true });
 document.addEventListener("selectionchange", () => shown !== latest && requestDraw());

@@ -1,0 +1,80 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"localterm/registry"
+)
+
+// maxSlowCalls bounds the calls that are running, or whose result nobody has fetched.
+const maxSlowCalls = 256
+
+// slowCalls runs work apart from the tool call that asked for it, so that the call can return before the client's timeout.
+type slowCalls struct {
+	life     context.Context
+	patience time.Duration
+	running  sync.WaitGroup
+
+	mu    sync.Mutex
+	calls map[string]*slowCall
+}
+
+type slowCall struct {
+	done   chan struct{}
+	result any
+	err    error
+}
+
+func (s *slowCalls) start(ctx context.Context, work func(context.Context) (any, error)) (any, error) {
+	handle, call := "call-"+registry.NewToken()[:8], &slowCall{done: make(chan struct{})}
+	s.mu.Lock()
+	for old, other := range s.calls {
+		if len(s.calls) >= maxSlowCalls && other.isDone() {
+			delete(s.calls, old)
+		}
+	}
+	full := len(s.calls) >= maxSlowCalls
+	if !full {
+		s.calls[handle] = call
+		s.running.Go(func() {
+			call.result, call.err = work(s.life)
+			close(call.done)
+		})
+	}
+	if s.mu.Unlock(); full {
+		return nil, fmt.Errorf("%d calls are still running, which is the limit", maxSlowCalls)
+	}
+	return s.resume(ctx, handle)
+}
+
+func (c *slowCall) isDone() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// resume waits some more for a call. Its result is given once.
+func (s *slowCalls) resume(ctx context.Context, handle string) (any, error) {
+	s.mu.Lock()
+	call := s.calls[handle]
+	s.mu.Unlock()
+	if call == nil {
+		return nil, fmt.Errorf("there is no call %.100q: its result was given already", handle)
+	}
+	select {
+	case <-call.done:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.calls, handle)
+		return call.result, call.err
+	case <-time.After(s.patience):
+	case <-ctx.Done():
+	}
+	return object{"status": "still running", "handle": handle, "next": "call wait with this handle"}, nil
+}

@@ -1,0 +1,52 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const loginShellTimeout = 10 * time.Second
+
+// findPi returns pi and the PATH to give it. Shims are left out, so that a run has only the secrets that it names.
+func (c Call) findPi(ctx context.Context) (program, path string, err error) {
+	for _, source := range []func() string{func() string { return os.Getenv("PATH") }, func() string { return loginPath(ctx) }} {
+		dirs := slices.DeleteFunc(filepath.SplitList(source()), func(dir string) bool {
+			return !filepath.IsAbs(dir) || sameFile(dir, c.Home.ShimsPath())
+		})
+		for _, dir := range dirs {
+			if program, err := exec.LookPath(filepath.Join(dir, "pi")); err == nil {
+				return program, strings.Join(dirs, ":"), nil
+			}
+		}
+	}
+	return "", "", errors.New("pi not found on PATH, nor on a login shell's (install it with `npm install -g @earendil-works/pi-coding-agent`)")
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// loginPath is the PATH that the user's rc files make, where version managers put Node's programs.
+func loginPath(ctx context.Context) string {
+	const mark = "the PATH:\n"
+	ctx, cancel := context.WithTimeout(ctx, loginShellTimeout)
+	defer cancel()
+	out := &capture{overflow: func(error) { cancel() }}
+	cmd := command("/", nil, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-l", "-i", "-c", "echo the PATH:; printenv PATH")
+	cmd.Stdout = out
+	if shell, err := start(cmd); err != nil || shell.wait(ctx) != nil {
+		return ""
+	}
+	_, after, _ := strings.Cut(string(out.kept), mark)
+	path, _, _ := strings.Cut(after, "\n")
+	return path
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/agent"
+	"localterm/automation/control"
+	"localterm/automation/mcp"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+func agentCommands() []*cli.Command {
+	return []*cli.Command{
+		workspaceCommand(),
+		{
+			Name: "spawn", Usage: "start a coding agent in a workspace, with the tools to reach the others", ArgsUsage: "[WORKSPACE]",
+			Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
+			Flags: []cli.Flag{
+				&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: claude, codex, gemini, pi, or one from config.json"},
+				&cli.StringFlag{Name: "prompt", Usage: "its first `TEXT`, which is handed over once it can take it"},
+				&cli.StringFlag{Name: "role", Usage: "its `ROLE`: worker, reviewer, planner, coordinator or integrator"},
+				&cli.StringSliceFlag{Name: "arg", Usage: "one more `ARGUMENT` for it, as in --arg=--model; may be repeated", KeepSpace: true},
+				switchFlag("force-new", "start another even if this agent runs there"), jsonFlag(),
+			},
+			Action: spawn,
+		},
+		{
+			Name: "tell", Usage: "hand a text to an agent; it is held while the agent shows a prompt, and never answers one", ArgsUsage: "WORKSPACE TEXT",
+			Description: "A session's ID works too.\n\nlocalterm tell fix-login 'Rebase on main first.'",
+			Flags: []cli.Flag{
+				switchFlag("no-submit", "leave the text in the agent's input box"), switchFlag("wait", "return when it is delivered, and fail if it is dropped"),
+				&cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultInjectHold.Milliseconds(), Usage: "drop it after holding it for `N` ms"}, stdinFlag(), keyFlag(),
+			},
+			Action: tell,
+		},
+		snippetCommand(),
+		{
+			Name: "mcp", Usage: "serve terminal tools to an MCP client, on standard input and output", ArgsUsage: " ",
+			Description: "claude mcp add localterm -- localterm mcp",
+			Flags:       []cli.Flag{&cli.Int64Flag{Name: "patience-ms", Value: mcp.DefaultPatience.Milliseconds(), Usage: `answer "still running" after ` + "`N` ms"}},
+			Action: atHome(func(c *cli.Context, home registry.Home) error {
+				if err := atLeast(c, 1, "patience-ms"); err != nil {
+					return err
+				}
+				ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+				defer stop()
+				return mcp.ServeTerminals(ctx, home, time.Duration(c.Int64("patience-ms"))*time.Millisecond)
+			}),
+		},
+	}
+}
+
+func spawn(c *cli.Context) error {
+	if c.NArg() > 1 {
+		return positionals(c, "WORKSPACE")
+	}
+	home, err := registry.Locate()
+	if err != nil {
+		return err
+	}
+	fleet := agent.Fleet{Home: home}
+	order := agent.Order{
+		Workspace: c.Args().First(), Agent: c.String("agent"), Prompt: c.String("prompt"), Role: c.String("role"),
+		Args: c.StringSlice("arg"), ForceNew: c.Bool("force-new"),
+	}
+	if order.Supervisor, err = supervisorURL(c, home); err == nil && c.NArg() == 0 {
+		order.Cwd, err = os.Getwd()
+	}
+	if err != nil {
+		return err
+	}
+	spawned, err := fleet.Spawn(c.Context, order)
+	if err != nil {
+		return err
+	}
+	warn(spawned.Warnings)
+	at := spawned.Meta.Spawn
+	if c.Bool("json") {
+		return printJSON(map[string]any{"id": spawned.ID(), "workspace": at.Workspace, "terminal_id": at.Terminal, "agent": at.Agent, "reused": spawned.Reused})
+	}
+	if spawned.Reused {
+		note("note: %s was running in %s already; --force-new starts another", at.Agent, at.Workspace)
+	} else {
+		note("%s runs in workspace %s (see `localterm attach %s`)", at.Agent, at.Workspace, spawned.ID())
+	}
+	return printLines(spawned.ID())
+}
+
+func supervisorURL(c *cli.Context, home registry.Home) (string, error) {
+	supervisor, err := control.Ensure(c.Context, home, control.StartPatience)
+	return supervisor.URL(), err
+}
+
+func tell(c *cli.Context) error {
+	text, err := textArgument(c, "WORKSPACE", "TEXT")
+	if err == nil {
+		err = atLeast(c, 1, "timeout-ms")
+	}
+	if err != nil {
+		return err
+	}
+	home, err := registry.Locate()
+	if err != nil {
+		return err
+	}
+	target, err := agent.Fleet{Home: home}.AgentIn(c.Context, c.Args().First())
+	if errors.Is(err, agent.ErrNoWorkspace) {
+		if session, sessionError := find(c.Args().First()); !errors.Is(sessionError, registry.ErrNoSession) {
+			target.Session, err = session, sessionError
+			target.Status, _ = session.Status(c.Context) // only for the note below
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if target.Agent != nil && target.Agent.Question != "" {
+		note("note: the text is held for up to %d s, as the agent waits for an answer to: %s", c.Int64("timeout-ms")/1000, target.Agent.Question)
+	}
+	_, err = target.Session.Inject(c.Context, wire.InjectRequest{
+		Text: string(text), Key: c.String("key"), NoSubmit: c.Bool("no-submit"), HoldMS: c.Int64("timeout-ms"), Wait: c.Bool("wait"),
+	})
+	return err
+}

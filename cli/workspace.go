@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/automation/agent"
+	"localterm/host/shell"
+	"localterm/registry"
+)
+
+// withArguments is the action of a verb that needs the state folder, and has the arguments with these names.
+func withArguments(action func(*cli.Context, registry.Home) error, names ...string) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		home, err := registry.Locate()
+		if err := cmp.Or(positionals(c, names...), err); err != nil {
+			return err
+		}
+		return action(c, home)
+	}
+}
+
+func workspaceCommand() *cli.Command {
+	return &cli.Command{
+		Name: "workspace", Usage: "name the directories that agents work in",
+		Description: "localterm workspace add fix-login --worktree\nlocalterm spawn fix-login --agent claude",
+		Subcommands: []*cli.Command{
+			{
+				Name: "add", Usage: "make a workspace", ArgsUsage: "NAME", Description: "localterm workspace add fix-login --worktree",
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "dir", Aliases: []string{"cwd"}, Usage: "its `DIR`, or the repository of its worktree (default: this one)"},
+					&cli.StringFlag{Name: "key", Usage: "the `KEY` that stands for it (default: made of its name)"},
+					switchFlag("worktree", "give it a git worktree of its own"),
+					&cli.StringFlag{Name: "branch", Usage: "that worktree's `BRANCH` (default: localterm/KEY)"}, jsonFlag(),
+				},
+				Action: withArguments(addWorkspace, "NAME"),
+			},
+			{
+				Name: "ls", Aliases: []string{"list"}, Usage: "list the workspaces with their agents", ArgsUsage: " ", Description: "localterm workspace ls",
+				Flags: []cli.Flag{jsonFlag()}, Action: atHome(listWorkspaces),
+			},
+			{
+				Name: "rm", Usage: "remove a workspace, and its worktree if all work in that is merged", ArgsUsage: "WORKSPACE", Description: "localterm workspace rm fix-login",
+				Action: withArguments(func(c *cli.Context, home registry.Home) error {
+					fleet := agent.Fleet{Home: home}
+					w, err := fleet.Workspace(c.Args().First())
+					if err != nil {
+						return err
+					}
+					return fleet.Remove(c.Context, w.Key)
+				}, "WORKSPACE"),
+			},
+		},
+	}
+}
+
+func addWorkspace(c *cli.Context, home registry.Home) error {
+	dir, err := filepath.Abs(c.String("dir"))
+	if err != nil {
+		return err
+	}
+	w, err := agent.Fleet{Home: home}.Add(c.Context, agent.NewWorkspace{
+		Name: c.Args().First(), Key: c.String("key"), Dir: dir, Worktree: c.Bool("worktree"), Branch: c.String("branch"),
+	})
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(w)
+	}
+	note("dir: %s", w.Dir)
+	return printLines(w.Key)
+}
+
+func listWorkspaces(c *cli.Context, home registry.Home) error {
+	fleet := agent.Fleet{Home: home}
+	workspaces, warnings, err := fleet.Workspaces()
+	if warn(warnings); err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(append([]agent.Workspace{}, workspaces...))
+	}
+	if len(workspaces) == 0 {
+		note("no workspaces (make one with `localterm workspace add`)")
+		return nil
+	}
+	terminals, _, err := fleet.Terminals(c.Context)
+	running := map[string]string{}
+	for _, t := range terminals {
+		if t.Spawn.Agent != "" {
+			running[t.Workspace.Key] = fmt.Sprintf("%s (%s)", t.Spawn.Agent, cmp.Or(agent.StateName(t.Agent), "starting"))
+		}
+	}
+	rows := [][]string{{"KEY", "NAME", "AGENT", "BRANCH", "DIR"}}
+	for _, w := range workspaces {
+		if rows = append(rows, []string{w.Key, shell.Summary(w.Name), cmp.Or(running[w.Key], "-"), cmp.Or(w.Branch, "-"), w.Dir}); w.Blocker != nil {
+			note("%s is blocked (%s): %s", w.Key, w.Blocker.Kind, shell.Summary(w.Blocker.Reason))
+		}
+	}
+	return cmp.Or(err, printTable(rows))
+}

@@ -1,0 +1,43 @@
+import { address } from "./api";
+import { Socket } from "./socket";
+
+export interface Happening {
+  type: string;
+  session?: string;
+  title?: string;
+  text?: string;
+  password?: boolean;
+}
+
+const listeners = new Set<(event: Happening) => void>();
+
+/** "reset" comes with each connection, and whenever events were missed. */
+export const followEvents = () =>
+  new Socket({
+    path: () => address("/api/desktop/events"),
+    message(data) {
+      const event: Happening = JSON.parse(String(data));
+      if (event.type !== "heartbeat") for (const listener of listeners) listener(event);
+    },
+  });
+
+export function onEvent(listener: (event: Happening) => void, until?: AbortSignal) {
+  listeners.add(listener);
+  until?.addEventListener("abort", () => listeners.delete(listener));
+}
+
+/** paced makes calls of work run one at a time, with a rest between. Those that come meanwhile become one. */
+export function paced(work: () => Promise<unknown>, restMs = 200) {
+  let running = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    for (running = true; wanted; ) {
+      wanted = false;
+      await work().catch(() => {}); // a lost connection ends in a reset, which calls again
+      await new Promise((resolve) => setTimeout(resolve, restMs));
+    }
+    running = false;
+  };
+}

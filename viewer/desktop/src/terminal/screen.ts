@@ -1,0 +1,139 @@
+// The terminal widget, dressed as the settings say.
+import { FitAddon } from "@xterm/addon-fit";
+import { ImageAddon } from "@xterm/addon-image";
+import { WebLinksAddon } from "@xterm/addon-web-links";
+import { type IDisposable, Terminal } from "@xterm/xterm";
+import { openTab } from "../api";
+import { activeColors, appearance, fontFamily, onAppearance } from "../appearance";
+import { paced } from "../events";
+import { isMac } from "../keys";
+import { onPreferences, preferences, remember } from "../preferences";
+import { hostUnicode } from "./unicode";
+
+export interface Size { cols: number; rows: number }
+
+const fontPatienceMs = 1000;
+const loadFont = () => Promise.race([document.fonts.load(`16px ${fontFamily()}`).catch(() => {}), new Promise((done) => setTimeout(done, fontPatienceMs))]);
+
+function looks() {
+  const colors = activeColors();
+  const { foreground, background } = colors;
+  const slider = { scrollbarSliderBackground: `${foreground}28`, scrollbarSliderHoverBackground: `${foreground}48`, scrollbarSliderActiveBackground: `${foreground}60` };
+  return {
+    theme: { cursor: foreground, cursorAccent: background, selectionBackground: `${foreground}40`, overviewRulerBorder: background, ...slider, ...colors },
+    fontFamily: fontFamily(), fontSize: preferences.fontSize, lineHeight: preferences.lineHeight,
+    cursorBlink: preferences.cursorBlink, screenReaderMode: preferences.screenReader, macOptionIsMeta: preferences.optionIsMeta,
+  };
+}
+
+/** Runs of operators are drawn in one piece, so that the font can join them. */
+const operatorRuns = (line: string) => [...line.matchAll(/[-<>=!&|:+*/.~#?_$%^;\\]{2,8}/g)].map((run): [number, number] => [run.index, run.index + run[0].length]);
+
+/** WebGL without a graphics card is slower than plain elements. */
+function hasFastWebGL() {
+  const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return Boolean(context);
+}
+
+/** A link opens only with the modifier held, only for the web and mail, and shows its real target first. */
+function linkHandler(element: HTMLElement) {
+  const isSafe = (target: string) => /^(https?:\/\/|mailto:)/i.test(target);
+  return {
+    allowNonHttpProtocols: true,
+    activate(event: MouseEvent, target: string) {
+      if ((isMac ? event.metaKey : event.ctrlKey) && isSafe(target)) openTab(target);
+    },
+    hover(_: MouseEvent, target: string) {
+      element.dataset.link = isSafe(target) ? `${isMac ? "⌘" : "Ctrl"}-click to open ${target}` : `Not a web link: ${target}`;
+    },
+    leave() {
+      delete element.dataset.link;
+    },
+  };
+}
+
+export class Screen {
+  readonly terminal: Terminal;
+  /** onRoom hears that another size would now fit. */
+  onRoom = () => {};
+  private readonly fit = new FitAddon();
+  private joiner?: number;
+  private webgl?: IDisposable;
+
+  static async open(element: HTMLElement) {
+    await loadFont();
+    return new Screen(element);
+  }
+
+  private constructor(private readonly element: HTMLElement) {
+    const links = linkHandler(element);
+    this.terminal = new Terminal({
+      ...looks(), allowProposedApi: true, scrollback: 10_000, linkHandler: links, rescaleOverlappingGlyphs: true, macOptionClickForcesSelection: true,
+      vtExtensions: { kittyKeyboard: true, colorSchemeQuery: false },
+    });
+    this.terminal.unicode.register(hostUnicode());
+    this.terminal.unicode.activeVersion = "host";
+    for (const addon of [this.fit, new WebLinksAddon(links.activate, links), new ImageAddon({ enableSizeReports: false, storageLimit: 64 })]) {
+      this.terminal.loadAddon(addon);
+    }
+    this.terminal.open(element);
+    this.setLigatures();
+    const restyle = paced(() => this.restyle(), 0);
+    onAppearance(restyle);
+    onPreferences(restyle);
+    new ResizeObserver(() => this.onRoom()).observe(element);
+    document.fonts.addEventListener("loadingdone", () => this.terminal.clearTextureAtlas()); // glyphs drawn in a stand-in
+  }
+
+  /** room is the size that would fill the tab. */
+  room(): Size {
+    const { cols, rows } = this.fit.proposeDimensions() ?? this.terminal;
+    const cell = this.terminal.dimensions?.css.cell;
+    if (cell?.width) {
+      const { width, height } = getComputedStyle(this.element);
+      const scrollbar = 14;
+      remember("cell", { ...cell, spareWidth: innerWidth - parseInt(width) + scrollbar, spareHeight: innerHeight - parseInt(height) });
+    }
+    return { cols: Math.min(cols || 80, 1000), rows: Math.min(rows || 24, 1000) };
+  }
+
+  /** chooseRenderer falls back to elements wherever WebGL is missing, slow or lost. */
+  async chooseRenderer() {
+    const { renderer } = preferences;
+    const drop = () => {
+      this.webgl?.dispose();
+      this.webgl = undefined;
+    };
+    if (renderer === "dom") {
+      drop();
+    } else if (!this.webgl && (renderer === "webgl" || hasFastWebGL())) {
+      try {
+        const addon = new (await import("@xterm/addon-webgl")).WebglAddon();
+        addon.onContextLoss(() => {
+          drop();
+          this.onRoom();
+        });
+        drop();
+        this.terminal.loadAddon((this.webgl = addon));
+      } catch {
+        drop();
+      }
+    }
+    this.onRoom(); // the two round a cell's size differently
+  }
+
+  private async restyle() {
+    await loadFont();
+    this.terminal.options = looks();
+    this.setLigatures();
+    await this.chooseRenderer();
+  }
+
+  private setLigatures() {
+    if (this.joiner !== undefined) this.terminal.deregisterCharacterJoiner(this.joiner);
+    this.joiner = appearance.font.ligaturesEnabled ? this.terminal.registerCharacterJoiner(operatorRuns) : undefined;
+    this.terminal.clearTextureAtlas();
+    this.terminal.refresh(0, this.terminal.rows - 1);
+  }
+}
