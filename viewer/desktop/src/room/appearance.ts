@@ -22,13 +22,9 @@ const sampleText = () => [
   inked("magenta", "const "), inked("cyan", "same "), "= (a, b) => a === b && b !== ", inked("yellow", "0"), "; ", inked("brightBlack", "// 0O 1lI ->"),
 ];
 
-/** The text of a theme's file. People's editors also save UTF-16; a binary plist is beyond a JSON body. */
-async function textOf(file: File) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-  const decoded = new TextDecoder(encoding).decode(bytes);
-  if (decoded.startsWith("bplist")) throw new Error(`This is a binary plist. Import it with: localterm theme import ${file.name}`);
-  return decoded;
+async function base64Of(file: File) {
+  if (file.size > 1 << 20) throw new Error(`${file.name} is over 1 MiB, which no theme is.`);
+  return btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
 }
 
 function importButton() {
@@ -37,7 +33,7 @@ function importButton() {
     const [file] = picker.files ?? [];
     picker.value = "";
     if (!file) return;
-    const { theme } = await call<{ theme: { id: string } }>("POST", "/themes/import", { text: await textOf(file), filename: file.name });
+    const { theme } = await call<{ theme: { id: string } }>("POST", "/themes/import", { data: await base64Of(file), filename: file.name });
     await change("PUT", "/themes/active", { id: theme.id });
   }));
   return button("Import a theme", () => picker.click());
