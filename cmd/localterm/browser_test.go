@@ -15,26 +15,35 @@ import (
 	"localterm/registry/testkit"
 )
 
-// A phone is Chromium with a small touch screen. Any exception or breach of the content policy fails its test.
-type phone struct {
+// A page is a tab of Chromium. Any exception or breach of the content policy fails its test.
+type page struct {
 	*user
 	ctx context.Context
 }
+
+// A phone is a page on a small touch screen.
+type phone struct{ *page }
 
 const phoneWidth, phoneHeight = 390, 760
 
 type object = map[string]any
 
-func (u *user) openPhone(url string) *phone {
+func (u *user) openBrowser() *page {
 	u.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testkit.Need(u, "chromium")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.home, "chromium")),
 		chromedp.Env("HOME="+u.home), chromedp.StartTimeout(2*testkit.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, quit := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	u.Cleanup(quit)
+	return u.openPage(allocator)
+}
+
+// openPage opens a tab in the browser that parent stands for.
+func (u *user) openPage(parent context.Context) *page {
+	ctx, closeTab := chromedp.NewContext(parent)
 	var listening sync.WaitGroup
-	u.Cleanup(func() { closeTab(); quit(); listening.Wait() })
+	u.Cleanup(func() { closeTab(); listening.Wait() })
 	console := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range console {
@@ -43,7 +52,12 @@ func (u *user) openPhone(url string) *phone {
 			}
 		}
 	})
-	p := &phone{u, ctx}
+	return &page{u, ctx}
+}
+
+func (u *user) openPhone(url string) *phone {
+	u.Helper()
+	p := &phone{u.openBrowser()}
 	p.resize(phoneHeight)
 	p.call("Emulation.setTouchEmulationEnabled", object{"enabled": true})
 	p.prefer("dark")
@@ -51,7 +65,7 @@ func (u *user) openPhone(url string) *phone {
 	return p
 }
 
-func (p *phone) do(steps ...chromedp.Action[chromedp.Void]) {
+func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
 	defer cancel()
@@ -59,24 +73,28 @@ func (p *phone) do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 // call runs a command of the DevTools protocol.
-func (p *phone) call(method string, params object) {
+func (p *page) call(method string, params object) {
 	p.Helper()
 	p.do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error { return t.Call(ctx, method, params, nil) }))
 }
 
 func (p *phone) resize(height int) {
 	p.Helper()
-	p.call("Emulation.setDeviceMetricsOverride", object{"width": phoneWidth, "height": height, "deviceScaleFactor": 2, "mobile": true})
+	density := 1
+	if screenshotFolder() != "" {
+		density = 2
+	}
+	p.call("Emulation.setDeviceMetricsOverride", object{"width": phoneWidth, "height": height, "deviceScaleFactor": density, "mobile": true})
 }
 
-func (p *phone) prefer(scheme string) {
+func (p *page) prefer(scheme string) {
 	p.Helper()
 	features := []object{{"name": "prefers-color-scheme", "value": scheme}, {"name": "prefers-reduced-motion", "value": "reduce"}}
 	p.call("Emulation.setEmulatedMedia", object{"features": features})
 }
 
 // eval gives a script's value as text. The script has $ and $$ for selectors, and inView for what can be seen whole.
-func (p *phone) eval(script string) string {
+func (p *page) eval(script string) string {
 	p.Helper()
 	const helpers = `const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];
 		const inView = (e) => {
@@ -90,7 +108,7 @@ func (p *phone) eval(script string) string {
 }
 
 // until waits for a script to be true.
-func (p *phone) until(script string) {
+func (p *page) until(script string) {
 	p.Helper()
 	for deadline := time.Now().Add(testkit.Patience); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -105,7 +123,7 @@ func quoted(text string) string {
 }
 
 // shows waits until a visible element has this text.
-func (p *phone) shows(selector, text string) {
+func (p *page) shows(selector, text string) {
 	p.Helper()
 	p.until(fmt.Sprintf("$$(%s).some((e) => e.checkVisibility({visibilityProperty: true}) && e.textContent.includes(%s))", quoted(selector), quoted(text)))
 }
@@ -120,7 +138,7 @@ func (p *phone) touch(selector string) (lift func()) {
 }
 
 // tap clicks, since a loaded machine would stretch a touch into a long press.
-func (p *phone) tap(selectors ...string) {
+func (p *page) tap(selectors ...string) {
 	p.Helper()
 	for _, selector := range selectors {
 		p.until("inView($(" + quoted(selector) + "))")
@@ -129,7 +147,7 @@ func (p *phone) tap(selectors ...string) {
 }
 
 // enter puts text in the focused field, as an on-screen keyboard does. It also ends a composition.
-func (p *phone) enter(text string) {
+func (p *page) enter(text string) {
 	p.Helper()
 	p.call("Input.insertText", object{"text": text})
 }
@@ -151,9 +169,11 @@ func (p *phone) submit(line string) {
 	p.tap("#send-line")
 }
 
+func screenshotFolder() string { return os.Getenv("LOCALTERM_SCREENSHOTS") }
+
 // shoot saves the page in both themes, if $LOCALTERM_SCREENSHOTS names a folder.
-func (p *phone) shoot(name string) {
-	folder := os.Getenv("LOCALTERM_SCREENSHOTS")
+func (p *page) shoot(name string) {
+	folder := screenshotFolder()
 	if folder == "" {
 		return
 	}
