@@ -172,7 +172,11 @@ func (h *Host) runStartCommand() {
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(time.Duration(h.options.CommandTimeoutMS)*time.Millisecond, wire.MaxWait))
 	defer cancel()
 	e := h.newExecution(h.options.Command, 0)
-	e.onFinish = func() { h.meta.Command = &e.result }
+	e.onFinish = func() {
+		if h.meta.Command = &e.result; h.killReason != "" {
+			e.result.Error = "its session ended first: " + h.killReason
+		}
+	}
 	hold := time.AfterFunc(startHold, h.keyboard.hands.leave)
 	err := e.awaitShell(ctx)
 	if !hold.Stop() {

@@ -91,7 +91,7 @@ type Share struct {
 type CommandResult struct {
 	ExitCode *int   `json:"exit_code"`
 	TimedOut bool   `json:"timed_out,omitempty"`
-	Error    string `json:"error,omitempty"` // why it did not run
+	Error    string `json:"error,omitempty"` // why it did not run, or not to its end
 	EndedAt  int64  `json:"ended_at"`
 	// Its output, with the line that shows the command, lies between these cursors.
 	FromLine int64 `json:"from_line"`

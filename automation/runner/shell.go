@@ -64,7 +64,7 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 		result = &registry.CommandResult{EndedAt: meta.EndedAt, Error: "its session ended first: " + client.Outcome(meta)}
 	}
 	outcome := job.Outcome{ExitCode: result.ExitCode, Reason: result.Error, EndedAt: result.EndedAt}
-	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && !result.TimedOut; result.TimedOut {
+	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && result.Error == ""; result.TimedOut {
 		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *cmp.Or(task.Spec.TimeoutMS, new(wire.MaxWait.Milliseconds())))
 	}
 	latest, err := vault.Env(task.Spec.RequestedSecrets)
