@@ -41,14 +41,14 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 	case 4:
 		for fields := strings.Split(string(payload), ";"); len(fields) >= 2; fields = fields[2:] {
 			if n, err := strconv.ParseUint(fields[0], 10, 8); err == nil && fields[1] == "?" {
-				t.reportColor("4;"+fields[0], Indexed(uint8(n)).In(t.Palette()), terminator)
+				t.reportColor("4;"+fields[0], Indexed(uint8(n)).In(t.queried()), terminator)
 			}
 		}
 	case 10, 11, 12: // each further field is about the next code
 		places := []int{Foreground, Background, CursorColor}[code-10:]
 		for i, field := range strings.Split(string(payload), ";") {
 			if field == "?" && i < len(places) {
-				t.reportColor(strconv.Itoa(code+i), t.Palette()[places[i]], terminator)
+				t.reportColor(strconv.Itoa(code+i), t.queried()[places[i]], terminator)
 			}
 		}
 	case 7501: // a program asks whether it may report its state

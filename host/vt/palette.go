@@ -11,23 +11,21 @@ const (
 )
 
 // Palette is what the colours are said to be when a program asks, and are drawn as in pictures.
-// It asks Theme at most once for each Feed, since some programs query hundreds of colours in a row.
 func (t *Terminal) Palette() *Palette {
-	if t.palette != nil {
-		return t.palette
-	}
-	t.palette = new(Palette)
-	for i := range t.palette {
-		c := DefaultFG
-		if i < Background {
-			c = Indexed(uint8(i))
-		} else if i == Background {
-			c = DefaultBG
-		}
-		t.palette[i] = c.In(nil)
+	palette := Palette{Background: DefaultBG.In(nil), Foreground: DefaultFG.In(nil), CursorColor: DefaultFG.In(nil)}
+	for n := range uint8(Background) {
+		palette[n] = Indexed(n).In(nil)
 	}
 	if t.Theme != nil {
-		*t.palette = t.Theme(*t.palette)
+		palette = t.Theme(palette)
+	}
+	return &palette
+}
+
+// queried asks Theme once for each Feed, since some programs query hundreds of colours in a row.
+func (t *Terminal) queried() *Palette {
+	if t.palette == nil {
+		t.palette = t.Palette()
 	}
 	return t.palette
 }
@@ -48,7 +46,7 @@ func (t *Terminal) reportColor(which string, c [3]byte, terminator string) {
 // reportScheme tells a program whether the background is dark or light.
 func (t *Terminal) reportScheme() {
 	const dark, light = 1, 2
-	scheme, bg := dark, t.Palette()[Background]
+	scheme, bg := dark, t.queried()[Background]
 	if luma := (299*int(bg[0]) + 587*int(bg[1]) + 114*int(bg[2])) / 1000; luma >= 128 {
 		scheme = light
 	}
