@@ -118,6 +118,18 @@ func (s Service) Load(ctx context.Context) error {
 	return tell(ctx, s.start)
 }
 
+// begin asks for a start, and is false if the manager refuses. The request outlives a caller who cannot wait for the answer.
+func (s Service) begin(ctx context.Context) bool {
+	answer := make(chan error, 1)
+	go func() { answer <- tell(context.WithoutCancel(ctx), s.start) }()
+	select {
+	case err := <-answer:
+		return err == nil
+	case <-ctx.Done():
+		return true
+	}
+}
+
 // Remove stops the service and deletes its file. refusal is the manager's, which does not keep it from that.
 func (s Service) Remove(ctx context.Context) (refusal, err error) {
 	refusal = tell(ctx, s.unload)

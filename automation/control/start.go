@@ -47,7 +47,7 @@ func Start(ctx context.Context, home registry.Home, port int, env []string) (s S
 			time.Sleep(2 * time.Millisecond)
 		} else if started {
 			return s, false, fmt.Errorf("the supervisor ended as it started (see %s)", home.Path(LogFile))
-		} else if service, ok := InstalledService(home); ok && tell(ctx, service.start) == nil {
+		} else if service, ok := InstalledService(home); ok && service.begin(ctx) {
 			s, err = Await(ctx, home)
 			return s, err == nil, err
 		} else if started, err = true, spawn(ctx, home, port, env); err != nil {

@@ -76,8 +76,8 @@ func TestGuardStandsBeforeEveryRoute(t *testing.T) {
 	for origin, want := range map[string]int{"https://app.example": 204, "https://evil.example": 403} {
 		equal(t, "preflight of "+origin, u.fetch("OPTIONS", u.base()+"/pty", "", "Origin", origin, "Access-Control-Request-Method", "PUT").status, want)
 	}
-	for _, path := range []string{"/view/wrong", "/kill/wrong", "/api/webhooks/wrong"} {
-		equal(t, path+" goes by its own token", u.fetch("POST", u.base()+path, "", "X-Forwarded-For", "192.0.2.1").status, 404)
+	for path, method := range map[string]string{"/view/wrong": "GET", "/kill/wrong": "POST", "/api/webhooks/wrong": "POST"} {
+		equal(t, path+" goes by its own token", u.fetch(method, u.base()+path, "", "X-Forwarded-For", "192.0.2.1").status, 404)
 	}
 }
 

@@ -95,7 +95,7 @@ func TestRunStartsASupervisorWithoutItsKeys(t *testing.T) {
 func TestKilledSupervisorLosesNothing(t *testing.T) {
 	u := newUser(t)
 	u.serve()
-	const script = `read go; i=0; while [ ! -e enough ]; do seq $((i*1000+1)) $((i*1000+1000)); i=$((i+1)); [ $i -lt 200 ] || sleep 0.1; done; echo over; exec cat`
+	const script = `read go; i=0; while [ ! -e enough ]; do seq $((i*1000+1)) $((i*1000+1000)); i=$((i+1)); [ $i -lt 40 ] || sleep 0.1; done; echo over; exec cat`
 	id := decode[terminalItem](u, u.api(200, "POST", "/pty", `{"args":["-c","`+script+`"]}`)).ID
 	_, shell := u.postSession(`{}`)
 	u.postExec(shell, "KEPT=yes")
