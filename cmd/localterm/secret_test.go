@@ -131,7 +131,10 @@ func TestDeletedSecretLeavesAutomations(t *testing.T) {
 	contains(t, "the automations", u.api(200, "GET", "/api/automations", ""), `"requestedSecrets":["kept"]`)
 }
 
-func TestSecretExportAndImport(t *testing.T) {
+func TestSecretExport(t *testing.T) {
+	if os.Getenv("LOCALTERM_TEST_RACE") == "1" {
+		t.Skip("scrypt at full strength can take over a minute under the race detector")
+	}
 	u := newUser(t, fileStore)
 	u.setSecret("key", "KEY", awkwardValue)
 	contains(t, "the counts", u.stdin("pass phrase\r\n").ok("secret", "export", "-p", "-"), "exported 1 ")
@@ -141,9 +144,13 @@ func TestSecretExportAndImport(t *testing.T) {
 	header, err := io.ReadAll(armor.NewReader(strings.NewReader(u.homeFile("localterm-secrets.age"))))
 	u.must(err)
 	contains(t, "the work factor", string(header), " 18\n")
+}
 
+func TestSecretImport(t *testing.T) {
+	u := newUser(t, fileStore)
+	u.setSecret("key", "KEY", awkwardValue)
 	u.fails(2, "cannot both", "secret", "import", "-i", "-", "-p", "-")
-	u.write("localterm-secrets.age", decode[string](u, quickSecretExport(u))) // opening the real one is slow
+	u.write("localterm-secrets.age", decode[string](u, quickSecretExport(u)))
 	u.fails(1, "passphrase is wrong", "secret", "import", "-p", "wrong")
 	equal(t, "the value", u.ok("secret", "get", "key"), awkwardValue)
 	equal(t, "the counts", u.stdin("pass\r\n").ok("secret", "import", "-p", "-"), "imported 1 (0 created, 1 updated)")
