@@ -16,6 +16,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush, Remove and printing
+    rules:
+      - path: viewer/socket/ # the websocket library has moved, and marks every name
+        text: SA1019
 
 issues:
   max-issues-per-linter: 0

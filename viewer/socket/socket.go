@@ -7,7 +7,7 @@ import (
 	"net"
 	"net/http"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // the same code as its successor, to which this line is the whole move
+	"nhooyr.io/websocket" // the same code as its successor, to which this line is the whole move
 
 	"localterm/host/direct"
 )
