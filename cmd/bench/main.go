@@ -23,7 +23,7 @@ type benchCase struct {
 }
 
 func cases() []benchCase {
-	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases(), supervisorCases(), automationCases(), phoneCases(), desktopCases())
+	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases(), supervisorCases(), automationCases(), phoneCases())
 }
 
 func main() {
