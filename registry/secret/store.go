@@ -58,7 +58,7 @@ func (v Vault) chosen() (Kind, error) {
 
 // store is the one that the environment names, else the recorded one, else the best that is there.
 func (v Vault) store() (store, error) {
-	file, keyring := fileStore{v.home}, systemKeyring()
+	file, keyring := fileStore(v), systemKeyring()
 	switch forced := Kind(os.Getenv(storeVariable)); forced {
 	case File:
 		return file, nil
