@@ -26,7 +26,7 @@ func (c Call) findPi(ctx context.Context) (program, path string, err error) {
 			}
 		}
 	}
-	return "", "", errors.New("pi not found on PATH, nor on a login shell's (install it with `npm install -g @earendil-works/pi-coding-agent`)")
+	return "", "", cmp.Or(context.Cause(ctx), errors.New("pi not found on PATH, nor on a login shell's (its npm package is @earendil-works/pi-coding-agent)"))
 }
 
 func sameFile(a, b string) bool {
