@@ -128,7 +128,7 @@ func TestPhoneTypesEachKeyOnceAndNoticesSilence(t *testing.T) {
 	p.compose("n", "に", "にほん")
 	p.call("Input.dispatchKeyEvent", object{"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229})
 	p.enter("日本")
-	p.compose("t", "te", "teh")
+	p.compose("t", "th", "thw")
 	p.enter("thex")
 	p.do(chromedp.KeyEvent(kb.Backspace), chromedp.KeyEvent(kb.Enter))
 	arrives("日本the\r")
@@ -281,7 +281,7 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 	p.shows("#watch-only", "Watch only")
 	equal(t, "controls on a watch-only page", p.eval("$$('#kill, #tabs, #line, #note').filter(inView).length"), "0")
 	u.ok("ask", id, markup)
-	for path, selector := range map[string]string{"/": ".entry > code", "/kill/" + u.status(id).Token: "h1"} {
+	for path, selector := range map[string]string{"/sessions": ".entry > code", "/kill/" + u.status(id).Token: "h1"} {
 		p.do(chromedp.Navigate(base + path))
 		p.shows(selector, markup)
 		equal(t, "elements made from text at "+path, p.eval("$$('img[src=x]').length"), "0")
