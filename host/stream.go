@@ -165,7 +165,13 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 		case kind == wire.FrameInput:
 			h.keyboard.makeWayFor(payload)
 			ctx := h.keyboard.context()
+			// Past the limit the viewer has to wait, as it would at a terminal.
+			for h.queued.Load() > maxQueuedBytes && ctx.Err() == nil {
+				time.Sleep(20 * time.Millisecond)
+			}
+			h.queued.Add(int64(len(payload)))
 			pending <- func() {
+				defer h.queued.Add(-int64(len(payload)))
 				if h.keyboard.hands.enter(ctx) != nil {
 					return
 				}

@@ -47,16 +47,9 @@ func (h *history) hideAll() { h.hidden = h.end }
 
 func (t *Terminal) retire(r *row) {
 	h := &t.history
-	cells := r.content(t.cols)
-	c := h.room(t.topLine, rowHeader+4*len(cells))
+	c := h.room(t.topLine, rowHeader+4*t.cols)
 	start := len(c.data)
-	data, runs := append(c.data, make([]byte, rowHeader)...), h.runs[:0]
-	for len(cells) > 0 {
-		style, before := cells[0].style, len(data)
-		if data, cells = t.tables.appendRun(data, cells); style != 0 || len(cells) > 0 {
-			runs = append(binary.AppendUvarint(runs, uint64(len(data)-before)), t.tables.styles[style].packed...)
-		}
-	}
+	data, runs := t.pack(r, append(c.data, make([]byte, rowHeader)...), h.runs[:0])
 	text := data[start+rowHeader:]
 	binary.LittleEndian.PutUint32(data[start+1:], uint32(len(text)))
 	binary.LittleEndian.PutUint32(data[start+5:], uint32(len(runs)))

@@ -45,18 +45,9 @@ func (t *Terminal) printASCII(text []byte) {
 			t.wrap()
 		}
 		style, n := t.penID(), min(len(text), t.edge()-t.x)
-		widen(t.active.rows[t.y].open(t.x, t.x+n), text, style)
+		t.active.rows[t.y].write(t.x, text[:n], style)
 		text = text[n:]
 		t.advance(n)
-	}
-}
-
-// widen fills cells from ASCII text. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func widen(cells []cell, text []byte, style uint32) {
-	for i, c := range text[:len(cells)] {
-		cells[i] = cell{rune(c), style}
 	}
 }
 

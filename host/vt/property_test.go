@@ -148,6 +148,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 		whole.Feed(stream)
 		for _, c := range stream {
 			bytewise.Feed([]byte{c})
+			bytewise.Changed() // which leaves no row a draft, unless it has scrolled
 		}
 		sameState(t, whole, bytewise, stream)
 		if got, want := whole.Snapshot(100), bytewise.Snapshot(100); string(got) != string(want) {

@@ -19,6 +19,7 @@ func (c cell) bits() uint64 { return uint64(c.style)<<32 | uint64(uint32(c.char)
 // A row holds only as many cells as have been written. The rest are blank.
 type row struct {
 	cells   []cell
+	draft   draft  // in place of cells
 	wrapped bool   // its line goes on in the next row
 	hash    uint64 // 0 after a change
 }
@@ -32,7 +33,7 @@ func blankRows(n int) []*row {
 }
 
 func (r *row) at(x int) cell {
-	if x < len(r.cells) {
+	if r.settle(); x < len(r.cells) {
 		return r.cells[x]
 	}
 	return blank
@@ -40,6 +41,7 @@ func (r *row) at(x int) cell {
 
 // open returns cells from up to to, all of which the caller overwrites. A wide character that is cut in two is blanked.
 func (r *row) open(from, to int) []cell {
+	r.settle()
 	r.hash = 0
 	if from != len(r.cells) {
 		r.extend(from)
@@ -54,7 +56,7 @@ func (r *row) open(from, to int) []cell {
 }
 
 func (r *row) extend(length int) {
-	for len(r.cells) < length {
+	for r.settle(); len(r.cells) < length; {
 		r.cells = append(r.cells, blank)
 	}
 }
@@ -67,7 +69,10 @@ func (r *row) split(x int) {
 }
 
 func (r *row) fill(from, to int, with cell) {
-	if with == blank && to >= len(r.cells) {
+	if with == blank && from >= len(r.cells)+len(r.draft.text) {
+		return
+	}
+	if r.settle(); with == blank && to >= len(r.cells) {
 		r.split(from)
 		r.cells, r.hash = r.cells[:min(from, len(r.cells))], 0
 		return
@@ -109,6 +114,7 @@ func (r *row) unwrap() {
 
 // used is the cells without the plain blanks at their end.
 func (r *row) used() []cell {
+	r.settle()
 	n := len(r.cells)
 	for n > 0 && r.cells[n-1] == blank {
 		n--
@@ -128,6 +134,7 @@ func (r *row) content(cols int) []cell {
 }
 
 func (r *row) hasText() bool {
+	r.settle()
 	for _, c := range r.cells {
 		if c.char != ' ' {
 			return true
@@ -138,8 +145,9 @@ func (r *row) hasText() bool {
 
 func (r *row) digest() uint64 {
 	if r.hash == 0 {
+		cells := r.used()
 		r.hash = 1
-		for _, c := range r.used() {
+		for _, c := range cells {
 			r.hash = mix(r.hash, c.bits())
 		}
 	}

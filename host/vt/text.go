@@ -86,7 +86,7 @@ func (t *Terminal) BeforeCursor() string {
 	for _, r := range rows[first:t.y] {
 		out = t.tables.appendText(out, r.content(t.cols))
 	}
-	cells, end := rows[t.y].cells, t.x
+	cells, end := rows[t.y].used(), t.x
 	if t.wrapPending {
 		end++
 	}

@@ -1,0 +1,77 @@
+package vt
+
+import "encoding/binary"
+
+// A draft is ASCII text that was printed from a row's first column on. Most rows of a flood scroll
+// into history like that, so a row keeps them as they came, and makes cells only when something needs those.
+type draft struct {
+	text []byte
+	runs []styleRun
+}
+
+type styleRun struct {
+	length int
+	style  uint32
+}
+
+func (d *draft) clear() { d.text, d.runs = d.text[:0], d.runs[:0] }
+
+// write puts ASCII text at column x.
+func (r *row) write(x int, text []byte, style uint32) {
+	d := &r.draft
+	if len(r.cells) > 0 || x != len(d.text) {
+		widen(r.open(x, x+len(text)), text, style)
+		return
+	}
+	d.text, r.hash = append(d.text, text...), 0
+	if last := len(d.runs) - 1; last >= 0 && d.runs[last].style == style {
+		d.runs[last].length += len(text)
+	} else {
+		d.runs = append(d.runs, styleRun{len(text), style})
+	}
+}
+
+// settle must come before any use of a row's cells.
+func (r *row) settle() {
+	if len(r.draft.text) > 0 {
+		r.makeCells()
+	}
+}
+
+func (r *row) makeCells() {
+	text, runs := r.draft.text, r.draft.runs
+	r.draft.clear()
+	cells := r.open(0, len(text))
+	for _, run := range runs {
+		widen(cells[:run.length], text, run.style)
+		cells, text = cells[run.length:], text[run.length:]
+	}
+}
+
+// widen fills cells from ASCII text.
+func widen(cells []cell, text []byte, style uint32) {
+	for i, c := range text[:len(cells)] {
+		cells[i] = cell{rune(c), style}
+	}
+}
+
+// pack adds a row's part of its line to text, and its styles to runs, as history stores them.
+func (t *Terminal) pack(r *row, text, runs []byte) (moreText, moreRuns []byte) {
+	addRun := func(length int, style uint32, isLast bool) {
+		if style != 0 || !isLast {
+			runs = append(binary.AppendUvarint(runs, uint64(length)), t.tables.styles[style].packed...)
+		}
+	}
+	if d := &r.draft; len(d.text) > 0 && (r.wrapped && len(d.text) == t.cols || !r.wrapped && d.text[len(d.text)-1] != ' ') {
+		for i, run := range d.runs {
+			addRun(run.length, run.style, i == len(d.runs)-1)
+		}
+		return append(text, d.text...), runs
+	}
+	for cells := r.content(t.cols); len(cells) > 0; {
+		style, before := cells[0].style, len(text)
+		text, cells = t.tables.appendRun(text, cells)
+		addRun(len(text)-before, style, len(cells) == 0)
+	}
+	return text, runs
+}
