@@ -36,6 +36,14 @@ func NewToken() string {
 	return hex.EncodeToString(bits[:])
 }
 
+// NewUUID returns a random UUID.
+func NewUUID() string {
+	var b [16]byte
+	_, _ = cryptorand.Read(b[:]) // documented never to fail
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
 // CheckName says why name cannot stand for a session on a command line.
 func CheckName(name string) error {
 	switch {

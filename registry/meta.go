@@ -74,6 +74,8 @@ type Spawn struct {
 	Terminal  int64  `json:"terminal"`        // its number in the gateway
 	Agent     string `json:"agent,omitempty"` // "" for a shell
 	Role      string `json:"role,omitempty"`
+	// Args is what the user has added to the agent's command line.
+	Args []string `json:"args,omitempty"`
 	// Conversation is what the agent is given to resume.
 	Conversation string `json:"conversation,omitempty"`
 	// BearerHash is the SHA-256, in hex, of the token that the agent shows to the MCP server.

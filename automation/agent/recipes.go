@@ -3,11 +3,15 @@ package agent
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"localterm/host/client"
+	"localterm/host/procs"
 	"localterm/registry"
+	"localterm/registry/atomicfile"
 )
 
 // A launch is one start of an agent. A recipe fills in its Argv, and may add to its Env and name its Spawn.Conversation.
@@ -22,7 +26,38 @@ type launch struct {
 // A recipe wires the MCP server into one launch, and leaves the user's own configuration alone.
 type recipe func(*launch) (warnings []string, err error)
 
-func builtInRecipes() map[string]recipe { return map[string]recipe{} }
+// share writes a file that all launches of an agent use.
+func (l *launch) share(name string, content []byte) (path string, err error) {
+	path = l.home.Path("agents", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return path, err
+	}
+	return path, atomicfile.Replace(path, content)
+}
+
+func (l *launch) hasArg(names ...string) bool {
+	return slices.ContainsFunc(l.args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(names, name)
+	})
+}
+
+// resumeWith is the arguments that resume the conversation. There are none if it was never
+// begun, or if the user's own arguments choose one, by flag or by one of its rivals.
+func (l *launch) resumeWith(flag string, rivals ...string) []string {
+	if l.Spawn.Conversation == "" || l.hasArg(append(rivals, flag)...) {
+		return nil
+	}
+	return []string{flag, l.Spawn.Conversation}
+}
+
+// hookProgram is how an agent finds localterm.
+func hookProgram() string {
+	if path, err := procs.Binary(); err == nil && !strings.HasPrefix(path, "/proc/") {
+		return path
+	}
+	return "localterm"
+}
 
 // Agents is the ids that can be spawned: the built-in ones and those of config.json.
 func (f Fleet) Agents() []string {

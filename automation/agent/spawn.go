@@ -112,12 +112,12 @@ func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, er
 		}
 	}
 	spec := client.Spec{Cwd: cmp.Or(order.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
-	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: order.Agent, Role: cmp.Or(order.Role, w.Role)}
+	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: order.Agent, Role: cmp.Or(order.Role, w.Role), Args: order.Args}
 	var warnings []string
 	var err error
 	if order.Agent == "" {
 		spec.Label, spec.Command = w.Key+"-shell", order.Prompt
-	} else if warnings, err = f.prepare(&spec, order.Args, order.Supervisor, false); err != nil {
+	} else if warnings, err = f.prepare(&spec, order.Supervisor, false); err != nil {
 		return Spawned{}, err
 	}
 	err = f.change(func(file *workspaceFile) error {
@@ -138,7 +138,7 @@ func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, er
 }
 
 // prepare fills in how an agent is started or resumed, with a fresh bearer.
-func (f Fleet) prepare(spec *client.Spec, args []string, supervisor string, resume bool) (warnings []string, err error) {
+func (f Fleet) prepare(spec *client.Spec, supervisor string, resume bool) (warnings []string, err error) {
 	recipe, err := f.recipe(spec.Spawn.Agent)
 	if err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func (f Fleet) prepare(spec *client.Spec, args []string, supervisor string, resu
 	bearer := registry.NewToken() + registry.NewToken()
 	spec.Spawn.BearerHash = hashOf(bearer)
 	spec.Env = append(spec.Env, MCPURLVariable+"="+supervisor+MCPPath, MCPBearerVariable+"="+bearer)
-	return recipe(&launch{Spec: spec, home: f.Home, mcpURL: supervisor + MCPPath, args: args, resume: resume})
+	return recipe(&launch{Spec: spec, home: f.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
 }
 
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
@@ -158,7 +158,7 @@ func (f Fleet) Revive(session client.Session, supervisor func() (string, error))
 		}
 		origin, err := supervisor()
 		if spec.Spawn = new(*meta.Spawn); err == nil {
-			warnings, err = f.prepare(spec, nil, origin, true)
+			warnings, err = f.prepare(spec, origin, true)
 		}
 		return err
 	})

@@ -26,7 +26,11 @@ func ParseHook(data []byte) (Hook, error) {
 		return first
 	}
 	hook := Hook{Conversation: text("session_id", "thread-id"), Prompt: text("prompt"), Answer: text("last_assistant_message", "last-assistant-message", "prompt_response")}
-	switch event := text("hook_event_name", "type"); event {
+	event := text("hook_event_name", "type")
+	if (event == "SessionStart" || event == "SessionEnd") && text("source") != "resume" {
+		hook.Conversation = "" // before its first prompt, there is nothing to resume
+	}
+	switch event {
 	case "SessionStart", "Interrupt":
 		if text("source") != "compact" { // which comes in the middle of a turn
 			hook.State = Idle

@@ -16,6 +16,11 @@ import (
 //go:embed localterm.ts
 var extension string
 
+// SpawnedExtension wires a spawned pi to the MCP server and to its session's host.
+//
+//go:embed spawned.ts
+var SpawnedExtension string
+
 // configDir is where pi keeps the user's settings.
 func configDir() (string, error) {
 	dir := os.Getenv("PI_CODING_AGENT_DIR")
