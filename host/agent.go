@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"syscall"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"localterm/host/agentstate"
 	"localterm/host/procs"
 	"localterm/host/ready"
+	"localterm/host/shell"
 	"localterm/host/wire"
 )
 
@@ -29,11 +31,12 @@ type agent struct {
 	group    int                 // the process group that the evidence is about
 	id       string              // by its command line
 
-	lookedAt  int  // the foreground group that id was last worked out for
-	asked     bool // whether it may report, so it will
-	inTurn    bool // it has worked since it last rested
-	lastInput time.Time
-	submitted time.Time // when Enter was pressed, until the state next changes
+	lookedAt   int // the foreground group that id was last worked out for
+	lookedWhen time.Time
+	asked      bool // whether it may report, so it will
+	inTurn     bool // it has worked since it last rested
+	lastInput  time.Time
+	submitted  time.Time // when Enter was pressed, until the state next changes
 }
 
 // agentTyped notes keys on their way to the program. The caller holds mu.
@@ -80,14 +83,16 @@ func (h *Host) agentHook(_ context.Context, hook agentstate.Hook) (nothing, erro
 }
 
 func (h *Host) notePrompt(text string) {
-	h.agent.LastPrompt, h.agent.LastPromptAt = string([]rune(text)[:min(len([]rune(text)), maxPromptKept)]), time.Now().UnixMilli()
+	h.agent.LastPrompt, h.agent.LastPromptAt = fmt.Sprintf("%.*s", maxPromptKept, text), time.Now().UnixMilli()
 }
 
 // followAgent weighs the evidence as it stands. The caller holds mu.
 func (h *Host) followAgent() {
 	a := &h.agent
-	if a.group > 1 && a.group != h.child && syscall.Kill(-a.group, 0) == syscall.ESRCH { //nolint:errorlint // a bare Errno
-		a.tracker, a.group, a.id = agentstate.Tracker{}, 0, "" // it has gone without a word
+	gone := a.group > 1 && a.group != h.child && syscall.Kill(-a.group, 0) == syscall.ESRCH //nolint:errorlint // a bare Errno
+	// An agent's last report can be read after its shell has taken the terminal back.
+	if gone || a.group == h.child && h.shell.kind != shell.None && h.shellHasTerminal() {
+		a.tracker, a.group, a.id, a.asked, a.inTurn = agentstate.Tracker{}, 0, "", false, false
 	}
 	h.recogniseAgent()
 	sight := agentstate.Sight{Now: time.Now(), LastOutput: time.UnixMilli(h.meta.LastByteAt), LastChange: h.lastChange, LastInput: a.lastInput}
@@ -107,11 +112,12 @@ func (h *Host) recogniseAgent() {
 		return // every agent's interface sets one of these
 	}
 	group := h.prober.ForegroundGroup()
-	if group == a.lookedAt || group == h.child && h.shell.kind != "" {
+	// One that is unknown so far may be a wrapper, or a shell's child before its exec.
+	if group == a.lookedAt && (a.id != "" || time.Since(a.lookedWhen) < firstLook/2) || group == h.child && h.shell.kind != shell.None {
 		a.lookedAt = group
 		return
 	}
-	if a.lookedAt = group; a.patterns == nil {
+	if a.lookedAt, a.lookedWhen = group, time.Now(); a.patterns == nil {
 		custom, _ := os.ReadFile(h.dir.Home().Path(patternsFile)) // there is usually none
 		var err error
 		if a.patterns, err = agentstate.Load(custom); err != nil {
@@ -152,9 +158,14 @@ func (h *Host) setAgent(status agentstate.Status) (changed bool) {
 	return true
 }
 
-// agentHasTerminal is false while there is no agent, and while its shell is back at the prompt. The caller holds mu.
+// agentHasTerminal is false while there is no agent, and while it is a shell's job in the background. The caller holds mu.
 func (h *Host) agentHasTerminal() bool {
-	return h.agent.State != "" && (h.shell.phase != atPrompt || h.prober.ForegroundGroup() != h.child)
+	return h.agent.State != "" && (h.shell.kind == shell.None || h.prober.ForegroundGroup() == h.agent.group)
+}
+
+// shellHasTerminal says whether an interactive shell is in the foreground, be it the session's own or not.
+func (h *Host) shellHasTerminal() bool {
+	return shell.Interactive(procs.Args(h.prober.ForegroundGroup())) != shell.None
 }
 
 // weighAgent lets what an agent says of itself outrank the probe. The caller holds mu.

@@ -80,8 +80,7 @@ func (h *Host) deliverAfter(earlier <-chan struct{}, request wire.InjectRequest,
 	obstacle, pasted := "earlier texts were still waiting", false
 	for err == nil && !reply.Delivered {
 		if err = h.awaitAgent(ctx, request.AfterTurn && !pasted, &obstacle); err == nil {
-			reply, err = h.offer(ctx, text, !request.NoSubmit, pasted)
-			pasted = true
+			reply, err = h.offer(ctx, text, !request.NoSubmit, &pasted)
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -114,16 +113,25 @@ func (h *Host) awaitAgent(ctx context.Context, afterTurn bool, obstacle *string)
 	return err
 }
 
+// injectDanger is what would take Enter for something else than the end of a message, or "". The caller holds mu.
+func (h *Host) injectDanger() string {
+	switch {
+	case h.shell.kind != shell.None && !h.agentHasTerminal(), h.shellHasTerminal():
+		return "a shell has the terminal, and would run the text as a command"
+	case h.agent.State == agentstate.Blocked:
+		return fmt.Sprintf("the agent waits for an answer to %q", h.agent.Question)
+	case h.prober.Line().Password():
+		return "the program asks for a password"
+	}
+	return ""
+}
+
 // injectObstacle is "" when text can go in. The caller holds mu.
 func (h *Host) injectObstacle(m moment, afterTurn bool) string {
 	a := &h.agent
-	switch group := h.prober.ForegroundGroup(); {
-	case h.shell.kind != shell.None && (group == h.child && h.shell.phase != inCommand || a.State == ""):
-		return "a shell has the terminal, and would run the text as a command"
-	case a.State == agentstate.Blocked:
-		return fmt.Sprintf("the agent waits for an answer to %q", a.Question)
-	case h.prober.Line().Password():
-		return "the program asks for a password"
+	switch danger := h.injectDanger(); {
+	case danger != "":
+		return danger
 	case h.halfTyped():
 		return "a person has left a line half typed"
 	case a.State == agentstate.Working && afterTurn, a.State.Resting() && m.ready == ready.Busy:
@@ -140,7 +148,7 @@ func (h *Host) injectObstacle(m moment, afterTurn bool) string {
 
 // offer pastes the text, and presses Enter only if no prompt has come up meanwhile. A prompt
 // may have discarded an earlier paste, so after one it looks whether that is still there.
-func (h *Host) offer(ctx context.Context, text string, submit, again bool) (reply wire.InjectReply, err error) {
+func (h *Host) offer(ctx context.Context, text string, submit bool, pasted *bool) (reply wire.InjectReply, err error) {
 	if err := h.keyboard.hands.enter(ctx); err != nil {
 		return reply, err
 	}
@@ -149,10 +157,11 @@ func (h *Host) offer(ctx context.Context, text string, submit, again bool) (repl
 		h.observe()
 		defer h.mu.Unlock()
 		reply.Turns = h.agent.Turns
-		return h.agent.State != agentstate.Blocked && !h.prober.Line().Password(), h.screen.ScreenText()
+		return h.injectDanger() == "", h.screen.ScreenText()
 	}
 	free, screen := isClear()
-	if free && (!again || !typing.ShowsPaste(screen, text)) {
+	if free && (!*pasted || !typing.ShowsPaste(screen, text)) {
+		*pasted = true
 		keys := h.asPaste(text)
 		if err := h.typeKeys(h.keyboard.context(), keys); err != nil {
 			return reply, err

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"localterm/registry"
 	"localterm/registry/atomicfile"
@@ -159,7 +160,7 @@ func KeyFor(name string) string {
 func (n NewWorkspace) check() error {
 	info, err := os.Stat(n.Dir)
 	switch isOdd := func(r rune) bool {
-		return !strings.ContainsRune("-_.", r) && KeyFor(string(r)) != strings.ToLower(string(r))
+		return r > unicode.MaxASCII || !strings.ContainsRune("-_.", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}; {
 	case strings.TrimSpace(n.Name) == "" || len(n.Name) > maxNameBytes:
 		return fmt.Errorf("a workspace needs a name of 1 to %d bytes", maxNameBytes)

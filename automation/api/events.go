@@ -12,6 +12,7 @@ import (
 	"localterm/automation/route"
 	"localterm/host/bus"
 	"localterm/host/ready"
+	"localterm/host/wire"
 )
 
 const (
@@ -35,6 +36,7 @@ type event struct {
 	Ready      ready.State `json:"ready,omitempty"`
 	Foreground string      `json:"foreground,omitempty"`
 	Password   bool        `json:"password,omitempty"`
+	Agent      *wire.Agent `json:"agent,omitempty"`
 }
 
 func (a api) addEvents(t *route.Table) {
@@ -72,7 +74,7 @@ func nextMessage(ctx context.Context, events *bus.Subscription) string {
 		return ":\n\n"
 	}
 	data, _ := json.Marshal(event{ // it always encodes
-		e.Type, e.Session, e.Time, e.Cwd, e.Title, e.Text, e.ExitCode, e.Reason, e.Change, e.MessageID, e.Ready, e.Foreground, e.Password,
+		e.Type, e.Session, e.Time, e.Cwd, e.Title, e.Text, e.ExitCode, e.Reason, e.Change, e.MessageID, e.Ready, e.Foreground, e.Password, e.Agent,
 	})
 	return fmt.Sprintf("id: %s\nevent: %s\ndata: %s\n\n", e.ID, e.Type, data)
 }

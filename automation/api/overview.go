@@ -76,7 +76,7 @@ func (a api) overviewOf(s wire.Status) overview {
 		StartedAt: s.StartedAt, ActiveAt: max(s.StartedAt, s.LastByteAt, s.EndedAt),
 	}
 	o.Kind, o.Words, o.Command = phone.Describe(s)
-	if !running || s.Password {
+	if o.Question = phone.Question(s); !running || s.Password || o.Question != "" {
 		return o
 	}
 	messages, _ := client.Session{Dir: a.home.Dir(s.ID)}.Messages() // a damaged inbox costs only the question

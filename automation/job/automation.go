@@ -3,6 +3,8 @@ package job
 import (
 	"slices"
 	"time"
+
+	"localterm/registry"
 )
 
 // How a run stands.
@@ -95,5 +97,5 @@ func (a *Automation) record(run Run) {
 
 func (a *Automation) recordSkip(at time.Time, reason string) {
 	ms := at.UnixMilli()
-	a.record(Run{RunID: newUUID(), Trigger: BySchedule, ScheduledFor: ms, FinishedAt: &ms, Status: Skipped, Reason: reason})
+	a.record(Run{RunID: registry.NewUUID(), Trigger: BySchedule, ScheduledFor: ms, FinishedAt: &ms, Status: Skipped, Reason: reason})
 }

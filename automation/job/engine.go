@@ -156,7 +156,7 @@ func (e *Engine) Create(draft Draft) (View, error) {
 	if err := change.checkBody(); err != nil {
 		return View{}, err
 	}
-	a := &Automation{ID: newUUID(), Spec: Spec{Enabled: true}, Lifecycle: active, Runs: []Run{}, CreatedAt: now, UpdatedAt: now, ScheduledThrough: now}
+	a := &Automation{ID: registry.NewUUID(), Spec: Spec{Enabled: true}, Lifecycle: active, Runs: []Run{}, CreatedAt: now, UpdatedAt: now, ScheduledThrough: now}
 	change.applyTo(&a.Spec)
 	e.mu.Lock()
 	err := e.commit(func(s *state) error {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -144,12 +143,6 @@ func randomBytes(n int) []byte {
 	bytes := make([]byte, n)
 	_, _ = rand.Read(bytes) // documented never to fail
 	return bytes
-}
-
-func newUUID() string {
-	b := randomBytes(16)
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 // checkValues finds what the tags cannot.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"localterm/automation/route"
+	"localterm/registry"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *state) addTask(a *Automation, cause Cause) Task {
 	if cause.ScheduledFor == 0 {
 		cause.ScheduledFor = now
 	}
-	task := Task{AutomationID: a.ID, RunID: newUUID(), Cause: cause, Spec: a.Spec, StartedAt: now}
+	task := Task{AutomationID: a.ID, RunID: registry.NewUUID(), Cause: cause, Spec: a.Spec, StartedAt: now}
 	counts := cause.Trigger != ByHand
 	a.record(Run{RunID: task.RunID, Trigger: cause.Trigger, ScheduledFor: cause.ScheduledFor, StartedAt: &now, Status: Running, CountsTowardLimit: counts})
 	if s.Tasks = append(s.Tasks, task); counts {

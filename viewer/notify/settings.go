@@ -32,13 +32,17 @@ const (
 	onExit     = "exit"
 	onPassword = "password"
 	onWaiting  = "waiting"
+	onBlocked  = "blocked" // a coding agent waits for an answer
+	onDone     = "done"    // its turn has ended
 )
 
 // DefaultWorkSeconds is how long a program must have worked for its wait to be news.
 const DefaultWorkSeconds = 60
 
 // Events is all that can be chosen.
-func Events() []string { return []string{onProgram, onReply, onExit, onPassword, onWaiting} }
+func Events() []string {
+	return []string{onProgram, onReply, onExit, onPassword, onWaiting, onBlocked, onDone}
+}
 
 // Check says what is wrong with settings. It never quotes the URL, which may be a secret.
 func Check(settings registry.Notify) error {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"localterm/host/agentstate"
 	"localterm/host/bus"
 	"localterm/host/client"
 	"localterm/host/ready"
@@ -25,6 +26,7 @@ func (n *Notifier) Run(ctx context.Context) {
 	var sending sync.WaitGroup // the limits bound how many there are
 	defer sending.Wait()
 	states := map[string]wire.Event{} // each session's last change of readiness
+	agents := map[string]agentstate.Status{}
 	for {
 		event, err := n.events.Next(ctx)
 		if errors.Is(err, bus.ErrMissed) {
@@ -32,15 +34,15 @@ func (n *Notifier) Run(ctx context.Context) {
 		} else if err != nil {
 			return
 		}
-		kind := kindOf(&event, states)
-		if kind == "" {
+		kind := cmp.Or(kindOf(&event, states), agentKindOf(event, agents))
+		if kind == "" || kind == onWaiting && agents[event.Session].State != "" { // an agent's own word is the news
 			continue
 		}
 		config, _ := n.home.Config() // a damaged file sets nothing up
 		if config.Notify == nil || !wants(*config.Notify, kind, event) {
 			continue
 		}
-		if m, ok := n.admit(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event), SessionID: event.Session}); ok {
+		if m, ok := n.admit(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event, config.Notify.Screen), SessionID: event.Session}); ok {
 			sending.Go(func() { deliverTwice(ctx, *config.Notify, m) })
 		}
 	}
@@ -77,6 +79,25 @@ func kindOf(event *bus.Event, states map[string]wire.Event) string {
 	return ""
 }
 
+// agentKindOf is what an event would be news of about a coding agent, or "". It keeps agents.
+func agentKindOf(event bus.Event, agents map[string]agentstate.Status) string {
+	if event.Type == wire.EventExited {
+		delete(agents, event.Session)
+	}
+	if event.Type != wire.EventAgent || event.Agent == nil {
+		return ""
+	}
+	before, now := agents[event.Session], event.Agent.Status
+	switch agents[event.Session] = now; {
+	case now.State == before.State:
+	case now.State == agentstate.Blocked:
+		return onBlocked
+	case now.State == agentstate.Done, now.State == agentstate.Failed:
+		return onDone
+	}
+	return ""
+}
+
 func wants(settings registry.Notify, kind string, event bus.Event) bool {
 	if kind == onWaiting && event.WorkedMS < 1000*int64(cmp.Or(settings.WorkSeconds, DefaultWorkSeconds)) {
 		return false
@@ -84,8 +105,18 @@ func wants(settings registry.Notify, kind string, event bus.Event) bool {
 	return len(settings.Events) == 0 || slices.Contains(settings.Events, kind)
 }
 
-func (n *Notifier) describe(kind string, event bus.Event) string {
+func (n *Notifier) describe(kind string, event bus.Event, mayShowScreen bool) string {
 	switch kind {
+	case onBlocked:
+		if mayShowScreen && event.Agent.Question != "" {
+			return "The agent asks: " + event.Agent.Question
+		}
+		return "The agent waits for an answer."
+	case onDone:
+		if event.Agent.State == agentstate.Failed {
+			return "The agent's turn has failed."
+		}
+		return "The agent is done."
 	case onProgram:
 		return strings.TrimPrefix(event.Title+": "+event.Text, ": ")
 	case onExit:

@@ -67,7 +67,9 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 
 func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status) {
 	messages, _ := session.Messages() // a damaged inbox costs only the question
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent && !status.Password {
+	if question := Question(status); question != "" {
+		e.LastLine = question
+	} else if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent && !status.Password {
 		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, clip(messages[last].Text, 200)
 	} else if status.Warning == "" || status.Activity != "" { // a host that does not answer would hold the list up
 		e.LastLine = lastLine(ctx, session)

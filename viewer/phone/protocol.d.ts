@@ -22,6 +22,7 @@ interface Summary {
   name: string;
   command: string;
   title: string;
+  question?: string;
   heading: string;
   detail: string;
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/host/agentstate"
 	"localterm/host/ready"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -34,16 +35,17 @@ type condition struct {
 // A summary is all that a page learns of a session's record. It must never hold a token.
 type summary struct {
 	condition
-	Name    string `json:"name"`
-	Command string `json:"command"`
-	Title   string `json:"title"`
+	Name     string `json:"name"`
+	Command  string `json:"command"`
+	Title    string `json:"title"`
+	Question string `json:"question,omitempty"` // of a blocked agent
 	// Heading is the name that a person gave it, or else its command. Detail is the command, or else its id.
 	Heading string `json:"heading"`
 	Detail  string `json:"detail"`
 }
 
 func summarize(status wire.Status) summary {
-	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: clip(status.Title, 200)}
+	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: clip(status.Title, 200), Question: Question(status)}
 	if s.Heading, s.Detail = s.Name, s.Command; s.Name == status.ID {
 		s.Heading, s.Detail = s.Detail, s.Heading
 	}
@@ -52,11 +54,18 @@ func summarize(status wire.Status) summary {
 
 func conditionOf(status wire.Status) condition {
 	silent := time.Since(time.UnixMilli(status.LastByteAt)) > settled
+	agent := cmp.Or(status.Agent, &wire.Agent{})
 	switch {
 	case status.Status != registry.Running:
 		return endingOf(status.Meta)
 	case status.Password:
 		return condition{kindPassword, "Asking for a password"}
+	case agent.State == agentstate.Blocked:
+		return condition{kindQuestion, "Needs an answer"}
+	case agent.State == agentstate.Done && status.Ready == ready.Prompt:
+		return condition{kindWaiting, "Done"}
+	case agent.State == agentstate.Failed && status.Ready == ready.Prompt:
+		return condition{kindWaiting, "Stopped by an error"}
 	case status.Ready == ready.Prompt, status.Ready == ready.Listening && silent:
 		return condition{kindWaiting, "Waiting for input"}
 	case status.Ready == ready.Unknown && silent:

@@ -7,6 +7,7 @@ export interface Happening {
   title?: string;
   text?: string;
   password?: boolean;
+  agent?: { state: string; question?: string };
 }
 
 const listeners = new Set<(event: Happening) => void>();

@@ -109,7 +109,7 @@ export function sessionsView(view: View) {
   const refresh = keepFresh(view, listSessions, (sessions) => {
     all = sessions.toSorted((a, b) => b.startedAt - a.startedAt);
     show();
-  }, ({ type }) => ["created", "exited", "inbox", "updated"].includes(type));
+  }, ({ type }) => ["created", "exited", "inbox", "updated", "agent_state"].includes(type));
   filter.addEventListener("input", show);
   every(view, 1000, refresh);
 }
