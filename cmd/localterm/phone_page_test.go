@@ -93,6 +93,8 @@ func TestPhoneWatchesMessagesTypesAndKills(t *testing.T) {
 	p.enter("hunter2")
 	p.do(chromedp.KeyEvent(kb.Enter))
 	p.shows("#rows", "7 characters")
+	p.eval(`((data) => (data.items.add(new File(["x"], "photo.png")), $("#file").files = data.files, $("#file").dispatchEvent(new Event("change"))))(new DataTransfer())`)
+	u.awaitText(id, "/photo.png")
 
 	p.tap("#kill")
 	p.shows("#confirm-kill", "Kill shop?")

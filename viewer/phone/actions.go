@@ -73,6 +73,14 @@ func serveMessage(w http.ResponseWriter, r *http.Request, v visit) error {
 	return err
 }
 
+func serveUpload(w http.ResponseWriter, r *http.Request, v visit) error {
+	upload, err := v.session.Upload(r.URL.Query().Get("name"), r.Body)
+	if err == nil {
+		writeJSON(w, http.StatusCreated, upload)
+	}
+	return err
+}
+
 func serveHistory(w http.ResponseWriter, r *http.Request, v visit) error {
 	before, err := strconv.ParseInt(r.FormValue("before"), 10, 64)
 	if err != nil {

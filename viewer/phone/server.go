@@ -62,6 +62,7 @@ func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
 	add("GET /view/{token}/history", watcher, serveHistory)
 	add("POST /view/{token}/input", controller, serveInput)
 	add("POST /view/{token}/message", controller, serveMessage)
+	add("POST /view/{token}/upload", controller, serveUpload)
 	add("GET /kill/{token}", controller, serveKillQuestion)
 	add("POST /kill/{token}", controller, serveKill)
 

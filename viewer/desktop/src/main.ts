@@ -28,17 +28,16 @@ async function main() {
   onChord("K", togglePalette);
   onChord("S", toggleRoom);
   announceRuns();
+  followEvents();
   if (session) {
     await Promise.all([session, import("./terminal/tab").then(({ showTab }) => showTab(session, dressed, query.has("run")))]);
   } else {
     await dressed;
     await showRoom(room ?? undefined);
   }
-  followEvents();
 }
 
 main().catch((error) => {
-  followEvents();
   const actions = h("div", "row", button("Try again", () => location.reload(), "primary"), button("Control room", showRoom));
   document.body.replaceChildren(h("div", { className: "empty whole", role: "alert" }, h("h2", "", "No terminal could be opened"), h("p", "", messageOf(error)), actions));
 });

@@ -54,4 +54,5 @@ async function refresh() {
 }
 
 setTheme(theme);
+byId("plain").hidden = location.pathname !== "/"; // where the desktop page would be
 void refresh();

@@ -7,6 +7,7 @@ import { Outbox } from "./outbox.js";
 import { setColors } from "./settings.js";
 import { setUpDisplay, setUpKill } from "./sheets.js";
 import { jumpToNewest, receive } from "./terminal.js";
+import { setUpUpload } from "./upload.js";
 
 /** Keys that have waited this long were meant for a screen that may be gone, so the person decides. */
 const TYPING_FRESH_MS = 30_000;
@@ -17,6 +18,7 @@ const typing = new Outbox(`${location.pathname}/input`, TYPING_FRESH_MS, showTro
 const notes = new Outbox(`${location.pathname}/message`, Infinity, showTrouble);
 const chat = new Chat(notes);
 const setPasswordAsked = setUpKeyboard(typing, jumpToNewest);
+setUpUpload(typing);
 
 /** @type {Session | undefined} */
 let session;
@@ -30,7 +32,7 @@ function showSession(now) {
   document.title = `${now.heading} · ${now.words}`;
   byId("name").textContent = now.heading;
   byId("detail").textContent = now.detail;
-  byId("title").textContent = now.title;
+  byId("title").textContent = now.question ?? now.title;
   byId("state").textContent = now.words;
   byId("state").dataset.kind = now.kind;
   byId("kill").hidden = ended || !now.control;

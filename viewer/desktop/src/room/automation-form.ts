@@ -18,7 +18,7 @@ export async function editAutomation(old?: Automation) {
   const timeout = number("Time limit (seconds)", old?.timeoutMs ? old.timeoutMs / 1000 : undefined, 0.001, 2_592_000, { ifEmpty: "Default", step: "any" });
   const overlap = select("If it is still running", { skip: "Skip the new run", queue: "Queue it" }, old?.overlap);
   const notify = select("Notify me", { never: "Never", failure: "On failure", always: "Always" }, old?.notify);
-  const close = check("Close a shell run’s session and tab when it finishes", old?.closeOnFinish);
+  const close = check("Close a shell run’s tab when it finishes", old?.closeOnFinish);
   const secrets = chips("Secrets that it gets", stored, old?.requestedSecrets);
 
   let id: string | undefined;
@@ -31,7 +31,8 @@ export async function editAutomation(old?: Automation) {
     });
     id = reply.automation.id;
   }
-  const content = [row(name, cwd), h("div", "columns", trigger.element, runner.element), row(limit, timeout, overlap, notify), stored.length > 0 && secrets.element, close.element];
+  const options = [stored.length > 0 && secrets.element, row(limit, timeout), row(overlap, notify), close.element];
+  const content = [row(name, cwd), h("div", "columns", trigger.element, h("div", "stack", runner.element, ...options))];
   await ask(old ? "Edit the automation" : "New automation", "Save", content, save, "wide");
   return id;
 }

@@ -5,7 +5,7 @@ import { fill, h } from "../dom";
 
 interface Span { t: string; f?: number | string; b?: number | string; a?: number }
 
-const shownRows = 11;
+const shownRows = 9;
 const [bold, faint, inverse, hidden] = [1, 2, 16, 32];
 const color = (value: Span["f"]) => (typeof value === "number" ? `var(--${ansiNames[value]})` : value);
 

@@ -6,6 +6,7 @@ import { here, togglePalette } from "../here";
 import { chord } from "../keys";
 import { showMark } from "../terminal/favicon";
 import { button, iconButton, modal } from "../widgets";
+import { agentsView } from "./agents";
 import { appearanceView } from "./appearance";
 import { automationsView } from "./automations";
 import { changesView } from "./changes";
@@ -20,6 +21,7 @@ export const views = [
   { id: "automations", title: "Automations", show: automationsView },
   { id: "triage", title: "Triage", show: triageView },
   { id: "changes", title: "Changes", show: changesView },
+  { id: "agents", title: "Agents", show: agentsView },
   { id: "secrets", title: "Secrets", show: secretsView },
   { id: "appearance", title: "Appearance", show: appearanceView },
   { id: "settings", title: "Settings", show: settingsView },

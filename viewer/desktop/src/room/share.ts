@@ -21,7 +21,7 @@ export async function share(session: Session) {
   let links = await get<Links>(`${path}/urls`);
   const result = h("div", { className: "stack", ariaLive: "polite" });
   const access = onChange(select("The link can", { view_url: "Watch and type", watch_url: "Only watch" }), show);
-  const span = onChange(select("Share for", { "": "As long as it runs", "900000": "15 minutes", "3600000": "1 hour", "86400000": "1 day" }), update);
+  const span = onChange(select("Share for", { "": "As long as it runs", "900000": "15 minutes", "3600000": "1 hour", "86400000": "1 day" }, ""), update);
   const lan = onChange(check("On this network", session.lan), update);
   const tunnel = onChange(check("Anywhere, through a tunnel", session.tunnel), update);
 

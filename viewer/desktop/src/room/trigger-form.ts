@@ -51,7 +51,7 @@ function scheduleTrigger(old: Trigger) {
   const foretell = paced(async () => {
     try {
       const { words, next } = await explain(field.read());
-      fill(outlook, h("b", "", words), h("small", "", next.length ? `Next: ${next.slice(0, 3).map(moment).join(" · ")}` : "It would never run."));
+      fill(outlook, h("b", "", words), h("small", "", next.length ? `Next on ${next.slice(0, 2).map(moment).join(", then ")}` : "It would never run."));
     } catch (error) {
       fill(outlook, h("span", "problem", messageOf(error)));
     }

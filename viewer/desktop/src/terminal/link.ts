@@ -14,13 +14,17 @@ interface Listener {
 const acknowledgeBytes = 32 << 10;
 const settleMs = 400;
 const resizeMs = 40;
+const cancel = "\x18";
+const hideCursorAndFreeMouse = "\x1b[?25l\x1b[?1000l\x1b[?1002l\x1b[?1003l";
 /** Holds drawing back, and clears the history, for a snapshot that brings its own. */
-const startAfresh = "\x18\x1b[?2026h\x1b[?1049l\x1b[3J";
+const startAfresh = "\x1b[?2026h\x1b[?1049l\x1b[3J";
 
 export class Link {
   private readonly socket: Socket;
   private readonly encoder = new TextEncoder();
   private offered = "";
+  /** Messages take effect in order, and a report waits for the output before it. */
+  private handled = Promise.resolve();
   private connection = { drawn: 0 };
   private resizeTimer = 0;
   private settleTimer = 0;
@@ -37,7 +41,11 @@ export class Link {
         this.offered = JSON.stringify(room);
         return address(`/api/sessions/${id}/terminal`, { ...room });
       },
-      message: (data) => (typeof data === "string" ? this.hear(JSON.parse(data)) : this.draw(new Uint8Array(data))),
+      message: (data) => {
+        const { connection } = this;
+        const handle = () => (typeof data === "string" ? this.hear(JSON.parse(data)) : this.draw(new Uint8Array(data), connection));
+        this.handled = this.handled.then(handle).catch(reportError);
+      },
       status: (connected) => {
         this.connection = { drawn: 0 };
         if (connected) for (const keys of this.early ?? []) this.socket.send(keys);
@@ -75,8 +83,7 @@ export class Link {
     if (size !== this.offered && this.socket.send(size)) this.offered = size;
   }
 
-  private draw(output: Uint8Array) {
-    const { connection } = this;
+  private draw(output: Uint8Array, connection: { drawn: number }) {
     this.screen.terminal.write(output, () => {
       if ((connection.drawn += output.length) >= acknowledgeBytes && connection === this.connection) {
         this.socket.send(JSON.stringify(connection));
@@ -86,21 +93,25 @@ export class Link {
     });
   }
 
-  private hear(report: Report) {
+  private async hear(report: Report) {
     const { terminal } = this.screen;
+    // A resize from within a write's callback would make xterm.js parse its queue twice.
+    const written = (sequences: string) => new Promise<void>((done) => terminal.write(sequences, done));
     if (report.type === "ended") {
       this.socket.stop();
-      terminal.write("\x1b[?25l\x1b[?1000l\x1b[?1002l\x1b[?1003l", () => this.listener.ended(report.outcome));
+      await written(hideCursorAndFreeMouse);
+      this.listener.ended(report.outcome);
     } else if (report.type === "screen") {
-      terminal.write("", () => {
-        const { baseY, viewportY } = terminal.buffer.active;
-        if (report.whole) this.scrolledUp = baseY - viewportY;
-        terminal.resize(report.cols, report.rows);
-        this.listener.painted();
-      });
-      if (report.whole) terminal.write(startAfresh);
+      await written(cancel);
+      const { baseY, viewportY } = terminal.buffer.active;
+      terminal.resize(report.cols, report.rows);
+      if (report.whole) {
+        this.scrolledUp = baseY - viewportY;
+        terminal.write(startAfresh);
+      }
       this.historyIsStale = !report.whole;
       this.mendHistorySoon();
+      this.listener.painted();
     }
   }
 

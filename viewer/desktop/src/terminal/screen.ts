@@ -32,8 +32,10 @@ const operatorRuns = (line: string) => [...line.matchAll(/[-<>=!&|:+*/.~#?_$%^;\
 /** WebGL without a graphics card is slower than plain elements. */
 function hasFastWebGL() {
   const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return Boolean(context);
+  if (!context) return false;
+  const renderer = context.getParameter(context.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
+  context.getExtension("WEBGL_lose_context")?.loseContext();
+  return !/swiftshader|llvmpipe|software|basic render/i.test(renderer);
 }
 
 /** A link opens only with the modifier held, only for the web and mail, and shows its real target first. */
@@ -60,6 +62,7 @@ export class Screen {
   private readonly fit = new FitAddon();
   private joiner?: number;
   private webgl?: IDisposable;
+  private webglIsFast?: boolean;
 
   static async open(element: HTMLElement) {
     await loadFont();
@@ -107,7 +110,7 @@ export class Screen {
     };
     if (renderer === "dom") {
       drop();
-    } else if (!this.webgl && (renderer === "webgl" || hasFastWebGL())) {
+    } else if (!this.webgl && (renderer === "webgl" || (this.webglIsFast ??= hasFastWebGL()))) {
       try {
         const addon = new (await import("@xterm/addon-webgl")).WebglAddon();
         addon.onContextLoss(() => {

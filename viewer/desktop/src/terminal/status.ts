@@ -12,6 +12,8 @@ import { showMark } from "./favicon";
 
 interface GitSummary { isRepo: boolean; files: number; additions: number; deletions: number; branch: string | null }
 
+const AGENT_NEWS: Partial<Record<string, string>> = { blocked: "The agent waits for an answer.", done: "The agent is done.", error: "The agent's turn has failed." };
+
 const isWatched = () => !document.hidden && document.hasFocus();
 
 function gitButton(id: string) {
@@ -35,12 +37,13 @@ function waitingButton() {
     element.hidden = !count;
     element.textContent = `${counted(count, "session")} ${count === 1 ? "needs" : "need"} you`;
   }, 1000);
-  onEvent(({ type, password }) => (["reset", "inbox", "exited"].includes(type) || (type === "ready" && (password || !element.hidden))) && refresh());
+  onEvent(({ type, password }) => (["reset", "inbox", "exited", "agent_state"].includes(type) || (type === "ready" && (password || !element.hidden))) && refresh());
   document.addEventListener("visibilitychange", refresh);
+  setTimeout(refresh, 500); // after the first prompt
   return element;
 }
 
-function alertDesktop(id: string, body = "") {
+function alertDesktop(id: string, body: string) {
   if (!preferences.alerts || !("Notification" in window) || Notification.permission !== "granted") return;
   new Notification(document.title, { body, tag: id }).addEventListener("click", () => window.focus());
 }
@@ -75,14 +78,16 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
     if (here.session.kind === "working") recheck = setTimeout(refresh, 2000);
   }, 250);
 
-  onEvent(({ type, session, text }) => {
+  onEvent(({ type, session, text, agent }) => {
     if (session === id || type === "reset") void refresh();
-    if (session !== id || type !== "notification" || isWatched()) return;
+    const news = type === "notification" ? (text ?? "") : AGENT_NEWS[agent?.state ?? ""];
+    if (session !== id || news === undefined || isWatched()) return;
     callAttention();
-    alertDesktop(id, text);
+    alertDesktop(id, agent?.question ?? news);
   });
   const noticeWork = paced(async () => here.session?.kind === "working" || refresh(), 2000);
   terminal.onWriteParsed(noticeWork);
+  void refresh();
   terminal.onBell(callAttention);
   addEventListener("focus", () => {
     unseen = false;

@@ -1,0 +1,131 @@
+package main_test
+
+import (
+	"strings"
+	"testing"
+
+	"localterm/registry/testkit"
+)
+
+const markupText = "<img src=x>"
+
+func TestControlRoomSessionsAndChanges(t *testing.T) {
+	testkit.Need(t, "git")
+	u := newUser(t)
+	d := u.openDesk("/?room=sessions")
+	d.shows(".empty", "No sessions")
+	d.review("no-sessions")
+
+	u.write("app/main.go", "package main\n\nfunc main() {\n\tprintln(1)\n}\n")
+	setUp := u.command("sh", "-c", "cd app && git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first")
+	equal(t, "git", u.finish(setUp).code, 0)
+	u.write("app/main.go", "package main\n\nfunc main() {\n\tprintln(`"+markupText+"`)\n}\n")
+	u.write("app/"+markupText, "new\n")
+	login := u.script(`stty -echo; printf 'Password: '; read _`, "--name", "login")
+	build := u.script(`printf '\033[32mok\033[m  parser\n\033[31mFAIL\033[m `+markupText+`\n'; read _`, "--name", "build", "--cwd", u.home+"/app")
+	failed := u.script("echo broken; exit 2", "--name", "deploy")
+	u.awaitExit(failed)
+	d.until(`$$(".card h3").map((e) => e.textContent).join() == "login,build,deploy" && !!$("#` + login + `.calling")`)
+	d.shows("#"+build+" .preview", "FAIL "+markupText)
+	d.shows("#"+failed+" .preview", "broken")
+	d.review("sessions")
+
+	on := func(id, action string) {
+		d.until(`$$("dialog[open]").length == 1`)
+		d.tap("#" + id + ` [aria-label="` + action + `"]`)
+	}
+	on(build, "Rename")
+	d.fillIn("Name", markupText)
+	d.activate("Rename")
+	d.shows("#"+build+" h3", markupText)
+	on(build, "Unpin")
+	on(build, "Pin")
+	on(build, "Share")
+	d.shows(".link code", "/view/"+u.status(build).Token)
+	d.review("share")
+	d.press("Escape", 0)
+	on(build, "Inbox")
+	d.until(`document.activeElement.ariaLabel == "Message"`)
+	d.typeLine("look at " + markupText)
+	d.shows(".bubble", "look at "+markupText)
+	contains(t, "the inbox", u.ok("inbox", build), "look at "+markupText)
+	d.shows(".bubble", "· read")
+	d.review("inbox")
+	d.press("Escape", 0)
+	on(login, "Kill")
+	d.activate("Kill")
+	equal(t, "the killed session", u.awaitExit(login).Reason, "killed")
+	on(login, "Revive")
+	d.until(`!!$("#` + login + `.calling")`)
+
+	on(build, "Changes")
+	d.shows(".patch .plus", "println(`"+markupText+"`)")
+	d.shows(".file summary", markupText)
+	d.review("changes")
+
+	d.command("Go to Appearance")
+	d.activate("Nord")
+	testkit.Eventually(t, "the theme is set", func() bool { return strings.HasPrefix(u.ok("theme", "get"), "nord") })
+	d.review("appearance")
+	d.press("8", 0)
+	d.shows(".panel", "Open a browser tab")
+	d.review("settings")
+}
+
+func TestControlRoomAutomations(t *testing.T) {
+	u := newUser(t, fileStore)
+	d := u.openDesk("/")
+	d.sessionID()
+	d.press("S", ctrl|shift)
+	d.activate("Secrets")
+	d.shows(".empty", "No secrets")
+	d.activate("New secret")
+	d.fillIn("Name", "key", "Variable", "KEY", "Value", "hidden-value")
+	d.activate("Save")
+	d.shows("td", "KEY")
+	equal(t, "the secret", u.ok("secret", "get", "key"), "hidden-value")
+	d.review("secrets")
+
+	d.activate("Automations")
+	d.shows(".empty", "No automations")
+	d.review("no-automations")
+	d.activate("New automation")
+	d.fillIn("Name", markupText, "Folder", "/no/such", "Repeat", "weekly", "At", "07:30", "Command", "echo length-${#KEY}")
+	d.shows(".outlook", "every Monday at 07:30")
+	d.eval(named("key") + ".click()")
+	d.review("form")
+	d.activate("Save")
+	d.shows(".sheet .problem", "/no/such")
+	d.fillIn("Folder", "~")
+	d.activate("Save", "Run now")
+	d.shows(".toast", markupText+" has started")
+	d.shows(".run .log", "length-12")
+	d.review("automations")
+
+	d.activate("Edit")
+	d.fillIn("When", "webhook", "Run", "agent", "Prompt", "look around", "Harness", "custom", "Harness command", "echo 'found "+markupText+"'")
+	d.review("agent-form")
+	d.activate("Save")
+	d.shows("dd", "/api/webhooks/")
+	d.activate("Run now")
+	d.shows("nav .count", "1")
+	d.press("3", 0)
+	d.shows(".findings", "found "+markupText)
+	d.review("triage")
+	d.activate("Mark as read")
+	d.shows(".empty", "Nothing to read")
+
+	d.press("Escape", 0)
+	d.until(`!$("dialog") && document.activeElement.matches(".xterm textarea")`)
+	d.press("K", ctrl|shift)
+	d.shows(".palette li", "Run now: "+markupText)
+	d.review("palette")
+
+	made := u.api(201, "POST", "/api/automations", `{"name":"brief","trigger":{"kind":"webhook"},"cwd":"/","closeOnFinish":true,"runner":{"kind":"shell","command":"read _"}}`)
+	run := u.api(200, "POST", "/api/automations/"+decode[struct{ Automation struct{ ID string } }](u, made).Automation.ID+"/run", "")
+	d.shows(".toast", "brief has started")
+	d.eval(`!(window.tab = open("/?run=` + decode[struct{ RunID string }](u, run).RunID + `"))`)
+	d.until(`tab.document.title == "brief"`)
+	u.ok("send", d.eval(`new URL($$(".toast a").at(-1).href).searchParams.get("sid")`), "", "--enter")
+	d.until(`tab.closed && !$("body").textContent.includes("brief has started")`)
+}
