@@ -83,7 +83,9 @@ func TestPiExtensionKeepsQuietElsewhere(t *testing.T) {
 		{"LOCALTERM=", "wired=inherited other", "startup null false"},
 		{"LOCALTERM=1", "wired= other", "startup kitty true"},
 	} {
-		r := u.finish(u.with(c.env, "WIRED=inherited").command("/bin/sh", "-c", "pi -p slow"))
+		pi := u.with(c.env, "WIRED=inherited").command(filepath.Join(u.home, "pi-bin/pi"), "-p", "slow")
+		pi.SysProcAttr.Setsid = true // away from the terminal that the tests run in
+		r := u.finish(pi)
 		contains(t, c.env, r.stdout, c.sees)
 		contains(t, c.env, u.homeFile("probe"), c.capabilities)
 		if strings.Contains(r.stdout+r.stderr, "\x1b]9;") {

@@ -38,9 +38,11 @@ func TestPlantedSecretShowsNowhere(t *testing.T) {
 	u.awaitText(sessions[1], "Password:")
 	search("send", u.ok("send", sessions[1], "--secret", "key"))
 	u.awaitText(sessions[1], fmt.Sprint("got ", len([]rune(value))))
-	export := filepath.Join(u.state, "export.age")
-	search("export", u.stdin("pass\n").ok("secret", "export", "-o", export, "-p", "-"))
-	search("import", u.stdin("pass\n").ok("secret", "import", "-i", export, "-p", "-"))
+	if os.Getenv("LOCALTERM_TEST_RACE") != "1" { // under which scrypt can take over a minute
+		export := filepath.Join(u.state, "export.age")
+		search("export", u.stdin("pass\n").ok("secret", "export", "-o", export, "-p", "-"))
+		search("import", u.stdin("pass\n").ok("secret", "import", "-i", export, "-p", "-"))
+	}
 
 	const wants = `"requestedSecrets":["key"]`
 	shell := u.automate(onWebhook, inShell(untilGo+`; printf 'key %s\n' "$KEY"`), wants)
