@@ -30,7 +30,7 @@ func Main(args []string) int {
 			[]*cli.Command{tailCommand(), attachCommand(), openCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
 			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand(), integrateCommand()},
-			agentCommands(),
+			agentCommands(), []*cli.Command{serverCommand()},
 			[]*cli.Command{themeCommand(), fontCommand()},
 		),
 		Action: noSuchVerb,

@@ -110,7 +110,8 @@ func spawn(ctx context.Context, home registry.Home, port int, env []string) erro
 	}
 	defer ours.Close()
 	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, "LOCALTERM_HOME=") || strings.HasPrefix(entry, "LOCALTERM_SESSION_ID=")
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "LOCALTERM_HOME" || name == "LOCALTERM_SESSION_ID" || name == "LOCALTERM_API_TOKEN"
 	})
 	procs.CloseInherited()
 	process, err := os.StartProcess(binary, []string{"localterm", wire.SupervisorArg, strconv.Itoa(port)}, &os.ProcAttr{

@@ -9,6 +9,7 @@ import (
 	"localterm/automation/api"
 	"localterm/automation/board"
 	"localterm/automation/control"
+	"localterm/automation/gateway"
 	"localterm/automation/mcp"
 	"localterm/automation/route"
 	"localterm/host/bus"
@@ -45,6 +46,9 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	requests := board.OpenRequests(home, events)
 	workers = append(workers, requests.Run)
 	table.Mount(mcp.Bus{Fleet: agent.Fleet{Home: home}, Requests: requests, Events: events}, agent.MCPPath)
+	v1 := gateway.New(home, events)
+	workers = append(workers, v1.Run)
+	table.Mount(v1, gateway.Path)
 
 	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
 		count, err := home.CountRunning()

@@ -15,7 +15,7 @@ import (
 
 // guardedRoutes is a method and a URL for every operation and page that is the owner's alone.
 func (u *user) guardedRoutes() (routes [][2]string) {
-	for _, pattern := range append(u.routes(), "GET /", "GET /no-such-page", "GET /view/../api/health", "GET /view%2F..%2Fapi/health") {
+	for _, pattern := range append(u.routes(), "GET /", "GET /v1/events", "POST /v1/commands", "GET /no-such-page", "GET /view/../api/health", "GET /view%2F..%2Fapi/health") {
 		if method, path, _ := strings.Cut(pattern, " "); !strings.HasPrefix(path, "/api/webhooks/") {
 			routes = append(routes, [2]string{method, u.base() + withUnknownIDs(path)})
 		}

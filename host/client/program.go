@@ -25,6 +25,7 @@ func inheritedEnv() []string {
 			"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINAL_EMULATOR", "LC_TERMINAL", "LC_TERMINAL_VERSION",
 			"WT_SESSION", "WT_PROFILE_ID", "VTE_VERSION", "XTERM_VERSION", "INSIDE_EMACS", "ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME",
 			"VSCODE_INJECTION", "VSCODE_GIT_IPC_HANDLE", "VSCODE_SHELL_INTEGRATION",
+			"LOCALTERM_API_TOKEN",                  // it is the gateway's alone
 			"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT": // with these, that agent refuses to start inside itself
 			return true
 		}

@@ -151,9 +151,9 @@ export class Fleet {
     refill(this.running, terminals.length
       ? terminals.map((terminal) => this.chip(terminal))
       : [this.action("Remove workspace", "bare", () => ({ RemoveWorkspace: { session_key: key } }), `Remove the workspace ${name}?`)]);
-    this.question.textContent = agent?.state === "InputNeeded"
-      ? `The agent waits for an answer in its terminal, and instructions are held until then. ${agent.question ?? ""}`
-      : blocker ? `Blocked: ${blocker.reason}` : "";
+    if (agent?.state === "InputNeeded") {
+      this.question.replaceChildren(agent.question ?? "The agent needs you.", make("small", {}, "Answer in its terminal. Instructions are held until then."));
+    } else this.question.textContent = blocker ? `Blocked: ${blocker.reason}` : "";
     this.instruct.hidden = !agent;
     if (!agent) this.output.textContent = this.endings.get(key) ?? "No agent is running here.";
   }

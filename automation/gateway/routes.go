@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"context"
+	"hash/crc32"
+	"net/http"
+	"slices"
+	"strings"
+
+	"localterm/automation/agent"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/viewer/desktop"
+)
+
+func health(context.Context) (object, error) {
+	return object{"ok": true, "service": "localterm-api-gateway"}, nil
+}
+
+func protocol(context.Context) (object, error) {
+	return object{
+		"protocol_version": protocolVersion, "protocol_fingerprint": crc32.ChecksumIEEE(desktop.ControlContract()),
+		"build_version": registry.Version(), "terminal_transport": terminalMediaType,
+		"max_terminal_frame_bytes": serverHeaderBytes + maxPayloadBytes, "max_terminal_write_bytes": maxWriteBytes,
+	}, nil
+}
+
+func (g *Gateway) info(ctx context.Context) (object, error) {
+	agents, repositories := []object{}, []string{}
+	for _, id := range g.fleet.Agents() {
+		agents = append(agents, object{"id": id, "label": id, "models": []string{}})
+	}
+	workspaces, _, _ := g.fleet.Workspaces() // their own route reports a damaged file
+	for _, w := range workspaces {
+		if w.Repo != "" {
+			repositories = append(repositories, w.Repo)
+		}
+	}
+	slices.Sort(repositories)
+	info, err := protocol(ctx)
+	info["agents"], info["default_agent"], info["repositories"] = agents, agent.DefaultAgent, slices.Compact(repositories)
+	info["max_streams"], info["max_stream_commands"], info["max_body_bytes"] = maxStreams, maxStreamCommands, maxBodyBytes
+	return info, err
+}
+
+func (g *Gateway) workspaces(ctx context.Context) (object, error) {
+	s := survey(ctx, g.fleet)
+	return object{"workspaces": s.workspaceRows(), "warnings": s.warnings}, ctx.Err()
+}
+
+func (g *Gateway) agents(ctx context.Context) (object, error) {
+	s, rows := survey(ctx, g.fleet), []object{}
+	for _, t := range s.terminals {
+		if t.Spawn.Agent != "" {
+			rows = append(rows, agentRow(t))
+		}
+	}
+	return object{"agents": rows, "warnings": s.warnings}, ctx.Err()
+}
+
+func (g *Gateway) agentIn(ctx context.Context, workspace string) (agent.Terminal, error) {
+	if workspace == "" {
+		return agent.Terminal{}, invalid("workspace is missing")
+	}
+	return g.fleet.AgentIn(ctx, workspace)
+}
+
+type outputRequest struct {
+	Workspace string `json:"workspace"`
+	Tail      *int   `json:"tail"`
+}
+
+func (g *Gateway) output(r *http.Request, body outputRequest) (object, error) {
+	t, err := g.agentIn(r.Context(), body.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	count := agent.DefaultTail
+	if body.Tail != nil {
+		count = max(*body.Tail, 1)
+	}
+	text, lines, err := agent.Output(r.Context(), t.Session, count)
+	return object{"workspace": t.Workspace.Key, "terminal_id": t.Spawn.Terminal, "output": text, "lines": lines}, err
+}
+
+type injectRequest struct {
+	Workspace string `json:"workspace"`
+	Text      string `json:"text"`
+	Submit    *bool  `json:"submit"`
+	HoldMS    int64  `json:"hold_ms"`
+}
+
+func (g *Gateway) inject(r *http.Request, body injectRequest) (object, error) {
+	if strings.TrimSpace(body.Text) == "" {
+		return nil, invalid("text is blank")
+	}
+	t, err := g.agentIn(r.Context(), body.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	_, err = t.Session.Inject(r.Context(), wire.InjectRequest{Text: body.Text, NoSubmit: body.Submit != nil && !*body.Submit, HoldMS: body.HoldMS})
+	return object{"accepted": true, "workspace": t.Workspace.Key, "terminal_id": t.Spawn.Terminal}, err
+}
