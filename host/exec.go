@@ -78,6 +78,7 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecRep
 		defer h.mu.Unlock()
 		reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellGone}
 		reply.Output, reply.Truncated = e.output.Text()
+		reply.Output = e.script.WithoutJobNotices(reply.Output)
 		c.bytes = len(reply.Output)
 		h.spend(4 * c.bytes)
 		return reply, nil

@@ -70,11 +70,22 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 	latest, err := vault.Env(task.Spec.RequestedSecrets)
 	if log := commandLog(ctx, session, result); err != nil && values == nil {
 		outcome.Log = "[the log is left out, as it could not be redacted: " + err.Error() + "]"
-	} else if log = secret.Redact(log, slices.Concat(values, latest)); log != "" {
+	} else if log = secret.Redact(log, slices.Concat(values, latest, wiredValues(vault))); log != "" {
 		runes := []rune(log)
 		outcome.Log = string(runes[max(len(runes)-maxLogRunes, 0):])
 	}
 	return outcome
+}
+
+// wiredValues is the secrets that programs in any shell get through their shims.
+func wiredValues(vault secret.Vault) []string {
+	processes, _ := vault.Processes()
+	var names []string
+	for _, process := range processes {
+		names = append(names, process.RequestedSecrets...)
+	}
+	values, _ := vault.Env(names) // a store that fails has most likely failed the shims too
+	return values
 }
 
 func (s Shell) sessionOf(task job.Task) string {

@@ -129,6 +129,14 @@ func TestExecOfAwkwardCommands(t *testing.T) {
 	})
 }
 
+func TestExecOutputLacksNoticesOfEarlierJobs(t *testing.T) {
+	inEachShell(t, func(u *user, _ string) {
+		id := u.newShell()
+		u.execGives(id, "sh -c 'until test -e ~/go; do sleep 0.01; done; touch ~/gone' &", "", 0)
+		u.execGives(id, "touch ~/go; sh -c 'until test -e ~/gone; do sleep 0.01; done; sleep 0.1'; echo only this", "only this", 0)
+	})
+}
+
 func TestExecKeepsLongOutput(t *testing.T) {
 	u := shellUser(t, "bash")
 	var want strings.Builder

@@ -38,6 +38,15 @@ func TestShimsReachShellsThatAlreadyRun(t *testing.T) {
 	})
 }
 
+func TestAShellRunIsRedactedOfWhatShimsGaveIt(t *testing.T) {
+	u := shellUser(t, "bash").withTool()
+	u.setSecret("key", "KEY", "wired-value")
+	u.ok("process", "set", "tool", "-s", "key")
+	u.serve()
+	job := u.automate(onWebhook, inShell("tool"))
+	equal(t, "the log", job.awaitRun(job.begin()).Log, "+ tool\n[*]")
+}
+
 func TestShims(t *testing.T) {
 	u := newUser(t, "KEY=inherited").withTool()
 	u.state = filepath.Join(u.home, "it's state")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -116,6 +117,19 @@ func (s Script) jobSettings() string {
 		return settings + "\n"
 	}
 	return ""
+}
+
+// WithoutJobNotices drops the lines in which bash reports the end of earlier background jobs,
+// as it has no setting against them. A command that may have asked for them keeps them.
+func (s Script) WithoutJobNotices(output string) string {
+	if s.Kind != Bash || strings.Contains(s.Command, "jobs") || !strings.Contains(output, "]") {
+		return output
+	}
+	notice := regexp.MustCompile(`\[\d+\][-+ ]  (Done|Exit \d+|Terminated|Killed|Hangup) {8,}\S.*(\n\(wd now: .*\))?(\n|$)`)
+	if kept := notice.ReplaceAllString(output, ""); kept != output {
+		return strings.TrimRight(kept, "\n")
+	}
+	return output
 }
 
 // Summary is a command as one line of printable text, for those who watch.
