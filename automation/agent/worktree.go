@@ -80,7 +80,7 @@ func removeWorktree(ctx context.Context, w Workspace) error {
 		return fmt.Errorf("%s has uncommitted work, so it stays: commit or discard that first", w.Dir)
 	}
 	// Its own branch, here or on a remote, does not count as having taken the commits in.
-	unmerged, err := git(ctx, w.Dir, "rev-list", "--count", "HEAD", "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
+	unmerged, err := git(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
 	if err != nil {
 		return err
 	}

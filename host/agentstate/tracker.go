@@ -70,7 +70,7 @@ func (t *Tracker) Report(payload string) {
 		*t = Tracker{}
 	case status.State == "clear":
 		delete(t.records, id)
-	case (status.State.Resting() || status.State == Working || status.State == Blocked) && (known || len(t.records) < maxRecords):
+	case (status.State.Resting() || status.State == Working || status.State == Blocked) && (known || id == "" || len(t.records) < maxRecords):
 		if t.records == nil {
 			t.records = map[string]Status{}
 		}

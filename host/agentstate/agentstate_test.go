@@ -1,0 +1,124 @@
+package agentstate
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestReports(t *testing.T) {
+	for reports, want := range map[string]Status{
+		"state=working:app=pi":                                  {State: Working, App: "pi"},
+		"state=working state=dancing nonsense":                  {State: Working},
+		"state=blocked:kind=auth:msg=YQobYg==":                  {State: Blocked, Kind: "auth", Question: "a b"},
+		"state=blocked:msg=!!!":                                 {State: Blocked},
+		"state=blocked:id=a state=done":                         {State: Blocked},
+		"state=blocked:id=a state=done state=clear:id=a":        {State: Done},
+		"state=blocked:id=b:msg=Yg state=blocked:id=a:msg=YQ":   {State: Blocked, Question: "a"},
+		"state=blocked:id=a state=working state=clear":          {},
+		"state=working:id=task":                                 {State: Working},
+		"state=idle state=working:id=task state=error:id=other": {State: Idle},
+	} {
+		var tracker Tracker
+		for report := range strings.FieldsSeq(reports) {
+			tracker.Report(report)
+		}
+		if got := tracker.Reported(); got != want {
+			t.Errorf("%s: got %+v, want %+v", reports, got, want)
+		}
+	}
+}
+
+func TestAFloodOfRecordsHidesNoBlock(t *testing.T) {
+	var tracker Tracker
+	for i := range 10 * maxRecords {
+		tracker.Report(fmt.Sprint("state=done:id=", i))
+	}
+	if tracker.Report("state=blocked"); tracker.Reported().State != Blocked || len(tracker.records) > maxRecords+1 {
+		t.Errorf("%d records give %+v", len(tracker.records), tracker.Reported())
+	}
+}
+
+func TestWeakerEvidence(t *testing.T) {
+	var tracker Tracker
+	sight := Sight{Now: time.Unix(1, 0)}
+	step := func(what string, later time.Duration, signs, want State) {
+		t.Helper()
+		sight.Now, sight.Signs.State = sight.Now.Add(later), signs
+		if later < silentWork {
+			sight.LastOutput, sight.LastChange = sight.Now, sight.Now
+		}
+		if got := tracker.Status(sight).State; got != want {
+			t.Fatalf("%s: got %q, want %q", what, got, want)
+		}
+	}
+	step("nothing is known", 0, "", "")
+	step("a spinner at the start", time.Second, Working, Working)
+	step("which was no turn", time.Second, Idle, Idle)
+	sight.LastInput = sight.Now
+	step("a turn", time.Second, Working, Working)
+	step("a prompt", time.Second, Blocked, Blocked)
+	step("a repaint", time.Second, "", Blocked)
+	step("the end", time.Second, Idle, Done)
+	tracker.Hook(Status{State: Working}, sight.Now)
+	step("a hook outranks the screen", time.Second, Idle, Working)
+	step("but hides no prompt", time.Second, Blocked, Blocked)
+	step("silence ends work", silentWork+time.Second, Working, Done)
+	tracker.Hook(Status{State: Blocked}, sight.Now)
+	step("a hook's block", time.Minute, "", Blocked)
+	sight.LastInput = sight.Now
+	step("its answer", time.Second, "", Working)
+	tracker.Report("state=error")
+	tracker.Hook(Status{State: Done}, sight.Now)
+	step("a report outranks all", time.Second, Blocked, Failed)
+}
+
+func TestHooks(t *testing.T) {
+	for data, want := range map[string]Hook{
+		`{"hook_event_name":"SessionStart","source":"startup","session_id":"s"}`:      {Status: Status{State: Idle}},
+		`{"hook_event_name":"SessionStart","source":"resume","session_id":"s"}`:       {Status: Status{State: Idle}, Conversation: "s"},
+		`{"hook_event_name":"SessionStart","source":"compact"}`:                       {},
+		`{"hook_event_name":"BeforeAgent","prompt":"p","session_id":"s"}`:             {Status: Status{State: Working}, Conversation: "s", Prompt: "p"},
+		`{"hook_event_name":"PermissionRequest","tool_input":{"command":"a\n b"}}`:    {Status: Status{State: Blocked, Kind: "permission", Question: "a b"}},
+		`{"hook_event_name":"Notification","notification_type":"idle_prompt"}`:        {},
+		`{"type":"agent-turn-complete","thread-id":"s","last-assistant-message":"a"}`: {Status: Status{State: Done}, Conversation: "s", Answer: "a"},
+		`{"hook_event_name":"StopFailure","prompt":7}`:                                {Status: Status{State: Failed}},
+	} {
+		if got, err := ParseHook([]byte(data)); got != want || err != nil {
+			t.Errorf("%s: got %+v and %v, want %+v", data, got, err, want)
+		}
+	}
+}
+
+func TestBuiltInPatterns(t *testing.T) {
+	patterns, err := Load(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		command, title, screen string
+		want                   Signs
+	}{
+		{"/bin/claude -c", "✳ x", " Do you want to proceed?\n ❯ 1. Yes", Signs{Blocked, "Do you want to proceed?"}},
+		{"claude", "", "● It asks: Do you want to proceed?\n❯ ", Signs{State: Idle}},
+		{"claude", "◐ x", "❯ ", Signs{State: Working}},
+		{"node --no-warnings /lib/codex.js", "[ . ] Action Required", "", Signs{Blocked, "[ . ] Action Required"}},
+		{"codex", "", "• Working (3s • esc to interrupt)\n› ", Signs{State: Working}},
+		{"node /bin/gemini", "◇  Ready (x)", "│ Do you trust the files in this folder? │", Signs{Blocked, "Do you trust the files in this folder?"}},
+		{"gemini", "", "│ >   Type your message or @path/to/file", Signs{State: Idle}},
+		{"vim claude", "◐", "Do you want to proceed?", Signs{}},
+	} {
+		if got := patterns[patterns.Recognise(strings.Fields(c.command))].Read(c.title, c.screen); got != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestBadPatternsLeaveTheBuiltInOnes(t *testing.T) {
+	for _, custom := range []string{"{", `{"claude":null}`, `{"claude":{"title":{"idle":["("]}}}`} {
+		if patterns, err := Load([]byte(custom)); err == nil || !patterns["claude"].Readable() {
+			t.Errorf("%s: got %v", custom, err)
+		}
+	}
+}
