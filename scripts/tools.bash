@@ -56,3 +56,29 @@ want_pi() {
 	echo "not installed: pi (it needs npm, and micromamba or Node 22.19)" >&2
 	return 1
 }
+
+# want_mcp_client installs the client of the official TypeScript SDK for MCP, which $tool_cache/mcp-client then leads to.
+want_mcp_client() {
+	local version=2.6.0
+	local dir=$tool_cache/mcp-client-$version
+	[[ $tool_cache/mcp-client -ef $dir ]] && return 0
+	(umask 022 && npm install --prefix "$dir" --silent --ignore-scripts --no-audit --no-fund "@modelcontextprotocol/client@$version" >&2 &&
+		ln -sfn "$dir" "$tool_cache/mcp-client") && return 0
+	echo "not installed: the TypeScript client for MCP (it needs npm)" >&2
+	return 1
+}
+
+# want_claude installs Claude Code, whose program comes in a package for each platform. $tool_cache/claude is that.
+claude_version=2.1.358
+want_claude() {
+	local dir=$tool_cache/claude-$claude_version program
+	if [[ ! -d $dir/node_modules ]] && have npm; then
+		echo "installing Claude Code $claude_version" >&2
+		(umask 022 && npm install --prefix "$dir" --silent --ignore-scripts --no-audit --no-fund "@anthropic-ai/claude-code@$claude_version" >&2) || rm -rf "$dir"
+	fi
+	for program in "$dir"/node_modules/@anthropic-ai/claude-code-*/claude; do
+		[[ -x $program ]] && ln -sf "$program" "$tool_cache/claude" && return 0
+	done
+	echo "not installed: Claude Code (it needs npm)" >&2
+	return 1
+}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"localterm/automation/agent"
+	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/wire"
 )
@@ -68,18 +70,52 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 			return "", err
 		}
 	}
-	status, err := session.AwaitStatus(ctx, func(s wire.Status) bool { return s.Agent != nil && s.Agent.Turns > *request.AfterTurns })
+	var turn int64
+	status, err := session.AwaitStatus(ctx, func(s wire.Status) bool {
+		turn = finishedTurn(session, s.Agent, *request.AfterTurns)
+		return turn != 0
+	})
 	if err != nil {
 		return "", errTargetEnded
 	}
-	if status.Agent.LastAnswer == "" {
-		time.Sleep(hookDelay)
-		status, _ = session.Status(ctx)
+	answer, err = answerOf(ctx, session, status.Agent, turn)
+	return strings.ToValidUTF8(answer[max(len(answer)-MaxTextBytes, 0):], ""), err
+}
+
+// finishedTurn is the number of the first turn after this many that was neither interrupted nor failed, or 0.
+// The events tell of one that ended while nobody looked, or that another has followed at once.
+func finishedTurn(session client.Session, now *wire.Agent, after int64) int64 {
+	finished := func(a *wire.Agent) bool { return a != nil && a.State == agentstate.Done && a.Turns > after }
+	if now == nil || now.Turns <= after {
+		return 0
 	}
-	if status.Agent != nil && status.Agent.LastAnswer != "" {
-		answer = status.Agent.LastAnswer
-	} else {
-		answer, _, err = agent.Output(ctx, session, capturedLines)
+	meta, _ := session.Dir.Meta() // a revived session counts its turns anew
+	for _, event := range wire.StoredEvents(session.Dir) {
+		if event.Type == wire.EventAgent && event.Time >= meta.StartedAt && finished(event.Agent) {
+			return event.Agent.Turns
+		}
 	}
-	return answer[max(len(answer)-MaxTextBytes, 0):], err
+	if finished(now) {
+		return now.Turns
+	}
+	return 0
+}
+
+// answerOf is a finished turn's last message if a hook has given that, and otherwise the end of the output.
+func answerOf(ctx context.Context, session client.Session, first *wire.Agent, turn int64) (string, error) {
+	output, _, err := agent.Output(ctx, session, capturedLines)
+	time.Sleep(hookDelay)
+	status, _ := session.Status(ctx) // what was seen first will do
+	for _, seen := range []*wire.Agent{status.Agent, first} {
+		if seen != nil && seen.Turns == turn && seen.LastAnswer != "" {
+			return seen.LastAnswer, nil
+		}
+	}
+	// It may have drawn the rest since, unless it has been given something new.
+	if now := status.Agent; now != nil && now.Turns == turn && now.State.Resting() && now.LastPromptAt == first.LastPromptAt {
+		if later, _, err := agent.Output(ctx, session, capturedLines); err == nil {
+			return later, nil
+		}
+	}
+	return output, err
 }

@@ -65,7 +65,7 @@ func builtInSnippets() map[string]string {
 // List is the snippets that hold in dir, by key.
 func (s Snippets) List(dir string) ([]Snippet, error) {
 	own, err := s.own().Read()
-	ofRepository, repositoryError := readRepositorySnippets(dir)
+	ofRepository, repositoryError := s.ofRepository(dir)
 	byKey := map[string]Snippet{}
 	for i, layer := range []map[string]string{builtInSnippets(), own, ofRepository} {
 		for key, text := range layer {
@@ -75,9 +75,24 @@ func (s Snippets) List(dir string) ([]Snippet, error) {
 	return slices.SortedFunc(maps.Values(byKey), func(a, b Snippet) int { return cmp.Compare(a.Key, b.Key) }), cmp.Or(err, repositoryError)
 }
 
-func readRepositorySnippets(dir string) (snippets map[string]string, err error) {
-	file, err := os.OpenFile(filepath.Join(dir, RepositoryFile), os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may be a FIFO
-	if errors.Is(err, fs.ErrNotExist) {
+// repositoryRoot is the top of the git checkout that holds dir, or dir if none does.
+func repositoryRoot(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+	}
+	return dir
+}
+
+func (s Snippets) ofRepository(dir string) (snippets map[string]string, err error) {
+	path := filepath.Join(repositoryRoot(dir), RepositoryFile)
+	if home, _ := os.UserHomeDir(); path == s.own().Path || path == filepath.Join(home, RepositoryFile) {
+		return nil, nil // that is the user's own file
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // it may be a FIFO
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -87,11 +102,8 @@ func readRepositorySnippets(dir string) (snippets map[string]string, err error) 
 	if err == nil {
 		err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &snippets)
 	}
-	if home, _ := os.UserHomeDir(); err != nil && filepath.Clean(dir) != home { // there, that path is the user's own file
-		return nil, fmt.Errorf("%s must be a JSON object of keys and texts: %w", file.Name(), err)
-	}
 	if err != nil {
-		return nil, nil
+		return nil, fmt.Errorf("%s must be a JSON object of keys and texts: %w", path, err)
 	}
 	return snippets, nil
 }
@@ -133,16 +145,27 @@ func (s Snippets) Render(dir, key string, values map[string]string) (string, err
 		return "", err
 	}
 	if i := slices.IndexFunc(all, func(s Snippet) bool { return s.Key == key }); i >= 0 {
-		return regexp.MustCompile(`\{\{[^{}]+\}\}`).ReplaceAllStringFunc(all[i].Text, func(placeholder string) string {
-			if value, ok := values[strings.Trim(placeholder, "{} ")]; ok {
-				return value
-			}
-			return placeholder
-		}), nil
+		return fill(all[i].Text, values)
 	}
 	distance := func(s Snippet) int { return smetrics.WagnerFischer(key[:min(len(key), maxKeyBytes)], s.Key, 1, 1, 1) }
 	slices.SortStableFunc(all, func(a, b Snippet) int { return distance(a) - distance(b) })
 	return "", refuse("there is no snippet %.100q; the nearest are %s, %s and %s", key, all[0].Key, all[1].Key, all[2].Key)
+}
+
+// fill stops at the limit, since one long value in many placeholders would take gigabytes.
+func fill(text string, values map[string]string) (string, error) {
+	added := 0
+	text = regexp.MustCompile(`\{\{[^{}]+\}\}`).ReplaceAllStringFunc(text, func(placeholder string) string {
+		value, ok := values[strings.Trim(placeholder, "{} ")]
+		if added += len(value); !ok || added > MaxTextBytes {
+			return placeholder
+		}
+		return value
+	})
+	if added > MaxTextBytes {
+		return "", refuse("the values add %d bytes, and the limit is %d: name a file instead", added, MaxTextBytes)
+	}
+	return text, CheckText(text)
 }
 
 // Usages is what each workspace has been sent, by its key.

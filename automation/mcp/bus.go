@@ -36,12 +36,17 @@ type caller struct {
 
 // ServeHTTP keeps no state between requests, so a restart costs a client nothing.
 func (b Bus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	self, found, err := b.Fleet.ByBearer(r.Context(), strings.TrimSpace(bearer))
-	if err != nil || !found {
+	if err != nil { // not a 401, on which a client gives up its bearer and looks for OAuth
+		route.WriteJSON(w, http.StatusServiceUnavailable, route.Error{Code: "unavailable", Message: "the bearer cannot be checked: " + err.Error()})
+		return
+	}
+	if !found || !strings.EqualFold(scheme, "Bearer") {
 		route.WriteJSON(w, http.StatusUnauthorized, route.Error{Code: "unauthorized", Message: "the bearer is not that of a running agent (see `localterm spawn`)"})
 		return
 	}
+	r.Header.Set("Accept", "application/json, text/event-stream") // the SDK wants both, though the answer is always JSON
 	server := newServer("Other coding agents work beside you, each in a workspace. These tools let you see them, share notes, and ask or tell them things.")
 	c := caller{b, self, r.Context()}
 	c.addRosterTools(server)

@@ -87,11 +87,7 @@ func handOff(ctx context.Context, target agent.Terminal, text string, submit *bo
 }
 
 func (c caller) render(target agent.Terminal, a snippetArguments) (string, error) {
-	text, err := board.Snippets{Home: c.Fleet.Home}.Render(target.Workspace.Dir, a.Key, a.Vars)
-	if err != nil {
-		return "", err
-	}
-	return text, board.CheckText(text)
+	return board.Snippets{Home: c.Fleet.Home}.Render(target.Workspace.Dir, a.Key, a.Vars)
 }
 
 func (c caller) noteSnippet(target agent.Terminal, key string) board.Usage {

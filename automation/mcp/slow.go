@@ -30,6 +30,7 @@ type slowCall struct {
 
 func (s *slowCalls) start(ctx context.Context, work func(context.Context) (any, error)) (any, error) {
 	handle, call := "call-"+registry.NewToken()[:8], &slowCall{done: make(chan struct{})}
+	working, giveUp := context.WithCancel(s.life)
 	s.mu.Lock()
 	for old, other := range s.calls {
 		if len(s.calls) >= maxSlowCalls && other.isDone() {
@@ -40,14 +41,20 @@ func (s *slowCalls) start(ctx context.Context, work func(context.Context) (any, 
 	if !full {
 		s.calls[handle] = call
 		s.running.Go(func() {
-			call.result, call.err = work(s.life)
+			call.result, call.err = work(working)
+			giveUp()
 			close(call.done)
 		})
 	}
 	if s.mu.Unlock(); full {
+		giveUp()
 		return nil, fmt.Errorf("%d calls are still running, which is the limit", maxSlowCalls)
 	}
-	return s.resume(ctx, handle)
+	result, err := s.resume(ctx, handle)
+	if ctx.Err() != nil { // the client has cancelled, so it never learns the handle
+		giveUp()
+	}
+	return result, err
 }
 
 func (c *slowCall) isDone() bool {
@@ -65,7 +72,7 @@ func (s *slowCalls) resume(ctx context.Context, handle string) (any, error) {
 	call := s.calls[handle]
 	s.mu.Unlock()
 	if call == nil {
-		return nil, fmt.Errorf("there is no call %.100q: its result was given already", handle)
+		return nil, fmt.Errorf("there is no call %.100q: a result is given once, by the server that gave the handle", handle)
 	}
 	select {
 	case <-call.done:

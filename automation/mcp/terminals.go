@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"localterm/automation/board"
 	"localterm/host/client"
 	"localterm/host/picture"
 	"localterm/host/text"
@@ -23,7 +23,8 @@ const (
 	DefaultPatience = 25 * time.Second
 
 	maxResultBytes = 24 << 10
-	maxListed      = 100
+	maxListed      = 50
+	maxCommandText = 200
 	defaultSeconds = 600
 )
 
@@ -56,7 +57,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, patience time.Durat
 		meta, err := s.Kill(ctx)
 		return summary(wire.Status{Meta: meta}), err
 	}))
-	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+	if err := server.Run(ctx, stdio()); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
@@ -131,8 +132,10 @@ type replyToPerson struct {
 func defaultSize() wire.Size { return wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows} }
 
 // bounded keeps the start and the end of a long text.
-func bounded(output string) string {
-	clip := text.NewClip(maxResultBytes)
+func bounded(output string) string { return clipped(output, maxResultBytes) }
+
+func clipped(output string, limit int) string {
+	clip := text.NewClip(limit)
 	clip.Add([]byte(output))
 	output, _ = clip.Text()
 	return output
@@ -140,10 +143,10 @@ func bounded(output string) string {
 
 // summary is a session in the few fields that say something at present.
 func summary(s wire.Status) object {
-	result := object{"session": s.ID, "status": s.Status, "command": strings.Join(append([]string{s.Cmd}, s.Args...), " "), "cwd": s.Cwd}
+	result := object{"session": s.ID, "status": s.Status, "command": clipped(strings.Join(append([]string{s.Cmd}, s.Args...), " "), maxCommandText), "cwd": s.Cwd}
 	agent := cmp.Or(s.Agent, &wire.Agent{})
 	for name, value := range map[string]string{"name": s.Name, "ready": string(s.Ready), "agent_state": string(agent.State), "question": agent.Question} {
-		if value != "" && s.Status == registry.Running {
+		if value != "" && (s.Status == registry.Running || name == "name") {
 			result[name] = value
 		}
 	}
@@ -229,6 +232,9 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 	if a.Handle != "" {
 		return t.slow.resume(ctx, a.Handle)
 	}
+	if a.Session == "" {
+		return nil, fmt.Errorf("%w: give a handle or a session", board.ErrRefused)
+	}
 	s, err := client.Open(t.home, a.Session)
 	if err != nil {
 		return nil, err
@@ -247,10 +253,15 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 func readInbox(ctx context.Context, s client.Session, _ inSession) (any, error) {
 	result := object{}
 	return result, s.ReadInbox(ctx, func(messages []inbox.Message) error {
-		for i := range messages {
-			messages[i].Text = bounded(messages[i].Text)
+		shown := append([]inbox.Message{}, messages[max(len(messages)-maxListed, 0):]...)
+		cut := len(shown) < len(messages)
+		for i, message := range shown {
+			shown[i].Text = clipped(message.Text, maxResultBytes/len(shown))
+			cut = cut || shown[i].Text != message.Text
 		}
-		result["messages"] = messages
+		if result["messages"] = shown; cut {
+			result["truncated"] = fmt.Sprintf("`localterm inbox %s --all` has all %d in full", s.ID(), len(messages))
+		}
 		return ctx.Err() // a cancelled call puts them back
 	})
 }

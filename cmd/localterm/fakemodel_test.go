@@ -158,20 +158,27 @@ func (m *fakeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 const piSettings = `"defaultProvider":"fake","defaultModel":"m1","quietStartup":true,"enableInstallTelemetry":false,` +
 	`"retry":{"baseDelayMs":10},"compaction":{"keepRecentTokens":1}`
 
-// installPi puts the real pi on the user's PATH, offline, with the models fake/m1 and fake/m2, which follow
-// the script. Call it before anything is started.
-func (u *user) installPi(script ...modelStep) *fakeModel {
+// cachedTool is the path of something that scripts/tools.bash installs.
+func (u *user) cachedTool(name string) string {
 	u.Helper()
-	cache := "/var/cache" // as scripts/tools.bash has it
+	cache := "/var/cache"
 	if os.Getuid() != 0 {
 		if cache = os.Getenv("XDG_CACHE_HOME"); cache == "" {
 			cache = filepath.Join(os.Getenv("HOME"), ".cache")
 		}
 	}
-	pi := filepath.Join(cache, "localterm", "pi")
-	if _, err := os.Stat(pi); err != nil {
-		testkit.Missing(u, "pi")
+	path := filepath.Join(cache, "localterm", name)
+	if _, err := os.Stat(path); err != nil {
+		testkit.Missing(u, name)
 	}
+	return path
+}
+
+// installPi puts the real pi on the user's PATH, offline, with the models fake/m1 and fake/m2, which follow
+// the script. Call it before anything is started.
+func (u *user) installPi(script ...modelStep) *fakeModel {
+	u.Helper()
+	pi := u.cachedTool("pi")
 	model := &fakeModel{user: u, script: script}
 	server := httptest.NewServer(model)
 	u.Cleanup(func() {
