@@ -82,7 +82,7 @@ func stateRow(spawn *registry.Spawn, known *wire.Agent) object {
 func agentRow(t agent.Terminal) object {
 	known := cmp.Or(t.Agent, &wire.Agent{})
 	return object{
-		"terminal_id": t.Spawn.Terminal, "session_id": t.Meta.ID, "workspace_key": t.Workspace.Key, "workspace_name": t.Workspace.Name,
+		"terminal_id": t.Spawn.Terminal, "session_id": t.ID, "workspace_key": t.Workspace.Key, "workspace_name": t.Workspace.Name,
 		"repo": orNull(t.Workspace.Repo), "agent": t.Spawn.Agent, "state": orNull(agent.StateName(known)), "question": orNull(known.Question),
 		"last_prompt": orNull(known.LastPrompt), "last_prompt_at": orNull(known.LastPromptAt), "session_started_at": t.StartedAt,
 		"task": nil, "model": orNull(modelOf(t.Args)), "on_main": t.Workspace.Source == "", "no_permission": skipsPermissions(t.Args),

@@ -30,10 +30,10 @@ while read -r line; do
 	say done
 done`
 
-// A v1 is a client of `localterm server api`.
+// A v1 is a client of the gateway.
 type v1 struct {
 	*user
-	url string
+	url, token string
 }
 
 func (u *user) withV1Agent() *user {
@@ -49,13 +49,13 @@ func (u *user) openV1() *v1 {
 func (u *user) startFront(args ...string) *v1 {
 	u.Helper()
 	u.stopAfterwards()
-	return &v1{u, strings.TrimPrefix(u.background(append([]string{"server", "api"}, args...)...).line(), "the gateway is listening on ")}
+	return &v1{u, strings.TrimPrefix(u.background(append([]string{"server", "api"}, args...)...).line(), "the gateway is listening on "), v1Token}
 }
 
 // call posts a body, or else gets, and the reply must have this status.
 func (c *v1) call(status int, path, body string, headers ...string) string {
 	c.Helper()
-	reply := c.fetch(v1Method(body != ""), c.url+path, body, append([]string{"Authorization", "Bearer " + v1Token}, headers...)...)
+	reply := c.fetch(v1Method(body != ""), c.url+path, body, append([]string{"Authorization", "Bearer " + c.token}, headers...)...)
 	if reply.status != status {
 		c.Fatalf("%s %.200s: want %d, got %d %.2000s", path, body, status, reply.status, reply.body)
 	}
@@ -94,7 +94,7 @@ func (c *v1) stream(path string) *v1Stream {
 	body, input := io.Pipe()
 	request, err := http.NewRequestWithContext(ctx, v1Method(path != "/v1/events"), c.url+path, body)
 	c.must(err)
-	if request.Header.Set("Authorization", "Bearer "+v1Token); request.Method == http.MethodGet {
+	if request.Header.Set("Authorization", "Bearer "+c.token); request.Method == http.MethodGet {
 		request.Body = nil
 	}
 	context.AfterFunc(ctx, func() { input.Close() })

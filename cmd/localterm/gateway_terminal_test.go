@@ -81,11 +81,12 @@ func TestGatewayCarriesTerminals(t *testing.T) {
 }
 
 func TestGatewayResyncsASlowReader(t *testing.T) {
-	c := newUser(t).openV1()
+	u := newUser(t)
+	c := &v1{u, u.serve(), u.ok("token")} // no front, whose buffers the flood would have to fill too
 	c.spawnShell("")
 	s := c.stream("/v1/terminal")
 	s.awaitFrames("1", 1, "")
-	s.send(v1Frame(1, 1, "\x01head -c 24000000 /dev/zero; echo flood$((1+1))\r"))
+	s.send(v1Frame(1, 1, "\x01head -c 14000000 /dev/zero; echo flood$((1+1))\r"))
 	c.awaitText(ask[[]session](c.user, "list")[0].ID, "flood2")
 	s.awaitFrames("3", 1, "")
 }
