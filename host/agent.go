@@ -34,9 +34,16 @@ type agent struct {
 	lookedAt   int // the foreground group that id was last worked out for
 	lookedWhen time.Time
 	asked      bool // whether it may report, so it will
+	reports    bool // it has, so a gap in its reports is not for weaker evidence to fill
 	inTurn     bool // it has worked since it last rested
 	lastInput  time.Time
 	submitted  time.Time // when Enter was pressed, until the state next changes
+}
+
+// forget drops the evidence, which was about a program that no longer has the terminal.
+func (a *agent) forget() {
+	a.tracker, a.group, a.id = agentstate.Tracker{}, 0, ""
+	a.asked, a.reports, a.inTurn = false, false, false
 }
 
 // agentTyped notes keys on their way to the program. The caller holds mu.
@@ -55,7 +62,7 @@ func (h *Host) heardAgent(payload string) {
 		h.agent.asked = true
 		return
 	}
-	h.agent.group = h.prober.ForegroundGroup()
+	h.agent.group, h.agent.reports = h.prober.ForegroundGroup(), true
 	h.agent.tracker.Report(payload)
 	h.setAgent(h.agent.tracker.Reported())
 }
@@ -92,11 +99,13 @@ func (h *Host) followAgent() {
 	gone := a.group > 1 && a.group != h.child && syscall.Kill(-a.group, 0) == syscall.ESRCH //nolint:errorlint // a bare Errno
 	// An agent's last report can be read after its shell has taken the terminal back.
 	if gone || a.group == h.child && h.shell.kind != shell.None && h.shellHasTerminal() {
-		a.tracker, a.group, a.id, a.asked, a.inTurn = agentstate.Tracker{}, 0, "", false, false
+		a.forget()
 	}
-	h.recogniseAgent()
+	if h.recogniseAgent(); a.reports {
+		return
+	}
 	sight := agentstate.Sight{Now: time.Now(), LastOutput: time.UnixMilli(h.meta.LastByteAt), LastChange: h.lastChange, LastInput: a.lastInput}
-	if a.id != "" && a.tracker.Reported().State == "" && a.group == a.lookedAt {
+	if a.id != "" && a.group == a.lookedAt {
 		sight.Signs = a.patterns[a.id].Read(h.screen.Title(), h.screen.ScreenText())
 	}
 	if h.setAgent(a.tracker.Status(sight)) {
@@ -128,9 +137,13 @@ func (h *Host) recogniseAgent() {
 	if spawn := h.meta.Spawn; id == "" && spawn != nil && group == h.child {
 		id = spawn.Agent
 	}
-	if id != "" {
-		a.id, a.group = id, group
+	if id == "" {
+		return
 	}
+	if a.group != 0 && a.group != group { // the last one is only suspended
+		a.forget()
+	}
+	a.id, a.group = id, group
 }
 
 // setAgent notes a new status as an event. The caller holds mu.
@@ -163,6 +176,14 @@ func (h *Host) agentHasTerminal() bool {
 	return h.agent.State != "" && (h.shell.kind == shell.None || h.prober.ForegroundGroup() == h.agent.group)
 }
 
+// agentIsStarting says whether a known agent is still to show its state. It may read keys
+// already, and lose them or take them for the answer to a dialog. The caller holds mu.
+func (h *Host) agentIsStarting() bool {
+	a := &h.agent
+	expected := a.asked || a.reports || h.meta.Spawn != nil && h.meta.Spawn.Agent == a.id && a.patterns[a.id].Readable()
+	return a.State == "" && a.id != "" && expected && h.prober.ForegroundGroup() == a.group && !h.shellHasTerminal()
+}
+
 // shellHasTerminal says whether an interactive shell is in the foreground, be it the session's own or not.
 func (h *Host) shellHasTerminal() bool {
 	return shell.Interactive(procs.Args(h.prober.ForegroundGroup())) != shell.None
@@ -170,11 +191,12 @@ func (h *Host) shellHasTerminal() bool {
 
 // weighAgent lets what an agent says of itself outrank the probe. The caller holds mu.
 func (h *Host) weighAgent(m *moment, typing bool) {
-	if h.followAgent(); m.exited || !h.agentHasTerminal() {
-		return
-	}
-	a := &h.agent
-	switch {
+	h.followAgent()
+	switch a := &h.agent; {
+	case m.exited:
+	case h.agentIsStarting():
+		m.ready = ready.Busy
+	case !h.agentHasTerminal():
 	case a.State == agentstate.Working:
 		m.ready, m.agentWorks = ready.Busy, true
 	case typing || h.prober.InputPending(), time.Since(a.submitted) < submitPatience && m.ready != ready.Prompt:

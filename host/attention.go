@@ -62,7 +62,7 @@ func (h *Host) lookForAttention() {
 	switch {
 	case a.stirred:
 		a.stirred, a.pause = false, 2*firstLook
-	case m.agentWorks && h.agent.tracker.Reported().State == "", h.agent.State != "" && time.Since(h.agent.submitted) < 2*submitPatience:
+	case m.agentWorks && !h.agent.reports, h.agent.State != "" && time.Since(h.agent.submitted) < 2*submitPatience:
 		a.pause = lastLook // time alone can change these
 	case a.pause >= lastLook || m.ready == ready.Prompt:
 		a.pause = 0

@@ -138,7 +138,7 @@ func (h *Host) injectObstacle(m moment, afterTurn bool) string {
 		return "the agent's turn has not ended"
 	case a.State != "":
 		return ""
-	case a.id != "" && (a.patterns[a.id].Readable() || a.asked):
+	case a.patterns[a.id].Readable() || a.asked || a.reports:
 		return "the agent has not shown its input box"
 	case m.ready == ready.Prompt || m.ready != ready.Busy && m.quiet > turnQuiet && h.output > 0:
 		return ""

@@ -84,8 +84,9 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 		return nil, nil, err
 	}
 	if launch.Revive {
-		err = h.resumeRecords(launch.Size)
-		h.meta.Spawn = cmp.Or(launch.Spawn, h.meta.Spawn)
+		if err = h.resumeRecords(launch.Size); launch.Spawn != nil { // an agent resumes by other arguments
+			h.meta.Spawn, h.meta.Args = launch.Spawn, stringsOf(launch.Argv[1:])
+		}
 	} else {
 		err = h.beginRecords(launch)
 	}

@@ -163,6 +163,15 @@ func TestAPromptBetweenPasteAndEnterIsNotApproved(t *testing.T) {
 	u.awaitHeard("started", "arm", "refused", "arm", "refused", "arm", "refused", "pasted again")
 }
 
+// Claude Code does this after its trust dialog, whose last lines look like its input box.
+func TestNothingIsTypedInAGapBetweenReports(t *testing.T) {
+	u := newUser(t)
+	id := u.start(u.write("claude", "#!/bin/sh\n"+`printf '\033[?2004h\033]7501;state=blocked\007\033]7501;state=clear\007❯ Yes\n'; read a`))
+	u.awaitText(id, "Yes")
+	u.fails(1, "has not shown its input box", "tell", id, "early", "--wait", "--timeout-ms", "500")
+	u.fails(1, "nothing was typed", "turn", id, "early", "--timeout-ms", "500")
+}
+
 func TestTellNeverTypesIntoAShell(t *testing.T) {
 	u := newUser(t)
 	refused := func(id string) {
