@@ -210,6 +210,7 @@ func TestAnAgentsBlockAndEndAreShownAndNotified(t *testing.T) {
 	u.turn(id, "ask")
 	equal(t, "the question without --screen", strings.Contains(r.expect(id, "blocked", "waits for an answer").body, "Allow"), false)
 	equal(t, "on the desktop", shown(), `["question","Needs an answer","`+fakeQuestion+`"]`)
+	contains(t, "on the phone", u.fetch("GET", u.base()+"/sessions.json", "").body, `"last_line":"`+fakeQuestion)
 	u.ok("send", id, "n")
 	r.expect(id, "done", "done")
 	equal(t, "on the desktop", shown(), `["waiting","Done",null]`)

@@ -88,11 +88,11 @@ func agentKindOf(event bus.Event, agents map[string]agentstate.Status) string {
 		return ""
 	}
 	before, now := agents[event.Session], event.Agent.Status
-	switch agents[event.Session] = now; {
-	case now.State == before.State:
-	case now.State == agentstate.Blocked:
+	switch agents[event.Session] = now; now.State {
+	case before.State:
+	case agentstate.Blocked:
 		return onBlocked
-	case now.State == agentstate.Done, now.State == agentstate.Failed:
+	case agentstate.Done, agentstate.Failed:
 		return onDone
 	}
 	return ""
