@@ -67,7 +67,7 @@ func TestControlRoomSessionsAndChanges(t *testing.T) {
 	d.activate("Nord")
 	testkit.Eventually(t, "the theme is set", func() bool { return strings.HasPrefix(u.ok("theme", "get"), "nord") })
 	d.review("appearance")
-	d.press("8", 0)
+	d.activate("Settings")
 	d.shows(".panel", "Open a browser tab")
 	d.review("settings")
 }

@@ -10,17 +10,19 @@ export interface Happening {
   agent?: { state: string; question?: string };
 }
 
+let socket: Socket | undefined;
 const listeners = new Set<(event: Happening) => void>();
 
 /** "reset" comes with each connection, and whenever events were missed. */
-export const followEvents = () =>
-  new Socket({
+export function followEvents() {
+  socket ??= new Socket({
     path: () => address("/api/desktop/events"),
     message(data) {
       const event: Happening = JSON.parse(String(data));
       if (event.type !== "heartbeat") for (const listener of listeners) listener(event);
     },
   });
+}
 
 export function onEvent(listener: (event: Happening) => void, until?: AbortSignal) {
   listeners.add(listener);

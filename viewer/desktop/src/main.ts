@@ -28,7 +28,7 @@ async function main() {
   onChord("K", togglePalette);
   onChord("S", toggleRoom);
   announceRuns();
-  followEvents();
+  if (query.has("cmd") || query.has("shell")) followEvents(); // a question may stand for long
   if (session) {
     await Promise.all([session, import("./terminal/tab").then(({ showTab }) => showTab(session, dressed, query.has("run")))]);
   } else {
@@ -37,7 +37,7 @@ async function main() {
   }
 }
 
-main().catch((error) => {
+main().finally(followEvents).catch((error) => {
   const actions = h("div", "row", button("Try again", () => location.reload(), "primary"), button("Control room", showRoom));
   document.body.replaceChildren(h("div", { className: "empty whole", role: "alert" }, h("h2", "", "No terminal could be opened"), h("p", "", messageOf(error)), actions));
 });

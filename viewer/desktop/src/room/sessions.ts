@@ -59,7 +59,7 @@ class Card {
     });
     fill(this.facts,
       h("div", "row", h("h3", { title: session.id }, session.title), tag && h("span", "tag", tag), h("span", "spacer"), badge(session.kind, session.words)),
-      h("p", "muted path", `${shortPath(session.cwd)} · ${session.foreground || session.command}`),
+      h("p", "muted path", `${shortPath(session.cwd)} · ${(session.foreground || session.command).replaceAll(` ${session.cwd}/`, " ./")}`),
       session.question && h("p", "question", session.question),
       h("div", "row actions", h("small", "", age), h("span", "spacer"), ...actions));
   }

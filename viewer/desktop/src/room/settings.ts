@@ -8,7 +8,7 @@ import { type View, keepFresh } from "./view";
 
 const keys = {
   [chord("K")]: "Command palette", [chord("S")]: "Control room", [chord("F")]: "Find", [chord("C")]: "Copy", [chord("V")]: "Paste",
-  [`${isMac ? "⌘" : "Ctrl+"}click`]: "Open a link", "1 to 7": "Change the view, in the control room",
+  [`${isMac ? "⌘" : "Ctrl+"}click`]: "Open a link", "1, 2, 3…": "Change the view, in the control room",
 };
 
 function alertsSwitch() {

@@ -108,9 +108,9 @@ export class Screen {
       this.webgl?.dispose();
       this.webgl = undefined;
     };
-    if (renderer === "dom") {
+    if (renderer === "dom" || (renderer === "auto" && !(this.webglIsFast ??= hasFastWebGL()))) {
       drop();
-    } else if (!this.webgl && (renderer === "webgl" || (this.webglIsFast ??= hasFastWebGL()))) {
+    } else if (!this.webgl) {
       try {
         const addon = new (await import("@xterm/addon-webgl")).WebglAddon();
         addon.onContextLoss(() => {

@@ -1,6 +1,6 @@
 import { SearchAddon } from "@xterm/addon-search";
 import type { Terminal } from "@xterm/xterm";
-import { activeColors, isLight } from "../appearance";
+import { activeColors, isLight, onAppearance } from "../appearance";
 import { h } from "../dom";
 import { button, iconButton } from "../widgets";
 
@@ -17,8 +17,7 @@ export function searchBar(terminal: Terminal) {
   const toggle = (sign: string, label: string) => {
     const control = button(sign, () => {
       control.ariaPressed = String(control.ariaPressed !== "true");
-      addon.clearDecorations();
-      find("findPrevious");
+      findAfresh();
     }, "bare");
     return Object.assign(control, { ariaLabel: label, title: label, ariaPressed: "false" });
   };
@@ -32,6 +31,10 @@ export function searchBar(terminal: Terminal) {
     } catch {
       count.value = "Invalid";
     }
+  }
+  function findAfresh() {
+    addon.clearDecorations();
+    find("findPrevious", true);
   }
   function hide() {
     element.hidden = true;
@@ -53,5 +56,6 @@ export function searchBar(terminal: Terminal) {
   input.addEventListener("input", () => find("findPrevious", true));
   input.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && find(shiftKey ? "findNext" : "findPrevious"));
   element.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
+  onAppearance(() => element.hidden || findAfresh());
   return { element, show };
 }

@@ -39,7 +39,7 @@ function waitingButton() {
   }, 1000);
   onEvent(({ type, password }) => (["reset", "inbox", "exited", "agent_state"].includes(type) || (type === "ready" && (password || !element.hidden))) && refresh());
   document.addEventListener("visibilitychange", refresh);
-  setTimeout(refresh, 500); // after the first prompt
+  void refresh();
   return element;
 }
 

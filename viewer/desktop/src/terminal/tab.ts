@@ -1,4 +1,5 @@
 // A tab that shows one session.
+import type { Terminal } from "@xterm/xterm";
 import { address, call, failedWith, get, getSession, tabOf } from "../api";
 import { type Child, fill, h } from "../dom";
 import { onEvent } from "../events";
@@ -16,6 +17,19 @@ async function closeIfAsked(id: string) {
   const automationId = (await getSession(id)).owner?.split(":")[1];
   const { automation } = await get<{ automation: { closeOnFinish: boolean } }>(`/automations/${automationId}`);
   if (automation.closeOnFinish) window.close();
+}
+
+/** firstText resolves once a prompt has been drawn, or is slow to come. */
+function firstText(terminal: Terminal) {
+  return new Promise<void>((resolve) => {
+    setTimeout(resolve, 1000);
+    const watching = terminal.onRender(() => {
+      const { cursorX, cursorY } = terminal.buffer.active;
+      if (!cursorX && !cursorY) return;
+      watching.dispose();
+      requestAnimationFrame(() => setTimeout(resolve));
+    });
+  });
 }
 
 export async function showTab(session: Promise<string>, dressed: Promise<void>, openedForRun: boolean) {
@@ -51,7 +65,6 @@ export async function showTab(session: Promise<string>, dressed: Promise<void>, 
       if (connected) offlineTimer = 0;
     },
     painted() {
-      if (state === "new") setTimeout(() => screen.chooseRenderer(), 100); // after the first prompt
       if (state !== "live" && !document.querySelector("dialog[open]")) terminal.focus();
       state = "live";
     },
@@ -68,12 +81,15 @@ export async function showTab(session: Promise<string>, dressed: Promise<void>, 
   onEvent((event) => state === "ended" && event.type === "created" && event.session === id && link.reconnect());
   terminal.onKey(({ domEvent }) => state === "ended" && domEvent.key === "Enter" && banner.querySelector("button")?.focus());
 
+  connectClipboard(terminal, element, id);
+  here.focus = () => terminal.focus();
+  terminal.focus();
+
+  await firstText(terminal); // the rest would only delay it
   const search = searchBar(terminal);
   stage.append(search.element);
   document.body.append(statusBar(id, terminal, search.show));
-  connectClipboard(terminal, element, id);
   onChord("F", () => document.querySelector("dialog[open]") || search.show());
   here.commands.unshift({ name: "Find in the terminal", hint: chord("F"), run: search.show });
-  here.focus = () => terminal.focus();
-  terminal.focus();
+  void screen.chooseRenderer();
 }
