@@ -108,13 +108,12 @@ func (e *execution) submit() error {
 	if err := e.script.Write(); err != nil {
 		return fmt.Errorf("store the command: %w", err)
 	}
-	line, hidden := e.script.Line()+"\r", false
+	// Ctrl-U drops what may be left at the prompt. The blank before it keeps an empty line from ringing the bell.
+	line, hidden := " \x15"+e.script.Line()+"\r", false
 	e.modes, _ = unix.IoctlGetTermios(int(e.terminal.slave.Fd()), getTermios) // nil once the terminal is gone
 	e.locked(func() {
 		hidden = e.screen.Modes().AltScreen
-		if e.shell.exec = e; e.shell.strokes != e.keyboard.strokes.Load() {
-			line = "\x15" + line // Ctrl-U, for what may be left at the prompt
-		}
+		e.shell.exec = e
 		e.result.FromLine = e.screen.CursorLine() + 1
 		if e.exited() {
 			e.shell.exited(*e.meta.ExitCode)

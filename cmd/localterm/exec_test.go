@@ -198,6 +198,8 @@ func TestExecTypesNothingIntoOtherPrograms(t *testing.T) {
 			u.execGives(id, "clear; echo back", "back", 0)
 		}
 		u.ok("session", "send-keys", id, "half a line")
+		u.awaitScreen(id, "half a line")
+		u.ok("session", "resize", id, "--cols", "100", "--rows", "30") // the prompt is drawn again, with its mark
 		u.execGives(id, "echo whole", "whole", 0)
 	})
 }

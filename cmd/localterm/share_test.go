@@ -99,7 +99,7 @@ func TestLinksAreOnLoopbackUntilShared(t *testing.T) {
 	equal(t, "without a supervisor", u.runCat().surfaceNames(), "")
 	base := u.serve()
 	l := u.runCat()
-	equal(t, "links", l.surfaceLinks.ViewURL+" "+l.KillURL, base+"/view/"+l.Token+" "+base+"/kill/"+l.Token)
+	equal(t, "links", l.ViewURL+" "+l.KillURL, base+"/view/"+l.Token+" "+base+"/kill/"+l.Token)
 	equal(t, "surfaces", l.surfaceNames(), "loopback")
 	equal(t, "the watch link has the control token", strings.Contains(l.WatchURL, l.Token), false)
 	equal(t, "urls", fmt.Sprint(ask[sessionLinks](u, "urls", l.ID)), fmt.Sprint(l))

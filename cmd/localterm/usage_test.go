@@ -10,7 +10,7 @@ func TestBadCommandLinesNameTheirFault(t *testing.T) {
 	u.start("--name", "s", "cat")
 	for code, lines := range map[int]map[string]string{
 		2: {
-			"": "no verb", "frobnicate": "frobnicate", "--bogus": "bogus", "list extra": "extra", "status": "ID",
+			"": "no verb", "frobnicate": "frobnicate", "--bogus": "bogus", "list extra": "extra", "tail": "ID",
 			"send s": "TEXT", "send s text --stdin": "text", "send s --bogus": "--bogus", "reply s 1": "TEXT",
 			"run --env NOVALUE true": "K=V", "run --cols": "--cols", "run --cols wide true": "wide",
 			"tail s --lines 0": "--lines", "tail s --raw --grep x": "not both", "wait-idle s --timeout-ms -1": "--timeout-ms",

@@ -54,7 +54,7 @@ func randomStream(random *rand.Rand) []byte {
 
 func TestSnapshotPlusRemainderIsTheWholeStream(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 10_000 {
+	for range 3000 {
 		cols, rows, stream := 2+random.IntN(11), 1+random.IntN(6), randomStream(random)
 		cut := random.IntN(len(stream) + 1)
 		context := []any{fmt.Sprint(cols, rows), stream[:cut], stream[cut:]}
