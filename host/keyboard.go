@@ -189,13 +189,18 @@ func (k *keyboard) pushLine(ctx context.Context) error {
 func (k *keyboard) put(ctx context.Context, data []byte) error {
 	defer k.blocked.Store(false)
 	for len(data) > 0 && ctx.Err() == nil {
-		_ = k.terminal.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // a closed PTY fails the write too
 		var n int
 		var failure error
-		err := k.terminal.raw.Write(func(fd uintptr) bool {
+		try := func(fd uintptr) bool {
 			n, failure = k.strokes.write(fd, data[:min(len(data), writeChunk)])
 			return !errors.Is(failure, syscall.EAGAIN)
-		})
+		}
+		// A deadline wakes the scheduler, so only a write that has to wait gets one.
+		err := k.terminal.raw.Control(func(fd uintptr) { try(fd) })
+		if errors.Is(failure, syscall.EAGAIN) {
+			_ = k.terminal.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // a closed PTY fails the write too
+			err = k.terminal.raw.Write(try)
+		}
 		if cause := cmp.Or(err, failure); cause != nil && !errors.Is(cause, os.ErrDeadlineExceeded) && !errors.Is(cause, syscall.EINTR) {
 			return errEnded
 		}

@@ -1,8 +1,11 @@
 package host
 
 import (
+	"runtime"
 	"runtime/debug"
 	"time"
+
+	"localterm/host/slim"
 )
 
 const (
@@ -15,14 +18,22 @@ const (
 
 // memory is what tendMemory knows of the host's work.
 type memory struct {
-	woken  chan struct{} // closed by the first work after a rest
-	worked bool          // since the last review
-	recent int           // traffic since the last review
-	spent  int           // traffic since the heap was last freed
+	woken      chan struct{} // closed by the first work after a rest
+	worked     bool          // since the last review
+	recent     int           // traffic since the last review
+	spent      int           // traffic since the heap was last freed
+	collected  bool
+	processors int
 }
 
-// A mapping is a range of the host's addresses.
-type mapping struct{ start, end uintptr }
+// setProcessors gives a host a second processor for the length of a flood. With one,
+// keystrokes are quicker, but a flood would keep requests and viewers waiting.
+func (m *memory) setProcessors(n int) {
+	if m.processors != n {
+		m.processors = n
+		runtime.GOMAXPROCS(n)
+	}
+}
 
 // spend notes work, and about how much garbage it left. The caller holds mu.
 func (h *Host) spend(bytes int) {
@@ -42,9 +53,13 @@ func (h *Host) tendMemory() {
 		h.mu.Lock()
 		m := &h.memory
 		quiet := !m.worked && h.attention.pause == 0
-		free := quiet || m.spent >= burstBytes && m.recent < burstBytes
+		// The first collection costs more memory in bookkeeping than a little garbage does.
+		free := m.spent >= burstBytes && m.recent < burstBytes || quiet && m.collected
+		if m.recent < burstBytes {
+			m.setProcessors(1)
+		}
 		if m.worked, m.recent = false, 0; free {
-			m.spent, h.buffer = 0, nil
+			m.spent, m.collected, h.buffer = 0, true, nil
 			h.screen.Compact()
 		}
 		if quiet {
@@ -53,7 +68,7 @@ func (h *Host) tendMemory() {
 		woken := m.woken
 		h.mu.Unlock()
 		if quiet {
-			rest(woken)
+			rest(woken, free)
 		} else if free {
 			debug.FreeOSMemory()
 		}
@@ -61,16 +76,18 @@ func (h *Host) tendMemory() {
 }
 
 // rest keeps the host as small as it can be, with no timer running, until it is woken.
-func rest(woken <-chan struct{}) {
-	code := unchangedMappings()
+func rest(woken <-chan struct{}, collect bool) {
+	code := slim.FindCode()
 	// Go would otherwise collect every two minutes, which brings the binary's pages back.
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(restingLimit))
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	debug.FreeOSMemory()
+	if collect {
+		debug.FreeOSMemory()
+	}
 	select {
 	case <-woken:
 	case <-time.After(20 * time.Millisecond): // for the runtime's own threads to finish
-		dropPages(code)
+		code.Drop()
 		<-woken
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"localterm/host/vt"
 )
 
-// readBatch is how much output is logged and rendered at a time.
-const readBatch = 64 << 10
+// readBatch is how much output is logged and rendered at a time. In a flood, each step of a request waits for one.
+const readBatch = 16 << 10
 
 // pump moves output until the PTY closes or its read deadline passes. It never touches a connection.
 func (h *Host) pump() {
@@ -18,6 +18,9 @@ func (h *Host) pump() {
 			h.mu.Lock()
 			n, open := h.drain()
 			stop := !open || h.exited()
+			if n == readBatch {
+				h.memory.setProcessors(2)
+			}
 			h.mu.Unlock()
 			if stop || n < readBatch {
 				return stop

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"syscall"
@@ -20,12 +21,16 @@ import (
 	"github.com/gofrs/flock"
 
 	"localterm/automation/control"
+	"localterm/host/slim"
 	"localterm/registry"
 	"localterm/viewer/guard"
 )
 
 // ErrRunning means that another supervisor serves the state folder.
 var ErrRunning = errors.New("a supervisor is running already")
+
+// settleTime is when the memory that starting took is handed back, which an idle process would keep for minutes.
+const settleTime = time.Second
 
 // windDown is how long requests under way get to finish at a stop.
 const windDown = 2 * time.Second
@@ -98,6 +103,10 @@ func Run(home registry.Home, options Options) error {
 	}
 	slog.Info("serving", "port", port, "pid", os.Getpid(), "version", registry.Version())
 	options.Serving()
+	defer time.AfterFunc(settleTime, func() {
+		debug.FreeOSMemory()
+		slim.FindCode().Drop()
+	}).Stop()
 
 	select {
 	case err = <-failed:

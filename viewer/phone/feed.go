@@ -20,7 +20,7 @@ const (
 
 	// The screen is read at most once in framePause, or in floodPause after floodBytes of output.
 	framePause = 20 * time.Millisecond
-	floodPause = 125 * time.Millisecond
+	floodPause = 140 * time.Millisecond
 	floodBytes = 8 << 10
 
 	// recheck covers what makes no event: an ended session's files, a revival, a program that falls silent.
