@@ -16,9 +16,6 @@ import (
 // ringBytes is how far a viewer may fall behind before it gets a fresh snapshot instead.
 const ringBytes = 2 << 20
 
-// floodFrame is the size from which a frame is taken for a part of a flood.
-const floodFrame = 4 << 10
-
 // viewers is the live output that streams read. It exists only while somebody watches.
 type viewers struct {
 	count int
@@ -81,9 +78,6 @@ func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
 		kind, payload := h.nextFrame(v)
 		if kind == 0 || wire.WriteFrame(conn, kind, payload) != nil || kind == wire.FrameExit {
 			return
-		}
-		if len(payload) >= floodFrame && len(payload) < 16*floodFrame {
-			time.Sleep(time.Millisecond) // fewer, larger frames cost every process on the way less
 		}
 	}
 }

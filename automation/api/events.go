@@ -60,7 +60,7 @@ func (a api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // a stream ends when its reader leaves, and nobody is there to be told
 }
 
 func nextMessage(ctx context.Context, events *bus.Subscription) string {

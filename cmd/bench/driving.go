@@ -77,7 +77,9 @@ func measurePicture(l *lab) ([]result, error) {
 	if _, err := l.localterm("session", "wait", "full", "--text", lastLine); err != nil {
 		return nil, err
 	}
-	medians, err := race(50, timed(func(int) error { return expect("shot.png")(l.localterm(strings.Fields("session capture full --png -o shot.png")...)) }))
+	medians, err := race(50, timed(func(int) error {
+		return expect("shot.png")(l.localterm(strings.Fields("session capture full --png -o shot.png")...))
+	}))
 	if err != nil {
 		return nil, err
 	}
