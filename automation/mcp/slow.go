@@ -30,31 +30,36 @@ type slowCall struct {
 
 func (s *slowCalls) start(ctx context.Context, work func(context.Context) (any, error)) (any, error) {
 	handle, call := "call-"+registry.NewToken()[:8], &slowCall{done: make(chan struct{})}
-	working, giveUp := context.WithCancel(s.life)
-	s.mu.Lock()
-	for old, other := range s.calls {
-		if len(s.calls) >= maxSlowCalls && other.isDone() {
-			delete(s.calls, old)
-		}
-	}
-	full := len(s.calls) >= maxSlowCalls
-	if !full {
-		s.calls[handle] = call
-		s.running.Go(func() {
-			call.result, call.err = work(working)
-			giveUp()
-			close(call.done)
-		})
-	}
-	if s.mu.Unlock(); full {
-		giveUp()
+	if !s.admit(handle, call) {
 		return nil, fmt.Errorf("%d calls are still running, which is the limit", maxSlowCalls)
 	}
+	working, giveUp := context.WithCancel(s.life)
+	s.running.Go(func() {
+		defer giveUp()
+		call.result, call.err = work(working)
+		close(call.done)
+	})
 	result, err := s.resume(ctx, handle)
 	if ctx.Err() != nil { // the client has cancelled, so it never learns the handle
 		giveUp()
 	}
 	return result, err
+}
+
+// admit makes room for a call, at the cost of results that nobody has fetched.
+func (s *slowCalls) admit(handle string, call *slowCall) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for old, other := range s.calls {
+		if len(s.calls) >= maxSlowCalls && other.isDone() {
+			delete(s.calls, old)
+		}
+	}
+	if len(s.calls) >= maxSlowCalls {
+		return false
+	}
+	s.calls[handle] = call
+	return true
 }
 
 func (c *slowCall) isDone() bool {

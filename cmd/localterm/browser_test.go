@@ -142,7 +142,15 @@ func (p *page) tap(selectors ...string) {
 	p.Helper()
 	for _, selector := range selectors {
 		p.until("inView($(" + quoted(selector) + "))")
-		p.do(chromedp.Click(chromedp.CSS(selector)))
+		var err error
+		testkit.Eventually(p, "a click on "+selector, func() bool {
+			ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+			defer cancel()
+			err = chromedp.Do(ctx, chromedp.Click(chromedp.CSS(selector)))
+			// A live list may replace the element between finding it and clicking it.
+			return err == nil || !strings.Contains(strings.ToLower(err.Error()), "node")
+		})
+		p.must(err)
 	}
 }
 

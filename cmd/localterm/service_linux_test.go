@@ -52,8 +52,9 @@ func (u *user) servicePID() int {
 }
 
 func TestServiceTakesOverAndSessionsGoOn(t *testing.T) {
-	u := newUser(t, "API_KEY=hush").withSystemd()
+	u := newUser(t, "API_KEY=hush")
 	u.state = filepath.Join(u.home, `an "odd" 100% \ $HOME`)
+	u = u.withSystemd()
 	u.serve()
 	detached := u.supervisor()
 	u.start("--name", "s", "sh")
