@@ -38,7 +38,9 @@ func TestThemeVerbsAndRoutes(t *testing.T) {
 	u.fails(1, "no such theme", "theme", "set", id)
 	u.api(404, "DELETE", "/api/themes/nord", "")
 	u.api(404, "PUT", "/api/themes/system", `{"lightThemeId":"auto","darkThemeId":"nord"}`)
-	u.api(201, "POST", "/api/themes/import", `{"text":"{\"red\":\"#f00\"}"}`)
+	id = decode[struct{ Theme struct{ ID string } }](u, u.api(201, "POST", "/api/themes/import", `{"text":"{\"red\":\"#f00\"}"}`)).Theme.ID
+	equal(t, "choosing it", u.api(200, "PUT", "/api/themes/active", `{"id":"`+id+`"}`), `{"activeThemeId":"`+id+`"}`)
+	equal(t, "deleting the one in use", u.api(200, "DELETE", "/api/themes/"+id, ""), `{"activeThemeId":"vesper"}`)
 	for body, code := range map[string]string{`{"text":"[]"}`: "invalid_theme", `{}`: "invalid_body", `{"data":"*"}`: "invalid_body"} {
 		contains(t, body, u.api(400, "POST", "/api/themes/import", body), code)
 	}
@@ -62,6 +64,7 @@ func TestFontVerbsAndRoutes(t *testing.T) {
 	contains(t, "the list", u.ok("font", "list"), "\n* fira-code")
 	equal(t, "the state", u.api(200, "GET", "/api/fonts", ""),
 		`{"activeFontId":"fira-code","customFontFamily":"","nerdFontEnabled":true,"ligaturesEnabled":false,"initialized":true}`)
+	contains(t, "a partial change", u.api(200, "PUT", "/api/fonts", `{"ligaturesEnabled":true}`), `"nerdFontEnabled":true,"ligaturesEnabled":true`)
 }
 
 func TestThemeReachesQueriesAndPictures(t *testing.T) {

@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -128,4 +130,45 @@ func TestControlRoomAutomations(t *testing.T) {
 	d.until(`tab.document.title == "brief"`)
 	u.ok("send", d.eval(`new URL($$(".toast a").at(-1).href).searchParams.get("sid")`), "", "--enter")
 	d.until(`tab.closed && !$("body").textContent.includes("brief has started")`)
+}
+
+func TestAutomationFormKeepsEveryTriggerAndRunner(t *testing.T) {
+	u := newUser(t)
+	d := u.openDesk("/?room=automations")
+	runners := []string{
+		`{"kind":"shell","command":"echo 'a'\necho b"}`,
+		`{"kind":"session","session":"py","text":"go on","deliver":"inbox"}`,
+		`{"kind":"agent","prompt":"look","sessionMode":"thread","harness":{"kind":"custom","command":"true","compactCommand":"false"}}`,
+	}
+	triggers := []string{
+		`{"kind":"watch","filter":"*.go","ignore":["dist/**","*.{a,b}"],"recursive":false}`,
+		`{"kind":"event","events":["exit","git-tag"]}`,
+	}
+	for schedule := range strings.FieldsSeq(`
+		{"kind":"daily","hour":0,"minute":5} {"kind":"weekdaysPreset","preset":"weekends","hour":23,"minute":0}
+		{"kind":"weekly","daysOfWeek":[0,3],"hour":7,"minute":30} {"kind":"monthly","daysOfMonth":[1,31],"hour":7,"minute":30}
+		{"kind":"timesOfDay","times":[{"hour":0,"minute":0},{"hour":17,"minute":5}]} {"kind":"hourly","minute":0}
+		{"kind":"everyNHours","step":5,"minute":10} {"kind":"everyNMinutes","step":7} {"kind":"cron","expression":"@yearly"}`) {
+		triggers = append(triggers, `{"kind":"schedule","timezone":"Asia/Tokyo","catchUp":true,"schedule":`+schedule+`}`)
+	}
+	type stored struct {
+		Automation struct {
+			ID              string
+			Trigger, Runner json.RawMessage
+		}
+	}
+	for i, trigger := range triggers {
+		name := fmt.Sprint("job-", i)
+		before := decode[stored](u, u.api(201, "POST", "/api/automations",
+			fmt.Sprintf(`{"name":%q,"enabled":false,"cwd":"/tmp","trigger":%s,"runner":%s}`, name, trigger, runners[i%len(runners)]))).Automation
+		d.shows("h2, h3", name)
+		d.activate("Edit")
+		d.fillIn("Name", "new-"+name)
+		d.activate("Save")
+		d.shows("h2, h3", "new-"+name)
+		after := decode[stored](u, u.api(200, "GET", "/api/automations/"+before.ID, "")).Automation
+		equal(t, "the trigger", string(after.Trigger), string(before.Trigger))
+		equal(t, "the runner", string(after.Runner), string(before.Runner))
+		u.api(200, "DELETE", "/api/automations/"+before.ID, "")
+	}
 }
