@@ -160,6 +160,24 @@ func (p *page) enter(text string) {
 	p.call("Input.insertText", object{"text": text})
 }
 
+// press takes a letter, a digit, Enter, Backspace or Escape. As on a real keyboard, and unlike with
+// chromedp.KeyEvent, a page that handles the key going down gets no text from it.
+func (p *page) press(key string, modifiers int) {
+	p.Helper()
+	event := object{"type": "keyDown", "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": int(strings.ToUpper(key)[0])}
+	switch key {
+	case "Enter":
+		event["windowsVirtualKeyCode"], event["text"] = 13, "\r"
+	case "Backspace":
+		event["windowsVirtualKeyCode"] = 8
+	case "Escape":
+		event["windowsVirtualKeyCode"] = 27
+	}
+	p.call("Input.dispatchKeyEvent", event)
+	event["type"] = "keyUp"
+	p.call("Input.dispatchKeyEvent", event)
+}
+
 // compose shows each step in turn as an input method's unfinished text.
 func (p *phone) compose(steps ...string) {
 	p.Helper()

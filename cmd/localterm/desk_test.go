@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/chromedp/chromedp"
 
@@ -55,21 +54,6 @@ func (d *desk) sessionID() string {
 	d.Helper()
 	d.until(`$(".status .title")?.textContent > "" && $(".xterm-rows")?.textContent.trim() > ""`)
 	return d.eval(`new URLSearchParams(location.search).get("sid")`)
-}
-
-// press takes a letter, a digit, Enter or Escape.
-func (d *desk) press(key string, modifiers int) {
-	d.Helper()
-	event := object{"type": "keyDown", "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": int(strings.ToUpper(key)[0])}
-	switch key {
-	case "Enter":
-		event["windowsVirtualKeyCode"], event["text"] = 13, "\r"
-	case "Escape":
-		event["windowsVirtualKeyCode"] = 27
-	}
-	d.call("Input.dispatchKeyEvent", event)
-	event["type"] = "keyUp"
-	d.call("Input.dispatchKeyEvent", event)
 }
 
 func (d *desk) typeLine(line string) {

@@ -91,7 +91,7 @@ func TestPhoneWatchesMessagesTypesAndKills(t *testing.T) {
 	p.shows("#state", "password")
 	p.tap("input#secret[type=password]")
 	p.enter("hunter2")
-	p.do(chromedp.KeyEvent(kb.Enter))
+	p.press("Enter", 0)
 	p.shows("#rows", "7 characters")
 	p.eval(`((data) => (data.items.add(new File(["x"], "photo.png")), $("#file").files = data.files, $("#file").dispatchEvent(new Event("change"))))(new DataTransfer())`)
 	u.awaitText(id, "/photo.png")
@@ -132,7 +132,8 @@ func TestPhoneTypesEachKeyOnceAndNoticesSilence(t *testing.T) {
 	p.enter("日本")
 	p.compose("t", "th", "thw")
 	p.enter("thex")
-	p.do(chromedp.KeyEvent(kb.Backspace), chromedp.KeyEvent(kb.Enter))
+	p.press("Backspace", 0)
+	p.press("Enter", 0)
 	arrives("日本the\r")
 
 	p.tap("[data-key=Esc]", "[data-key=Shift-Tab]", "[data-key=Up]", "[data-key=Ctrl-c]", "[data-key=Enter]", "[data-modifier=Ctrl]")
@@ -147,8 +148,10 @@ func TestPhoneTypesEachKeyOnceAndNoticesSilence(t *testing.T) {
 	p.enter("q")
 	p.compose("k", "か")
 	p.enter("火")
-	p.do(chromedp.KeyEvent(kb.Backspace), chromedp.KeyEvent(kb.Enter))
-	arrives("q火\x7f\r")
+	p.press("Backspace", 0)
+	p.press("Enter", 0)
+	p.enter(".") // a doubled Enter would come before this
+	arrives("q火\x7f\r.")
 
 	lift := p.touch("[data-key=Left]")
 	testkit.Eventually(t, "a held key to repeat", func() bool { return strings.Count(typed(), "\x1bOD") >= 3 })
