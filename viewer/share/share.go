@@ -64,20 +64,12 @@ func New(home registry.Home, events *bus.Bus, ownerPort int, pages Pages) *Manag
 	return m
 }
 
-// Refresh has the Manager ask again what is wanted. It does not wait: Settle does.
+// Refresh has the Manager ask again what is wanted. It does not wait.
 func (m *Manager) Refresh() {
 	select {
 	case m.stale <- struct{}{}:
 	default:
 	}
-}
-
-// Settle returns when the listeners are as they are wanted, and a wanted tunnel is up or has failed.
-func (m *Manager) Settle(ctx context.Context) error {
-	if err := ask(ctx, m.asks); err != nil {
-		return err
-	}
-	return m.tunnel.await(ctx)
 }
 
 // ask has the goroutine behind asks do its round, and waits for that.
@@ -93,12 +85,6 @@ func ask(ctx context.Context, asks chan<- chan struct{}) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// Origins is where the two listeners can be reached, each "" while it cannot.
-func (m *Manager) Origins() (lan, tunnel string) {
-	a := m.Addresses()
-	return a.LAN, a.Tunnel
 }
 
 // Set says where a session is shared. path, if given, is the PATH on which the tunnel's program is looked up.

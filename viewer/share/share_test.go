@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -26,10 +27,10 @@ func TestMountKeepsAListenerOpenWhileWanted(t *testing.T) {
 	defer cancel()
 
 	settle := func() (lan string) {
-		if err := m.Settle(ctx); err != nil {
+		if err := cmp.Or(ask(ctx, m.asks), m.tunnel.await(ctx)); err != nil {
 			t.Fatal(err)
 		}
-		lan, _ = m.Origins()
+		lan = m.Addresses().LAN
 		return lan
 	}
 	answers := func(path string, want int) {
