@@ -128,11 +128,19 @@ func (p *page) shows(selector, text string) {
 	p.until(fmt.Sprintf("$$(%s).some((e) => e.checkVisibility({visibilityProperty: true}) && e.textContent.includes(%s))", quoted(selector), quoted(text)))
 }
 
+type rectangle struct{ X, Y, Width, Height float64 }
+
+// boxOf is where the element that a script gives stands on the page.
+func (p *page) boxOf(element string) rectangle {
+	p.Helper()
+	return decode[rectangle](p.user, p.eval("JSON.stringify("+element+".getBoundingClientRect())"))
+}
+
 // touch puts a finger on an element, once that can be seen.
 func (p *phone) touch(selector string) (lift func()) {
 	p.Helper()
 	p.until("inView($(" + quoted(selector) + "))")
-	box := decode[struct{ X, Y, Width, Height float64 }](p.user, p.eval("JSON.stringify($("+quoted(selector)+").getBoundingClientRect())"))
+	box := p.boxOf("$(" + quoted(selector) + ")")
 	p.call("Input.dispatchTouchEvent", object{"type": "touchStart", "touchPoints": []object{{"x": box.X + box.Width/2, "y": box.Y + box.Height/2}}})
 	return func() { p.call("Input.dispatchTouchEvent", object{"type": "touchEnd", "touchPoints": []object{}}) }
 }

@@ -9,7 +9,7 @@ import (
 func (d *desk) clickRow(text string, count int) {
 	d.Helper()
 	d.showsRow(text)
-	box := decode[struct{ X, Y float64 }](d.user, d.eval("JSON.stringify("+row(text)+".getBoundingClientRect())"))
+	box := d.boxOf(row(text))
 	for click := range count {
 		for kind := range strings.FieldsSeq("mousePressed mouseReleased") {
 			d.call("Input.dispatchMouseEvent", object{"type": kind, "x": box.X + 3, "y": box.Y + 8, "button": "left", "clickCount": click + 1})

@@ -98,7 +98,7 @@ func TestDesktopDraws(t *testing.T) {
 	d.until(`$$(".xterm canvas").some((c) => c.width > 0 && /,255,0,0,255,255,0,0,255,/.test(c.getContext("2d")?.getImageData(0, 0, 40, 80).data.join()))`)
 	d.until(`document.title == "<img src=x>"`)
 	d.review("terminal")
-	box := decode[struct{ X, Y float64 }](u, d.eval("JSON.stringify("+row("bad link")+".getBoundingClientRect())"))
+	box := d.boxOf(row("bad link"))
 	d.call("Input.dispatchMouseEvent", object{"type": "mouseMoved", "x": box.X + 12, "y": box.Y + 8})
 	d.until(`$(".screen").dataset.link == "Not a web link: javascript:alert(1)"`)
 
