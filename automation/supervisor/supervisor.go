@@ -130,13 +130,14 @@ func claim(ctx context.Context, home registry.Home) (release func(), err error) 
 			os.Remove(home.Path(name))
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // those who only look hold the lock for an instant
-	defer cancel()
 	lock := flock.New(home.Path(control.LockFile))
 	if free, _ := lock.TryRLock(); free {
 		tidy() // before the lock vouches for the files
 		lock.Close()
 	}
+	// The wait starts only here, so that a slow disk above cannot use it up before the first try.
+	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // those who only look hold the lock for an instant
+	defer cancel()
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrRunning
 	} else if err != nil {
