@@ -175,6 +175,9 @@ func (h *Host) runStartCommand() {
 	e.onFinish = func() {
 		if h.meta.Command = &e.result; h.killReason != "" {
 			e.result.Error = "its session ended first: " + h.killReason
+			if code := e.result.ExitCode; code != nil && *code == 0 { // a shell that is being killed may still report success
+				e.result.ExitCode = nil
+			}
 		}
 	}
 	hold := time.AfterFunc(startHold, h.keyboard.hands.leave)
