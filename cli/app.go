@@ -29,9 +29,9 @@ func Main(args []string) int {
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
 			[]*cli.Command{tailCommand(), attachCommand(), openCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
-			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand(), integrateCommand()},
+			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand()},
 			agentCommands(), []*cli.Command{serverCommand()},
-			[]*cli.Command{themeCommand(), fontCommand()},
+			[]*cli.Command{themeCommand(), fontCommand()}, integrateCommands(), setupCommands(),
 		),
 		Action: noSuchVerb,
 	}
@@ -78,13 +78,6 @@ func usagef(c *cli.Context, format string, args ...any) error {
 }
 
 func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
-
-func noSuchVerb(c *cli.Context) error {
-	if c.NArg() == 0 {
-		return usagef(c, "no verb given")
-	}
-	return usagef(c, "unknown verb %q", c.Args().First())
-}
 
 // positionals checks that the arguments with these names, and no more, were given.
 func positionals(c *cli.Context, names ...string) error {

@@ -18,6 +18,8 @@ func integrations() []integration {
 	}
 }
 
+func integrateCommands() []*cli.Command { return []*cli.Command{integrateCommand()} }
+
 func integrateCommand() *cli.Command {
 	command := &cli.Command{Name: "integrate", Usage: "set up a coding agent to work with localterm", Description: "localterm integrate pi"}
 	for _, i := range integrations() {
