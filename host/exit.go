@@ -20,7 +20,8 @@ const (
 	// A background job can hold the terminal open for ever, so the last drain has limits.
 	lastOutputQuiet = 50 * time.Millisecond
 	lastOutputLimit = time.Second
-	farewellLimit   = 5 * time.Second // for replies that are still being written
+	farewellLimit   = 5 * time.Second  // for connections that are still open
+	replyLimit      = 10 * time.Minute // for a result whose caller is slow to read it, or stopped
 )
 
 // run serves the session until the program ends, then records the outcome.
@@ -45,11 +46,20 @@ func (h *Host) run(listener net.Listener) {
 	h.end(errEnded)
 
 	h.terminal.master.Close()
-	for deadline := time.Now().Add(farewellLimit); h.callers.Load() > 0 && time.Now().Before(deadline); {
-		nap(100 * time.Microsecond)
-	}
+	h.awaitCallers()
 	if !h.options.OneShot {
 		h.dir.Tidy(time.Now())
+	}
+}
+
+// awaitCallers lets them take their answers. A one-shot's result is nowhere else.
+func (h *Host) awaitCallers() {
+	ended := time.Now()
+	for busy := ended; h.callers.Load() > 0 && time.Since(busy) < farewellLimit && time.Since(ended) < replyLimit; {
+		nap(min(100*time.Microsecond+time.Since(ended)/10, 50*time.Millisecond))
+		if h.replies.Load() > 0 {
+			busy = time.Now()
+		}
 	}
 }
 

@@ -41,6 +41,7 @@ type Host struct {
 	killed  chan error // gives the result of ending the program's processes
 	// callers counts open connections, so that the host does not leave before it has answered.
 	callers atomic.Int32
+	replies atomic.Int32 // that are being written
 
 	// mu guards everything below. The PTY is read under it too, so that whoever holds it
 	// and has drained the PTY sees all that the program has written.

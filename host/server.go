@@ -22,22 +22,22 @@ type nothing struct{}
 // serve answers on host.sock. Only the owner can reach it, as the session's folder is 0700.
 func (h *Host) serve(listener net.Listener) {
 	routes := map[string]http.HandlerFunc{
-		"/status":    route(func(context.Context, nothing) (wire.Status, error) { return h.status(), nil }),
-		"/send":      route(h.send),
-		"/wait-idle": route(h.waitIdle),
-		"/turn":      route(h.turn),
-		"/lines":     route(h.lines),
-		"/changes":   route(h.changes),
-		"/inbox":     route(h.inboxChanged),
-		"/kill":      route(h.killAndWait),
-		"/exec":      route(h.exec),
-		"/wait":      route(h.wait),
-		"/screen":    route(h.snapshot),
-		"/update":    route(h.update),
-		"/rows":      route(h.rows),
-		"/attend":    route(h.attend),
-		"/inject":    route(h.inject),
-		"/hook":      route(h.agentHook),
+		"/status":    route(h, func(context.Context, nothing) (wire.Status, error) { return h.status(), nil }),
+		"/send":      route(h, h.send),
+		"/wait-idle": route(h, h.waitIdle),
+		"/turn":      route(h, h.turn),
+		"/lines":     route(h, h.lines),
+		"/changes":   route(h, h.changes),
+		"/inbox":     route(h, h.inboxChanged),
+		"/kill":      route(h, h.killAndWait),
+		"/exec":      route(h, h.exec),
+		"/wait":      route(h, h.wait),
+		"/screen":    route(h, h.snapshot),
+		"/update":    route(h, h.update),
+		"/rows":      route(h, h.rows),
+		"/attend":    route(h, h.attend),
+		"/inject":    route(h, h.inject),
+		"/hook":      route(h, h.agentHook),
 		"/events":    h.serveEvents,
 		"/stream":    h.serveStream,
 	}
@@ -66,7 +66,7 @@ func (h *Host) serve(listener net.Listener) {
 }
 
 // route makes a handler of a function from request to reply.
-func route[Request, Reply any](answer func(context.Context, Request) (Reply, error)) http.HandlerFunc {
+func route[Request, Reply any](h *Host, answer func(context.Context, Request) (Reply, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var request Request
 		if err := readRequest(w, r, &request); err != nil {
@@ -74,6 +74,8 @@ func route[Request, Reply any](answer func(context.Context, Request) (Reply, err
 			return
 		}
 		reply, err := answer(r.Context(), request)
+		h.replies.Add(1)
+		defer h.replies.Add(-1)
 		writeReply(w, reply, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"localterm/registry/testkit"
 )
@@ -150,6 +151,29 @@ func TestExecKeepsLongOutput(t *testing.T) {
 	r := u.try("exec", "--output-limit-bytes", "4", "echo a世界; exit 3")
 	equal(t, "a cut between characters", fmt.Sprint(r.stdout, r.code), "a世\n3")
 	contains(t, "the note", r.stderr, "truncated")
+}
+
+func TestAResultWaitsForACallerThatIsSlowToRead(t *testing.T) {
+	u := shellUser(t, "bash")
+	id := u.newShell()
+	var callers []*background
+	for i, verb := range [][]string{{"exec"}, {"session", "exec", id}} {
+		command := fmt.Sprintf("touch ~/began%d; until test -e ~/go; do sleep 0.05; done; printf '%%0600000d'; exit", i) // more than a socket holds
+		caller := u.background(append(verb, "--timeout", "120", command)...)
+		testkit.Eventually(t, "the command", func() bool { _, err := os.Stat(fmt.Sprint(u.home, "/began", i)); return err == nil })
+		callers = append(callers, caller)
+	}
+	for _, caller := range callers {
+		u.must(caller.cmd.Process.Signal(syscall.SIGSTOP))
+	}
+	u.write("go", "")
+	u.awaitExit(id)
+	time.Sleep(6 * time.Second) // longer than an ended host waits for an idle connection
+	for _, caller := range callers {
+		u.must(caller.cmd.Process.Signal(syscall.SIGCONT))
+		output, code := caller.wait()
+		equal(t, "the code and the zeros", fmt.Sprint(code, strings.Count(output, "0")), "0 600000")
+	}
 }
 
 func TestExecsQueue(t *testing.T) {

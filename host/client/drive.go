@@ -36,8 +36,12 @@ func (s Session) callPatiently(ctx context.Context, wait time.Duration, path str
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	check := time.AfterFunc(time.Second, func() {
-		if err := s.call(ctx, answerTimeout, "/status", nil, &wire.Status{}); wire.CodeOf(err) == wire.CodeUnresponsive {
-			cancel(err)
+		ask := func() error { return s.call(ctx, answerTimeout, "/status", nil, &wire.Status{}) }
+		// Twice, since the time also runs out if it is this process that was held up.
+		if wire.CodeOf(ask()) == wire.CodeUnresponsive {
+			if err := ask(); wire.CodeOf(err) == wire.CodeUnresponsive {
+				cancel(err)
+			}
 		}
 	})
 	defer check.Stop()

@@ -53,7 +53,9 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 	if err != nil {
 		return result, nil, err
 	}
-	if result, err = started.Exec(ctx, request); err != nil {
+	result, err = started.Exec(ctx, request)
+	shellEnded := err != nil && ctx.Err() == nil && wire.CodeOf(err) != wire.CodeBusy && wire.CodeOf(err) != wire.CodeUnresponsive
+	if err != nil {
 		_, _ = started.Kill(context.WithoutCancel(ctx)) // it may never have heard of the exec
 	}
 	select {
@@ -61,7 +63,7 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 		os.RemoveAll(string(started.Dir)) // if the host was killed before it could
 	case <-time.After(windDown):
 	}
-	if _, metaError := started.Dir.Meta(); err != nil && ctx.Err() == nil && wire.CodeOf(err) != wire.CodeBusy && metaError != nil {
+	if _, metaError := started.Dir.Meta(); shellEnded && metaError != nil {
 		err = wire.Errorf(wire.CodeInvalidShell, "the shell %q ended before the command did: check it and its start-up files", started.Meta.Cmd)
 	}
 	result.DurationMS, result.SessionEnded = time.Since(began).Milliseconds(), false
