@@ -4,14 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log/slog"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
-	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
@@ -76,7 +71,9 @@ func (f *feed) publish(e event) { f.entries.Publish(entry(entryLine, e.line())) 
 func (f *feed) run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
-	working.Go(func() { f.watchWorkspaces(ctx) })
+	working.Go(func() {
+		agent.Follow(ctx, []string{f.fleet.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
+	})
 	metas, _, _ := f.fleet.Home.List() // a terminal's files may be gone by the time that its exit is heard of
 	for _, meta := range metas {
 		if meta.Status == registry.Running && meta.Spawn != nil {
@@ -145,37 +142,6 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 			f.exits.Delete(e.Session)
 			close(told)
 		})
-	}
-}
-
-// watchWorkspaces notices what the CLI does to them, which works without the supervisor.
-func (f *feed) watchWorkspaces(ctx context.Context) {
-	var changes <-chan fsnotify.Event
-	var overflows <-chan error
-	var ticks <-chan time.Time
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer watcher.Close()
-		changes, overflows, err = watcher.Events, watcher.Errors, watcher.Add(f.fleet.Home.Path())
-	}
-	if err != nil {
-		slog.Warn("cannot watch the workspaces (see the inotify limits), so they are read each second", "err", err)
-		ticks = time.Tick(time.Second)
-	}
-	for due := true; ; {
-		if due {
-			f.syncWorkspaces(ctx)
-		}
-		select {
-		case change := <-changes:
-			due = filepath.Base(change.Name) == agent.WorkspacesFile
-		case <-overflows:
-			due = true
-		case <-ticks:
-			due = true
-		case <-ctx.Done():
-			return
-		}
 	}
 }
 
