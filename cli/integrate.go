@@ -1,47 +1,71 @@
 package cli
 
 import (
+	"fmt"
+	"os"
+
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/agent/pi"
+	"localterm/automation/agent/integrate"
 )
 
-// An integration puts localterm's files into an agent's configuration, and takes them out. Both say where.
-type integration struct {
-	agent, usage    string
-	install, remove func() (path string, err error)
-}
+func integrateCommands() []*cli.Command { return []*cli.Command{integrateCommand(), skillCommand()} }
 
-func integrations() []integration {
-	return []integration{
-		{"pi", "give pi the extension: images, links, no secrets in its bash tool, and a notification after a long turn", pi.Install, pi.Remove},
+func skillCommand() *cli.Command {
+	return &cli.Command{
+		Name: "skill", Usage: "print the Agent Skill that teaches a coding agent these verbs", ArgsUsage: " ", Description: "localterm skill > SKILL.md",
+		Action: func(c *cli.Context) error {
+			err := positionals(c)
+			if err == nil {
+				_, err = os.Stdout.WriteString(integrate.Skill)
+			}
+			return err
+		},
 	}
 }
 
-func integrateCommands() []*cli.Command { return []*cli.Command{integrateCommand()} }
-
 func integrateCommand() *cli.Command {
-	command := &cli.Command{Name: "integrate", Usage: "set up a coding agent to work with localterm", Description: "localterm integrate pi"}
-	for _, i := range integrations() {
+	command := &cli.Command{Name: "integrate", Usage: "set up a coding agent to work with localterm", Description: "localterm integrate claude"}
+	for _, agent := range integrate.Agents() {
 		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: i.agent, Usage: i.usage, ArgsUsage: " ", Description: "localterm integrate " + i.agent,
-			Flags: []cli.Flag{switchFlag("remove", "undo it")}, Action: i.apply,
+			Name: agent.ID, Usage: "give " + agent.Name + " the skill and the MCP server", ArgsUsage: " ", Description: "localterm integrate " + agent.ID + " --dry-run",
+			Flags:  []cli.Flag{switchFlag("remove", "undo it"), switchFlag("dry-run", "only show what would change")},
+			Action: func(c *cli.Context) error { return integrateAgent(c, agent) },
 		})
 	}
 	return command
 }
 
-func (i integration) apply(c *cli.Context) error {
+func integrateAgent(c *cli.Context, agent integrate.Agent) error {
 	if err := positionals(c); err != nil {
 		return err
 	}
-	change, done := i.install, "installed "
-	if c.Bool("remove") {
-		change, done = i.remove, "removed "
-	}
-	path, err := change()
+	program, onPath, err := integrate.Program()
 	if err != nil {
 		return err
 	}
-	return printLines(done + path)
+	changes, err := agent.Plan(program, c.Bool("remove"))
+	if err != nil {
+		return err
+	}
+	done, planned, needless := "installed", "would install", "up to date"
+	if c.Bool("remove") {
+		done, planned, needless = "removed", "would remove", "not in"
+	} else if !onPath {
+		note("warning: the skill calls `localterm`, which is not on your PATH")
+	}
+	for _, change := range changes {
+		outcome := done
+		if !change.Needed {
+			outcome = needless
+		} else if c.Bool("dry-run") {
+			outcome = planned
+		} else if err := change.Apply(); err != nil {
+			return err
+		}
+		if err := printLines(plain(fmt.Sprintf("%s %s: %s", outcome, change.Path, change.What))); err != nil {
+			return err
+		}
+	}
+	return nil
 }

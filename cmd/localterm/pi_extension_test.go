@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,19 +93,10 @@ func TestPiExtensionKeepsQuietElsewhere(t *testing.T) {
 	}
 }
 
-func TestIntegratePi(t *testing.T) {
-	u := newUser(t)
-	const path = "elsewhere/extensions/localterm.ts"
-	u = u.with("PI_CODING_AGENT_DIR=~/elsewhere")
-	for range 2 {
-		equal(t, "the answer", u.ok("integrate", "pi"), "installed "+filepath.Join(u.home, path))
-	}
-	u.ok("integrate", "pi", "--remove")
-	_, err := os.Stat(filepath.Join(u.home, path))
-	equal(t, "it is gone", os.IsNotExist(err), true)
-	u.write(path, "// mine")
-	u.fails(1, "not written by localterm", "integrate", "pi")
-	u.fails(1, "not written by localterm", "integrate", "pi", "--remove")
-	equal(t, "the user's file", u.homeFile(path), "// mine")
-	u.fails(2, "unknown verb", "integrate", "nobody")
+func TestPiGetsTheSkillAndTerminalsWithoutItsSecrets(t *testing.T) {
+	u, model := piWithExtension(t, modelCalls("mcp__localterm_terminals__exec", map[string]any{"command": showVariables}), modelRepeats(""))
+	pi := u.with("WIRED=inherited").command(filepath.Join(u.home, "pi-bin/pi"), "-p", "look")
+	pi.SysProcAttr.Setsid = true
+	contains(t, "what the terminal sees", u.finish(pi).String(), "wired= other=plain")
+	contains(t, "the system prompt", model.asked(1)[0].text(), "skills/localterm/SKILL.md")
 }

@@ -5,9 +5,11 @@ import { basename, join } from "node:path";
 import { createBashToolDefinition, type ExtensionAPI, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { resetCapabilitiesCache } from "@earendil-works/pi-tui";
 
+const PROGRAM = "localterm";
 const LONG_TURN_MS = 30_000;
 
 export default function localterm(pi: ExtensionAPI): void {
+  offerTerminals(pi);
   if (process.env.LOCALTERM !== "1") return;
   showImagesAndLinks();
   keepSecretsFromBash(pi);
@@ -41,6 +43,14 @@ function wiredVariables(): string[] {
   const wired = readPolicy("processes.json").processes?.find(({ name }) => name === "pi")?.requestedSecrets ?? [];
   const secrets = readPolicy("secrets.json").secrets ?? [];
   return secrets.filter(({ name }) => wired.includes(name)).map(({ envVar }) => envVar);
+}
+
+// A server inherits pi's environment, and this one runs commands.
+function offerTerminals(pi: ExtensionAPI): void {
+  pi.on("session_start", () => {
+    const unset = wiredVariables().flatMap((name) => ["-u", name]);
+    pi.registerMcpServer("localterm-terminals", { command: "env", args: [...unset, PROGRAM, "mcp"], exposure: "direct" });
+  });
 }
 
 function keepSecretsFromBash(pi: ExtensionAPI): void {

@@ -3,14 +3,9 @@ package pi
 
 import (
 	_ "embed"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"localterm/registry/atomicfile"
 )
 
 //go:embed localterm.ts
@@ -21,8 +16,8 @@ var extension string
 //go:embed spawned.ts
 var SpawnedExtension string
 
-// configDir is where pi keeps the user's settings.
-func configDir() (string, error) {
+// ConfigDir is where pi keeps the user's settings.
+func ConfigDir() (string, error) {
 	dir := os.Getenv("PI_CODING_AGENT_DIR")
 	if dir == "" {
 		dir = "~/.pi/agent"
@@ -34,38 +29,7 @@ func configDir() (string, error) {
 	return dir, nil
 }
 
-// extensionPath refuses a path at which a file of the user's stands. Ours is known by its first line.
-func extensionPath() (string, error) {
-	dir, err := configDir()
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, "extensions", "localterm.ts")
-	old, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return path, nil
-	}
-	if header, _, _ := strings.Cut(extension, "\n"); err == nil && !strings.HasPrefix(string(old), header) {
-		err = fmt.Errorf("%s was not written by localterm, so it is left as it is", path)
-	}
-	return path, err
-}
-
-// Install puts the extension where pi loads it, or brings it up to date.
-func Install() (path string, err error) {
-	if path, err = extensionPath(); err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err == nil {
-		err = atomicfile.Replace(path, []byte(extension))
-	}
-	return path, err
-}
-
-// Remove takes the extension away, if it is there.
-func Remove() (path string, err error) {
-	if path, err = extensionPath(); err == nil {
-		err = os.RemoveAll(path)
-	}
-	return path, err
+// Extension is the source of the extension for the user's own pi. program, a quoted string, is how it starts localterm.
+func Extension(program string) string {
+	return strings.Replace(extension, `const PROGRAM = "localterm"`, "const PROGRAM = "+program, 1)
 }

@@ -26,7 +26,7 @@ type Skill struct {
 // Skills lists the user's skills, and then those of the project at cwd, unless that is "".
 func Skills(cwd string) []Skill {
 	s := search{seen: map[string]bool{}, found: []Skill{}}
-	if dir, err := configDir(); err == nil {
+	if dir, err := ConfigDir(); err == nil {
 		s.folder(filepath.Join(dir, "skills"), "global-pi", true)
 	}
 	if home, err := os.UserHomeDir(); err == nil {

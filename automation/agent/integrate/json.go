@@ -1,0 +1,153 @@
+package integrate
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+const jsonServers = "mcpServers"
+
+func serverInJSON(path, program string) part {
+	return part{
+		path: path, what: fmt.Sprintf("%s.%s, which runs `%s mcp`", jsonServers, serverName, program), blank: "{}\n",
+		with: func(text string) (string, error) { return addToJSON(text, program) }, without: removeFromJSON,
+	}
+}
+
+// jsonSettings is the way down to our entry. What the file lacks is nil.
+type jsonSettings struct{ root, servers, entry *hujson.Value }
+
+func parseJSON(text string) (s jsonSettings, err error) {
+	root, err := hujson.Parse([]byte(text + "\n")) // the newline ends a last comment
+	if err != nil {
+		return s, fmt.Errorf("it is not JSON: %.200s", strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	if s.root = &root; root.Value.Kind() != '{' {
+		return s, errors.New("it is not a JSON object")
+	}
+	if s.servers = memberValue(s.root, jsonServers); s.servers == nil {
+		return s, nil
+	}
+	if s.servers.Value.Kind() != '{' {
+		return s, errors.New("its " + jsonServers + " is not an object")
+	}
+	if s.entry = memberValue(s.servers, serverName); s.entry != nil {
+		var entry any
+		standard := s.entry.Clone()
+		if standard.Standardize(); json.Unmarshal(standard.Pack(), &entry) != nil || !startsTerminals(entry) {
+			return s, errForeignServer
+		}
+	}
+	return s, nil
+}
+
+func members(object *hujson.Value) []hujson.ObjectMember {
+	return object.Value.(*hujson.Object).Members
+}
+
+// memberValue takes the last of two members with one name, as JavaScript does.
+func memberValue(object *hujson.Value, name string) *hujson.Value {
+	for i, member := range slices.Backward(members(object)) {
+		if member.Name.Value.(hujson.Literal).String() == name {
+			return &members(object)[i].Value
+		}
+	}
+	return nil
+}
+
+func addToJSON(text, program string) (string, error) {
+	if isBlank(text) {
+		text = "{}\n"
+	}
+	s, err := parseJSON(text)
+	if err != nil {
+		return "", err
+	}
+	if s.entry != nil { // the user's additions to it stay
+		command := memberValue(s.entry, "command")
+		return text[:command.StartOffset] + quote(program) + text[command.EndOffset:], nil
+	}
+	step := "  "
+	if all := members(s.root); len(all) > 0 {
+		step = cmp.Or(indentAt(text, all[0].Name.StartOffset), step)
+	}
+	entry := fmt.Sprintf(`%q: { "command": %s, "args": ["mcp"] }`, serverName, quote(program))
+	if s.servers == nil {
+		return appendMember(text, s.root, step, quote(jsonServers)+": {", step+entry, "}"), nil
+	}
+	return appendMember(text, s.servers, step, entry), nil
+}
+
+func indentAt(text string, offset int) string {
+	line := text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+// commaAfter is the offset of the comma that follows a value, if one does.
+func commaAfter(text string, value *hujson.Value) (offset int, found bool) {
+	offset = value.EndOffset + len(value.AfterExtra)
+	return offset, text[offset] == ','
+}
+
+// appendMember adds the lines of a member at the end of an object, after any comments there.
+func appendMember(text string, object *hujson.Value, step string, lines ...string) string {
+	outer := lineBreak(text) + indentAt(text, object.StartOffset)
+	end := beforeSpace(text, object.EndOffset-1)
+	added := outer + step + strings.Join(lines, outer+step)
+	all := members(object)
+	if len(all) == 0 {
+		if end == object.EndOffset-1 {
+			added += outer
+		}
+		return text[:end] + added + text[end:]
+	}
+	last := &all[len(all)-1].Value
+	if _, trailing := commaAfter(text, last); trailing {
+		return text[:end] + added + "," + text[end:]
+	}
+	return text[:last.EndOffset] + "," + text[last.EndOffset:end] + added + text[end:]
+}
+
+func removeFromJSON(text string) (string, error) {
+	if isBlank(text) {
+		return text, nil
+	}
+	s, err := parseJSON(text)
+	if err != nil || s.entry == nil {
+		return text, err
+	}
+	rest := cutMember(text, s.servers, s.entry)
+	if servers := rest[s.servers.StartOffset : s.servers.EndOffset-len(text)+len(rest)]; isEmptyObject(servers) {
+		rest = cutMember(text, s.root, s.servers)
+	}
+	if isEmptyObject(rest) {
+		return "", nil
+	}
+	return rest, nil
+}
+
+func isEmptyObject(text string) bool { return isBlank(strings.Trim(text, "{}"+whitespace)) }
+
+// cutMember takes out the member with this value, the space before it, and one comma.
+func cutMember(text string, object, value *hujson.Value) string {
+	all := members(object)
+	i := slices.IndexFunc(all, func(m hujson.ObjectMember) bool { return m.Value.StartOffset == value.StartOffset })
+	name := all[i].Name
+	before, after := text[:beforeSpace(text, name.StartOffset)], text[value.EndOffset:]
+	if comma, found := commaAfter(text, value); found {
+		after = text[value.EndOffset:comma] + text[comma+1:]
+	} else if i > 0 {
+		comma, _ = commaAfter(text, &all[i-1].Value)
+		before = before[:comma] + before[comma+1:]
+	}
+	if restOfLine, _, _ := strings.Cut(after, "\n"); strings.Contains(string(name.BeforeExtra), "//") && !isBlank(restOfLine) {
+		before += lineBreak(text) // or the comment would swallow it
+	}
+	return before + after
+}
