@@ -19,6 +19,7 @@ import (
 func agentCommands() []*cli.Command {
 	return []*cli.Command{
 		workspaceCommand(),
+		repoCommand(),
 		{
 			Name: "spawn", Usage: "start a coding agent in a workspace, with the tools to reach the others", ArgsUsage: "[WORKSPACE]",
 			Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
