@@ -11,15 +11,16 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/control"
+	"localterm/automation/crew"
 	"localterm/automation/mcp"
+	"localterm/automation/tracker"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
 func agentCommands() []*cli.Command {
 	return []*cli.Command{
-		workspaceCommand(),
-		repoCommand(),
+		workspaceCommand(), taskCommand(), epicCommand(), repoCommand(),
 		{
 			Name: "spawn", Usage: "start a coding agent in a workspace, with the tools to reach the others", ArgsUsage: "[WORKSPACE]",
 			Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
@@ -27,6 +28,8 @@ func agentCommands() []*cli.Command {
 				&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: claude, codex, gemini, pi, or one from config.json"},
 				&cli.StringFlag{Name: "prompt", Usage: "its first `TEXT`, which is handed over once it can take it"},
 				&cli.StringFlag{Name: "role", Usage: "its `ROLE`: worker, reviewer, planner, coordinator or integrator"},
+				&cli.StringFlag{Name: "task", Usage: "work on this `TASK`, in its own workspace and worktree"},
+				&cli.StringFlag{Name: "epic", Usage: "make the workspace a member of the epic with this `KEY`, as a coordinator must be"},
 				&cli.StringSliceFlag{Name: "arg", Usage: "one more `ARGUMENT` for it, as in --arg=--model; may be repeated", KeepSpace: true},
 				switchFlag("force-new", "start another even if this agent runs there"), jsonFlag(),
 			},
@@ -66,10 +69,20 @@ func spawn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	fleet := agent.Fleet{Home: home}
-	order := agent.Order{
+	order := crew.Assignment{Epic: c.String("epic")}
+	order.Order = agent.Order{
 		Workspace: c.Args().First(), Agent: c.String("agent"), Prompt: c.String("prompt"), Role: c.String("role"),
 		Args: c.StringSlice("arg"), ForceNew: c.Bool("force-new"),
+	}
+	if c.IsSet("task") {
+		d, err := openDesk(c, home)
+		if err != nil {
+			return err
+		} else if c.NArg() > 0 {
+			return usagef(c, "give a WORKSPACE or --task, not both")
+		} else if order.Task, err = tracker.ParseRef(c.String("task"), d.repo); err != nil {
+			return usagef(c, "%v", err)
+		}
 	}
 	if order.Supervisor, err = supervisorURL(c, home); err == nil && c.NArg() == 0 {
 		order.Cwd, err = os.Getwd()
@@ -77,7 +90,7 @@ func spawn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	spawned, err := fleet.Spawn(c.Context, order)
+	spawned, err := crew.New(home).Spawn(c.Context, order)
 	if err != nil {
 		return err
 	}

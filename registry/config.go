@@ -21,6 +21,10 @@ type Config struct {
 	RequireToken bool `json:"requireToken"`
 	// Agents is the owner's own coding agents, by the id that spawns them.
 	Agents map[string]AgentConfig `json:"agents"`
+	Agent  struct {
+		// MaxEpicWorkers limits the live workers of one epic. With 0, coordinators can start none.
+		MaxEpicWorkers int `json:"max_epic_workers"`
+	} `json:"agent"`
 	// AllowedOrigins is the web pages that may call in, with the token.
 	AllowedOrigins []string `json:"allowedOrigins"`
 	// OpenRunTabs opens a browser tab for each shell run of an automation.
@@ -48,7 +52,11 @@ type AgentConfig struct {
 
 func (h Home) configPath() string { return h.Path("config.json") }
 
-func defaultConfig() Config { return Config{GraceSeconds: new(30), MaxSessions: 1000} }
+func defaultConfig() Config {
+	config := Config{GraceSeconds: new(30), MaxSessions: 1000}
+	config.Agent.MaxEpicWorkers = 6
+	return config
+}
 
 // Config reads the settings. With an error come the defaults.
 func (h Home) Config() (Config, error) {

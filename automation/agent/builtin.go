@@ -31,14 +31,14 @@ func builtInRecipes() map[string]recipe {
 
 func launchPi(l *launch) ([]string, error) {
 	extension, err := l.share("pi.ts", []byte(pi.SpawnedExtension))
-	l.Env = append(l.Env, "LOCALTERM_HOOK_PROGRAM="+hookProgram())
+	l.Env = append(l.Env, "LOCALTERM_HOOK_PROGRAM="+Program())
 	// --session-id also takes a conversation that was never begun.
 	l.Argv = slices.Concat([]string{"pi", "-e", extension}, l.resumeWith("--session-id", "--session", "--no-session", "--fork", "--continue", "-c", "--resume", "-r"), l.args)
 	return nil, err
 }
 
 func launchClaude(l *launch) ([]string, error) {
-	hooks, hook := object{}, object{"type": "command", "command": shell.None.Quote(hookProgram()) + " hook"}
+	hooks, hook := object{}, object{"type": "command", "command": shell.None.Quote(Program()) + " hook"}
 	for _, event := range []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"} {
 		hooks[event] = []object{{"hooks": []object{hook}}}
 	}
@@ -62,7 +62,7 @@ func launchCodex(l *launch) ([]string, error) {
 		{server + "url", l.mcpURL},
 		{server + "bearer_token_env_var", MCPBearerVariable},
 		{server + "tool_timeout_sec", mcpCallTimeout.Seconds()},
-		{"notify", []string{hookProgram(), "hook"}},
+		{"notify", []string{Program(), "hook"}},
 	} {
 		l.Argv = append(l.Argv, "-c", setting.key+"="+string(asJSON(setting.value))) // these are TOML too
 	}

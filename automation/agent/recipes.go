@@ -51,8 +51,8 @@ func (l *launch) resumeWith(flag string, rivals ...string) []string {
 	return []string{flag, l.Spawn.Conversation}
 }
 
-// hookProgram is how an agent finds localterm.
-func hookProgram() string {
+// Program is how an agent finds localterm.
+func Program() string {
 	if path, err := procs.Binary(); err == nil && !strings.HasPrefix(path, "/proc/") {
 		return path
 	}
@@ -63,6 +63,12 @@ func hookProgram() string {
 func (f Fleet) Agents() []string {
 	config, _ := f.Home.Config() // a damaged file is reported when one is spawned
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(builtInRecipes())), maps.Keys(config.Agents)))))
+}
+
+// CheckAgent refuses an id that cannot be spawned.
+func (f Fleet) CheckAgent(id string) error {
+	_, err := f.recipe(id)
+	return err
 }
 
 func (f Fleet) recipe(id string) (recipe, error) {

@@ -27,8 +27,14 @@ const firstPromptHoldMS = 30 * 60 * 1000
 // DefaultAgent is the one that is spawned when none is named.
 const DefaultAgent = "claude"
 
+// The roles that localterm acts on. The others are only names.
+const (
+	Worker      = "Worker"
+	Coordinator = "Coordinator"
+)
+
 // Roles is what an agent can be spawned as.
-func Roles() []string { return []string{"Worker", "Reviewer", "Planner", "Coordinator", "Integrator"} }
+func Roles() []string { return []string{Worker, "Reviewer", "Planner", Coordinator, "Integrator"} }
 
 // Order says what to start in a workspace.
 type Order struct {
@@ -55,7 +61,7 @@ type Spawned struct {
 // Spawn starts an agent or a shell as an ordinary session, with this process's environment.
 func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
 	if order.Agent != "" {
-		if _, err := f.recipe(order.Agent); err != nil {
+		if err := f.CheckAgent(order.Agent); err != nil {
 			return spawned, err
 		}
 	}
@@ -71,7 +77,7 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 	}
 	// Under a lock, so that two orders for one workspace give one agent.
 	err = registry.WithLock(f.Home.Path("spawn.lock"), func() error {
-		w, err := f.workspaceFor(ctx, order)
+		w, err := f.WorkspaceFor(ctx, order)
 		if err == nil {
 			spawned, err = f.spawn(ctx, w, order)
 		}
@@ -85,8 +91,8 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 	return spawned, err
 }
 
-// workspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
-func (f Fleet) workspaceFor(ctx context.Context, order Order) (Workspace, error) {
+// WorkspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
+func (f Fleet) WorkspaceFor(ctx context.Context, order Order) (Workspace, error) {
 	if order.Workspace != "" || order.Cwd == "" {
 		return f.Workspace(order.Workspace)
 	}

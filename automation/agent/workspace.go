@@ -16,6 +16,7 @@ import (
 	"time"
 	"unicode"
 
+	"localterm/automation/tracker"
 	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
@@ -49,6 +50,15 @@ type Workspace struct {
 	Role      string   `json:"role,omitempty"`
 	Blocker   *Blocker `json:"blocker,omitempty"`
 	CreatedAt int64    `json:"created_at"`
+	// Task is the record that it was made for, if any.
+	Task tracker.Ref `json:"task,omitzero"`
+}
+
+// Archived is what is left of a task's workspace once it is removed.
+type Archived struct {
+	Task tracker.Ref `json:"task"`
+	Key  string      `json:"key"`
+	At   int64       `json:"at"`
 }
 
 // Blocker is why a workspace's agent says that it cannot go on.
@@ -66,6 +76,7 @@ type workspaceFile struct {
 	atomicfile.Versioned
 	LastTerminal int64             `json:"last_terminal"`
 	Rows         []json.RawMessage `json:"workspaces"`
+	Archived     []Archived        `json:"archived,omitempty"` // oldest first
 }
 
 func (f Fleet) read() (file workspaceFile, err error) {
@@ -108,18 +119,32 @@ func (file *workspaceFile) find(key string) (Workspace, int) {
 	return Workspace{}, -1
 }
 
-// Workspaces lists them by key, with a warning for each row that cannot be read.
-func (f Fleet) Workspaces() (workspaces []Workspace, warnings []string, err error) {
+// Ledger is all that is stored of workspaces.
+type Ledger struct {
+	Workspaces []Workspace // by key
+	Archived   []Archived
+	Warnings   []string // one for each row that cannot be read
+}
+
+// Ledger reads it.
+func (f Fleet) Ledger() (l Ledger, err error) {
 	file, err := f.read()
 	for i, row := range file.Rows {
 		if w, problem := parseRow(row); problem == nil {
-			workspaces = append(workspaces, w)
+			l.Workspaces = append(l.Workspaces, w)
 		} else {
-			warnings = append(warnings, fmt.Sprintf("row %d of %s is kept, but cannot be read: %v", i+1, WorkspacesFile, problem))
+			l.Warnings = append(l.Warnings, fmt.Sprintf("row %d of %s is kept, but cannot be read: %v", i+1, WorkspacesFile, problem))
 		}
 	}
-	slices.SortFunc(workspaces, func(a, b Workspace) int { return cmp.Compare(a.Key, b.Key) })
-	return workspaces, warnings, err
+	slices.SortFunc(l.Workspaces, func(a, b Workspace) int { return cmp.Compare(a.Key, b.Key) })
+	l.Archived = file.Archived
+	return l, err
+}
+
+// Workspaces lists them by key, with a warning for each row that cannot be read.
+func (f Fleet) Workspaces() (workspaces []Workspace, warnings []string, err error) {
+	l, err := f.Ledger()
+	return l.Workspaces, l.Warnings, err
 }
 
 // Workspace finds one by its key, or else by a name that only it has.
@@ -149,6 +174,7 @@ type NewWorkspace struct {
 	// Worktree makes a git worktree of the repository at Dir, on Branch or else on one named after the key.
 	Worktree bool
 	Branch   string
+	Task     tracker.Ref
 }
 
 // KeyFor is the key that a name gives: lower-case letters, digits and dashes.
@@ -157,19 +183,26 @@ func KeyFor(name string) string {
 	return cmp.Or(strings.Trim(key[:min(len(key), maxKeyBytes-8)], "-"), "workspace")
 }
 
+// CheckKey accepts what is safe as the name of a folder or a branch.
+func CheckKey(key string) error {
+	isOdd := func(r rune) bool {
+		return r > unicode.MaxASCII || !strings.ContainsRune("-_.", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}
+	if key == "" || len(key) > maxKeyBytes || strings.ContainsFunc(key, isOdd) || strings.IndexAny(key, "-.") == 0 {
+		return fmt.Errorf("the key %.200q must be up to %d letters, digits, '-', '_' and '.', and start with a letter or digit", key, maxKeyBytes)
+	}
+	return nil
+}
+
 func (n NewWorkspace) check() error {
 	info, err := os.Stat(n.Dir)
-	switch isOdd := func(r rune) bool {
-		return r > unicode.MaxASCII || !strings.ContainsRune("-_.", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	}; {
+	switch {
 	case strings.TrimSpace(n.Name) == "" || len(n.Name) > maxNameBytes:
 		return fmt.Errorf("a workspace needs a name of 1 to %d bytes", maxNameBytes)
-	case len(n.Key) > maxKeyBytes || strings.ContainsFunc(n.Key, isOdd) || strings.IndexAny(n.Key, "-.") == 0:
-		return fmt.Errorf("the key %.200q must be up to %d letters, digits, '-', '_' and '.', and start with a letter or digit", n.Key, maxKeyBytes)
 	case !filepath.IsAbs(n.Dir) || err != nil || !info.IsDir():
 		return fmt.Errorf("a workspace needs the absolute path of a directory, and %q is not one", n.Dir)
 	}
-	return nil
+	return CheckKey(cmp.Or(n.Key, KeyFor(n.Name)))
 }
 
 // Add makes a workspace. A failure leaves nothing behind.
@@ -177,7 +210,7 @@ func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error)
 	if err := n.check(); err != nil {
 		return w, err
 	}
-	w = Workspace{Key: cmp.Or(n.Key, KeyFor(n.Name)), Name: strings.TrimSpace(n.Name), Dir: filepath.Clean(n.Dir), Repo: repoName(ctx, n.Dir), CreatedAt: time.Now().UnixMilli()}
+	w = Workspace{Key: cmp.Or(n.Key, KeyFor(n.Name)), Name: strings.TrimSpace(n.Name), Dir: filepath.Clean(n.Dir), Repo: repoName(ctx, n.Dir), CreatedAt: time.Now().UnixMilli(), Task: n.Task}
 	undo := func() {}
 	err = f.change(func(file *workspaceFile) (err error) {
 		if _, i := file.find(w.Key); i >= 0 {
@@ -217,7 +250,12 @@ func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error
 
 // Remove forgets a workspace in which nothing runs. A worktree that was made for it goes too, but
 // never with work in it that is not committed and merged. Any other directory stays.
-func (f Fleet) Remove(ctx context.Context, key string) error {
+func (f Fleet) Remove(ctx context.Context, key string) error { return f.remove(ctx, key, true) }
+
+// Discard is Remove for a workspace that was never used, of which nothing is remembered.
+func (f Fleet) Discard(ctx context.Context, key string) error { return f.remove(ctx, key, false) }
+
+func (f Fleet) remove(ctx context.Context, key string, archive bool) error {
 	return f.change(func(file *workspaceFile) error {
 		w, i := file.find(key)
 		if i < 0 {
@@ -227,6 +265,9 @@ func (f Fleet) Remove(ctx context.Context, key string) error {
 			return err
 		} else if len(running) > 0 {
 			return fmt.Errorf("session %s is running in the workspace: end it first with `localterm kill %s`", running[0].ID, running[0].ID)
+		}
+		if archive && w.Task != (tracker.Ref{}) {
+			file.Archived = append(file.Archived[max(len(file.Archived)-MaxWorkspaces+1, 0):], Archived{w.Task, key, time.Now().UnixMilli()})
 		}
 		if file.Rows = slices.Delete(file.Rows, i, i+1); w.Source == "" {
 			return nil

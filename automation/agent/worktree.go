@@ -38,9 +38,27 @@ func repoName(ctx context.Context, dir string) string {
 	return ""
 }
 
+// Root is the main working tree of the repository at dir, also from one of its worktrees. Outside one, it is dir.
+func Root(ctx context.Context, dir string) string {
+	listing, _ := git(ctx, dir, "worktree", "list", "--porcelain")
+	first, _, _ := strings.Cut(listing, "\n")
+	if root, ok := strings.CutPrefix(first, "worktree "); ok {
+		return root
+	}
+	return dir
+}
+
+// CheckRepository refuses a directory of which no worktree can be made.
+func CheckRepository(ctx context.Context, dir string) error {
+	if _, err := git(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
+		return fmt.Errorf("a worktree needs a git repository with a commit, and %s is none: %w", dir, err)
+	}
+	return nil
+}
+
 func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
-	if _, err := git(ctx, w.Source, "rev-parse", "--verify", "HEAD"); err != nil {
-		return nil, fmt.Errorf("a worktree needs a git repository with a commit, and %s is none: %w", w.Source, err)
+	if err := CheckRepository(ctx, w.Source); err != nil {
+		return nil, err
 	}
 	if name, err := git(ctx, w.Source, "check-ref-format", "--branch", w.Branch); err != nil || name != w.Branch {
 		return nil, fmt.Errorf("%q cannot name a branch", w.Branch)

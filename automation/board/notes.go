@@ -28,17 +28,18 @@ const (
 // ErrRefused marks what the caller has got wrong.
 var ErrRefused = errors.New("refused")
 
-func refuse(format string, args ...any) error {
+// Refuse makes an ErrRefused.
+func Refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrRefused, fmt.Sprintf(format, args...))
 }
 
 // CheckText refuses text that is blank or too long.
 func CheckText(text string) error {
 	if strings.TrimSpace(text) == "" {
-		return refuse("the text is blank")
+		return Refuse("the text is blank")
 	}
 	if len(text) > MaxTextBytes {
-		return refuse("the text has %d bytes, and the limit is %d: name a file instead", len(text), MaxTextBytes)
+		return Refuse("the text has %d bytes, and the limit is %d: name a file instead", len(text), MaxTextBytes)
 	}
 	return nil
 }
@@ -72,7 +73,7 @@ func (n Notes) Post(note Note) (posted Note, pruned int, err error) {
 		if count := len(*notes); count > 0 {
 			note.Seq = (*notes)[count-1].Seq + 1
 		} else if scopes, _ := os.ReadDir(n.Home.Path("notes")); len(scopes) > maxScopes {
-			return refuse("there are %d scopes, which is the limit: use one of them", maxScopes)
+			return Refuse("there are %d scopes, which is the limit: use one of them", maxScopes)
 		}
 		pruned = max(len(*notes)+1-notesPerScope, 0)
 		*notes = append((*notes)[pruned:], note)

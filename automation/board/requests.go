@@ -120,13 +120,13 @@ func (r *Requests) Ask(asker, target agent.Terminal, text string) (Request, erro
 			}
 		}
 		if request.Chain = append(request.Chain, request.Asker); len(request.Chain) > maxDepth {
-			return refuse("questions may go %d hops deep, and this would be one more: %s -> %s; answer with what you know",
+			return Refuse("questions may go %d hops deep, and this would be one more: %s -> %s; answer with what you know",
 				maxDepth, strings.Join(request.Chain, " -> "), request.Target)
 		}
 		if len(*all) >= keptRequests {
 			oldest := slices.IndexFunc(*all, func(old Request) bool { return old.Status != Pending })
 			if oldest < 0 {
-				return refuse("%d requests are open, which is the limit", keptRequests)
+				return Refuse("%d requests are open, which is the limit", keptRequests)
 			}
 			*all = slices.Delete(*all, oldest, oldest+1)
 		}
@@ -139,7 +139,7 @@ func (r *Requests) Ask(asker, target agent.Terminal, text string) (Request, erro
 	return request, err
 }
 
-func errNoRequest(id string) error { return refuse("there is no request %.100q", id) }
+func errNoRequest(id string) error { return Refuse("there is no request %.100q", id) }
 
 // Get is a request as it stands.
 func (r *Requests) Get(id string) (Request, error) {
@@ -193,7 +193,7 @@ func (r *Requests) Reply(id, workspace, text string) (Request, error) {
 	}
 	request, err := r.update(id, func(request *Request) error {
 		if request.Target != workspace {
-			return refuse("request %s was put to another session", id)
+			return Refuse("request %s was put to another session", id)
 		}
 		request.answer(Answered, Reply{Text: text, Source: "reply_request"})
 		return nil

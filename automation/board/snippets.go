@@ -111,7 +111,7 @@ func (s Snippets) ofRepository(dir string) (snippets map[string]string, err erro
 // Set adds or replaces one of the user's snippets.
 func (s Snippets) Set(key, text string) error {
 	if len(key) > maxKeyBytes || !regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`).MatchString(key) {
-		return refuse("the key %.100q must be up to %d letters, digits, '.', '_' and '-'", key, maxKeyBytes)
+		return Refuse("the key %.100q must be up to %d letters, digits, '.', '_' and '-'", key, maxKeyBytes)
 	}
 	if err := CheckText(text); err != nil {
 		return err
@@ -121,7 +121,7 @@ func (s Snippets) Set(key, text string) error {
 			*own = map[string]string{}
 		}
 		if (*own)[key] = text; len(*own) > maxSnippets {
-			return refuse("there are %d snippets, which is the limit", maxSnippets)
+			return Refuse("there are %d snippets, which is the limit", maxSnippets)
 		}
 		return nil
 	})
@@ -131,7 +131,7 @@ func (s Snippets) Set(key, text string) error {
 func (s Snippets) Remove(key string) error {
 	return s.own().Update(func(own *map[string]string) error {
 		if _, ok := (*own)[key]; !ok {
-			return refuse("you have no snippet %.100q of your own (see `localterm snippet ls`)", key)
+			return Refuse("you have no snippet %.100q of your own (see `localterm snippet ls`)", key)
 		}
 		delete(*own, key)
 		return nil
@@ -149,7 +149,7 @@ func (s Snippets) Render(dir, key string, values map[string]string) (string, err
 	}
 	distance := func(s Snippet) int { return smetrics.WagnerFischer(key[:min(len(key), maxKeyBytes)], s.Key, 1, 1, 1) }
 	slices.SortStableFunc(all, func(a, b Snippet) int { return distance(a) - distance(b) })
-	return "", refuse("there is no snippet %.100q; the nearest are %s, %s and %s", key, all[0].Key, all[1].Key, all[2].Key)
+	return "", Refuse("there is no snippet %.100q; the nearest are %s, %s and %s", key, all[0].Key, all[1].Key, all[2].Key)
 }
 
 // fill stops at the limit, since one long value in many placeholders would take gigabytes.
@@ -163,7 +163,7 @@ func fill(text string, values map[string]string) (string, error) {
 		return value
 	})
 	if added > MaxTextBytes {
-		return "", refuse("the values add %d bytes, and the limit is %d: name a file instead", added, MaxTextBytes)
+		return "", Refuse("the values add %d bytes, and the limit is %d: name a file instead", added, MaxTextBytes)
 	}
 	return text, CheckText(text)
 }

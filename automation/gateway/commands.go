@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"localterm/automation/agent"
+	"localterm/automation/crew"
 	"localterm/automation/route"
 )
 
@@ -28,7 +29,7 @@ type envelope struct {
 type command interface {
 	check() error
 	// run returns the event that it has caused, if there is one by then. supervisor is that one's origin.
-	run(ctx context.Context, fleet agent.Fleet, supervisor string) (event, error)
+	run(ctx context.Context, team crew.Crew, supervisor string) (event, error)
 }
 
 // An order is a command that has been read and checked.
@@ -78,7 +79,7 @@ func (o order) failed(err error) event {
 func (g *Gateway) execute(ctx context.Context, o order, supervisor string) (events []event, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout) // a caller that leaves must not leave half a worktree
 	defer cancel()
-	caused, err := o.run(ctx, g.fleet, supervisor)
+	caused, err := o.run(ctx, g.Crew, supervisor)
 	outcome := event{"CommandCompleted": {"client_request_id": orNull(o.requestID)}}
 	if err != nil {
 		outcome = o.failed(err)
@@ -132,10 +133,10 @@ func (c *spawn) check() error {
 	return nil
 }
 
-func (c *spawn) run(ctx context.Context, fleet agent.Fleet, supervisor string) (event, error) {
-	spawned, err := fleet.Spawn(ctx, agent.Order{
+func (c *spawn) run(ctx context.Context, team crew.Crew, supervisor string) (event, error) {
+	spawned, err := team.Spawn(ctx, crew.Assignment{Order: agent.Order{
 		Workspace: c.Workspace, Agent: c.agent(), Cwd: c.Cwd, Prompt: c.Prompt, Role: c.Role, ForceNew: c.ForceNew, Supervisor: supervisor,
-	})
+	}})
 	if err != nil {
 		return nil, err
 	}
@@ -159,8 +160,8 @@ func (c *createWorkspace) check() error {
 	return nil
 }
 
-func (c *createWorkspace) run(ctx context.Context, fleet agent.Fleet, _ string) (event, error) {
-	w, err := fleet.Add(ctx, agent.NewWorkspace{Name: c.Name, Key: c.Key, Dir: c.Dir, Worktree: c.Worktree, Branch: c.Branch})
+func (c *createWorkspace) run(ctx context.Context, team crew.Crew, _ string) (event, error) {
+	w, err := team.Fleet.Add(ctx, agent.NewWorkspace{Name: c.Name, Key: c.Key, Dir: c.Dir, Worktree: c.Worktree, Branch: c.Branch})
 	return event{"WorkspaceUpserted": state{}.workspaceRow(w)}, err
 }
 
@@ -175,8 +176,8 @@ func (c *removeWorkspace) check() error {
 	return nil
 }
 
-func (c *removeWorkspace) run(ctx context.Context, fleet agent.Fleet, _ string) (event, error) {
-	return workspaceRemoved(c.Workspace), fleet.Remove(ctx, c.Workspace)
+func (c *removeWorkspace) run(ctx context.Context, team crew.Crew, _ string) (event, error) {
+	return workspaceRemoved(c.Workspace), team.Fleet.Remove(ctx, c.Workspace)
 }
 
 type closeTerminal struct {
@@ -190,7 +191,7 @@ func (c *closeTerminal) check() error {
 	return nil
 }
 
-func (c *closeTerminal) run(ctx context.Context, fleet agent.Fleet, _ string) (event, error) {
+func (c *closeTerminal) run(ctx context.Context, team crew.Crew, _ string) (event, error) {
 	t, err := byNumber(ctx, fleet, c.Terminal)
 	if err == nil {
 		_, err = t.Session.Kill(ctx)
@@ -198,8 +199,8 @@ func (c *closeTerminal) run(ctx context.Context, fleet agent.Fleet, _ string) (e
 	return nil, err
 }
 
-func byNumber(ctx context.Context, fleet agent.Fleet, number int64) (agent.Terminal, error) {
-	t, found, err := fleet.ByNumber(ctx, number)
+func byNumber(ctx context.Context, team crew.Crew, number int64) (agent.Terminal, error) {
+	t, found, err := team.Fleet.ByNumber(ctx, number)
 	if !found && err == nil {
 		err = fmt.Errorf("no terminal %d is running", number)
 	}

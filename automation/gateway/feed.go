@@ -10,6 +10,7 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
+	"localterm/automation/crew"
 	"localterm/host/bus"
 	"localterm/host/client"
 	"localterm/host/wire"
@@ -37,7 +38,7 @@ const (
 
 // A feed puts what happens in the gateway's words, once for all streams.
 type feed struct {
-	fleet   agent.Fleet
+	crew.Crew
 	source  *bus.Subscription
 	entries *bus.Bus
 
@@ -49,9 +50,9 @@ type feed struct {
 	known map[string]agent.Workspace
 }
 
-func newFeed(fleet agent.Fleet, events *bus.Bus) *feed {
-	f := &feed{fleet: fleet, source: events.Subscribe(), entries: bus.New(), sessions: map[string]registry.Meta{}}
-	workspaces, _, _ := fleet.Workspaces() // those of a file that is mended later are new then
+func newFeed(team crew.Crew, events *bus.Bus) *feed {
+	f := &feed{Crew: team, source: events.Subscribe(), entries: bus.New(), sessions: map[string]registry.Meta{}}
+	workspaces, _, _ := team.Fleet.Workspaces() // those of a file that is mended later are new then
 	f.known = byKey(workspaces)
 	return f
 }
@@ -72,9 +73,9 @@ func (f *feed) run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
 	working.Go(func() {
-		agent.Follow(ctx, []string{f.fleet.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
+		agent.Follow(ctx, []string{f.Fleet.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
 	})
-	metas, _, _ := f.fleet.Home.List() // a terminal's files may be gone by the time that its exit is heard of
+	metas, _, _ := f.Fleet.Home.List() // a terminal's files may be gone by the time that its exit is heard of
 	for _, meta := range metas {
 		if meta.Status == registry.Running && meta.Spawn != nil {
 			f.sessions[meta.ID] = meta
@@ -88,6 +89,10 @@ func (f *feed) run(ctx context.Context) {
 			f.entries.Publish(entry(entryMissed, ""))
 		case err != nil:
 			return
+		case e.Type == crew.EventPolled && e.Text == "":
+			f.publish(event{"PollCompleted": {"repo": e.Title}})
+		case e.Type == crew.EventPolled:
+			f.publish(event{"ProviderError": {"repo": e.Title, "message": e.Text}})
 		case e.Session != "":
 			f.translate(ctx, e, &working)
 		}
@@ -95,7 +100,7 @@ func (f *feed) run(ctx context.Context) {
 }
 
 func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGroup) {
-	session := client.Session{Dir: f.fleet.Home.Dir(e.Session)}
+	session := client.Session{Dir: f.Fleet.Home.Dir(e.Session)}
 	meta, seen := f.sessions[e.Session]
 	if !seen {
 		meta, _ = session.Dir.Meta() // one that is gone counts as no terminal
@@ -149,7 +154,7 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 func (f *feed) syncWorkspaces(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	workspaces, _, err := f.fleet.Workspaces()
+	workspaces, _, err := f.Fleet.Workspaces()
 	if err != nil {
 		return // a file that cannot be read has removed nothing
 	}
@@ -160,7 +165,7 @@ func (f *feed) syncWorkspaces(ctx context.Context) {
 		}
 	}
 	if changed := slices.DeleteFunc(workspaces, func(w agent.Workspace) bool { return reflect.DeepEqual(w, f.known[w.Key]) }); len(changed) > 0 {
-		s := survey(ctx, f.fleet)
+		s := survey(ctx, f.Crew)
 		for _, w := range changed {
 			f.publish(event{"WorkspaceUpserted": s.workspaceRow(w)})
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"localterm/automation/agent"
+	"localterm/automation/crew"
 	"localterm/automation/route"
 	"localterm/host/bus"
 	"localterm/host/wire"
@@ -35,7 +36,7 @@ const (
 
 // Gateway serves the routes under Path, while Run runs.
 type Gateway struct {
-	fleet   agent.Fleet
+	crew.Crew
 	feed    *feed
 	streams chan struct{} // holds one value for each that is open
 	routes  map[string]handler
@@ -44,9 +45,8 @@ type Gateway struct {
 type handler func(http.ResponseWriter, *http.Request) error
 
 // New begins to follow the sessions' events.
-func New(home registry.Home, events *bus.Bus) *Gateway {
-	fleet := agent.Fleet{Home: home}
-	g := &Gateway{fleet: fleet, feed: newFeed(fleet, events), streams: make(chan struct{}, maxStreams)}
+func New(team crew.Crew, events *bus.Bus) *Gateway {
+	g := &Gateway{Crew: team, feed: newFeed(team, events), streams: make(chan struct{}, maxStreams)}
 	g.routes = map[string]handler{
 		"GET /v1/health":         reading(health),
 		"GET /v1/protocol":       reading(protocol),

@@ -27,14 +27,18 @@ func protocol(context.Context) (object, error) {
 
 func (g *Gateway) info(ctx context.Context) (object, error) {
 	agents, repositories := []object{}, []string{}
-	for _, id := range g.fleet.Agents() {
+	for _, id := range g.Fleet.Agents() {
 		agents = append(agents, object{"id": id, "label": id, "models": []string{}})
 	}
-	workspaces, _, _ := g.fleet.Workspaces() // their own route reports a damaged file
+	workspaces, _, _ := g.Fleet.Workspaces() // their own route reports a damaged file
 	for _, w := range workspaces {
 		if w.Repo != "" {
 			repositories = append(repositories, w.Repo)
 		}
+	}
+	catalog, _ := g.Tracker.Catalog()
+	for _, repo := range catalog.Repos {
+		repositories = append(repositories, repo.Name)
 	}
 	slices.Sort(repositories)
 	info, err := protocol(ctx)
@@ -44,15 +48,15 @@ func (g *Gateway) info(ctx context.Context) (object, error) {
 }
 
 func (g *Gateway) workspaces(ctx context.Context) (object, error) {
-	s := survey(ctx, g.fleet)
+	s := survey(ctx, g.Crew)
 	return object{"workspaces": s.workspaceRows(), "warnings": s.warnings}, ctx.Err()
 }
 
 func (g *Gateway) agents(ctx context.Context) (object, error) {
-	s, rows := survey(ctx, g.fleet), []object{}
+	s, rows := survey(ctx, g.Crew), []object{}
 	for _, t := range s.terminals {
 		if t.Spawn.Agent != "" {
-			rows = append(rows, agentRow(t))
+			rows = append(rows, s.agentRow(t))
 		}
 	}
 	return object{"agents": rows, "warnings": s.warnings}, ctx.Err()
@@ -62,7 +66,7 @@ func (g *Gateway) agentIn(ctx context.Context, workspace string) (agent.Terminal
 	if workspace == "" {
 		return agent.Terminal{}, invalid("workspace is missing")
 	}
-	return g.fleet.AgentIn(ctx, workspace)
+	return g.Fleet.AgentIn(ctx, workspace)
 }
 
 type outputRequest struct {

@@ -8,6 +8,8 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
+	"localterm/automation/crew"
+	"localterm/automation/tracker"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -18,18 +20,24 @@ type state struct {
 	terminals  []agent.Terminal
 	snippets   map[string]board.Usage
 	warnings   []string
+	tasks      *tracker.Index
 }
 
-func survey(ctx context.Context, fleet agent.Fleet) state {
+func survey(ctx context.Context, team crew.Crew) state {
+	fleet := team.Fleet
 	workspaces, warnings, workspacesError := fleet.Workspaces()
 	terminals, _, terminalsError := fleet.Terminals(ctx)
 	snippets, snippetsError := board.Snippets{Home: fleet.Home}.Usages()
-	for _, err := range []error{workspacesError, terminalsError, snippetsError} {
+	tasks, tasksError := team.Tracker.Index()
+	if tasksError != nil {
+		tasks = &tracker.Index{}
+	}
+	for _, err := range []error{workspacesError, terminalsError, snippetsError, tasksError} {
 		if err != nil {
 			warnings = append(warnings, err.Error())
 		}
 	}
-	return state{workspaces, terminals, snippets, list(slices.Compact(warnings))}
+	return state{workspaces, terminals, snippets, list(slices.Compact(warnings)), tasks}
 }
 
 func (s state) snapshot() event {
@@ -55,9 +63,15 @@ func (s state) workspaceRow(w agent.Workspace) object {
 			sessions = append(sessions, terminalRow(t.Meta, t.Agent))
 		}
 	}
+	issues := []*crew.Summary{}
+	for _, ref := range s.tasks.Unit(w.Task) {
+		if r := s.tasks.Get(ref); r != nil && r.Kind == tracker.Issue {
+			issues = append(issues, crew.Summarize(s.tasks, r))
+		}
+	}
 	return object{
 		"key": w.Key, "name": w.Name, "dir": w.Dir, "repo": orNull(w.Repo), "branch": orNull(w.Branch), "role": orNull(w.Role),
-		"blocker": w.Blocker, "created_at": w.CreatedAt, "sessions": sessions, "pr": nil, "gh_issues": []object{},
+		"blocker": w.Blocker, "created_at": w.CreatedAt, "sessions": sessions, "pr": crew.Summarize(s.tasks, s.tasks.PullRequest(w.Task)), "gh_issues": issues,
 		"recent_snippets": list(s.snippets[w.Key].Recent), "snippet_count": s.snippets[w.Key].Count,
 	}
 }
@@ -79,13 +93,22 @@ func stateRow(spawn *registry.Spawn, known *wire.Agent) object {
 	}
 }
 
-func agentRow(t agent.Terminal) object {
+// taskRow is the record that leads a workspace: its pull request, or else its issue.
+func (s state) taskRow(w agent.Workspace) object {
+	lead := crew.Summarize(s.tasks, cmp.Or(s.tasks.PullRequest(w.Task), s.tasks.Get(w.Task)))
+	if lead == nil {
+		return nil
+	}
+	return object{"id": lead.Task, "kind": lead.Kind, "number": lead.Number, "title": lead.Title, "url": lead.URL, "repo": lead.Repo, "ci": orNull(lead.CI)}
+}
+
+func (s state) agentRow(t agent.Terminal) object {
 	known := cmp.Or(t.Agent, &wire.Agent{})
 	return object{
 		"terminal_id": t.Spawn.Terminal, "session_id": t.ID, "workspace_key": t.Workspace.Key, "workspace_name": t.Workspace.Name,
 		"repo": orNull(t.Workspace.Repo), "agent": t.Spawn.Agent, "state": orNull(agent.StateName(known)), "question": orNull(known.Question),
 		"last_prompt": orNull(known.LastPrompt), "last_prompt_at": orNull(known.LastPromptAt), "session_started_at": t.StartedAt,
-		"task": nil, "model": orNull(modelOf(t.Args)), "on_main": t.Workspace.Source == "", "no_permission": skipsPermissions(t.Args),
+		"task": s.taskRow(t.Workspace), "model": orNull(modelOf(t.Args)), "on_main": t.Workspace.Source == "", "no_permission": skipsPermissions(t.Args),
 	}
 }
 

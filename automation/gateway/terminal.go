@@ -44,7 +44,7 @@ func (g *Gateway) streamTerminals(s *stream) {
 		if e, err := s.entries.Next(s.ctx); errors.Is(err, bus.ErrMissed) || e.Type == entryMissed {
 			all.attachAll()
 		} else if e.Type == entrySpawned {
-			meta, _ := g.fleet.Home.Dir(e.Session).Meta() // one that is gone is no terminal
+			meta, _ := g.Fleet.Home.Dir(e.Session).Meta() // one that is gone is no terminal
 			all.offer(meta)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
+	"localterm/automation/crew"
 	"localterm/automation/route"
 	"localterm/host/bus"
 	"localterm/host/wire"
@@ -21,7 +22,7 @@ const maxRequestBytes = 1 << 20
 
 // Bus is the MCP server of spawned agents. The bearer that one shows is its identity.
 type Bus struct {
-	Fleet    agent.Fleet
+	crew.Crew
 	Requests *board.Requests
 	Events   *bus.Bus
 }
@@ -29,7 +30,8 @@ type Bus struct {
 // A caller is the Bus as one agent uses it.
 type caller struct {
 	Bus
-	self agent.Terminal
+	self   agent.Terminal
+	origin string // of the supervisor
 	// leaving ends when the supervisor stops, or the agent hangs up.
 	leaving context.Context
 }
@@ -47,10 +49,11 @@ func (b Bus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Header.Set("Accept", "application/json, text/event-stream") // the SDK wants both, though the answer is always JSON
-	server := newServer("Other coding agents work beside you, each in a workspace. These tools let you see them, share notes, and ask or tell them things.")
-	c := caller{b, self, r.Context()}
+	server := newServer(instructionsFor(self))
+	c := caller{b, self, route.OwnOrigin(r), r.Context()}
 	c.addRosterTools(server)
 	c.addMessageTools(server)
+	c.addTaskTools(server)
 	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes,
 	}).ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context()))) // so that a waiting asker still learns its request's id

@@ -9,6 +9,7 @@ import (
 	"localterm/automation/api"
 	"localterm/automation/board"
 	"localterm/automation/control"
+	"localterm/automation/crew"
 	"localterm/automation/gateway"
 	"localterm/automation/mcp"
 	"localterm/automation/route"
@@ -43,10 +44,13 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	workers = append(workers, automating...)
 	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
 
+	team := crew.New(home)
+	workers = append(workers, func(ctx context.Context) { team.Run(ctx, events) })
+	api.RegisterEpics(table, team)
 	requests := board.OpenRequests(home, events)
 	workers = append(workers, requests.Run)
-	table.Mount(mcp.Bus{Fleet: agent.Fleet{Home: home}, Requests: requests, Events: events}, agent.MCPPath)
-	v1 := gateway.New(home, events)
+	table.Mount(mcp.Bus{Crew: team, Requests: requests, Events: events}, agent.MCPPath)
+	v1 := gateway.New(team, events)
 	workers = append(workers, v1.Run)
 	table.Mount(v1, gateway.Path)
 

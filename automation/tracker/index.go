@@ -149,11 +149,11 @@ func (r Repo) Warning(now time.Time) string {
 // All is every record, gone ones too.
 func (x *Index) All() []*Record { return x.all }
 
-// Issues is a repository's issues in a state, or in any for "all", the most recently updated first.
+// Issues is a repository's issues, or for "" those of all, in a state or in any for "all". The most recently updated come first.
 func (x *Index) Issues(repo, state string) (issues []*Record) {
-	name := x.Canonical(Ref{Repo: repo}).Repo
+	wanted := x.Repo(repo)
 	for _, r := range x.all {
-		if r.Kind == Issue && !r.Gone() && (state == "all" || r.State == state) && x.Canonical(r.Task).Repo == name {
+		if own := x.Repo(r.Task.Repo); own != nil && (repo == "" || own == wanted) && r.Kind == Issue && !r.Gone() && (state == "all" || r.State == state) {
 			issues = append(issues, r)
 		}
 	}

@@ -38,6 +38,14 @@ func (d Draft) Check(x *Index) error {
 	return nil
 }
 
+// Link reads a draft's links as people write them. A bare number is one of repo's.
+func (d *Draft) Link(parent string, blockedBy []string, repo string) (err error) {
+	if d.Parent, err = ParseOptional(parent, repo); err == nil {
+		d.BlockedBy, err = ParseRefs(blockedBy, repo)
+	}
+	return err
+}
+
 func (d Draft) links() []Ref {
 	if d.Parent == (Ref{}) {
 		return d.BlockedBy

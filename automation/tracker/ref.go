@@ -55,6 +55,23 @@ func ParseRef(text, repo string) (Ref, error) {
 	return Ref{name, int(n)}, CheckRepoName(name)
 }
 
+// ParseOptional is ParseRef, with the zero Ref for "".
+func ParseOptional(text, repo string) (Ref, error) {
+	if text == "" {
+		return Ref{}, nil
+	}
+	return ParseRef(text, repo)
+}
+
+// ParseRefs is ParseRef for each.
+func ParseRefs(texts []string, repo string) (refs []Ref, err error) {
+	refs = make([]Ref, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		refs[i], err = ParseRef(texts[i], repo)
+	}
+	return refs, err
+}
+
 func fromURL(text string) (repo, number string) {
 	address, err := url.Parse(text)
 	if err != nil {

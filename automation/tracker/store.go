@@ -17,6 +17,8 @@ const (
 	Folder = "tracker"
 	// ReposFile lists the repositories and local projects.
 	ReposFile = "repos.json"
+	// RecordsSuffix ends the name of the file with one repository's records.
+	RecordsSuffix = ".records.json"
 
 	formatVersion = 1
 	// MaxRecords limits one repository or project.
@@ -103,7 +105,7 @@ func (s *Store) catalogFile() registry.File[Catalog] {
 }
 
 func (s *Store) contentFile(repo Repo) registry.File[Content] {
-	return registry.File[Content]{Path: s.Home.Path(Folder, repo.Key+".records.json"), Version: formatVersion}
+	return registry.File[Content]{Path: s.Home.Path(Folder, repo.Key+RecordsSuffix), Version: formatVersion}
 }
 
 // Catalog reads the list of repositories.

@@ -38,6 +38,7 @@ export function svg(tag: string, attributes: Record<string, string>, ...children
 const drawings = {
   sessions: "M3 5h18v14H3zM7 10l3 2.5L7 15M13 15h4",
   agents: "M5 8h14v11H5zM12 4v4M9.5 12.5v2M14.5 12.5v2M2 12v3M22 12v3",
+  epics: "M3 9.5h5v5H3zM16 4h5v5h-5zM16 15h5v5h-5zM8 12h4M16 6.5h-4v11h4",
   automations: "M13 3L5 14h6l-1 7 8-11h-6z",
   triage: "M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5",
   changes: "M12 4v10M7 9h10M7 19h10",

@@ -10,6 +10,7 @@ import { agentsView } from "./agents";
 import { appearanceView } from "./appearance";
 import { automationsView } from "./automations";
 import { changesView } from "./changes";
+import { epicsView } from "./epics";
 import { listAutomations } from "./model";
 import { secretsView } from "./secrets";
 import { sessionsView } from "./sessions";
@@ -22,6 +23,7 @@ export const views = [
   { id: "triage", title: "Triage", show: triageView },
   { id: "changes", title: "Changes", show: changesView },
   { id: "agents", title: "Agents", show: agentsView },
+  { id: "epics", title: "Epics", show: epicsView },
   { id: "secrets", title: "Secrets", show: secretsView },
   { id: "appearance", title: "Appearance", show: appearanceView },
   { id: "settings", title: "Settings", show: settingsView },

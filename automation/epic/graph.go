@@ -1,0 +1,118 @@
+package epic
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A graph is the members by their place in key order.
+type graph struct {
+	needs, neededBy [][]int
+	// order has each member after all that it needs. Those on or behind a cycle are missing.
+	order   []int
+	tangled []int // those
+	wave    []int
+}
+
+func newGraph(members []Facts) graph {
+	n := len(members)
+	g := graph{needs: make([][]int, n), neededBy: make([][]int, n), wave: make([]int, n)}
+	place := make(map[string]int, n)
+	for i, m := range members {
+		place[m.Key] = i
+	}
+	waiting := make([]int, n)
+	for i, m := range members {
+		for _, key := range m.Needs {
+			if j, ok := place[key]; ok && j != i {
+				g.needs[i] = append(g.needs[i], j)
+			}
+		}
+		slices.Sort(g.needs[i])
+		g.needs[i] = slices.Compact(g.needs[i])
+		for _, j := range g.needs[i] {
+			g.neededBy[j] = append(g.neededBy[j], i)
+		}
+		if waiting[i] = len(g.needs[i]); waiting[i] == 0 {
+			g.order = append(g.order, i)
+		}
+	}
+	last := -1
+	for next := 0; next < len(g.order); next++ {
+		j := g.order[next]
+		last = max(last, g.wave[j])
+		for _, i := range g.neededBy[j] {
+			g.wave[i] = max(g.wave[i], g.wave[j]+1)
+			if waiting[i]--; waiting[i] == 0 {
+				g.order = append(g.order, i)
+			}
+		}
+	}
+	for i := range members {
+		if waiting[i] > 0 {
+			g.tangled, g.wave[i] = append(g.tangled, i), last+1
+		}
+	}
+	slices.SortFunc(g.order, func(a, b int) int { return (g.wave[a]-g.wave[b])*n + a - b })
+	return g
+}
+
+// criticalPath is the longest chain, first dependency first. Of equals, the member with the lower key wins at each step back.
+func (g graph) criticalPath() (path []int) {
+	if len(g.order) == 0 {
+		return nil
+	}
+	deepest := g.wave[g.order[len(g.order)-1]]
+	for wave, candidates := deepest, g.order; wave >= 0; wave-- {
+		i := candidates[slices.IndexFunc(candidates, func(j int) bool { return g.wave[j] == wave })]
+		path, candidates = append(path, i), g.needs[i]
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// A set has one bit for each member.
+type set []uint64
+
+// absorb adds member i and all of other, and says whether that was news.
+func (s set) absorb(i int, other set) (grew bool) {
+	grew = s[i/64]&(1<<(i%64)) == 0
+	s[i/64] |= 1 << (i % 64)
+	for w, word := range other {
+		grew = grew || word&^s[w] != 0
+		s[w] |= word
+	}
+	return grew
+}
+
+// behind counts, for each unfinished member, the others that wait for it through unfinished members.
+func (g graph) behind(members []Facts) []int {
+	words := len(members)/64 + 1
+	all := make(set, words*len(members))
+	of := func(i int) set { return all[i*words : (i+1)*words] }
+	gather := func(j int) (grew bool) {
+		for _, i := range g.neededBy[j] {
+			if !members[j].Done && !members[i].Done {
+				grew = of(j).absorb(i, of(i)) || grew
+			}
+		}
+		return grew
+	}
+	for todo := slices.Clone(g.tangled); len(todo) > 0; { // these have no order, so they go round until nothing is new
+		j := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; gather(j) {
+			todo = append(todo, g.needs[j]...)
+		}
+	}
+	for _, j := range slices.Backward(g.order) {
+		gather(j)
+	}
+	counts := make([]int, len(members))
+	for j := range members {
+		of(j)[j/64] &^= 1 << (j % 64)
+		for _, word := range of(j) {
+			counts[j] += bits.OnesCount64(word)
+		}
+	}
+	return counts
+}
