@@ -192,15 +192,15 @@ func (c *closeTerminal) check() error {
 }
 
 func (c *closeTerminal) run(ctx context.Context, team crew.Crew, _ string) (event, error) {
-	t, err := byNumber(ctx, fleet, c.Terminal)
+	t, err := byNumber(ctx, team.Fleet, c.Terminal)
 	if err == nil {
 		_, err = t.Session.Kill(ctx)
 	}
 	return nil, err
 }
 
-func byNumber(ctx context.Context, team crew.Crew, number int64) (agent.Terminal, error) {
-	t, found, err := team.Fleet.ByNumber(ctx, number)
+func byNumber(ctx context.Context, fleet agent.Fleet, number int64) (agent.Terminal, error) {
+	t, found, err := fleet.ByNumber(ctx, number)
 	if !found && err == nil {
 		err = fmt.Errorf("no terminal %d is running", number)
 	}

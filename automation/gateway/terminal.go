@@ -51,7 +51,7 @@ func (g *Gateway) streamTerminals(s *stream) {
 }
 
 func (all *terminals) attachAll() {
-	metas, _, _ := all.fleet.Home.List() // those that can be read
+	metas, _, _ := all.Fleet.Home.List() // those that can be read
 	for _, meta := range metas {
 		all.offer(meta)
 	}
@@ -69,7 +69,7 @@ func (all *terminals) offer(meta registry.Meta) {
 }
 
 func (all *terminals) attach(meta registry.Meta) (*terminal, error) {
-	session, number := client.Session{Dir: all.fleet.Home.Dir(meta.ID)}, meta.Spawn.Terminal
+	session, number := client.Session{Dir: all.Fleet.Home.Dir(meta.ID)}, meta.Spawn.Terminal
 	host, err := session.Stream(wire.StreamRequest{History: snapshotRows})
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (all *terminals) find(number int64) (*terminal, error) {
 	if t != nil {
 		return t, nil
 	}
-	running, err := byNumber(all.ctx, all.fleet, number)
+	running, err := byNumber(all.ctx, all.Fleet, number)
 	if err != nil {
 		return nil, err
 	}

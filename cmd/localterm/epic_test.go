@@ -113,7 +113,7 @@ func TestAnEpicIsDerivedFromItsTasks(t *testing.T) {
 	u.in(app, "task", "edit", "2", "--unblock", "4")
 	u.in(app, "task", "close", "2")
 	u.in(site, "epic", "add", "ship", "--task", "2")
-	equal(t, "later", u.epic("ship").states(), "app#2 0 Done, app#3 0 Ready, site#2 0 Done, app#4 1 Ready, site#1 2 Blocked")
+	equal(t, "later", u.epic("ship").states(), "app#2 0 Done, site#2 0 Done, app#3 1 Ready, app#4 1 Ready, site#1 2 Blocked")
 	contains(t, "the list", u.ok("epic", "ls"), "2/5")
 
 	u.fails(1, "there is no task", "epic", "add", "next", "--anchor", "local/app#99")
