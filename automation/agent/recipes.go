@@ -65,12 +65,6 @@ func (f Fleet) Agents() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(builtInRecipes())), maps.Keys(config.Agents)))))
 }
 
-// CheckAgent refuses an id that cannot be spawned.
-func (f Fleet) CheckAgent(id string) error {
-	_, err := f.recipe(id)
-	return err
-}
-
 func (f Fleet) recipe(id string) (recipe, error) {
 	config, err := f.Home.Config()
 	if own, ok := config.Agents[id]; ok {

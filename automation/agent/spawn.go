@@ -58,11 +58,11 @@ type Spawned struct {
 	Warnings []string
 }
 
-// Spawn starts an agent or a shell as an ordinary session, with this process's environment.
-func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
+// Check refuses an order that is wrong in itself, and spells its role properly.
+func (f Fleet) Check(order *Order) error {
 	if order.Agent != "" {
-		if err := f.CheckAgent(order.Agent); err != nil {
-			return spawned, err
+		if _, err := f.recipe(order.Agent); err != nil {
+			return err
 		}
 	}
 	role := slices.IndexFunc(Roles(), func(role string) bool { return strings.EqualFold(role, order.Role) })
@@ -70,10 +70,18 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 	case role >= 0:
 		order.Role = Roles()[role]
 	case order.Role != "":
-		return spawned, fmt.Errorf("the role %.100q is none of %s", order.Role, strings.Join(Roles(), ", "))
+		return fmt.Errorf("the role %.100q is none of %s", order.Role, strings.Join(Roles(), ", "))
 	}
 	if len(order.Prompt) > wire.MaxInjectBytes {
-		return spawned, fmt.Errorf("the prompt is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
+		return fmt.Errorf("the prompt is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
+	}
+	return nil
+}
+
+// Spawn starts an agent or a shell as an ordinary session, with this process's environment.
+func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
+	if err := f.Check(&order); err != nil {
+		return spawned, err
 	}
 	// Under a lock, so that two orders for one workspace give one agent.
 	err = registry.WithLock(f.Home.Path("spawn.lock"), func() error {

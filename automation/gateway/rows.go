@@ -20,7 +20,7 @@ type state struct {
 	terminals  []agent.Terminal
 	snippets   map[string]board.Usage
 	warnings   []string
-	tasks      *tracker.Index
+	tasks      tracker.Index
 }
 
 func survey(ctx context.Context, team crew.Crew) state {
@@ -37,7 +37,7 @@ func survey(ctx context.Context, team crew.Crew) state {
 			warnings = append(warnings, err.Error())
 		}
 	}
-	return state{workspaces, terminals, snippets, list(slices.Compact(warnings)), tasks}
+	return state{workspaces, terminals, snippets, list(slices.Compact(warnings)), *tasks}
 }
 
 func (s state) snapshot() event {
@@ -66,12 +66,12 @@ func (s state) workspaceRow(w agent.Workspace) object {
 	issues := []*crew.Summary{}
 	for _, ref := range s.tasks.Unit(w.Task) {
 		if r := s.tasks.Get(ref); r != nil && r.Kind == tracker.Issue {
-			issues = append(issues, crew.Summarize(s.tasks, r))
+			issues = append(issues, crew.Summarize(&s.tasks, r))
 		}
 	}
 	return object{
 		"key": w.Key, "name": w.Name, "dir": w.Dir, "repo": orNull(w.Repo), "branch": orNull(w.Branch), "role": orNull(w.Role),
-		"blocker": w.Blocker, "created_at": w.CreatedAt, "sessions": sessions, "pr": crew.Summarize(s.tasks, s.tasks.PullRequest(w.Task)), "gh_issues": issues,
+		"blocker": w.Blocker, "created_at": w.CreatedAt, "sessions": sessions, "pr": crew.Summarize(&s.tasks, s.tasks.PullRequest(w.Task)), "gh_issues": issues,
 		"recent_snippets": list(s.snippets[w.Key].Recent), "snippet_count": s.snippets[w.Key].Count,
 	}
 }
@@ -95,7 +95,7 @@ func stateRow(spawn *registry.Spawn, known *wire.Agent) object {
 
 // taskRow is the record that leads a workspace: its pull request, or else its issue.
 func (s state) taskRow(w agent.Workspace) object {
-	lead := crew.Summarize(s.tasks, cmp.Or(s.tasks.PullRequest(w.Task), s.tasks.Get(w.Task)))
+	lead := crew.Summarize(&s.tasks, cmp.Or(s.tasks.PullRequest(w.Task), s.tasks.Get(w.Task)))
 	if lead == nil {
 		return nil
 	}
