@@ -135,10 +135,10 @@ func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isLast func(T
 			return nil, err
 		}
 		next := p.cache.Pages[q.url].Next
-		if !fresh && next == "" && len(entries) >= pageSize {
+		if next == "" && len(entries) >= pageSize { // asked of a fresh page too, so that the next poll gets a 304 for that
 			if last, err := isLast(entries[len(entries)-1]); err != nil {
 				return nil, err
-			} else if q.afresh = !last; q.afresh {
+			} else if q.afresh = !last && !fresh; q.afresh {
 				continue
 			}
 		}

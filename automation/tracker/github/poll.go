@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -150,8 +151,12 @@ func (p *poll) links(ctx context.Context, of *item, feature string, counted *cou
 	if counted != nil && counted.Total == 0 || counted == nil && (p.cache.denies(feature) || of.State != tracker.Open && !known) {
 		return nil, nil
 	}
-	// A parent has at most one page of sub-issues, and an issue fewer blockers than that.
-	others, err := list(ctx, p, q, func(item) (bool, error) { return counted == nil || counted.Total <= pageSize, nil })
+	fitsOnePage := func(item) (bool, error) { return counted == nil || counted.Total <= pageSize, nil }
+	others, err := list(ctx, p, q, fitsOnePage)
+	if slices.ContainsFunc(others, p.hasMoved) { // which changes no count
+		q.stamp += tracker.Moved
+		others, err = list(ctx, p, q, fitsOnePage)
+	}
 	if isGone(err) {
 		if _, err = p.ask(ctx, issue, ""); err == nil && counted == nil { // the issue is there, so the feature is not
 			p.cache.deny(feature)
@@ -165,6 +170,11 @@ func (p *poll) links(ctx context.Context, of *item, feature string, counted *cou
 		}
 	}
 	return refs, err
+}
+
+func (p *poll) hasMoved(it item) bool {
+	r := p.records[it.Task.Number]
+	return r != nil && p.isOurs(it.Task) && r.State == tracker.Moved
 }
 
 // toLinks keeps only the names of this repository's issues, as the listing has the rest.
