@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -57,27 +58,45 @@ func TestSnapshotPlusRemainderIsTheWholeStream(t *testing.T) {
 	for range 3000 {
 		cols, rows, stream := 2+random.IntN(11), 1+random.IntN(6), randomStream(random)
 		cut := random.IntN(len(stream) + 1)
-		context := []any{fmt.Sprint(cols, rows), stream[:cut], stream[cut:]}
-		whole, live, viewer := New(cols, rows), New(cols, rows), New(cols, rows)
-		whole.Feed(stream)
-
-		live.Feed(stream[:cut])
-		resumed := restored(t, live)
-		viewer.Reply = func(answer []byte) { t.Fatalf("%q: a viewer answered %q", context, answer) }
-		viewer.Feed(live.Snapshot(5))
-		live.Forward = viewer.Feed
-		live.Feed(stream[cut:])
-		resumed.Feed(stream[cut:])
-		sameState(t, live, whole, context...)
-		sameState(t, resumed, whole, context...)
-		if resumed.CursorLine() != whole.CursorLine() {
-			t.Fatalf("%q: line %d after a checkpoint, want %d", context, resumed.CursorLine(), whole.CursorLine())
-		}
-		for _, terminal := range []*Terminal{live, whole} {
-			terminal.Feed([]byte("\x18")) // a viewer gets a cut character only once it is settled
-		}
-		sameState(t, viewer, whole, context...)
+		checkJoining(t, cols, rows, stream[:cut], stream[cut:])
 	}
+}
+
+func FuzzSnapshot(f *testing.F) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 100 {
+		stream := randomStream(random)
+		cut := random.IntN(len(stream) + 1)
+		f.Add(stream[:cut], stream[cut:], uint8(random.Uint32()))
+	}
+	f.Fuzz(func(t *testing.T, before, after []byte, size uint8) {
+		checkJoining(t, 2+int(size&15), 1+int(size>>4&7), before, after)
+	})
+}
+
+// checkJoining holds a viewer and a replay that both begin between two parts of a stream to a terminal that saw it whole.
+func checkJoining(t *testing.T, cols, rows int, before, after []byte) {
+	t.Helper()
+	context := []any{fmt.Sprint(cols, rows), before, after}
+	whole, live, viewer := New(cols, rows), New(cols, rows), New(cols, rows)
+	whole.Feed(slices.Concat(before, after))
+
+	live.Feed(before)
+	resumed := restored(t, live)
+	viewer.Reply = func(answer []byte) { t.Fatalf("%q: a viewer answered %q", context, answer) }
+	viewer.Feed(live.Snapshot(5))
+	live.Forward = viewer.Feed
+	live.Feed(after)
+	resumed.Feed(after)
+	sameState(t, live, whole, context...)
+	sameState(t, resumed, whole, context...)
+	if resumed.CursorLine() != whole.CursorLine() {
+		t.Fatalf("%q: line %d after a checkpoint, want %d", context, resumed.CursorLine(), whole.CursorLine())
+	}
+	for _, terminal := range []*Terminal{live, whole} {
+		terminal.Feed([]byte("\x18")) // a viewer gets a cut character only once it is settled
+	}
+	sameState(t, viewer, whole, context...)
 }
 
 func allText(t *Terminal) string {

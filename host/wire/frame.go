@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -25,7 +26,11 @@ const (
 	FrameWhole    = 'W' // from the host: a snapshot with history, as the first one has
 )
 
-const maxFrameBytes = 256 << 20
+const (
+	maxFrameBytes = 256 << 20
+	// trustedFrameBytes is how much memory a header gets on its word alone. The rest grows as the payload comes.
+	trustedFrameBytes = 2 << 20
+)
 
 // WriteFrame sends one frame in one write.
 func WriteFrame(w io.Writer, kind byte, payload []byte) error {
@@ -35,7 +40,7 @@ func WriteFrame(w io.Writer, kind byte, payload []byte) error {
 	return err
 }
 
-// ReadFrame receives one frame.
+// ReadFrame receives one frame. It gives io.EOF only between two.
 func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) {
 	var header [5]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
@@ -45,8 +50,15 @@ func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) {
 	if length > maxFrameBytes {
 		return 0, nil, fmt.Errorf("a frame of %d bytes is over the limit", length)
 	}
-	payload = make([]byte, length)
-	_, err = io.ReadFull(r, payload)
+	for err == nil && len(payload) < int(length) {
+		have := len(payload)
+		more := min(int(length)-have, max(have, trustedFrameBytes))
+		payload = append(make([]byte, 0, have+more), payload...)[:have+more]
+		_, err = io.ReadFull(r, payload[have:])
+	}
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
 	return header[0], payload, err
 }
 
