@@ -19,7 +19,8 @@ import (
 type Host struct {
 	dir            registry.Dir
 	claim          *registry.Claim
-	saving         sync.Mutex // held, before mu, while meta.json is written
+	saving         sync.Mutex  // held, before mu, while meta.json is written
+	saveAgain      *time.Timer // under saving: set while the disk refuses
 	terminal       *terminal
 	child          int // the program's pid
 	prober         *ready.Prober

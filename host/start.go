@@ -41,10 +41,14 @@ func Main() int {
 	}
 	h, listener, err := start(launch)
 	if err != nil {
-		_ = json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()}) // the launcher may be gone
+		if json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()}) != nil && launch.Ticket != nil {
+			os.RemoveAll(string(launch.Dir)) // the launcher is gone, and the folder may have a record
+		}
 		return 1
 	}
-	_ = json.NewEncoder(os.Stdout).Encode(wire.Launched{Meta: h.meta}) // the session goes on without it
+	if json.NewEncoder(os.Stdout).Encode(wire.Launched{Meta: h.meta}) != nil && h.hasLostItsName() {
+		h.kill(registry.ReasonKilled)
+	}
 	go func() {
 		<-stop // as at a shutdown, so the session counts as lost rather than as killed on purpose
 		h.kill(registry.ReasonLost)
@@ -53,6 +57,18 @@ func Main() int {
 	h.begin()
 	h.run(listener)
 	return 0
+}
+
+// hasLostItsName is for a host whose launcher died, and so stopped holding the name for it, before it was recorded.
+func (h *Host) hasLostItsName() (lost bool) {
+	if home := h.dir.Home(); h.meta.Name != "" {
+		_ = home.WithNames(func() error { // in doubt, the session goes on
+			running, _, err := home.Named(h.meta.Name)
+			lost = len(running) > 1
+			return err
+		})
+	}
+	return lost
 }
 
 // enterScope runs beside the session, which works without a scope too.
@@ -108,6 +124,9 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 		err = h.claim.WriteUnsynced(h.meta)
 	} else {
 		err = errors.Join(h.claim.Reserve(), h.claim.Write(h.meta))
+	}
+	if err == nil && launch.Ticket != nil {
+		err = os.Symlink(m.ID, string(launch.Ticket))
 	}
 	if err != nil {
 		_ = syscall.Kill(-h.child, syscall.SIGKILL) // it may be gone already

@@ -19,6 +19,7 @@ const (
 	// recentOutput is how long after its last output a session still counts as running.
 	recentOutput = 750 * time.Millisecond
 	saveDelay    = 200 * time.Millisecond
+	saveRetry    = time.Second
 )
 
 func (h *Host) status() wire.Status {
@@ -78,6 +79,7 @@ func (h *Host) currentMeta() registry.Meta {
 }
 
 // save stores the record as it stands, without holding up the output while the disk syncs.
+// After a failure it keeps trying, and tells those who read the record once it is there.
 func (h *Host) save() error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
@@ -88,7 +90,17 @@ func (h *Host) save() error {
 	if exited || h.options.OneShot {
 		return nil
 	}
-	return h.claim.Write(meta)
+	err := h.claim.Write(meta)
+	if err != nil && h.saveAgain == nil {
+		h.saveAgain = time.AfterFunc(saveRetry, func() { _ = h.save() }) // which comes back here
+	} else if err != nil {
+		h.saveAgain.Reset(saveRetry)
+	} else if h.saveAgain != nil {
+		h.saveAgain.Stop()
+		h.saveAgain = nil
+		h.locked(func() { h.announce(wire.Event{Type: wire.EventUpdated}) })
+	}
+	return err
 }
 
 // saveSoon stores a change that nobody waits for. The caller holds mu.

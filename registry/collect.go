@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"localterm/registry/atomicfile"
 )
 
 // How long ended sessions are kept, and how much they may hold together.
@@ -66,8 +68,7 @@ func (d Dir) size() (bytes int64) {
 	return bytes
 }
 
-// Tidy is what a host does as it leaves: Collect, and removing folders whose start never
-// finished. Unless the host leaves much behind, once a minute is enough.
+// Tidy is what a host does as it leaves: Collect and Sweep. Unless the host leaves much behind, once a minute is enough.
 func (d Dir) Tidy(now time.Time) {
 	home := d.Home()
 	stamp := home.Path("collected")
@@ -79,13 +80,29 @@ func (d Dir) Tidy(now time.Time) {
 	}
 	metas, _, _ := home.List()
 	home.Collect(metas, now)
-	ids, _ := home.IDs()
+	home.Sweep(now)
+}
+
+// abandonedAfter is longer than any start or write takes.
+const abandonedAfter = time.Minute
+
+// Sweep removes what killed processes have left half done: drafts of files, and sessions' folders without a record.
+func (h Home) Sweep(now time.Time) {
+	isAbandoned := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && now.Sub(info.ModTime()) > abandonedAfter
+	}
+	entries, _ := os.ReadDir(string(h))
+	for _, entry := range entries {
+		if path := h.Path(entry.Name()); atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
+			os.Remove(path)
+		}
+	}
+	ids, _ := h.IDs()
 	for _, id := range ids {
-		dir := home.Dir(id)
-		if _, err := os.Stat(dir.Path(metaFile)); errors.Is(err, fs.ErrNotExist) {
-			if info, err := os.Stat(string(dir)); err == nil && now.Sub(info.ModTime()) > KeepEndedFor {
-				_ = dir.Remove() // tried again at the next collection
-			}
+		dir := h.Dir(id)
+		if _, err := os.Stat(dir.Path(metaFile)); errors.Is(err, fs.ErrNotExist) && isAbandoned(string(dir)) {
+			_ = dir.Remove() // tried again at the next sweep
 		}
 	}
 }

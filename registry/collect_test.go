@@ -66,8 +66,20 @@ func TestTidyRemovesAbandonedStartsButNoUnreadableRecord(t *testing.T) {
 	check(t, os.Mkdir(string(home.Dir("starting")), 0o700))
 	check(t, os.Mkdir(string(home.Dir("abandoned")), 0o700))
 	for _, id := range []string{"newer", "abandoned"} {
-		check(t, os.Chtimes(string(home.Dir(id)), now, now.Add(-25*time.Hour)))
+		check(t, os.Chtimes(string(home.Dir(id)), now, now.Add(-2*time.Minute)))
 	}
 	leaving.Tidy(now)
 	wantFolders(t, home, "leaving", "newer", "starting")
+}
+
+func TestSweepRemovesOnlyAbandonedDrafts(t *testing.T) {
+	home, now := newHome(t), time.Now()
+	for name, age := range map[string]time.Duration{".a.json.1.draft": time.Hour, ".a.json.2.draft": time.Second, "a.json": time.Hour, "mine.draft": time.Hour} {
+		check(t, os.WriteFile(home.Path(name), nil, 0o600))
+		check(t, os.Chtimes(home.Path(name), now, now.Add(-age)))
+		home.Sweep(now)
+		if _, err := os.Stat(home.Path(name)); (err != nil) != (name == ".a.json.1.draft") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
 }

@@ -78,6 +78,9 @@ func (h Home) matches(ref string) ([]string, error) {
 	return slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, ref) }), err
 }
 
+// WithNames runs work while no other process can give a session a name.
+func (h Home) WithNames(work func() error) error { return WithLock(h.Path("names.lock"), work) }
+
 // Named returns the ids of the running sessions with this name, and of the newest ended one.
 func (h Home) Named(name string) (running []string, lastEnded string, err error) {
 	ids, err := h.IDs()

@@ -130,7 +130,7 @@ func (e *Engine) setPending(a *Automation, cause *Cause) error {
 	})
 }
 
-// debounce fires an automation once its signals have stopped. The caller holds mu.
+// debounce fires an automation once its signals have stopped, and there is room to store that. The caller holds mu.
 func (e *Engine) debounce(id string, t *armed) {
 	if t.timer != nil {
 		t.timer.Reset(debounceTime)
@@ -139,8 +139,12 @@ func (e *Engine) debounce(id string, t *armed) {
 	t.timer = time.AfterFunc(debounceTime, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		if e.armed[id] == t && e.life.Err() == nil {
-			logFailure("start a run", e.fire(e.state.find(id)))
+		if e.armed[id] != t || e.life.Err() != nil {
+			return
+		}
+		if err := e.fire(e.state.find(id)); err != nil {
+			logFailure("start a run", err)
+			t.timer.Reset(storeRetry)
 		}
 	})
 }

@@ -68,6 +68,7 @@ func Open(parts Parts) *Engine {
 			}
 		}
 	}
+	e.store.removeDiscarded(e.state)
 	e.inherited = e.state.Tasks
 	e.rearm()
 	return e
@@ -79,6 +80,9 @@ func (e *Engine) Run(ctx context.Context) {
 	e.DropUnknownSecrets()
 	e.locked(e.resume)
 	e.working.Go(func() { e.followSessions(events) })
+	if _, err := os.Stat(e.Home.Path(storeFile)); err == nil { // a supervisor may have died in the midst of a deletion
+		e.working.Go(e.sweep)
+	}
 	e.keepTime(ctx)
 	e.locked(e.end)
 	e.working.Wait()
@@ -99,16 +103,17 @@ func (e *Engine) commit(edit func(*state) error) error {
 	if err := edit(after); err != nil {
 		return err
 	}
+	kept := after.runIDs()
+	for id := range before.runIDs() {
+		if !kept[id] {
+			after.Discarded = append(after.Discarded, id)
+		}
+	}
 	if err := e.store.save(after); err != nil {
 		return err
 	}
 	e.state = after
-	kept := after.runIDs()
-	for id := range before.runIDs() {
-		if !kept[id] {
-			os.RemoveAll(e.store.runDir(id))
-		}
-	}
+	e.store.removeDiscarded(after)
 	e.rearm()
 	return nil
 }
@@ -207,7 +212,7 @@ func (e *Engine) Reset(id string, clearHistory bool) (View, error) {
 	})
 }
 
-// Delete removes an automation. A run under way goes on.
+// Delete removes an automation and its runs' sessions. A run under way goes on, and its session goes afterwards.
 func (e *Engine) Delete(id string) error {
 	var deleted Automation
 	e.mu.Lock()
@@ -223,6 +228,7 @@ func (e *Engine) Delete(id string) error {
 	if err == nil {
 		e.Deleted(deleted)
 		e.Changed()
+		e.sweep()
 	}
 	return err
 }

@@ -24,7 +24,7 @@ type rig struct {
 	stop   func()
 }
 
-func (r *rig) Start(Task) (string, error) { r.starts.Add(1); return "", nil }
+func (r *rig) Start(Task) (string, error) { r.starts.Add(1); return "session", nil }
 
 func (r *rig) Await(ctx context.Context, task Task) Outcome {
 	length, _ := time.ParseDuration(task.Spec.Runner.Command)
@@ -223,5 +223,34 @@ func TestWhatCannotBeStoredDoesNotHappen(t *testing.T) {
 		time.Sleep(2 * storeRetry)
 		r.expect(hook, "")
 		r.expect(timed, "00:01 completed")
+	})
+}
+
+func TestAnAcceptedWebhookWaitsForRoomOnTheDisk(t *testing.T) {
+	withRig(t, func(r *rig) {
+		a := r.add(`"kind":"webhook"`, "0s", "")
+		r.must(r.Webhook(a.Trigger.ID))
+		away := string(r.home) + ".away"
+		r.must(os.Rename(string(r.home), away))
+		time.Sleep(time.Minute)
+		r.expect(a, "")
+		r.must(os.Rename(away, string(r.home)))
+		time.Sleep(time.Hour)
+		r.expect(a, "00:01 completed")
+	})
+}
+
+func TestFoldersThatACrashKeptFromBeingRemovedGoAtTheNextStart(t *testing.T) {
+	withRig(t, func(r *rig) {
+		a := r.add(`"kind":"webhook"`, "0s", "")
+		id, err := r.RunNow(a.ID)
+		r.must(err)
+		r.expect(a, "00:00 completed")
+		r.must(r.Delete(a.ID))
+		r.must(os.Mkdir(r.store.runDir(id), 0o700))
+		r.restart(0)
+		if _, err := os.Stat(r.store.runDir(id)); err == nil {
+			r.Error("the folder is left")
+		}
 	})
 }

@@ -29,6 +29,8 @@ type state struct {
 	// Tasks is the runs under way. They outlast a cleared history and a deleted automation.
 	Tasks    []Task     `json:"tasks"`
 	SetAside []setAside `json:"setAside,omitempty"`
+	// Discarded is the runs that the last change dropped, whose folders a crash may have left.
+	Discarded []string `json:"discarded,omitempty"`
 }
 
 // setAside is a record that could not be read. It stays in the file, for its owner to mend.
@@ -91,7 +93,7 @@ func (st store) load() (*state, error) {
 	if file.Version < 1 || file.Automations == nil {
 		return &state{}, fmt.Errorf("%s is not a file of automations: it lacks a version or the list", path)
 	}
-	s, records := &state{Tasks: file.Tasks}, file.Automations
+	s, records := &state{Tasks: file.Tasks, Discarded: file.Discarded}, file.Automations
 	for _, earlier := range file.SetAside { // they may have been mended
 		records = append(records, earlier.Record)
 	}
@@ -168,6 +170,14 @@ func checkStored(a *Automation) error {
 func isPlainID(id string) bool { return id != "." && filepath.IsLocal(id) && id == filepath.Base(id) }
 
 func (st store) runDir(runID string) string { return st.home.Path("runs", runID) }
+
+func (st store) removeDiscarded(s *state) {
+	for _, id := range s.Discarded {
+		if isPlainID(id) {
+			os.RemoveAll(st.runDir(id))
+		}
+	}
+}
 
 type storedOutput struct {
 	atomicfile.Versioned

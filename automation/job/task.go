@@ -40,13 +40,19 @@ type Outcome struct {
 
 // An Executor runs one kind of runner, in a process that outlives the supervisor.
 type Executor interface {
-	// Start begins a run. It names the session that the run is in, if any.
+	// Start begins a run, unless an earlier supervisor has. It names the session that the run is in, if any.
 	Start(task Task) (sessionID string, err error)
-	// Await waits for a run that this supervisor, or an earlier one, has begun or was about to begin.
+	// Await waits for a run that this supervisor, or an earlier one, has begun.
 	// If ctx ends first, its result is ignored.
 	Await(ctx context.Context, task Task) Outcome
 	// Tidy is called once the outcome is stored. underWay says whether a run is.
 	Tidy(task Task, underWay func(runID string) bool)
+}
+
+// A Sweeper is an Executor that keeps something of finished runs outside their folders.
+type Sweeper interface {
+	// Sweep removes what is left of the runs that are not in use.
+	Sweep(inUse func(automationID, runID string) bool)
 }
 
 // RunNow starts a run by hand, whatever state the automation is in, and returns once it has begun.
@@ -66,7 +72,7 @@ func (e *Engine) RunNow(id string) (runID string, err error) {
 	})
 	var begun <-chan struct{}
 	if err == nil {
-		begun = e.pursue(task, true)
+		begun = e.pursue(task)
 	}
 	if e.mu.Unlock(); err == nil {
 		<-begun
@@ -103,7 +109,7 @@ func (e *Engine) launch(edit func(s *state, start func(*Automation, Cause))) err
 		return nil
 	})
 	for i := 0; err == nil && i < len(tasks); i++ {
-		e.pursue(tasks[i], true)
+		e.pursue(tasks[i])
 	}
 	return err
 }
@@ -111,7 +117,7 @@ func (e *Engine) launch(edit func(s *state, start func(*Automation, Cause))) err
 // resume takes up what an earlier supervisor has left. The caller holds mu.
 func (e *Engine) resume() {
 	for _, task := range e.inherited {
-		e.pursue(task, false)
+		e.pursue(task)
 	}
 	for _, a := range e.state.Automations {
 		// A run that waits its turn is started by the end of the one before it.
@@ -122,17 +128,17 @@ func (e *Engine) resume() {
 }
 
 // pursue sees a run to its end. The channel is closed once it has begun, or failed to. The caller holds mu.
-func (e *Engine) pursue(task Task, isNew bool) <-chan struct{} {
+func (e *Engine) pursue(task Task) <-chan struct{} {
 	begun, executor := make(chan struct{}), e.Executors[task.Spec.Runner.Kind]
 	if task.Dir = e.store.runDir(task.RunID); e.life.Err() != nil {
-		close(begun) // the next supervisor finds that it never began
+		close(begun) // the next supervisor begins it
 		return begun
 	}
 	e.working.Go(func() {
 		var err error
 		if executor == nil {
 			err = route.Invalid("this version cannot run the %s runner", task.Spec.Runner.Kind)
-		} else if isNew {
+		} else if task.SessionID == "" {
 			task.SessionID, err = executor.Start(task)
 			e.noteSession(task)
 		}
@@ -144,6 +150,9 @@ func (e *Engine) pursue(task Task, isNew bool) <-chan struct{} {
 		close(begun)
 		if outcome := executor.Await(e.life, task); e.life.Err() == nil && e.finish(task, outcome) {
 			executor.Tidy(task, e.isUnderWay)
+			if !e.isInUse(task.AutomationID, task.RunID) {
+				e.sweep()
+			}
 		}
 	})
 	return begun
@@ -161,6 +170,21 @@ func (e *Engine) isUnderWay(runID string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.ContainsFunc(e.state.Tasks, func(t Task) bool { return t.RunID == runID })
+}
+
+// isInUse says whether a run is under way, or its automation may still exist.
+func (e *Engine) isInUse(automationID, runID string) (inUse bool) {
+	e.locked(func() { inUse = len(e.warnings()) > 0 || e.state.find(automationID) != nil })
+	return inUse || e.isUnderWay(runID)
+}
+
+// sweep clears up after deleted automations.
+func (e *Engine) sweep() {
+	for _, executor := range e.Executors {
+		if sweeper, ok := executor.(Sweeper); ok {
+			sweeper.Sweep(e.isInUse)
+		}
+	}
 }
 
 func (s *state) runOf(task Task) *Run {

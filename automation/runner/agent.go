@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -26,6 +27,7 @@ import (
 const (
 	runLockFile    = "run.lock" // held for as long as its process lives
 	runLogFile     = "run.log"
+	unstartedFile  = "unstarted" // is there until a process has taken the run on
 	outcomeFile    = "outcome.json"
 	outcomeVersion = 1
 )
@@ -64,6 +66,11 @@ func callOf(home registry.Home, automationID string, spec job.Spec) (call harnes
 
 // Start hands the run's lock to a new process, so that it is held without a gap.
 func (a Agent) Start(task job.Task) (sessionID string, err error) {
+	alive, err := claimRun(task.Dir)
+	if alive == nil {
+		return "", err
+	}
+	defer alive.Close()
 	call, err := callOf(a.Home, task.AutomationID, task.Spec)
 	if err != nil {
 		return "", err
@@ -72,11 +79,6 @@ func (a Agent) Start(task job.Task) (sessionID string, err error) {
 	if err != nil {
 		return "", err
 	}
-	alive, err := openLock(filepath.Join(task.Dir, runLockFile))
-	if err != nil {
-		return "", err
-	}
-	defer alive.Close()
 	log, err := os.OpenFile(filepath.Join(task.Dir, runLogFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return "", err
@@ -93,9 +95,6 @@ func (a Agent) Start(task job.Task) (sessionID string, err error) {
 		}
 		defer turn.Close()
 		cmd.ExtraFiles = append(cmd.ExtraFiles, turn)
-	}
-	if err := lock(alive, syscall.LOCK_EX); err != nil {
-		return "", err
 	}
 	return "", launch(cmd, order{call, task.Dir, timeoutOf(task)})
 }
@@ -148,6 +147,9 @@ func AgentMain() int {
 	var o order
 	err := json.NewDecoder(os.Stdin).Decode(&o)
 	if err == nil {
+		err = os.Remove(filepath.Join(o.Dir, unstartedFile))
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) { // an older supervisor makes no such file
 		err = o.carryOut(ctx)
 	}
 	if err != nil {

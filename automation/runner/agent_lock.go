@@ -2,12 +2,43 @@ package runner
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // These locks are handed to another process, for which the flock library has no way.
+
+// claimRun takes the lock of a run that no process has taken on. It gives nil for one that a process has.
+func claimRun(dir string) (*os.File, error) {
+	path, unstarted := filepath.Join(dir, runLockFile), filepath.Join(dir, unstartedFile)
+	if isMissing(path) {
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(unstarted, nil, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	alive, err := openLock(path)
+	if err != nil {
+		return nil, err
+	}
+	// The process of a supervisor that has just died is about to take the run on, or to leave for want of its order.
+	for ; !isMissing(unstarted); time.Sleep(5 * time.Millisecond) {
+		if err = lock(alive, syscall.LOCK_EX|syscall.LOCK_NB); err == nil && !isMissing(unstarted) {
+			return alive, nil
+		} else if err != nil && !errors.Is(err, syscall.EWOULDBLOCK) {
+			alive.Close()
+			return nil, err
+		}
+	}
+	return nil, alive.Close()
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 func openLock(path string) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

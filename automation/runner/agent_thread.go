@@ -63,7 +63,7 @@ func (t thread) remove() (err error) {
 
 // removeIfDeleted takes away what a harness has written after its automation, and with it the lock's file, was deleted.
 func (t thread) removeIfDeleted() {
-	if _, err := os.Stat(t.lockPath()); errors.Is(err, fs.ErrNotExist) {
+	if isMissing(t.lockPath()) {
 		if err := t.remove(); err != nil {
 			slog.Warn("a deleted automation's thread is left behind", "err", err)
 		}

@@ -24,7 +24,7 @@ func timeoutOf(task job.Task) time.Duration {
 // Session hands a text to a session that is running already.
 type Session struct{ Home registry.Home }
 
-// Start finds the session, and delivers to its inbox if that is asked for.
+// Start finds the session, and delivers to its inbox if that is asked for. The run's id makes the message's, so it is stored once.
 func (s Session) Start(task job.Task) (sessionID string, err error) {
 	runner := task.Spec.Runner
 	session, err := client.Open(s.Home, runner.Session)
@@ -32,7 +32,7 @@ func (s Session) Start(task job.Task) (sessionID string, err error) {
 		_, err = session.LiveStatus(context.Background())
 	}
 	if err == nil && runner.Deliver == "inbox" {
-		_, err = session.Message(context.Background(), runner.Text, "automation")
+		_, err = session.MessageOnce(context.Background(), fmt.Sprintf("%.8s", task.RunID), runner.Text, "automation")
 	}
 	if err != nil {
 		return "", err
@@ -42,9 +42,6 @@ func (s Session) Start(task job.Task) (sessionID string, err error) {
 
 // Await takes the turn. The run's id is its key, so after a restart it is joined, not typed again.
 func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
-	if task.SessionID == "" {
-		return job.Outcome{Reason: "the supervisor stopped as the run began, so the text may not have been delivered"}
-	}
 	if task.Spec.Runner.Deliver == "inbox" {
 		return job.Outcome{Completed: true, ExitCode: new(0)}
 	}

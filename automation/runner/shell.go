@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"localterm/automation/job"
 	"localterm/host/client"
@@ -20,33 +21,44 @@ const (
 	// keptSessions is how many finished runs of one automation keep their session.
 	keptSessions = 3
 	maxLogRunes  = 65536
-	// hostStart is how long a host may take to record itself, if the supervisor that started it died at that moment.
-	hostStart = 2 * time.Second
+	// ticketFile, in the run's folder, is a link that holds the id of the one session that runs the command.
+	ticketFile  = "session"
+	ownerPrefix = "automation:"
 )
 
 // Shell runs a command in a session of its own, whose host records the outcome.
 type Shell struct{ Home registry.Home }
 
-func ownerOf(automationID, runID string) string { return "automation:" + automationID + ":" + runID }
+func ownerOf(automationID, runID string) string { return ownerPrefix + automationID + ":" + runID }
 
-// Start makes the session.
+// Start makes the session. The host of a supervisor that has just died may still be starting too: the ticket picks one.
 func (s Shell) Start(task job.Task) (sessionID string, err error) {
+	ticket := filepath.Join(task.Dir, ticketFile)
+	if id, err := os.Readlink(ticket); err == nil {
+		return id, nil
+	}
+	if err := os.MkdirAll(task.Dir, 0o700); err != nil {
+		return "", err
+	}
 	env, err := secret.Open(s.Home).Env(task.Spec.RequestedSecrets)
 	if err != nil {
 		return "", fmt.Errorf("read the secrets: %w", err)
 	}
 	options := wire.Options{
 		Label: task.Spec.Name, Owner: ownerOf(task.AutomationID, task.RunID),
-		Command: task.Spec.Runner.Command, EndAfterCommand: task.Spec.CloseOnFinish,
+		Command: task.Spec.Runner.Command, EndAfterCommand: task.Spec.CloseOnFinish, Ticket: []byte(ticket),
 	}
 	if task.Spec.TimeoutMS != nil {
 		options.CommandTimeoutMS = *task.Spec.TimeoutMS
 	}
 	started, err := client.Start(s.Home, client.Spec{Cwd: task.Spec.Cwd, Env: env, Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}, Options: options})
-	if err != nil {
-		return "", err
+	if err == nil {
+		return started.ID(), nil
 	}
-	return started.ID(), nil
+	if id, err := os.Readlink(ticket); err == nil {
+		return id, nil
+	}
+	return "", err
 }
 
 // Await waits until the host has recorded the command's end, or has ended itself.
@@ -54,10 +66,10 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 	// The values are read before the end too, in case they are changed meanwhile.
 	vault := secret.Open(s.Home)
 	values, _ := vault.Env(task.Spec.RequestedSecrets)
-	session := client.Session{Dir: s.Home.Dir(s.sessionOf(task))}
+	session := client.Session{Dir: s.Home.Dir(task.SessionID)}
 	meta, err := session.AwaitCommand(ctx)
 	if err != nil {
-		return job.Outcome{Reason: "the run's session never started, or was removed before its outcome was recorded"}
+		return job.Outcome{Reason: "the run's session was removed before its outcome was recorded"}
 	}
 	result := meta.Command
 	if result == nil {
@@ -86,20 +98,6 @@ func wiredValues(vault secret.Vault) []string {
 	}
 	values, _ := vault.Env(names) // a store that fails has most likely failed the shims too
 	return values
-}
-
-func (s Shell) sessionOf(task job.Task) string {
-	if task.SessionID != "" {
-		return task.SessionID
-	}
-	time.Sleep(min(time.Until(time.UnixMilli(task.StartedAt).Add(hostStart)), hostStart))
-	metas, _, _ := s.Home.List()
-	for _, meta := range metas {
-		if meta.Owner == ownerOf(task.AutomationID, task.RunID) {
-			return meta.ID
-		}
-	}
-	return task.RunID // which no session has
 }
 
 // commandLog is the end of what the command has printed, from the line that shows it. Where the host could not say
@@ -136,10 +134,30 @@ func (s Shell) Tidy(task job.Task, underWay func(runID string) bool) {
 		if kept++; kept <= keptSessions {
 			continue
 		}
-		session := client.Session{Dir: s.Home.Dir(meta.ID)}
-		if status, _ := session.Status(context.Background()); status.Clients == 0 {
-			_, _ = session.Kill(context.Background()) // what stays is tried again after the next run
-			_ = session.Remove()
+		removeUnwatched(client.Session{Dir: s.Home.Dir(meta.ID)})
+	}
+}
+
+// Sweep removes the sessions of deleted automations. One that somebody is looking at ends as a browser's tab does, once it is left.
+func (s Shell) Sweep(inUse func(automationID, runID string) bool) {
+	metas, _, _ := s.Home.List()
+	for _, meta := range metas {
+		ids, ours := strings.CutPrefix(meta.Owner, ownerPrefix)
+		colon := strings.LastIndexByte(ids, ':')
+		if !ours || colon < 0 || inUse(ids[:colon], ids[colon+1:]) {
+			continue
+		}
+		if session := (client.Session{Dir: s.Home.Dir(meta.ID)}); removeUnwatched(session) {
+			_, _ = session.Update(context.Background(), wire.UpdateRequest{Pinned: new(false)}) // it may have ended
 		}
 	}
+}
+
+func removeUnwatched(session client.Session) (watched bool) {
+	if status, _ := session.Status(context.Background()); status.Clients > 0 {
+		return true
+	}
+	_, _ = session.Kill(context.Background()) // what stays is tried again the next time
+	_ = session.Remove()
+	return false
 }

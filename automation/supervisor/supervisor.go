@@ -91,6 +91,7 @@ func Run(home registry.Home, options Options) error {
 	for _, work := range workers {
 		working.Go(func() { work(ctx) })
 	}
+	working.Go(func() { home.Sweep(time.Now()) })
 	server := &http.Server{
 		Handler: handler, ConnContext: guard.ConnContext, BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 256 << 10,
@@ -135,19 +136,32 @@ func claim(ctx context.Context, home registry.Home) (release func(), err error) 
 		tidy() // before the lock vouches for the files
 		lock.Close()
 	}
-	// The wait starts only here, so that a slow disk above cannot use it up before the first try.
-	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // those who only look hold the lock for an instant
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, ErrRunning
-	} else if err != nil {
-		return nil, fmt.Errorf("lock %s: %w", lock.Path(), err)
+	if err := outwaitReaders(ctx, lock); err != nil {
+		return nil, err
 	}
 	tidy()
 	return func() {
 		tidy()
 		lock.Close()
 	}, publish(home, control.PIDFile, strconv.Itoa(os.Getpid()))
+}
+
+// outwaitReaders takes the lock. Those who only look hold it for an instant, which on a loaded machine can be long.
+func outwaitReaders(ctx context.Context, lock *flock.Flock) error {
+	const forSupervisor, forReaders = 200 * time.Millisecond, 5 * time.Second
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(time.Millisecond) {
+		switch taken, err := lock.TryLock(); {
+		case err != nil:
+			return fmt.Errorf("lock %s: %w", lock.Path(), err)
+		case taken:
+			return nil
+		case time.Since(began) > forSupervisor && registry.IsLocked(lock.Path()):
+			return ErrRunning
+		case time.Since(began) > forReaders:
+			return fmt.Errorf("lock %s: a process that was stopped holds it", lock.Path())
+		}
+	}
+	return ctx.Err()
 }
 
 // publish writes a bare value, whole or not at all. It means nothing after a reboot, so it is not synced.

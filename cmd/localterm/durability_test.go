@@ -114,19 +114,21 @@ func TestOldSessionsAreCollected(t *testing.T) {
 	u.fails(1, id, "tail", id)
 }
 
+// limitFiles makes a host's writes fail past this size, as on a full disk.
+func (u *user) limitFiles(id, size string) {
+	r := u.finish(u.command(testkit.Need(u, "prlimit"), "--pid", strconv.Itoa(u.status(id).PID), "--fsize="+size+":"))
+	equal(u, r.String(), r.code, 0)
+}
+
 func TestFullDiskStopsOnlyTheLog(t *testing.T) {
 	u := newUser(t)
-	prlimit, id := testkit.Need(t, "prlimit"), u.startBash()
-	limitFiles := func(size string) {
-		r := u.finish(u.command(prlimit, "--pid", strconv.Itoa(u.status(id).PID), "--fsize="+size+":"))
-		equal(t, r.String(), r.code, 0)
-	}
+	id := u.startBash()
 	u.turn(id, "echo before")
-	limitFiles("20000")
+	u.limitFiles(id, "20000")
 	equal(t, "output", u.turn(id, "seq 20000").Output, numbered("%d", 20000))
 	contains(t, "warning", u.status(id).Warning, "the log has stopped")
 
-	limitFiles("unlimited")
+	u.limitFiles(id, "unlimited")
 	testkit.Eventually(t, "the log to resume", func() bool {
 		u.turn(id, "echo after")
 		return strings.Contains(u.status(id).Warning, "gap")

@@ -105,7 +105,7 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && procs.IsStopped(meta.PID) {
 		return status, s.silent(meta.PID) // rather than wait for it with everybody's names locked
 	}
-	err = withNames(s.Dir.Home(), func() error {
+	err = s.Dir.Home().WithNames(func() error {
 		if request.Label = &label; checkFreeName(s.Dir.Home(), label, s.ID()) == nil {
 			request.Name = &label
 		}

@@ -100,7 +100,7 @@ func admit(home registry.Home, name, label string, start func(name string) error
 	if name == "" && label == "" && !crowded {
 		return start("")
 	}
-	return withNames(home, func() error {
+	return home.WithNames(func() error {
 		if name != "" {
 			if err := checkFreeName(home, name, ""); err != nil {
 				return err
@@ -115,10 +115,6 @@ func admit(home registry.Home, name, label string, start func(name string) error
 		}
 		return start(name)
 	})
-}
-
-func withNames(home registry.Home, work func() error) error {
-	return registry.WithLock(home.Path("names.lock"), work)
 }
 
 // checkFreeName says why the session with this id, if any, cannot have the name.

@@ -65,6 +65,9 @@ type Options struct {
 	Command          string `json:"command,omitempty"`
 	CommandTimeoutMS int64  `json:"command_timeout_ms,omitempty"`
 	EndAfterCommand  bool   `json:"end_after_command,omitempty"`
+	// Ticket is a path at which the host puts a link that holds its id, before it runs Command.
+	// If one is there, it does not start. So a launcher that cannot know whether it has tried may try again.
+	Ticket []byte `json:"ticket,omitempty"`
 	// OneShot makes a session that serves one exec, and then ends and removes its folder.
 	OneShot bool `json:"one_shot,omitempty"`
 }

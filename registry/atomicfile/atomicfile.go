@@ -8,11 +8,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftSuffix = ".draft"
+
+// IsDraft says whether name is that of a file which Replace is writing, or was when its process died.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, draftSuffix)
+}
 
 // Replace writes data beside path, syncs it and renames it into place. The file's mode is 0600.
 func Replace(path string, data []byte) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+draftSuffix)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
