@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"localterm/host/vt"
-	"localterm/registry"
 )
 
 // FuzzIndex puts any index beside a log. Whatever it says, the log can be replayed and exported.
@@ -24,23 +23,24 @@ func FuzzIndex(f *testing.F) {
 	f.Add(record{kindGap, 100, 2000, append(binary.AppendUvarint(nil, uint64(screen.TopLine())), screen.Checkpoint()...)}.appendTo(index), uint8(9))
 	f.Add(record{kindTime, 5, 1, nil}.appendTo(nil), uint8(0))
 
-	dir := registry.Dir(f.TempDir())
+	file, err := os.Create(filepath.Join(f.TempDir(), "log"))
+	if err == nil {
+		defer file.Close()
+		_, err = file.WriteString(output)
+	}
+	if err != nil {
+		f.Fatal(err)
+	}
 	f.Fuzz(func(t *testing.T, index []byte, from uint8) {
-		records, err := parseIndex(append([]byte(indexHeader), index...))
-		if err = errors.Join(err, os.WriteFile(dir.Path(registry.ScrollbackFile), []byte(output), 0o600),
-			os.WriteFile(segmentPath(dir, 0, ".idx"), append([]byte(indexHeader), index...), 0o600)); err != nil {
+		log := &Log{segments: []segment{{file, 0, int64(len(output))}}}
+		if err := log.addIndex(append([]byte(indexHeader), index...), 0, int64(len(output))); err != nil {
 			t.Fatal(err)
 		}
-		for i, r := range records {
-			if r.offset < 0 || i > 0 && r.offset < records[i-1].offset {
+		for i, r := range log.records {
+			if r.offset < 0 || i > 0 && r.offset < log.records[i-1].offset {
 				t.Fatalf("record %d is at %d", i, r.offset)
 			}
 		}
-		log, err := Open(dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer log.Close()
 		screen, err := log.Replay(int64(from), func(line int64, _ []byte, _ bool) {
 			if line < 0 {
 				t.Fatalf("line %d", line)

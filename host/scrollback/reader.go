@@ -64,6 +64,11 @@ func (l *Log) add(dir registry.Dir, base int64, newest bool) error {
 	if err != nil {
 		return err
 	}
+	return l.addIndex(index, base, size)
+}
+
+// addIndex takes the records that lie within a segment.
+func (l *Log) addIndex(index []byte, base, size int64) error {
 	records, err := parseIndex(index)
 	for _, r := range records {
 		if r.offset <= size {

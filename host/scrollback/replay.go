@@ -11,8 +11,8 @@ import (
 // RecentLine is a line number that the output is known to have reached, without a replay.
 func (l *Log) RecentLine() (line int64) {
 	for _, r := range l.records {
-		if r.isCheckpoint() {
-			line, _ = cutNumber(r.payload)
+		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top >= 0 {
+			line = top
 		}
 	}
 	return line
@@ -24,7 +24,7 @@ func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
 	first := 0
 	for i, r := range l.records {
 		// Strictly above, as the top line of a checkpoint may have begun before it.
-		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top < from {
+		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top >= 0 && top < from {
 			first = i
 		}
 	}

@@ -3,6 +3,7 @@ package vt
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 )
 
 // A checkpoint is the varints of checkpointHeader, then sequences that rebuild the rest.
@@ -39,7 +40,7 @@ func (t *Terminal) Checkpoint() (out []byte) {
 func Restore(checkpoint []byte) (*Terminal, error) {
 	var header checkpointHeader
 	for _, field := range header.fields() {
-		if *field, checkpoint = cutNumber(checkpoint); *field < 0 {
+		if *field, checkpoint = cutNumber(checkpoint); *field < 0 || *field > math.MaxInt/2 { // counting on must not overflow
 			return nil, errors.New("the checkpoint is damaged")
 		}
 	}

@@ -122,12 +122,20 @@ func (t *Terminal) readGround(output []byte) int {
 				t.forward(output[:start])
 				return i
 			}
-			t.print(r)
+			if t.print(r); size == 1 && i < len(output) && mayBeHeldBack(output[i]) {
+				t.forward(output[:start])
+				t.forward([]byte(string(utf8.RuneError)))
+				return i
+			}
 		}
 	}
 	t.forward(output)
 	return len(output)
 }
+
+// mayBeHeldBack says whether c can start something that viewers do not get: a query or a C1 control. They
+// would not see a character break off there, and might finish it with later bytes, so they get its mark instead.
+func mayBeHeldBack(c byte) bool { return c == esc || c == 0xc2 }
 
 // printableLength counts the printable ASCII at the start of text, eight bytes at a time.
 func printableLength(text []byte) (n int) {
@@ -181,6 +189,8 @@ func (t *Terminal) readRune(c byte) (used int) {
 		return 1
 	case size > 1:
 		p.held, used = longer, 1
+	case mayBeHeldBack(c):
+		p.held = utf8.AppendRune(p.held[:0], utf8.RuneError)
 	}
 	if p.answered = r < 0xa0; !p.answered {
 		t.print(r)
