@@ -9,6 +9,9 @@ import (
 // maxClusterBytes bounds what piles up in one cell. The longest emoji sequences have about 35.
 const maxClusterBytes = 64
 
+// firstFlagLetter is the lowest character with a width that can join the emoji before it.
+const firstFlagLetter = 0x1f1e6
+
 // lineDrawing is the DEC special graphics set, from '_' to '~'.
 var lineDrawing = [...]rune{
 	' ', '◆', '▒', '␉', '␌', '␍', '␊', '°', '±', '␤', '␋', '┘', '┐', '┌', '└', '┼',
@@ -171,6 +174,9 @@ func (t *Terminal) repeat(n int) {
 		c := cell{t.active.rows[t.y].at(x).char, style}
 		for range min(n, 2*MaxSize) {
 			if t.put(c, width); t.Forward != nil {
+				if c.char >= firstFlagLetter {
+					t.parser.out = append(t.parser.out, 0) // or viewers would join what stands apart here
+				}
 				t.parser.out = t.tables.appendChar(t.parser.out, c.char)
 			}
 		}

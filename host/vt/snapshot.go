@@ -73,7 +73,6 @@ func (t *Terminal) appendScreen(out []byte, s *screen) []byte {
 
 // appendCells draws cells, with a NUL wherever one could be taken for a part of the emoji before it.
 func (t *Terminal) appendCells(out []byte, cells []cell) []byte {
-	const firstFlagLetter = 0x1f1e6
 	var line Row
 	for start, x := 0, 1; x <= len(cells); x++ {
 		if x == len(cells) || cells[x].char >= firstFlagLetter || x > 1 && cells[x-2].char >= clusterBase {
