@@ -122,9 +122,7 @@ func (p *poll) conclude(failure error) error {
 	return p.updateRepo(func(_ *tracker.Catalog, repo *tracker.Repo) error {
 		if failure != nil {
 			repo.Problem, repo.Failures = failure.Error(), repo.Failures+1
-			return nil
-		}
-		if repo.PolledAt, repo.Problem, repo.Failures = p.began, "", 0; repo.RetryAt < p.began {
+		} else if repo.PolledAt, repo.Problem, repo.Failures = p.began, "", 0; repo.RetryAt < p.began {
 			repo.RetryAt = 0
 		}
 		return nil
