@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"localterm/automation/tracker"
 	"localterm/automation/tracker/github/githubfake"
 	"localterm/registry"
+	"localterm/registry/testkit"
 )
 
 const repoToken = "made-up-token"
@@ -111,4 +113,24 @@ func TestRepoRefusesBadInputAndKeepsLocalTasks(t *testing.T) {
 	equal(t, "tasks", u.repos()[0].Open, 1)
 	u.ok("repo", "rm", "local/app", "--force")
 	equal(t, "projects", len(u.repos()), 0)
+}
+
+func TestSupervisorPollsAndKeepsAnAgentsClaim(t *testing.T) {
+	u, fake, _ := newUser(t).withRepoServer()
+	u.write("gh.sh", "echo "+repoToken)
+	u.write("state/config.json", `{"version":1,"agents":{"idle":{"command":["cat"]}}}`)
+	u.stopAfterwards()
+	u.with("LOCALTERM_AUTOSTART=").ok("repo", "add", "acme/shop", "--dir", u.newRepository("shop"), "--claims", "--every", "1")
+	rival := tracker.Claim{Device: "rival", Session: "s", ExpiresAt: time.Now().Add(time.Hour).UnixMilli()}.Label()
+	taken := fake.Add("acme/shop", githubfake.Issue{Title: "taken", Labels: []string{rival}})
+	testkit.Eventually(t, "the supervisor's poll", func() bool { return u.repos()[0].Records == 3 })
+	u.fails(1, "claimed by another device", "spawn", "--task", taken.String(), "--agent", "idle")
+
+	task, err := tracker.ParseRef(u.ok("task", "add", "New", "--repo", "acme/shop", "--parent", "acme/shop#1"), "")
+	u.must(err)
+	equal(t, "the parent", fake.Get(task).Parent.Number, 1)
+	id := u.ok("spawn", "--task", task.String(), "--agent", "idle")
+	contains(t, "the labels", strings.Join(fake.Get(task).Labels, " "), "localterm:w:")
+	u.ok("kill", id)
+	testkit.Eventually(t, "the claim's removal", func() bool { return strings.Join(fake.Labels("acme/shop"), " ") == rival })
 }
