@@ -103,7 +103,10 @@ func (t *Terminal) readGround(output []byte) int {
 				i += n
 				continue
 			}
-			t.forward(output[:i])
+			if t.forward(output[:i]); t.previous == afterNul { // which ends here for viewers too, who may not get the sequence
+				t.previous = afterOther
+				t.forward([]byte{del})
+			}
 			t.parser.begin()
 			return i + 1
 		case c < utf8.RuneSelf:
@@ -215,7 +218,7 @@ func (t *Terminal) readSequence(output []byte) int {
 			case c == can || c == sub || c > del:
 				p.state, p.held = ground, p.held[:0]
 				return i
-			default:
+			case c != 0:
 				t.control(c)
 				t.forward(output[i : i+1])
 			}

@@ -69,6 +69,9 @@ func FuzzSnapshot(f *testing.F) {
 		cut := random.IntN(len(stream) + 1)
 		f.Add(stream[:cut], stream[cut:], uint8(random.Uint32()))
 	}
+	for _, between := range []string{"\x00\x1b[6n", "\x1b[6\x00n"} {
+		f.Add([]byte("🇸"), []byte(between+"🇪"), uint8(8))
+	}
 	f.Fuzz(func(t *testing.T, before, after []byte, size uint8) {
 		checkJoining(t, 2+int(size&15), 1+int(size>>4&7), before, after)
 	})

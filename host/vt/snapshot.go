@@ -36,6 +36,9 @@ func (t *Terminal) Snapshot(historyRows int) []byte {
 	if t.title != "" {
 		out = appendTitle(out, t.title)
 	}
+	if t.previous == afterNul {
+		out = append(out, 0)
+	}
 	if p := &t.parser; p.streaming && p.stringKind == ']' { // the rest of an image must not show as text
 		out = append(out, "\x1b]99999;"...)
 	} else if p.streaming {
