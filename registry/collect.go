@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"localterm/registry/atomicfile"
 )
 
@@ -48,8 +50,10 @@ func (d Dir) recordLoss(now time.Time) (endedAt int64) {
 	if err != nil {
 		return now.UnixMilli()
 	}
-	if claim, err := d.Claim(); err == nil {
-		defer claim.Release()
+	// A reader's lock keeps a revival out, where a host's would make the session look alive meanwhile.
+	claim := &Claim{d, flock.New(d.Path(lockFile))}
+	defer claim.Release()
+	if free, _ := claim.lock.TryRLock(); free {
 		if stored, err := d.storedMeta(); err == nil && stored.PID == meta.PID && meta.Status == Exited {
 			meta.EndedAt = now.UnixMilli()
 			_ = claim.WriteLast(meta) // tried again at the next collection

@@ -83,3 +83,26 @@ func TestSweepRemovesOnlyAbandonedDrafts(t *testing.T) {
 		}
 	}
 }
+
+func TestALostSessionIsNeverRunningWhileItsLossIsRecorded(t *testing.T) {
+	home := newHome(t)
+	for _, id := range []string{"a", "b", "c", "d", "e"} {
+		host(t, home, Meta{ID: id, Status: Running}).Release()
+		dir, recorded := home.Dir(id), make(chan struct{})
+		go func() {
+			dir.recordLoss(time.Now())
+			close(recorded)
+		}()
+		for looking := true; looking; {
+			select {
+			case <-recorded:
+				looking = false
+			default:
+			}
+			if meta, err := dir.Meta(); err != nil || meta.Reason != ReasonLost || !looking && meta.EndedAt == 0 {
+				<-recorded
+				t.Fatalf("it reads as %s, ended at %d (%v)", meta.Status, meta.EndedAt, err)
+			}
+		}
+	}
+}

@@ -185,5 +185,18 @@ func (o order) carryOut(ctx context.Context) error {
 		outcome.ChangedFiles = append(outcome.ChangedFiles, redactor.Text(path))
 	}
 	outcome.EndedAt = time.Now().UnixMilli()
-	return atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), storedOutcome{atomicfile.Versioned{Version: outcomeVersion}, outcome})
+	return o.record(ctx, outcome)
+}
+
+// record waits for room on the disk, since the outcome is nowhere else.
+func (o order) record(ctx context.Context, outcome job.Outcome) error {
+	for first := true; ; first = false {
+		err := atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), storedOutcome{atomicfile.Versioned{Version: outcomeVersion}, outcome})
+		if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG); !full || ctx.Err() != nil {
+			return err
+		} else if first {
+			fmt.Fprintln(os.Stderr, "agent run: waiting for room:", err)
+		}
+		time.Sleep(time.Second)
+	}
 }

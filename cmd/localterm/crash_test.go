@@ -135,9 +135,23 @@ func TestARunThatEndsOnAFullDiskIsRecordedLater(t *testing.T) {
 	id := a.begin()
 	a.awaitStarts(1)
 	session := a.view().Runs[0].SessionID
-	u.limitFiles(session, "1")
+	u.limitFiles(u.status(session).PID, "1")
 	a.letGo()
 	u.turn(session, "true") // which waits for the run's end
-	u.limitFiles(session, "unlimited")
+	u.limitFiles(u.status(session).PID, "unlimited")
 	equal(t, "outcome", a.awaitRun(id).outcome(), "completed 0")
+}
+
+func TestAnAgentThatEndsOnAFullDiskIsRecordedLater(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	a := u.automate(onWebhook, byAgent("fresh", "work", customHarness("echo $PPID > ~/pid; "+untilGo+"; echo found")))
+	id, pid := a.begin(), u.awaitPID("pid")
+	u.limitFiles(pid, "1")
+	a.letGo()
+	// Its report of a failed write is the one sign that it has tried.
+	testkit.Eventually(t, "a try", func() bool { return u.stateFile("runs/"+id+"/run.log") != "" })
+	u.limitFiles(pid, "unlimited")
+	run := a.awaitAgent(id)
+	equal(t, "outcome", run.outcome()+" "+strings.TrimSpace(run.Findings), "completed 0 found")
 }

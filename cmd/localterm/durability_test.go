@@ -114,9 +114,9 @@ func TestOldSessionsAreCollected(t *testing.T) {
 	u.fails(1, id, "tail", id)
 }
 
-// limitFiles makes a host's writes fail past this size, as on a full disk.
-func (u *user) limitFiles(id, size string) {
-	r := u.finish(u.command(testkit.Need(u, "prlimit"), "--pid", strconv.Itoa(u.status(id).PID), "--fsize="+size+":"))
+// limitFiles makes a process's writes fail past this size, as on a full disk.
+func (u *user) limitFiles(pid int, size string) {
+	r := u.finish(u.command(testkit.Need(u, "prlimit"), "--pid", strconv.Itoa(pid), "--fsize="+size+":"))
 	equal(u, r.String(), r.code, 0)
 }
 
@@ -124,11 +124,11 @@ func TestFullDiskStopsOnlyTheLog(t *testing.T) {
 	u := newUser(t)
 	id := u.startBash()
 	u.turn(id, "echo before")
-	u.limitFiles(id, "20000")
+	u.limitFiles(u.status(id).PID, "20000")
 	equal(t, "output", u.turn(id, "seq 20000").Output, numbered("%d", 20000))
 	contains(t, "warning", u.status(id).Warning, "the log has stopped")
 
-	u.limitFiles(id, "unlimited")
+	u.limitFiles(u.status(id).PID, "unlimited")
 	testkit.Eventually(t, "the log to resume", func() bool {
 		u.turn(id, "echo after")
 		return strings.Contains(u.status(id).Warning, "gap")
