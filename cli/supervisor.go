@@ -75,6 +75,10 @@ func start(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
+	if c.Bool("foreground") && supervisor.IsInit() {
+		status, err := supervisor.Init(home, os.Args)
+		return cmp.Or(err, error(exitStatus(status)))
+	}
 	if c.Bool("foreground") {
 		err := supervisor.Run(home, supervisor.Options{Port: port, Serving: func() {
 			s, _ := control.Find(home)
