@@ -2,9 +2,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -14,12 +14,15 @@ import (
 )
 
 // Main runs one command line and returns its exit status: 0, 1 for a failure, 2 for a usage error.
-func Main(args []string) int {
+func Main(args []string) int { return runLine(context.Background(), args) }
+
+func runLine(ctx context.Context, args []string) int {
+	defer endWait()
 	cli.VersionFlag = &cli.BoolFlag{Name: "version", Aliases: []string{"V"}, Usage: "print the version", DisableDefaultText: true}
 	app := &cli.App{
 		Name:  "localterm",
 		Usage: "terminal sessions that outlive whoever started them",
-		Description: "An ID is a session's id, any unique prefix of it, or its name.\n\n" +
+		Description: "An ID is a session's id, any unique prefix of it, or its name; NAME:ID is one on a remote.\n\n" +
 			"  localterm run --name py -- python3\n  localterm turn py '6 * 7'",
 		Version:                   registry.Version(),
 		HideHelpCommand:           true, // or `run help` would not run help
@@ -29,17 +32,18 @@ func Main(args []string) int {
 			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
 			[]*cli.Command{tailCommand(), attachCommand(), openCommand(), waitCommand(), execCommand(), sessionCommand()},
 			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
-			inboxCommands(), secretCommands(), linkCommands(), supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand()},
+			inboxCommands(), secretCommands(), linkCommands(), []*cli.Command{remoteCommand(), stdioCommand()},
+			supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand()},
 			agentCommands(), []*cli.Command{serverCommand()},
 			[]*cli.Command{themeCommand(), fontCommand()}, integrateCommands(), setupCommands(),
 		),
 		Action: noSuchVerb,
 	}
-	prepare(app.Commands)
+	prepare(app.Commands, "")
 	ordered, err := flagsFirst(app.Commands, args[1:])
 	if err == nil {
 		app.OnUsageError = onUsageError
-		err = app.Run(append(args[:1:1], ordered...))
+		err = app.RunContext(ctx, append(args[:1:1], ordered...))
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
@@ -47,20 +51,25 @@ func Main(args []string) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "error:", err)
+	note("error: %v", err)
 	if _, ok := errors.AsType[usageError](err); ok {
 		return 2
 	}
 	return 1
 }
 
-func prepare(commands []*cli.Command) {
+func prepare(commands []*cli.Command, group string) {
 	for _, command := range commands {
 		command.HideHelpCommand, command.OnUsageError = true, onUsageError
 		if command.Action == nil {
 			command.Action = noSuchVerb
 		}
-		prepare(command.Subcommands)
+		if _, travels := recoveryOf(group + command.Name); travels {
+			command.Action = anywhere(command.Action)
+		}
+		if len(command.Subcommands) > 0 {
+			prepare(command.Subcommands, group+command.Name+" ")
+		}
 	}
 }
 
@@ -102,6 +111,9 @@ func find(ref string) (client.Session, error) {
 	home, err := registry.Locate()
 	if err != nil {
 		return client.Session{}, err
+	}
+	if caller != nil {
+		return findForCaller(home, ref)
 	}
 	return client.Open(home, ref)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -91,8 +90,12 @@ func textArgument(c *cli.Context, names ...string) ([]byte, error) {
 	if err := positionals(c, names[:last]...); err != nil {
 		return nil, err
 	}
+	return readStdin()
+}
+
+func readStdin() ([]byte, error) {
 	// One byte past the limit is enough for the refusal.
-	text, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxTextBytes+1))
+	text, err := io.ReadAll(io.LimitReader(stdin, wire.MaxTextBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("read standard input: %w", err)
 	}

@@ -20,6 +20,8 @@ import (
 // attachHistory is how many rows from above the screen go into the user's own scrollback.
 const attachHistory = 1000
 
+var errNoTerminal = errors.New("attach needs a terminal: from a script, use `tail --follow` and `send`")
+
 func attachCommand() *cli.Command {
 	return &cli.Command{
 		Name: "attach", Usage: "use a session in this terminal; Ctrl-] detaches", ArgsUsage: "ID",
@@ -38,11 +40,19 @@ func attach(c *cli.Context, session client.Session) error {
 	if os.Getenv("LOCALTERM_SESSION_ID") == meta.ID || meta.Status == registry.Running && leader == meta.ChildPID {
 		return fmt.Errorf("this is session %s itself, and attaching inside it would loop: use another terminal", meta.ID)
 	}
-	if !term.IsTerminal(unix.Stdin) {
-		return errors.New("attach needs a terminal: from a script, use `tail --follow` and `send`")
+	if caller != nil && caller.Resumed && meta.Status != registry.Running {
+		return caller.Ended(meta)
 	}
 	readOnly := c.Bool("read-only")
-	stream, err := session.Stream(wire.StreamRequest{ReadOnly: readOnly, History: attachHistory, Size: terminalSize()})
+	request := wire.StreamRequest{ReadOnly: readOnly, History: attachHistory, Size: terminalSize()}
+	if caller != nil {
+		if request.Size = caller.Size; caller.Resumed {
+			request.History = 0 // the terminal has it from before the drop
+		}
+	} else if !isTerminal(os.Stdin) {
+		return errNoTerminal
+	}
+	stream, err := session.Stream(request)
 	if err != nil {
 		return err
 	}
@@ -52,18 +62,46 @@ func attach(c *cli.Context, session client.Session) error {
 			note("warning: the session keeps its old ssh agent: %v", err)
 		}
 	}
+	if caller != nil {
+		return caller.Relay(c.Context, stream)
+	}
+	return attachTo(stream, meta.ID)
+}
 
+func attachThere(f *forwarding) error {
+	if err := positionals(f.c, "ID"); err != nil {
+		return err
+	}
+	if !isTerminal(os.Stdin) {
+		return errNoTerminal
+	}
+	stream, err := f.to.Attach(f.c.Context, f.args(), terminalSize())
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return attachTo(stream, f.to.Name+":"+stream.Session())
+}
+
+// A liveSession is a stream of a session on this machine or another.
+type liveSession interface {
+	Next() (client.Update, error)
+	Type(keys []byte) error
+	Resize(wire.Size) error
+}
+
+func attachTo(stream liveSession, id string) error {
 	ended, err := relay(stream)
 	switch {
 	case err != nil:
 		return err
 	case ended == nil:
-		note("[detached from %s]", meta.ID)
+		note("[detached from %s]", id)
 		return nil
 	case ended.ExitCode == nil:
-		return fmt.Errorf("the host of %s was lost: its output is still in `localterm tail %s`", meta.ID, meta.ID)
+		return fmt.Errorf("the host of %s was lost: its output is still in `localterm tail %s`", id, id)
 	}
-	note("[%s has ended: %s]", meta.ID, client.Outcome(*ended))
+	note("[%s has ended: %s]", id, client.Outcome(*ended))
 	return exitStatus(*ended.ExitCode)
 }
 
@@ -75,7 +113,7 @@ func terminalSize() wire.Size {
 
 // relay joins this terminal to the stream until the user detaches, a signal comes or the
 // session ends. However it ends, the terminal is left as it was found.
-func relay(stream *client.Stream) (ended *registry.Meta, err error) {
+func relay(stream liveSession) (ended *registry.Meta, err error) {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGPIPE)
 	defer signal.Stop(signals)
@@ -123,7 +161,7 @@ func relay(stream *client.Stream) (ended *registry.Meta, err error) {
 }
 
 // forwardKeys returns when the user detaches or the terminal closes.
-func forwardKeys(stream *client.Stream) {
+func forwardKeys(stream liveSession) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := os.Stdin.Read(buffer)

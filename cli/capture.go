@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -52,7 +54,11 @@ func capture(c *cli.Context, session client.Session) error {
 	case err != nil:
 		return err
 	case c.Bool("png"):
-		return savePicture(c, screen, cmp.Or(c.String("output"), fmt.Sprintf("pane-%s-%d.png", session.ID(), time.Now().UnixMilli())))
+		image, err := picture.PNG(screen)
+		if err != nil {
+			return err
+		}
+		return savePicture(c, session.ID(), image)
 	case c.Bool("json"):
 		out := captureJSON{Text: pane, Modes: screen.Modes()}
 		out.Cols, out.Rows = screen.Size()
@@ -65,13 +71,20 @@ func capture(c *cli.Context, session client.Session) error {
 	return printLines(pane)
 }
 
-func savePicture(c *cli.Context, screen *vt.Terminal, path string) error {
-	image, err := picture.PNG(screen)
+// pictureThere saves the picture of a remote's session on this machine.
+func pictureThere(f *forwarding) error {
+	var image bytes.Buffer
+	id, err := f.run(&image, f.args("output=-"))
 	if err != nil {
 		return err
 	}
+	return savePicture(f.c, filepath.Base(id), image.Bytes())
+}
+
+func savePicture(c *cli.Context, id string, image []byte) error {
+	path := cmp.Or(c.String("output"), fmt.Sprintf("pane-%s-%d.png", id, time.Now().UnixMilli()))
 	if path == "-" {
-		_, err = os.Stdout.Write(image)
+		_, err := stdout.Write(image)
 		return err
 	}
 	if err := os.WriteFile(path, image, 0o600); err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"os/signal"
 	"syscall"
 
@@ -34,7 +33,7 @@ func execFlags() []cli.Flag {
 
 func execRequest(c *cli.Context, command []byte) (wire.ExecRequest, error) {
 	timeout, err := secondsOf(c, wire.MaxExecTimeout.Milliseconds())
-	request := wire.ExecRequest{Command: command, TimeoutMS: timeout, OutputLimit: int(c.Int64("output-limit-bytes"))}
+	request := wire.ExecRequest{Command: command, TimeoutMS: timeout, OutputLimit: int(c.Int64("output-limit-bytes")), Key: c.String("key")}
 	return request, cmp.Or(err, atLeast(c, 1, "output-limit-bytes"))
 }
 
@@ -73,7 +72,7 @@ func sessionExecCommand() *cli.Command {
 	return &cli.Command{
 		Name: "exec", Usage: "have the session's shell run a command, and exit with its code", ArgsUsage: "ID COMMAND",
 		Description: "localterm session exec work 'cd src && pwd'",
-		Flags:       execFlags(),
+		Flags:       append(execFlags(), keyFlag()),
 		Action: func(c *cli.Context) error {
 			command, err := textArgument(c, "ID", "COMMAND")
 			if err != nil {
@@ -101,7 +100,7 @@ func printExec(c *cli.Context, result client.Exec) error {
 		return printJSON(result)
 	}
 	if result.Output != "" {
-		if _, err := os.Stdout.WriteString(result.Output + "\n"); err != nil {
+		if err := printLines(result.Output); err != nil {
 			return err
 		}
 	}

@@ -92,9 +92,15 @@ func readInbox(c *cli.Context, session client.Session) error {
 		}
 		return printLines(lines...)
 	}
+	deliver := func(messages []inbox.Message) error {
+		if err := show(messages); err != nil || caller == nil || len(messages) == 0 {
+			return err
+		}
+		return caller.AwaitReceipt() // or a dropped link would take them with it
+	}
 	switch {
 	case c.Bool("watch"):
-		return session.WatchInbox(c.Context, show)
+		return session.WatchInbox(c.Context, deliver)
 	case c.Bool("all"):
 		messages, err := session.Messages()
 		if err != nil {
@@ -102,7 +108,7 @@ func readInbox(c *cli.Context, session client.Session) error {
 		}
 		return show(messages)
 	}
-	return session.ReadInbox(c.Context, show)
+	return session.ReadInbox(c.Context, deliver)
 }
 
 func indented(text string) string {

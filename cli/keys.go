@@ -8,6 +8,7 @@ import (
 
 	"localterm/host/client"
 	"localterm/host/keys"
+	"localterm/host/wire"
 )
 
 func keyCommands() []*cli.Command {
@@ -15,12 +16,13 @@ func keyCommands() []*cli.Command {
 		{
 			Name: "send-keys", Usage: `type text in which \n is Enter, \t a tab and \xHH that character`, ArgsUsage: "ID KEYS",
 			Description: `localterm session send-keys work 'ls\n'`,
+			Flags:       []cli.Flag{keyFlag()},
 			Action: func(c *cli.Context) error {
 				session, err := openSession(c, "KEYS")
 				if err != nil {
 					return err
 				}
-				queued, err := session.Type(c.Context, keys.Unescape(c.Args().Get(1)))
+				queued, err := session.Send(c.Context, wire.SendRequest{Input: wire.Input{Data: keys.Unescape(c.Args().Get(1)), Key: c.String("key")}})
 				noteQueued(queued)
 				return err
 			},

@@ -69,6 +69,10 @@ func urls(c *cli.Context, session client.Session) error {
 
 // showLinks prints JSON if that was asked for, and else writes text to out.
 func showLinks(c *cli.Context, out *os.File, links share.Links) error {
+	if caller != nil { // linksThere shows them
+		links.ID = shownID(links.ID)
+		return printJSON(links)
+	}
 	for _, warning := range links.Warnings {
 		note("warning: %s", plain(warning)) // it may quote a program
 	}
@@ -89,10 +93,29 @@ func showLinks(c *cli.Context, out *os.File, links share.Links) error {
 		return err
 	}
 	best := links.Surfaces[0]
-	if !best.Remote() && c.Bool("qr") {
+	if !best.Remote() && c.Bool("qr") && !strings.Contains(links.ID, ":") {
 		note("note: this link works on this machine only; `localterm share %s --lan` or --tunnel makes one for a phone", links.ID)
 	}
 	return showQR(c, out, best.ViewURL, best.Remote() && !c.Bool("json"))
+}
+
+// linksThere shows the links of a remote's session here, where the terminal for a QR code is.
+func linksThere(f *forwarding) error {
+	var links share.Links
+	if err := f.ask(&links, "qr"); err != nil {
+		return err
+	}
+	if len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() && !f.c.Bool("json") {
+		defer noteLoopback(f.to.Name, orZero(links.Port))
+	}
+	if verbOf(f.c) == "run" {
+		return cmp.Or(announce(f.c, links.ID), showLinks(f.c, os.Stderr, links))
+	}
+	return showLinks(f.c, os.Stdout, links)
+}
+
+func noteLoopback(machine string, port int) {
+	note("note: that address is %s's own; to use it here, forward the port, as with `ssh -L %d:127.0.0.1:%[2]d`", machine, port)
 }
 
 func login(c *cli.Context, home registry.Home) error {

@@ -66,7 +66,9 @@ func openPage(c *cli.Context, home registry.Home, query string) error {
 	if !desktop.Built() {
 		note("note: this binary has only the list of sessions; scripts/build, with npm installed, adds the terminal")
 	}
-	if err := desktop.Browse(address); err != nil {
+	if caller != nil {
+		noteLoopback(caller.Name, s.Port)
+	} else if err := desktop.Browse(address); err != nil {
 		note("note: no browser was opened: %v", err)
 	}
 	return printLines(address)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -13,8 +14,14 @@ import (
 	"unicode"
 )
 
+// The streams of whoever has called the verb, who may be on another machine.
+var (
+	stdin          io.Reader = os.Stdin
+	stdout, stderr io.Writer = clearOfWait{os.Stdout}, clearOfWait{os.Stderr}
+)
+
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
@@ -23,12 +30,12 @@ func printLines(lines ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	_, err := os.Stdout.WriteString(strings.Join(lines, "\n") + "\n")
+	_, err := io.WriteString(stdout, strings.Join(lines, "\n")+"\n")
 	return err
 }
 
 func printTable(rows [][]string) error {
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		fmt.Fprintln(table, plain(strings.Join(row, "\t")))
@@ -42,7 +49,9 @@ func printFields(fields [][]string) error {
 }
 
 // note writes chatter, which belongs on standard error.
-func note(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+func note(format string, args ...any) {
+	fmt.Fprintln(stderr, shownAdvice(fmt.Sprintf(format, args...)))
+}
 
 func warn(warnings []string) {
 	for _, warning := range warnings {
@@ -59,6 +68,9 @@ func plain(text string) string {
 		return r
 	}, text)
 }
+
+// oneLine is plain for a text that must keep to its row.
+func oneLine(text string) string { return plain(strings.Join(strings.Fields(text), " ")) }
 
 // commandLine shows a command so that its arguments can be told apart.
 func commandLine(cmd string, args []string) string {
@@ -78,4 +90,12 @@ func orNull[T comparable](value T) *T {
 		return nil
 	}
 	return &value
+}
+
+// orZero undoes orNull.
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
 }

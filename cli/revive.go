@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -33,7 +32,7 @@ func revive(c *cli.Context, session client.Session) error {
 		return err
 	}
 	warn(started.Warnings)
-	return printLines(started.ID())
+	return printLines(shownID(started.ID()))
 }
 
 func reviveLost(c *cli.Context) error {
@@ -68,6 +67,6 @@ func exportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "export", Usage: "print a session's output as an asciicast v2 recording", ArgsUsage: "ID",
 		Description: "localterm export py > py.cast",
-		Action:      onSession(func(_ *cli.Context, session client.Session) error { return session.Export(os.Stdout) }),
+		Action:      onSession(func(_ *cli.Context, session client.Session) error { return session.Export(stdout) }),
 	}
 }

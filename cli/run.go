@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"localterm/host/client"
 	"localterm/registry"
@@ -16,10 +15,10 @@ import (
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "start a session: a command, or your shell", ArgsUsage: "[--] [CMD ARGS...]",
-		Description: "localterm run --name py -- python3",
+		Description: "localterm run --name py -- python3\nlocalterm run --on box -- make test",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
-			cwdFlag(), envFlag(), jsonFlag(),
+			cwdFlag(), envFlag(), onFlag(), jsonFlag(),
 		}, sizeFlags(), shareFlags()),
 		Action: run,
 	}
@@ -60,11 +59,16 @@ func run(c *cli.Context) error {
 		return err
 	}
 	warn(started.Warnings)
-	if !c.Bool("json") {
-		note("id: %s", started.ID())
+	return cmp.Or(announce(c, started.ID()), showLinks(c, os.Stderr, linksOfNew(c, started, wish)))
+}
+
+// announce gives a new session's id to a person, and bare to a script.
+func announce(c *cli.Context, id string) error {
+	if c.Bool("json") {
+		return nil
 	}
-	if !c.Bool("json") && !term.IsTerminal(int(os.Stdout.Fd())) {
-		err = printLines(started.ID())
+	if note("id: %s", id); isTerminal(os.Stdout) {
+		return nil
 	}
-	return cmp.Or(err, showLinks(c, os.Stderr, linksOfNew(c, started, wish)))
+	return printLines(id)
 }

@@ -28,7 +28,7 @@ func sessionCommand() *cli.Command {
 
 func shellFlags() []cli.Flag {
 	return append([]cli.Flag{
-		cwdFlag(), &cli.StringFlag{Name: "shell", Usage: "the `SHELL` to start (default: yours)"}, envFlag(),
+		cwdFlag(), &cli.StringFlag{Name: "shell", Usage: "the `SHELL` to start (default: yours)"}, envFlag(), onFlag(),
 	}, sizeFlags()...)
 }
 
@@ -65,11 +65,12 @@ func newSession(c *cli.Context) error {
 
 func noteName(meta registry.Meta) {
 	if meta.Label != "" && meta.Label != meta.Name {
-		note("note: %q is only the title, as it is in use or cannot be a name: call the session %s", meta.Label, meta.ID)
+		note("note: %q is only the title, as it is in use or cannot be a name: call the session %s", meta.Label, shownID(meta.ID))
 	}
 }
 
 func printItem(c *cli.Context, item client.Item) error {
+	item.ID = shownID(item.ID)
 	if c.Bool("json") {
 		return printJSON(item)
 	}
@@ -86,13 +87,16 @@ func pinWord(pinned bool) string {
 func sessionListCommand() *cli.Command {
 	return &cli.Command{
 		Name: "ls", Aliases: []string{"list"}, Usage: "show the running sessions", ArgsUsage: " ",
-		Description: "localterm session ls --json", Flags: []cli.Flag{jsonFlag()},
+		Description: "localterm session ls --json", Flags: []cli.Flag{onFlag(), jsonFlag()},
 		Action: func(c *cli.Context) error {
 			statuses, err := listSessions(c)
 			if err != nil {
 				return err
 			}
 			items := client.Items(statuses)
+			for i := range items {
+				items[i].ID = shownID(items[i].ID)
+			}
 			if c.Bool("json") {
 				return printJSON(items)
 			}
@@ -186,5 +190,5 @@ func update(c *cli.Context, session client.Session, request wire.UpdateRequest, 
 	if request.Label != nil {
 		noteName(status.Meta)
 	}
-	return printLines(session.ID() + " " + outcome)
+	return printLines(shownID(session.ID()) + " " + outcome)
 }

@@ -50,63 +50,11 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 	return sessionJSON{
 		AgentState: orNull(agent.State), Question: agent.Question,
 		Port: links.Port, PublicURL: links.PublicURL,
-		ID: s.ID, Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
+		ID: shownID(s.ID), Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
 		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: orNull(s.EndedAt), Token: s.Token,
 		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready, Foreground: orNull(s.Foreground), Password: s.Password,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
 	}
-}
-
-func listCommand() *cli.Command {
-	return &cli.Command{
-		Name: "list", Aliases: []string{"ls"}, Usage: "show running and recently ended sessions", ArgsUsage: " ",
-		Description: "localterm list --json | jq -r '.[].id'",
-		Flags:       []cli.Flag{jsonFlag()},
-		Action:      list,
-	}
-}
-
-// listSessions also warns of the records that cannot be read.
-func listSessions(c *cli.Context) ([]wire.Status, error) {
-	if err := positionals(c); err != nil {
-		return nil, err
-	}
-	home, err := registry.Locate()
-	if err != nil {
-		return nil, err
-	}
-	statuses, unreadable, err := client.List(c.Context, home)
-	for _, problem := range unreadable {
-		note("warning: %v", problem)
-	}
-	return statuses, err
-}
-
-func list(c *cli.Context) error {
-	statuses, err := listSessions(c)
-	if err != nil {
-		return err
-	}
-	if c.Bool("json") {
-		home, _ := registry.Locate() // the list has come from there
-		items, at := make([]sessionJSON, len(statuses)), addresses(home)
-		for i, status := range statuses {
-			items[i] = toSessionJSON(status, at)
-		}
-		return printJSON(items)
-	}
-	if len(statuses) == 0 {
-		note("no sessions (start one with `localterm run`)")
-		return nil
-	}
-	rows := [][]string{{"ID", "NAME", "STATUS", "AGE", "COMMAND"}}
-	for _, s := range statuses {
-		rows = append(rows, []string{s.ID, cmp.Or(s.Name, "-"), state(s), age(s.StartedAt), fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))})
-		if s.Warning != "" {
-			note("warning: %s: %s", s.ID, s.Warning)
-		}
-	}
-	return printTable(rows)
 }
 
 func statusCommand() *cli.Command {
@@ -128,20 +76,23 @@ func status(c *cli.Context, session client.Session) error {
 	if err != nil {
 		return err
 	}
+	shown := toSessionJSON(s, addresses(session.Dir.Home()))
 	if c.Bool("json") {
-		return printJSON(toSessionJSON(s, addresses(session.Dir.Home())))
+		return printJSON(shown)
 	}
 	return printFields([][]string{
-		{"id:", s.ID}, {"name:", s.Name}, {"status:", state(s)}, {"command:", commandLine(s.Cmd, s.Args)},
+		{"id:", shown.ID}, {"name:", s.Name}, {"status:", shown.state()}, {"command:", commandLine(s.Cmd, s.Args)},
 		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question}, {"foreground:", s.Foreground}, {"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
 		{"pid:", fmt.Sprintf("%d (host %d)", s.ChildPID, s.PID)},
 		{"started:", age(s.StartedAt) + " ago"}, {"last output:", age(s.LastByteAt) + " ago"}, {"warning:", s.Warning},
 	})
 }
 
-func state(s wire.Status) string {
-	if s.Agent != nil && s.Agent.State != "" {
-		return fmt.Sprintf("running (agent %s)", s.Agent.State)
+func (s sessionJSON) name() string { return cmp.Or(orZero(s.Name), "-") }
+
+func (s sessionJSON) state() string {
+	if s.AgentState != nil {
+		return fmt.Sprintf("running (agent %s)", *s.AgentState)
 	}
 	if s.Password {
 		return "running (asks for a password)"
@@ -149,7 +100,7 @@ func state(s wire.Status) string {
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
-	return fmt.Sprintf("exited (%s)", client.Outcome(s.Meta))
+	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: orZero(s.Reason), ExitCode: s.ExitCode}))
 }
 
 func age(epochMS int64) string {

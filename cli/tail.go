@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -39,6 +38,9 @@ func tail(c *cli.Context, session client.Session) (err error) {
 		return err
 	}
 	query := client.TailQuery{Lines: int(c.Int64("lines")), Since: c.String("since")}
+	if caller != nil {
+		query.Since = cmp.Or(caller.Since, query.Since)
+	}
 	if query.Since == "" && query.Lines == 0 {
 		query.Lines = client.DefaultTailLines
 	}
@@ -55,10 +57,13 @@ func tail(c *cli.Context, session client.Session) (err error) {
 			if !text.Ended {
 				text.Partial = nil // it comes when it is finished
 			}
-			if len(text.Lines)+len(text.Partial) == 0 && !text.Dropped {
-				return nil
+			if len(text.Lines)+len(text.Partial) > 0 || text.Dropped {
+				err = printTail(c, text, 0)
 			}
-			return printTail(c, text, 0)
+			if err != nil || text.Ended { // the cursor does not cover an unfinished last line
+				return err
+			}
+			return markForCaller(text.Cursor)
 		})
 	}
 	text, err := session.Tail(c.Context, query)
@@ -85,17 +90,25 @@ func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) err
 			return printJSON(tailJSON{Text: string(raw.Data), Lines: strings.Count(string(raw.Data), "\n"), Cursor: raw.Cursor, Dropped: raw.Dropped})
 		}
 		noteDropped(raw.Dropped)
-		_, err := os.Stdout.Write(raw.Data)
+		_, err := stdout.Write(raw.Data)
 		return err
 	}
 	if c.Bool("follow") {
-		return session.FollowRaw(c.Context, query, show)
+		return session.FollowRaw(c.Context, query, func(raw client.Raw) error { return cmp.Or(show(raw), markForCaller(raw.Cursor)) })
 	}
 	raw, err := session.Raw(query)
 	if err != nil {
 		return err
 	}
 	return show(raw)
+}
+
+// markForCaller tells another machine where to go on from, should its link drop.
+func markForCaller(cursor string) error {
+	if caller == nil {
+		return nil
+	}
+	return caller.Mark(cursor)
 }
 
 func noteDropped(dropped bool) {

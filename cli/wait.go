@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -78,28 +79,32 @@ func waitForSessions(c *cli.Context) error {
 	if err := cmp.Or(exclusive(c, "text", "regex"), atLeast(c, 1, "timeout-ms"), err); err != nil {
 		return err
 	}
-	sessions := make([]client.Session, c.NArg())
-	for i, ref := range c.Args().Slice() {
-		if sessions[i], err = find(ref); err != nil {
-			return err
-		}
-	}
 	request := wire.WaitRequest{Pattern: pattern, Patience: wire.Patience{TimeoutMS: c.Int64("timeout-ms")}}
 	awaited := wire.ReasonExited
 	if pattern != "" {
 		awaited = wire.ReasonMatched
 	}
-	ctx, cancel := context.WithCancel(c.Context)
+	var cancel context.CancelFunc
+	c.Context, cancel = context.WithCancel(c.Context)
+	var waiting sync.WaitGroup
+	defer waiting.Wait() // for the transports to end
 	defer cancel()
-	arrivals := make(chan waitJSON, len(sessions))
-	for i, session := range sessions {
-		go func() {
-			reply, err := session.Wait(ctx, request)
-			arrivals <- waitJSON{session.ID(), reply.Reason, reply.ExitCode, i, err}
-		}()
+	waits := make([]func() waitJSON, c.NArg())
+	for i, ref := range c.Args().Slice() {
+		if waits[i], err = waitFor(c, ref, request); err != nil {
+			return err
+		}
+	}
+	arrivals := make(chan waitJSON, len(waits))
+	for i, wait := range waits {
+		waiting.Go(func() {
+			result := wait()
+			result.order = i
+			arrivals <- result
+		})
 	}
 	var results []waitJSON
-	for range sessions {
+	for range waits {
 		result := <-arrivals
 		if results = append(results, result); result.err != nil {
 			return result.err
@@ -110,7 +115,28 @@ func waitForSessions(c *cli.Context) error {
 		}
 	}
 	slices.SortFunc(results, func(a, b waitJSON) int { return a.order - b.order })
+	if caller != nil { // it may wait on other machines too, and reports on all
+		return printJSON(results)
+	}
 	return reportWaits(c, results, awaited)
+}
+
+// waitFor prepares the wait for one session, on whichever machine it is.
+func waitFor(c *cli.Context, ref string, request wire.WaitRequest) (func() waitJSON, error) {
+	if f, err := forwardingFor(c, ref); f != nil || err != nil {
+		return func() waitJSON { return waitThere(f) }, err
+	}
+	session, err := find(ref)
+	return func() waitJSON {
+		reply, err := session.Wait(c.Context, request)
+		return waitJSON{ID: shownID(session.ID()), Reason: reply.Reason, ExitCode: reply.ExitCode, err: err}
+	}, err
+}
+
+func waitThere(f *forwarding) waitJSON {
+	var results [1]waitJSON
+	results[0].err = f.ask(&results)
+	return results[0]
 }
 
 // reportWaits ends with the first failure, in the order that the sessions were named.

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"localterm/host/client"
+	"localterm/host/remote"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/registry/inbox"
+	"localterm/viewer/share"
+)
+
+func listCommand() *cli.Command {
+	return &cli.Command{
+		Name: "list", Aliases: []string{"ls"}, Usage: "show running and recently ended sessions", ArgsUsage: " ",
+		Description: "localterm list --all\nlocalterm list --json | jq -r '.[].id'",
+		Flags: []cli.Flag{
+			switchFlag("all", "also those of every remote"),
+			&cli.Int64Flag{Name: "timeout-ms", Value: 5000, Usage: "give up on a remote after `N` ms"}, jsonFlag(),
+		},
+		Action: atHome(list),
+	}
+}
+
+// listed is a row of the list.
+type listed struct {
+	sessionJSON
+	Remote string `json:"remote,omitempty"`
+	// Asks is the agent's last words to the person, while they have no answer. It is in JSON only between machines.
+	Asks string `json:"asks,omitempty"`
+}
+
+// listSessions also warns of the records that cannot be read.
+func listSessions(c *cli.Context) ([]wire.Status, error) {
+	if err := positionals(c); err != nil {
+		return nil, err
+	}
+	home, err := registry.Locate()
+	if err != nil {
+		return nil, err
+	}
+	statuses, unreadable, err := client.List(c.Context, home)
+	for _, problem := range unreadable {
+		note("warning: %v", problem)
+	}
+	return statuses, err
+}
+
+func list(c *cli.Context, home registry.Home) error {
+	forPerson := !c.Bool("json") && caller == nil && isTerminal(os.Stdout)
+	rows, err := listHere(c, home, forPerson || caller != nil)
+	if err := cmp.Or(atLeast(c, 1, "timeout-ms"), atMost(c, wire.MaxWait.Milliseconds(), "timeout-ms"), err); err != nil {
+		return err
+	}
+	if c.Bool("all") {
+		rows = append(rows, listRemotesSessions(c, home, forPerson)...)
+	}
+	if c.Bool("json") {
+		return printJSON(rows)
+	}
+	if len(rows) == 0 {
+		note("no sessions (start one with `localterm run`)")
+		return nil
+	}
+	table := [][]string{{"ID", "NAME", "STATUS", "AGE", "COMMAND"}}
+	for _, s := range rows {
+		table = append(table, []string{s.ID, s.name(), s.state(), age(s.StartedAt), fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))})
+		if s.Warning != "" {
+			note("warning: %s: %s", s.ID, plain(s.Warning))
+		}
+	}
+	if forPerson {
+		return printOverview(rows)
+	}
+	return printTable(table)
+}
+
+func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed, error) {
+	statuses, err := listSessions(c)
+	var at share.Addresses
+	if c.Bool("json") {
+		at = addresses(home)
+	}
+	rows := make([]listed, len(statuses))
+	for i, status := range statuses {
+		rows[i].sessionJSON = toSessionJSON(status, at)
+		if withQuestions && status.Status == registry.Running {
+			rows[i].Asks = openQuestion(client.Session{Dir: home.Dir(status.ID)})
+		}
+	}
+	return rows, err
+}
+
+func openQuestion(session client.Session) string {
+	messages, _ := session.Messages() // a damaged inbox must not cost the list
+	if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent && messages[last].Reply == "" {
+		return fmt.Sprintf("%.500s", messages[last].Text)
+	}
+	return ""
+}
+
+// listRemotesSessions asks all at once. One that fails is a warning.
+func listRemotesSessions(c *cli.Context, home registry.Home, withQuestions bool) []listed {
+	remotes, err := remote.Store{Home: home}.List()
+	if err != nil {
+		note("warning: %v", err)
+	}
+	limit := c.Int64("timeout-ms")
+	ctx, cancel := context.WithTimeoutCause(c.Context, time.Duration(limit)*time.Millisecond, fmt.Errorf("no answer in %d ms (see --timeout-ms)", limit))
+	defer cancel()
+	answers := make([][]listed, len(remotes))
+	var asking sync.WaitGroup
+	for i, r := range remotes {
+		asking.Go(func() {
+			var printed, said bytes.Buffer
+			outcome, err := r.Run(ctx, remote.Call{Args: []string{"list", "--json"}, Stdout: &printed, Stderr: &said, Recovery: remote.Repeat})
+			if err == nil && outcome.Status == 0 {
+				err = decodeFrom(r, printed.Bytes(), &answers[i])
+			}
+			if err != nil {
+				note("warning: %v", err)
+			}
+			for line := range strings.Lines(said.String()) {
+				_, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
+				note("warning: %s: %s", r.Name, plain(message))
+			}
+			for j := range answers[i] {
+				if answers[i][j].Remote = r.Name; !withQuestions {
+					answers[i][j].Asks = ""
+				}
+			}
+		})
+	}
+	asking.Wait()
+	return slices.Concat(answers...)
+}

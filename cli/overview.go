@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"localterm/host/agentstate"
+	"localterm/host/ready"
+	"localterm/registry"
+)
+
+type cell struct {
+	text   string
+	colour colour
+}
+
+// printOverview is `list` for a person: it fits the terminal, and ends with whoever waits for them.
+func printOverview(sessions []listed) error {
+	const longestName, shortestCommand, gap = 24, 12, 2
+	rows := [][]cell{{{"ID", faint}, {"NAME", faint}, {"STATE", faint}, {"AGE", faint}, {"ACTIVE", faint}, {"COMMAND", faint}}}
+	var waiting [][]cell
+	for _, s := range sessions {
+		rest, name := uncoloured, clip(oneLine(s.name()), longestName)
+		if s.Status != registry.Running {
+			rest = faint
+		}
+		rows = append(rows, []cell{
+			{s.ID, rest}, {name, rest}, s.stateCell(), {age(s.StartedAt), rest},
+			{age(cmp.Or(s.LastByteAt, s.StartedAt)) + " ago", rest}, {s.activity(), rest},
+		})
+		if need := s.need(); need != "" {
+			waiting = append(waiting, []cell{{s.ID, urgent}, {need, uncoloured}})
+		}
+	}
+	width, coloured := columnsOf(os.Stdout), colourful(os.Stdout)
+	// layOut aligns the columns, and gives the last one the room that is left.
+	layOut := func(rows [][]cell) (lines []string) {
+		widths := make([]int, len(rows[0]))
+		for _, row := range rows {
+			for i, c := range row {
+				widths[i] = max(widths[i], displaywidth.String(oneLine(c.text))+gap)
+			}
+		}
+		for _, row := range rows {
+			line, room := "", width
+			for i, c := range row {
+				text, padding := oneLine(c.text), ""
+				if i == len(row)-1 {
+					text = clip(text, max(room, shortestCommand))
+				} else {
+					padding, room = strings.Repeat(" ", widths[i]-displaywidth.String(text)), room-widths[i]
+				}
+				if coloured {
+					text = c.colour.paint(text)
+				}
+				line += text + padding
+			}
+			lines = append(lines, line)
+		}
+		return lines
+	}
+	lines := layOut(rows)
+	if len(waiting) > 0 {
+		lines = append(append(lines, "", "Waiting for you:"), layOut(waiting)...)
+	}
+	return printLines(lines...)
+}
+
+// need is what a session wants from a person, if anything.
+func (s listed) need() string {
+	switch {
+	case s.Status != registry.Running:
+		return ""
+	case s.Password:
+		return "a password, for " + cmp.Or(orZero(s.Foreground), s.Cmd)
+	case orZero(s.AgentState) == agentstate.Blocked:
+		return cmp.Or(s.Question, "the agent asks a question")
+	}
+	return s.Asks
+}
+
+// stateCell has a mark as well as a colour, for those who see none.
+func (s listed) stateCell() cell {
+	agent, reason := orZero(s.AgentState), orZero(s.Reason)
+	switch running := s.Status == registry.Running; {
+	case s.need() != "":
+		return cell{"! needs you", urgent}
+	case running && agent == agentstate.Failed:
+		return cell{"× error", red}
+	case running && agent == agentstate.Working:
+		return cell{"● working", blue}
+	case running && agent != "":
+		return cell{"○ " + string(agent), green}
+	case running && s.Ready == ready.Busy:
+		return cell{"● busy", blue}
+	case running && s.Ready == ready.Unknown:
+		return cell{"● running", uncoloured}
+	case running:
+		return cell{"○ " + string(s.Ready), green}
+	case s.ExitCode == nil || reason == registry.ReasonLost:
+		return cell{"× lost", red}
+	case reason == registry.ReasonKilled:
+		return cell{"· killed", faint}
+	case *s.ExitCode == 0:
+		return cell{"· exit 0", faint}
+	}
+	return cell{fmt.Sprint("× exit ", *s.ExitCode), red}
+}
+
+// activity is the session's command, and in a shell the job that has the terminal.
+func (s listed) activity() string {
+	program := filepath.Base(s.Cmd)
+	job := orZero(s.Foreground)
+	if name, _, _ := strings.Cut(job, " "); job != "" && len(s.Args) == 0 && strings.TrimPrefix(filepath.Base(name), "-") != program {
+		return program + " › " + job
+	}
+	return commandLine(program, s.Args)
+}

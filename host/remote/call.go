@@ -1,0 +1,167 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"localterm/host/wire"
+)
+
+// Recovery is what a call does when its link drops.
+type Recovery int
+
+const (
+	// GiveUp is for a verb that must not run twice.
+	GiveUp Recovery = iota
+	// Repeat runs it again, if the link is back within repeatLimit.
+	Repeat
+	// Resume runs it again from its last mark, however long the link takes.
+	Resume
+)
+
+// repeatLimit is how long a call that repeats goes on without a sound link. Tests shorten it.
+var repeatLimit = time.Minute
+
+// A Call is a command line to run on a remote.
+type Call struct {
+	Args           []string
+	Stdin          []byte
+	Stdout, Stderr io.Writer
+	Recovery       Recovery
+	// Connected, if set, is called at each greeting, when the transport has asked all that it will.
+	Connected func()
+}
+
+// Outcome is how a call has ended.
+type Outcome struct {
+	Status  int
+	Session string // the id that its ID stood for
+}
+
+// A run is a call under way, over one link after another.
+type run struct {
+	Call
+	request Request
+	// held is the output since the last mark, which a repeat would bring again.
+	held   []piece
+	status int
+	sound  bool // the link has lasted for a pulse
+}
+
+type piece struct {
+	to   io.Writer
+	data []byte
+}
+
+// Run runs a call to its end. A remote that cannot be reached at first is an error at once.
+func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
+	l, err := r.dial(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	c := run{Call: call, request: r.request(call.Args)}
+	c.request.Stdin = call.Stdin
+	var retry backoff
+	for {
+		broken, err := c.over(l)
+		if broken == nil {
+			l.hangUp()
+			return Outcome{c.status, c.request.Session}, err
+		}
+		switch broken = l.drop(broken); {
+		case ctx.Err() != nil:
+			return Outcome{}, fmt.Errorf("%s: %w", r.Name, context.Cause(ctx))
+		case call.Recovery == GiveUp:
+			return Outcome{}, r.inDoubt(broken)
+		case c.sound || retry.since.IsZero():
+			fmt.Fprintf(call.Stderr, "note: the link to %s dropped (%v); reconnecting\n", r.Name, broken)
+			retry = backoff{since: time.Now()}
+			if call.Recovery == Repeat {
+				retry.limit = repeatLimit
+			}
+		}
+		if l, err = r.redial(ctx, retry, broken); err != nil {
+			return Outcome{}, r.inDoubt(err)
+		}
+	}
+}
+
+func (r Remote) inDoubt(cause error) error {
+	return fmt.Errorf("the link to %s dropped (%w): its sessions go on, and the command may or may not have taken effect, so look before you repeat it", r.Name, cause)
+}
+
+// over runs the call on one link, until it ends, the link is broken, or output cannot be written.
+func (c *run) over(l *link) (broken, err error) {
+	if c.Connected != nil {
+		c.Connected()
+	}
+	c.held, c.sound = nil, false
+	l.ask(c.request)
+	for err == nil {
+		kind, payload, broken := wire.ReadFrame(l.frames)
+		if broken != nil {
+			return broken, nil
+		}
+		switch kind {
+		case frameStdout:
+			if c.held = append(c.held, piece{c.Stdout, payload}); c.Recovery == GiveUp {
+				err = c.release()
+			}
+		case frameStderr: // it waits only to keep its place after output
+			if c.held = append(c.held, piece{c.Stderr, payload}); len(c.held) == 1 {
+				err = c.release()
+			}
+		case frameFound:
+			c.request.Session = string(payload)
+		case frameMark:
+			c.request.Since, err = string(payload), c.release()
+		case frameReceipt:
+			if err = c.release(); err == nil {
+				l.send(frameReceipt, nil)
+			}
+		case framePulse:
+			c.sound = true
+		case frameExit:
+			if c.status, broken = strconv.Atoi(string(payload)); broken != nil {
+				return broken, nil
+			}
+			return nil, c.release()
+		}
+	}
+	return nil, err
+}
+
+func (c *run) release() error {
+	for _, p := range c.held {
+		if _, err := p.to.Write(p.data); err != nil {
+			return err
+		}
+	}
+	c.held = nil
+	return nil
+}
+
+// A backoff spaces the tries to get a link back.
+type backoff struct {
+	since time.Time     // of the drop
+	limit time.Duration // 0 for none
+}
+
+// redial tries until there is a link, or time is up. Then it returns the last failure.
+func (r Remote) redial(ctx context.Context, b backoff, failure error) (l *link, _ error) {
+	const shortestPause, longestPause = 50 * time.Millisecond, 5 * time.Second
+	for b.limit == 0 || time.Since(b.since) < b.limit {
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(min(shortestPause+time.Since(b.since)/2, longestPause)):
+		}
+		if l, failure = r.dial(ctx); failure == nil {
+			return l, nil
+		}
+	}
+	return nil, failure
+}

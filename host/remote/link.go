@@ -1,0 +1,225 @@
+package remote
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"localterm/host/vt"
+	"localterm/host/wire"
+)
+
+const (
+	// greetingTimeout leaves time to answer a prompt of ssh.
+	greetingTimeout = time.Minute
+	// maxNoiseBytes is how much a remote shell's start-up files may print.
+	maxNoiseBytes = 1 << 20
+	// leaveTime is how long a transport that has failed gets to end, and say why.
+	leaveTime = 2 * time.Second
+)
+
+// silenceLimit is when a link without a pulse counts as dropped. Tests shorten it.
+var silenceLimit = 15 * time.Second
+
+// A link is one run of a remote's transport.
+type link struct {
+	transport *exec.Cmd
+	ended     chan struct{} // closed when the transport has ended
+	in, out   *os.File
+	frames    *bufio.Reader
+	patience  time.Duration // of each read
+	said      lastWords     // the transport's standard error
+	build     string        // of the far end
+	unwatch   func() bool
+}
+
+// Probe checks that the remote answers, and returns the version of its localterm.
+func (r Remote) Probe(ctx context.Context) (version string, err error) {
+	l, err := r.dial(ctx)
+	if err != nil {
+		return "", err
+	}
+	l.hangUp()
+	return l.build, nil
+}
+
+// dial starts the transport and waits for the greeting. The link breaks when ctx ends.
+func (r Remote) dial(ctx context.Context) (*link, error) {
+	l, err := start(ctx, r.Argv())
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s: %w", r.Name, err)
+	}
+	var noise lastWords
+	if err := l.awaitGreeting(&noise); err != nil {
+		_ = l.drop(err) // unreachable gives a fuller account
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, r.unreachable(err, l.transport.ProcessState, cmp.Or(l.said.String(), noise.String()))
+	}
+	l.patience = silenceLimit
+	return l, nil
+}
+
+func start(ctx context.Context, argv []string) (*link, error) {
+	theirIn, in, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	out, theirOut, err := os.Pipe()
+	if err != nil {
+		in.Close()
+		return nil, err
+	}
+	defer theirOut.Close()
+	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, patience: greetingTimeout}
+	l.frames = bufio.NewReaderSize(l, 64<<10)
+	l.transport.Stdin, l.transport.Stdout, l.transport.Stderr = theirIn, theirOut, &l.said
+	l.transport.WaitDelay = 100 * time.Millisecond // a shared connection's master may keep standard error open
+	if err := l.transport.Start(); err != nil {
+		in.Close()
+		out.Close()
+		return nil, err
+	}
+	go func() {
+		_ = l.transport.Wait() // ProcessState has it
+		close(l.ended)
+	}()
+	l.unwatch = context.AfterFunc(ctx, func() { out.Close() })
+	return l, nil
+}
+
+// Read gives up on a link that has fallen silent.
+func (l *link) Read(p []byte) (n int, err error) {
+	// Twice, since the time also runs out if it is this process that was held up.
+	for _, patience := range []time.Duration{l.patience, 100 * time.Millisecond} {
+		_ = l.out.SetReadDeadline(time.Now().Add(patience)) // a closed pipe fails the read too
+		if n, err = l.out.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, err
+		}
+	}
+	return 0, fmt.Errorf("no answer for %v", l.patience)
+}
+
+func (l *link) awaitGreeting(noise io.Writer) error {
+	for skipped := 0; skipped <= maxNoiseBytes; {
+		line, err := l.frames.ReadSlice('\n')
+		var protocol int // any will do, as it only grows
+		if rest, found := bytes.CutPrefix(line, []byte(greeting)); found && err == nil {
+			number, build, _ := strings.Cut(strings.TrimSpace(string(rest)), " ")
+			if _, err := fmt.Sscan(number, &protocol); err == nil {
+				l.build = build
+				return nil
+			}
+		}
+		n, _ := noise.Write(line)
+		if skipped += n; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+	return fmt.Errorf("it printed over %d MiB and no greeting", maxNoiseBytes>>20)
+}
+
+// unreachable explains a transport that brought no greeting.
+func (r Remote) unreachable(cause error, transport *os.ProcessState, said string) error {
+	const notFoundStatus = 127 // of shells; kubectl and docker say it in words
+	lower := strings.ToLower(said[strings.LastIndexByte(said, '\n')+1:])
+	saysMissing := strings.Contains(lower, strings.ToLower(strings.TrimPrefix(r.bin(), "~"))) &&
+		(strings.Contains(lower, "not found") || strings.Contains(lower, "no such file"))
+	if said != "" {
+		said = ": " + strings.ReplaceAll(said, "\n", "; ")
+	}
+	switch {
+	case !errors.Is(cause, io.EOF):
+		return fmt.Errorf("cannot reach %s: %w%s", r.Name, cause, said)
+	case strings.Contains(lower, `unknown verb "`+Verb):
+		return fmt.Errorf("the localterm on %s is too old to be a remote: install this version there", r.Name)
+	case transport.ExitCode() == notFoundStatus || saysMissing:
+		return fmt.Errorf("%s has no localterm%s\n"+
+			"To install it there, use the .deb or .rpm, copy the one binary for that system into its PATH, or run `go install ./cmd/localterm` in a clone.\n"+
+			"If it is there, but not on the PATH of a command that logs in, add the remote again with --bin PATH", r.Name, said)
+	}
+	return fmt.Errorf("cannot reach %s: %s ended with %v%s", r.Name, filepath.Base(r.Command[0]), transport, said)
+}
+
+// ask sends the request in the background, where a link that has stalled cannot hold up the caller.
+func (l *link) ask(request Request) {
+	go func() {
+		body, _ := json.Marshal(request) // it has only bytes, strings and numbers
+		l.send(frameRequest, body)
+	}()
+}
+
+// send ignores errors, as a broken link shows to its reader.
+func (l *link) send(kind byte, payload []byte) { _ = wire.WriteFrame(l.in, kind, payload) }
+
+// hangUp lets the transport end by itself, since it may carry other links: ssh that is a shared
+// connection's master. It waits only a moment, as the farewell can take a round trip.
+func (l *link) hangUp() { l.closeWithin(10 * time.Millisecond) }
+
+func (l *link) closeWithin(limit time.Duration) {
+	l.unwatch()
+	l.in.Close()
+	select {
+	case <-l.ended:
+	case <-time.After(limit):
+	}
+	l.out.Close()
+}
+
+// drop ends a link that has failed, and returns the best account of why.
+func (l *link) drop(cause error) error {
+	closed := errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF)
+	if !closed {
+		_ = l.transport.Process.Signal(syscall.SIGTERM) // ssh may have a prompt to take down; it may also have ended
+	}
+	l.closeWithin(leaveTime)
+	_ = l.transport.Process.Kill() // it has most likely ended
+	<-l.ended
+	if said := l.said.String(); closed {
+		return errors.New(cmp.Or(said[strings.LastIndexByte(said, '\n')+1:], "it was closed"))
+	}
+	return cause
+}
+
+// lastWords keeps the end of what is written to it.
+type lastWords struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	const keptBytes = 2048
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.text = append(w.text, p...)
+	w.text = w.text[max(len(w.text)-keptBytes, 0):]
+	return len(p), nil
+}
+
+// String is the last few lines, fit to be shown.
+func (w *lastWords) String() string {
+	const keptLines = 3
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var lines []string
+	for line := range bytes.Lines(w.text) {
+		if shown := strings.TrimSpace(vt.Printable(line, len(line))); shown != "" {
+			lines = append(lines, shown)
+		}
+	}
+	return strings.Join(lines[max(len(lines)-keptLines, 0):], "\n")
+}
