@@ -13,18 +13,19 @@ import (
 
 func fontCommand() *cli.Command {
 	return &cli.Command{
-		Name: "font", Usage: "choose the desktop page's font",
+		Name: "font", Usage: "choose the desktop page's font", Description: "localterm font set jetbrains-mono",
 		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the fonts; * marks the active one", Action: atHome(listFonts)},
-			{Name: "get", Usage: "print the active font and its switches", Action: atHome(showFont)},
+			{Name: "list", Usage: "list the fonts; * marks the active one", ArgsUsage: " ", Description: "localterm font list", Action: atHome(listFonts)},
+			{Name: "get", Usage: "print the active font and its switches", ArgsUsage: " ", Description: "localterm font get", Action: atHome(showFont)},
 			{
-				Name: "set", Usage: "choose a built-in font, or custom", ArgsUsage: "FONT",
+				Name: "set", Usage: "choose a built-in font, or custom", ArgsUsage: "FONT", Description: "localterm font set jetbrains-mono",
 				Action: withArgument("FONT", func(c *cli.Context, id string) error {
 					return changeFont(c, appearance.FontChange{ActiveID: &id})
 				}),
 			},
 			{
 				Name: "family", Usage: `use a font that is installed where the browser runs; "" is the default one`, ArgsUsage: "NAME",
+				Description: "localterm font family 'Iosevka Term'",
 				Action: withArgument("NAME", func(c *cli.Context, family string) error {
 					return changeFont(c, appearance.FontChange{ActiveID: new(appearance.CustomFont), CustomFamily: &family})
 				}),
@@ -36,12 +37,15 @@ func fontCommand() *cli.Command {
 }
 
 func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange) *cli.Command {
-	return &cli.Command{Name: name, Usage: usage, ArgsUsage: "on|off", Action: withArgument("on or off", func(c *cli.Context, state string) error {
-		if state != "on" && state != "off" {
-			return usagef(c, "%s takes on or off, not %q", name, state)
-		}
-		return changeFont(c, change(new(state == "on")))
-	})}
+	return &cli.Command{
+		Name: name, Usage: usage, ArgsUsage: "on|off", Description: "localterm font " + name + " on",
+		Action: withArgument("on or off", func(c *cli.Context, state string) error {
+			if state != "on" && state != "off" {
+				return usagef(c, "%s takes on or off, not %q", name, state)
+			}
+			return changeFont(c, change(new(state == "on")))
+		}),
+	}
 }
 
 func changeFont(c *cli.Context, change appearance.FontChange) error {

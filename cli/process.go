@@ -12,16 +12,22 @@ import (
 
 func processCommand() *cli.Command {
 	return &cli.Command{
-		Name: "process", Usage: "choose the secrets that a program gets in sessions",
+		Name: "process", Usage: "choose the secrets that a program gets in sessions", Description: "localterm process set pi -s weather-key",
 		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the programs and their secrets", Flags: []cli.Flag{jsonFlag()}, Action: onVault(listProcesses)},
+			{
+				Name: "list", Usage: "list the programs and their secrets", ArgsUsage: " ", Description: "localterm process list",
+				Flags: []cli.Flag{jsonFlag()}, Action: onVault(listProcesses),
+			},
 			{
 				Name: "set", Usage: "replace the secrets that a program gets", ArgsUsage: "PROGRAM",
 				Description: "localterm process set pi -s weather-key,search-key",
 				Flags:       []cli.Flag{&cli.StringFlag{Name: "secrets", Aliases: []string{"s"}, Usage: "their `NAMES`, with commas between; without it, none"}},
 				Action:      onVault(setProcess, "PROGRAM"),
 			},
-			{Name: "delete", Usage: "stop giving a program secrets", ArgsUsage: "PROGRAM", Action: onVault(deleteProcess, "PROGRAM")},
+			{
+				Name: "delete", Usage: "stop giving a program secrets", ArgsUsage: "PROGRAM",
+				Description: "localterm process delete pi", Action: onVault(deleteProcess, "PROGRAM"),
+			},
 		},
 	}
 }

@@ -16,10 +16,13 @@ import (
 
 func secretCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "secret", Usage: "keep values that programs and automations get as variables",
+		Name: "secret", Usage: "keep values that programs and automations get as variables", Description: "localterm secret set weather-key -e WEATHER_KEY",
 		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the secrets and name their store", Flags: []cli.Flag{jsonFlag()}, Action: onVault(listSecrets)},
-			{Name: "get", Usage: "print a value", ArgsUsage: "NAME", Action: onVault(getSecret, "NAME")},
+			{
+				Name: "list", Usage: "list the secrets and name their store", ArgsUsage: " ", Description: "localterm secret list",
+				Flags: []cli.Flag{jsonFlag()}, Action: onVault(listSecrets),
+			},
+			{Name: "get", Usage: "print a value", ArgsUsage: "NAME", Description: "localterm secret get weather-key", Action: onVault(getSecret, "NAME")},
 			{
 				Name: "set", Usage: "create or change a secret", ArgsUsage: "NAME",
 				Description: "localterm secret set weather-key -e WEATHER_KEY",
@@ -29,7 +32,10 @@ func secretCommands() []*cli.Command {
 				},
 				Action: onVault(setSecret, "NAME"),
 			},
-			{Name: "delete", Usage: "delete a secret, and take it from every process and automation", ArgsUsage: "NAME", Action: onVault(deleteSecret, "NAME")},
+			{
+				Name: "delete", Usage: "delete a secret, and take it from every process and automation", ArgsUsage: "NAME",
+				Description: "localterm secret delete weather-key", Action: onVault(deleteSecret, "NAME"),
+			},
 			exportSecretsCommand(), importSecretsCommand(),
 		},
 	}, processCommand()}

@@ -21,14 +21,14 @@ func exportFlags(name, usage string) []cli.Flag {
 
 func exportSecretsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "export", Usage: "write all secrets to a file that a passphrase protects",
+		Name: "export", Usage: "write all secrets to a file that a passphrase protects", ArgsUsage: " ", Description: "localterm secret export -o backup.age",
 		Flags: exportFlags("output", "the `FILE` to write, or - for standard output"), Action: onVault(exportSecrets),
 	}
 }
 
 func importSecretsCommand() *cli.Command {
 	return &cli.Command{
-		Name: "import", Usage: "create or overwrite the secrets of an export",
+		Name: "import", Usage: "create or overwrite the secrets of an export", ArgsUsage: " ", Description: "localterm secret import -i backup.age",
 		Flags: exportFlags("input", "the `FILE` to read, or - for standard input"), Action: onVault(importSecrets),
 	}
 }

@@ -19,13 +19,22 @@ import (
 
 func themeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "theme", Usage: "choose the colours of pages, pictures and programs",
+		Name: "theme", Usage: "choose the colours of pages, pictures and programs", Description: "localterm theme set dracula",
 		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the themes; * marks the active one", Action: atHome(listThemes)},
-			{Name: "get", Usage: "print the active theme", Action: atHome(showTheme)},
-			{Name: "set", Usage: "choose a theme, or auto to follow the system", ArgsUsage: "THEME", Action: withArgument("THEME", setTheme)},
-			{Name: "import", Usage: "add a JSON or .itermcolors theme", ArgsUsage: "FILE", Action: withArgument("FILE", importTheme)},
-			{Name: "delete", Usage: "remove an imported theme", ArgsUsage: "THEME", Action: withArgument("THEME", deleteTheme)},
+			{Name: "list", Usage: "list the themes; * marks the active one", ArgsUsage: " ", Description: "localterm theme list", Action: atHome(listThemes)},
+			{Name: "get", Usage: "print the active theme", ArgsUsage: " ", Description: "localterm theme get", Action: atHome(showTheme)},
+			{
+				Name: "set", Usage: "choose a theme, or auto to follow the system", ArgsUsage: "THEME",
+				Description: "localterm theme set dracula", Action: withArgument("THEME", setTheme),
+			},
+			{
+				Name: "import", Usage: "add a JSON or .itermcolors theme", ArgsUsage: "FILE",
+				Description: "localterm theme import Harbour.itermcolors", Action: withArgument("FILE", importTheme),
+			},
+			{
+				Name: "delete", Usage: "remove an imported theme", ArgsUsage: "THEME",
+				Description: `localterm theme delete "$id"  # as import printed it`, Action: withArgument("THEME", deleteTheme),
+			},
 		},
 	}
 }
