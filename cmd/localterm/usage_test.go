@@ -1,8 +1,11 @@
 package main_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 func TestBadCommandLinesNameTheirFault(t *testing.T) {
@@ -36,4 +39,69 @@ func TestEveryVerbHasHelp(t *testing.T) {
 		contains(t, "help", u.ok(verb, "--help"), "localterm "+verb)
 	}
 	equal(t, "help as a verb", u.ok("help", "turn"), u.ok("turn", "-h"))
+}
+
+// helpSection is the lines under one heading of a --help.
+func helpSection(help, heading string) (lines []string) {
+	_, rest, _ := strings.Cut(help, "\n"+heading+":\n")
+	for line := range strings.Lines(rest) {
+		if line != "\n" && line[0] != ' ' {
+			break
+		}
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// walkVerbs visits the command at path and all below it, as their help lists them.
+func (u *user) walkVerbs(path string, visit func(path, help string, below []string)) {
+	help := u.ok(append(strings.Fields(path)[1:], "--help")...)
+	var below []string
+	for _, line := range helpSection(help, "COMMANDS") {
+		below = append(below, strings.TrimSuffix(strings.Fields(line)[0], ","))
+	}
+	visit(path, help, below)
+	for _, verb := range below {
+		u.walkVerbs(path+" "+verb, visit)
+	}
+}
+
+func TestEveryVerbHasAnExampleAndAPlaceInTheManual(t *testing.T) {
+	u := newUser(t)
+	set := u.finish(u.stdin(u.ok("manual")).command(testkit.Need(t, "groff"), "-man", "-ww", "-Tutf8", "-P-cbou", "-rLL=400n"))
+	equal(t, "what groff objects to", set.stderr, "")
+	manual := strings.Join(strings.Fields(set.stdout), " ")
+	count := 0
+	u.walkVerbs("localterm", func(path, help string, below []string) {
+		count++
+		description := helpSection(help, "DESCRIPTION")
+		call := strings.Replace(path, "session kill", "kill", 1) // one verb with two places
+		if !regexp.MustCompile(`(?m)(^|[ (])` + call + `($|[ )])`).MatchString(strings.Join(description, "\n")) {
+			t.Errorf("`%s --help` has no example in its description", path)
+		}
+		for _, line := range append(description, helpSection(help, "OPTIONS")...) {
+			contains(t, "the manual of "+path, manual, strings.Join(strings.Fields(line), " "))
+		}
+		if len(below) > 0 {
+			u.fails(2, "`"+path+" "+below[0]+"`", append(strings.Fields(path)[1:], below[0]+"x")...)
+		}
+	})
+	if count < 100 {
+		t.Errorf("the walk found only %d verbs", count)
+	}
+}
+
+func TestMistypedVerbsGetSuggestions(t *testing.T) {
+	u := newUser(t)
+	for line, meant := range map[string]string{
+		"lsit --json": "list", "trun py 1": "turn", "ATTACH": "attach", "auto": "automation", "waitidle": "wait-idle", "help tial": "tail",
+		"capture s": "session capture", "secret lst": "secret list", "session click": "session mouse click", "session mouse clik": "session mouse click",
+	} {
+		u.fails(2, "`localterm "+meant+"`", strings.Fields(line)...)
+	}
+	for _, typed := range []string{"frobnicate", "__complet", "", strings.Repeat("x", 100_000)} {
+		equal(t, "a suggestion", strings.Contains(u.fails(2, "unknown verb", typed).stderr, "did you mean"), false)
+	}
 }

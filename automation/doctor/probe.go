@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+
+	"localterm/host/ready"
+	"localterm/registry"
+)
+
+const (
+	probePatience = 10 * time.Second
+	withoutProbe  = ", so turns end on prompt marks or quiet"
+	giveUntil     = "give `turn` an --until where a program may be silent for long"
+)
+
+func checkProbe(context.Context, registry.Home) []Finding {
+	state, err := probeReader()
+	switch {
+	case err != nil:
+		return failure("no program can be started on a terminal: "+err.Error(), "see that /dev/pts is mounted, that kernel.pty.max is not reached, and that sh runs")
+	case state == ready.Prompt:
+		return fine("the kernel tells when a program waits for input")
+	case os.Getenv("LOCALTERM_PROBE") == "off":
+		return warning("LOCALTERM_PROBE is off"+withoutProbe, "unset LOCALTERM_PROBE")
+	case runtime.GOOS != "linux":
+		return warning("this system has no readiness probe"+withoutProbe, giveUntil)
+	}
+	return warning(fmt.Sprintf("a shell that waits for input reads as %s%s", state, withoutProbe),
+		"let processes read their children's /proc/PID/syscall: kernel.yama.ptrace_scope must be 0 or 1, and a sandbox may hide it. Or "+giveUntil)
+}
+
+// probeReader does as a host would, to a shell that waits for a line.
+func probeReader() (ready.State, error) {
+	master, slave, err := pty.Open()
+	if err != nil {
+		return "", err
+	}
+	defer master.Close()
+	defer slave.Close()
+	shell, _ := exec.LookPath("sh")
+	reader := exec.Command(cmp.Or(shell, "/bin/sh"), "-c", "read line")
+	reader.Stdin, reader.Env, reader.SysProcAttr = slave, []string{}, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := reader.Start(); err != nil {
+		return "", err
+	}
+	defer func() {
+		_ = reader.Process.Kill() // it is ours until it is waited for
+		_ = reader.Wait()
+	}()
+	prober := ready.New(int(master.Fd()), int(slave.Fd()), reader.Process.Pid)
+	for began := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		if state := prober.Probe(); state == ready.Prompt || state == ready.Unknown || time.Since(began) > probePatience {
+			return state, nil
+		}
+	}
+}

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package doctor
+
+import (
+	"context"
+
+	"localterm/registry"
+)
+
+func checkLingering(context.Context, registry.Home) []Finding { return fine("only Linux needs it") }
+
+func checkInotify(context.Context, registry.Home) []Finding { return fine("only Linux has it") }

@@ -1,0 +1,21 @@
+# Completion of localterm for bash. In ~/.bashrc: eval "$(localterm completion bash)"
+_localterm() {
+	local kind candidate
+	COMPREPLY=()
+	while IFS= read -r candidate; do
+		if [[ -z ${kind:-} ]]; then
+			kind=$candidate
+		else
+			COMPREPLY+=("$candidate")
+		fi
+	done < <("${1/#\~/$HOME}" __complete --bash "$2" -- "${COMP_LINE:0:COMP_POINT}" 2>/dev/null)
+	case ${kind:-} in
+	files) compopt -o default 2>/dev/null ;;
+	directories) compopt -o dirnames 2>/dev/null ;;
+	programs)
+		compopt -o filenames 2>/dev/null
+		while IFS= read -r candidate; do COMPREPLY+=("$candidate"); done < <(compgen -c -- "$2")
+		;;
+	esac
+}
+complete -F _localterm localterm

@@ -1,0 +1,105 @@
+package main_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"localterm/registry/testkit"
+)
+
+// offered is the kind of the last word, and then the candidates for it.
+func (u *user) offered(words ...string) []string {
+	var texts []string
+	for line := range strings.Lines(u.ok(append([]string{"__complete", "--"}, words...)...)) {
+		text, _, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+func TestCompletionKnowsWhatMayFollow(t *testing.T) {
+	u := newUser(t)
+	equal(t, "with no state", fmt.Sprint(u.offered("tail", "")), "[words]")
+	if _, err := os.Stat(u.state); err == nil {
+		t.Error("a Tab has made the state folder")
+	}
+	live, ended := u.start("--name", "live", "cat"), u.start("--name", "ended", "sh", "-c", "echo\n\t:")
+	u.awaitExit(ended)
+	u.ok("workspace", "add", "site")
+	u.setSecret("key", "KEY", "hush")
+	u.stopAfterwards()
+	u.ok("automation", "add", "nightly", "--schedule", "daily at 2:00", "--command", "true")
+	running := "words live " + live
+	for line, want := range map[string]string{
+		"kill ": running, "session mouse click ": running, "turn --timeout-ms 5 --json ": running, "send -- ": running,
+		"rm ": "words ended " + ended, "wait live ": running + " ended " + ended,
+		"kill live ": "words", "turn --until ": "words", "automation logs nightly --run ": "words", "nonsense ": "words", "tail --bogus=": "words",
+		"session mouse scroll live ": "words up down", "completion ": "words bash zsh fish",
+		"spawn ": "words site", "secret get ": "words key", "send live --secret=": "words --secret=key", "automation run ": "words nightly",
+		"run --name x ": "programs", "run ls --": "files", "run --cwd ": "directories", "theme import ": "files", "doctor -": "words --json --help",
+	} {
+		equal(t, line, strings.Join(u.offered(strings.Split(line, " ")...), " "), want)
+	}
+	verbs := u.offered("help", "")
+	equal(t, "a verb, and no hidden one", slices.Contains(verbs, "turn") && !slices.Contains(verbs, "__complete"), true)
+	u.fails(2, "bash, zsh and fish", "completion", "tcsh")
+}
+
+func TestShellsComplete(t *testing.T) {
+	t.Parallel()
+	const zshOptions = "bindkey -e; autoload -U compinit; "
+	for name, load := range map[string]string{
+		"bash":           `eval "$(localterm completion bash)"`,
+		"zsh":            zshOptions + `compinit -u -D; eval "$(localterm completion zsh)"`,
+		"zsh from fpath": zshOptions + `localterm completion zsh >_localterm; fpath=(~ $fpath); compinit -u -D`,
+		"fish":           "localterm completion fish | source",
+	} {
+		t.Run(name, func(t *testing.T) {
+			shell := strings.Fields(name)[0]
+			u := shellUser(t, shell)
+			u.write(".zshrc", "") // or zsh offers to write one
+			u.write("papers/palette.json", "")
+			const odd = `my "odd" $(touch hit) it's a\b!`
+			id := u.start("--name", "build=fast", "cat")
+			u.start("--name", odd, "cat")
+			u.ok("workspace", "add", "website")
+			u.start("--name", "shell", "--", shell)
+
+			// typeLine waits for the prompt, since a shell may drop what is typed before it, and returns what the line has printed.
+			count := 0
+			typeLine := func(keys string) (printed string) {
+				count++
+				file := fmt.Sprint("out", count)
+				u.ok("wait-idle", "shell")
+				u.ok("send", "shell", "--", keys+" >"+file+"; echo end >>"+file+"\r")
+				testkit.Eventually(t, fmt.Sprintf("the end of %q", keys), func() (done bool) {
+					data, _ := os.ReadFile(filepath.Join(u.home, file))
+					printed, done = strings.CutSuffix(string(data), "end\n")
+					return done
+				})
+				return printed
+			}
+			typeLine(load + "; true")
+			cases := map[string]string{
+				"wait-i\t": "wait-idle", "session mouse cli\t": "session|mouse|click", "tail --fol\t": "tail|--follow",
+				"kill " + id[:len(id)-1] + "\t": "kill|" + id, "turn --json bui\t": "turn|--json|build=fast", "tail build=f\t": "tail|build=fast",
+				"kill my\t": "kill|" + odd, `kill my\ \"o` + "\t": "kill|" + odd, "tell web\t": "tell|website", "spawn --role=rev\t": "spawn|--role=reviewer",
+				"theme import papers/pal\t": "theme|import|papers/palette.json", "run --cwd=pape\tx": "run|--cwd=papers/x", "run -- localter\t": "run|--|localterm",
+			}
+			if shell != "fish" { // which has its own ways inside quotes
+				cases["kill 'my\t"] = "kill|" + odd
+			}
+			for keys, want := range cases {
+				// Ctrl-A and Ctrl-E put a command that prints the words before the completed line.
+				equal(t, fmt.Sprintf("%q", keys), typeLine("localterm "+keys+"\x01printf '%s|' \x05"), "localterm|"+want+"|")
+			}
+			if _, err := os.Stat(filepath.Join(u.home, "hit")); err == nil {
+				t.Error("a name was run as a command")
+			}
+		})
+	}
+}
