@@ -15,3 +15,7 @@ lint *packages:
 # Measure speed and memory beside tmux
 bench *cases:
     scripts/bench "$@"
+
+# Build the release archives and packages in dist/
+package:
+    scripts/package

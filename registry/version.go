@@ -4,14 +4,28 @@ import "runtime/debug"
 
 const release = "0.1.0"
 
-// Version names this build: the release, and the commit where that is known.
+// commit is set by scripts/build, since GOFLAGS may keep Go from recording it.
+var commit string
+
+// Version names this build: the release, and the commit where that is known, as in 0.1.0+1ba46b8.
+// It ends in .modified if the checkout had changes.
 func Version() string {
+	if commit != "" {
+		return release + "+" + commit
+	}
+	var revision, modified string
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" && len(setting.Value) >= 7 {
-				return release + "+" + setting.Value[:7]
+			switch {
+			case setting.Key == "vcs.revision" && len(setting.Value) >= 7:
+				revision = "+" + setting.Value[:7]
+			case setting.Key == "vcs.modified" && setting.Value == "true":
+				modified = ".modified"
 			}
 		}
 	}
-	return release
+	if revision == "" {
+		return release
+	}
+	return release + revision + modified
 }

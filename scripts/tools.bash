@@ -82,3 +82,12 @@ want_claude() {
 	echo "not installed: Claude Code (it needs npm)" >&2
 	return 1
 }
+
+# want_nfpm builds the maker of .deb and .rpm files, which $nfpm then is.
+nfpm_version=2.45.2
+nfpm=$tool_cache/nfpm-$nfpm_version/bin/nfpm
+want_nfpm() {
+	[[ -x $nfpm ]] && return 0
+	echo "building nfpm $nfpm_version, which takes a minute once" >&2
+	(umask 022 && GOBIN=${nfpm%/*} go install "github.com/goreleaser/nfpm/v2/cmd/nfpm@v$nfpm_version")
+}
