@@ -78,7 +78,7 @@ func TestEveryVerbHasAnExampleAndAPlaceInTheManual(t *testing.T) {
 		count++
 		description := helpSection(help, "DESCRIPTION")
 		call := strings.Replace(path, "session kill", "kill", 1) // one verb with two places
-		if !regexp.MustCompile(`(?m)(^|[ (])` + call + `($|[ )])`).MatchString(strings.Join(description, "\n")) {
+		if !regexp.MustCompile(`(?m)(^|[ (])` + call + `($|[^\w-])`).MatchString(strings.Join(description, "\n")) {
 			t.Errorf("`%s --help` has no example in its description", path)
 		}
 		for _, line := range append(description, helpSection(help, "OPTIONS")...) {
