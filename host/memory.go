@@ -1,11 +1,13 @@
 package host
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"time"
 
 	"localterm/host/slim"
+	"localterm/host/wire"
 )
 
 const (
@@ -23,6 +25,7 @@ type memory struct {
 	recent     int           // traffic since the last review
 	spent      int           // traffic since the heap was last freed
 	collected  bool
+	noted      bool // its status is on disk
 	processors int
 }
 
@@ -42,12 +45,14 @@ func (h *Host) spend(bytes int) {
 	if m.woken != nil {
 		close(m.woken)
 		m.woken = nil
+		h.unsettle()
 	}
 }
 
 // tendMemory hands freed memory back once a burst is over, as Go alone would keep it for minutes,
 // and puts the host to rest once all work is over.
 func (h *Host) tendMemory() {
+	os.Remove(h.dir.Path(wire.RestingFile)) // that of a host which was killed
 	for {
 		time.Sleep(reviewEvery)
 		h.mu.Lock()
@@ -62,12 +67,12 @@ func (h *Host) tendMemory() {
 			m.spent, m.collected, h.buffer = 0, true, nil
 			h.screen.Compact()
 		}
-		if quiet {
-			m.woken = make(chan struct{})
-		}
-		woken := m.woken
 		h.mu.Unlock()
+		var woken <-chan struct{}
 		if quiet {
+			woken = h.settle()
+		}
+		if woken != nil {
 			rest(woken, free)
 		} else if free {
 			debug.FreeOSMemory()

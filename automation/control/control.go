@@ -51,6 +51,8 @@ type Status struct {
 	URL      string `json:"url"`
 	Surface  string `json:"surface" is:"oneof=tailnet|local|loopback"`
 	Sessions int    `json:"sessions"`
+	// Goroutines shows a leak to whoever watches it over time.
+	Goroutines int `json:"goroutines,omitempty"`
 }
 
 // Login is the reply of POST /api/login.

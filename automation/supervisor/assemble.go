@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"runtime"
 
 	"localterm/automation/agent"
 	"localterm/automation/api"
@@ -57,7 +58,9 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
 		count, err := home.CountRunning()
 		url, surface := shares.Owner(r.Context())
-		return control.Status{Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count}, err
+		return control.Status{
+			Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count, Goroutines: runtime.NumGoroutine(),
+		}, err
 	})
 	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},
 		func(*http.Request, route.None) (control.Login, error) {

@@ -144,8 +144,8 @@ func TestGatewayRefusesBadRequests(t *testing.T) {
 	contains(t, "one stream too many", c.call(503, "/v1/events", ""), "32 streams")
 	c.call(200, "/v1/health", "")
 	last.close()
-	testkit.Eventually(t, "a closed stream makes room", func() bool { // this one is ended by its line
-		return c.fetch("POST", c.base()+"/v1/stream", strings.Repeat("x", 2<<20+1)).status == 200
+	testkit.Eventually(t, "a closed stream makes room", func() bool { // this one is ended by its 257th line
+		return c.fetch("POST", c.base()+"/v1/stream", strings.Repeat("x\n", 257)).status == 200
 	})
 }
 

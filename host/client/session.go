@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"sync"
 	"syscall"
 	"time"
 
@@ -71,29 +70,6 @@ func (s Session) askStatus(ctx context.Context) (status wire.Status, err error) 
 		err = context.Cause(ctx)
 	}
 	return status, err
-}
-
-// List is the status of all sessions, oldest first. It also collects those that ended long ago.
-func List(ctx context.Context, home registry.Home) (statuses []wire.Status, unreadable []error, err error) {
-	metas, unreadable, err := home.List()
-	metas = home.Collect(metas, time.Now())
-	statuses = make([]wire.Status, len(metas))
-	var asking sync.WaitGroup
-	slots := make(chan struct{}, 64) // bounds the open descriptors
-	for i, meta := range metas {
-		statuses[i] = wire.Status{Meta: meta, Ready: ready.Unknown}
-		if meta.Status == registry.Running {
-			slots <- struct{}{}
-			asking.Go(func() {
-				if status, err := (Session{home.Dir(meta.ID)}).Status(ctx); err == nil {
-					statuses[i] = status
-				}
-				<-slots
-			})
-		}
-	}
-	asking.Wait()
-	return statuses, unreadable, err
 }
 
 // refuseEnded turns errGone into the error for whoever wanted a running session.

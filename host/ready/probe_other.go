@@ -7,3 +7,9 @@ package ready
 func probedPath(int) string { return "" }
 
 func (*Prober) foregroundState() State { return Unknown }
+
+// Stillness cannot be told.
+func (*Prober) Stillness() Stillness { return nil }
+
+// Holds cannot be told.
+func (Stillness) Holds() bool { return false }

@@ -26,6 +26,9 @@ const (
 	Unknown State = "unknown"
 )
 
+// Stillness is the scheduler's counters of sleeping threads, by their ids. Any process can check it.
+type Stillness map[int]string
+
 // Prober watches one PTY. It is safe for concurrent use.
 type Prober struct {
 	slave, master int
