@@ -63,7 +63,7 @@ func Main() int {
 func (h *Host) hasLostItsName() (lost bool) {
 	if home := h.dir.Home(); h.meta.Name != "" {
 		_ = home.WithNames(func() error { // in doubt, the session goes on
-			running, _, err := home.Named(h.meta.Name)
+			running, err := home.Named(h.meta.Name)
 			lost = len(running) > 1
 			return err
 		})

@@ -72,14 +72,19 @@ func (d Dir) size() (bytes int64) {
 	return bytes
 }
 
+// CollectionIsDue says yes once a minute, to one of those who ask.
+func (h Home) CollectionIsDue(now time.Time) bool {
+	stamp := h.Path("collected")
+	if last, err := os.Stat(stamp); err == nil && now.Sub(last.ModTime()).Abs() < time.Minute {
+		return false
+	}
+	return os.WriteFile(stamp, []byte{'\n'}, 0o600) == nil
+}
+
 // Tidy is what a host does as it leaves: Collect and Sweep. Unless the host leaves much behind, once a minute is enough.
 func (d Dir) Tidy(now time.Time) {
 	home := d.Home()
-	stamp := home.Path("collected")
-	if last, err := os.Stat(stamp); err == nil && now.Sub(last.ModTime()).Abs() < time.Minute && d.size() < 1<<20 {
-		return
-	}
-	if os.WriteFile(stamp, []byte{'\n'}, 0o600) != nil {
+	if !home.CollectionIsDue(now) && d.size() < 1<<20 {
 		return
 	}
 	metas, _, _ := home.List()
@@ -100,6 +105,12 @@ func (h Home) Sweep(now time.Time) {
 	for _, entry := range entries {
 		if path := h.Path(entry.Name()); atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
 			os.Remove(path)
+		}
+	}
+	marked, _ := h.MaybeRunning()
+	for _, id := range marked {
+		if _, err := os.Stat(string(h.Dir(id))); errors.Is(err, fs.ErrNotExist) {
+			os.Remove(h.Dir(id).runningMark())
 		}
 	}
 	ids, _ := h.IDs()

@@ -1,7 +1,9 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +21,11 @@ var (
 // List reads every session's record, oldest first. A record that cannot be read costs only itself.
 func (h Home) List() (metas []Meta, unreadable []error, err error) {
 	ids, err := h.IDs()
+	metas, unreadable = h.read(ids)
+	return metas, unreadable, err
+}
+
+func (h Home) read(ids []string) (metas []Meta, unreadable []error) {
 	for _, id := range ids {
 		meta, err := h.Dir(id).Meta()
 		switch {
@@ -29,18 +36,7 @@ func (h Home) List() (metas []Meta, unreadable []error, err error) {
 		}
 	}
 	slices.SortStableFunc(metas, func(a, b Meta) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
-	return metas, unreadable, err
-}
-
-// CountRunning counts the sessions that a host runs.
-func (h Home) CountRunning() (count int, err error) {
-	ids, err := h.IDs()
-	for _, id := range ids {
-		if h.Dir(id).Alive() {
-			count++
-		}
-	}
-	return count, err
+	return metas, unreadable
 }
 
 // Resolve finds the session that ref stands for: an id, else a name, else a unique prefix of an id.
@@ -67,33 +63,36 @@ func (h Home) matches(ref string) ([]string, error) {
 	if ref == "" {
 		return nil, nil
 	}
-	running, lastEnded, err := h.Named(ref)
-	switch {
-	case err != nil || len(running) > 0:
+	if running, err := h.Named(ref); err != nil || len(running) > 0 {
 		return running, err
-	case lastEnded != "":
-		return []string{lastEnded}, nil
 	}
 	ids, err := h.IDs()
+	if named := h.withName(ids, ref); len(named) > 0 {
+		return []string{named[len(named)-1].ID}, nil
+	}
 	return slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, ref) }), err
 }
 
 // WithNames runs work while no other process can give a session a name.
 func (h Home) WithNames(work func() error) error { return WithLock(h.Path("names.lock"), work) }
 
-// Named returns the ids of the running sessions with this name, and of the newest ended one.
-func (h Home) Named(name string) (running []string, lastEnded string, err error) {
-	ids, err := h.IDs()
-	var newest int64
-	for _, id := range ids {
-		meta, err := h.Dir(id).storedMeta()
-		switch {
-		case err != nil || meta.Name != name:
-		case meta.Status == Running && h.Dir(id).Alive():
-			running = append(running, id)
-		case meta.StartedAt >= newest:
-			lastEnded, newest = id, meta.StartedAt
+// Named returns the ids of the running sessions with this name.
+func (h Home) Named(name string) (running []string, err error) {
+	ids, err := h.MaybeRunning()
+	for _, meta := range h.withName(ids, name) {
+		if meta.Status == Running {
+			running = append(running, meta.ID)
 		}
 	}
-	return running, lastEnded, err
+	return running, err
+}
+
+// withName parses only the records in which the name stands, as parsing costs several times more than reading.
+func (h Home) withName(ids []string, name string) []Meta {
+	encoded, _ := json.Marshal(name) // a string always encodes
+	metas, _ := h.read(slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		record, _ := os.ReadFile(h.Dir(id).Path(metaFile))
+		return !bytes.Contains(record, encoded)
+	}))
+	return slices.DeleteFunc(metas, func(meta Meta) bool { return meta.Name != name })
 }

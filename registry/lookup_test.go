@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestResolve(t *testing.T) {
@@ -69,5 +70,27 @@ func TestUnreadableRecordCostsOnlyItself(t *testing.T) {
 		if !strings.Contains(unreadable[i].Error(), home.Dir(id).Path(metaFile)) {
 			t.Errorf("%q does not name the record of %s", unreadable[i], id)
 		}
+	}
+}
+
+func TestRunningSessionsAreFoundWithoutTheEndedOnes(t *testing.T) {
+	home := newHome(t)
+	host(t, home, Meta{ID: "early", Status: Running, StartedAt: 1})
+	check(t, os.RemoveAll(home.Path(runningFolder))) // as a cleaner may, or as before there was one
+	if count, err := home.CountRunning(); count != 1 || err != nil {
+		t.Errorf("without the folder, %d are running (%v)", count, err)
+	}
+	host(t, home, Meta{ID: "late", Status: Running, StartedAt: 2})
+	host(t, home, Meta{ID: "ended", Status: Running}).Release()
+	host(t, home, Meta{ID: "killed", Status: Running}).lock.Close()
+	ids, _ := home.MaybeRunning()
+	running, err := home.Running()
+	if strings.Join(ids, " ") != "early killed late" || len(running) != 2 || running[0].ID != "early" || err != nil {
+		t.Errorf("got %v and %+v (%v)", ids, running, err)
+	}
+	check(t, os.RemoveAll(string(home.Dir("killed"))))
+	home.Sweep(time.Now())
+	if ids, _ := home.MaybeRunning(); len(ids) != 2 {
+		t.Errorf("after a sweep: %v", ids)
 	}
 }

@@ -183,8 +183,9 @@ func (d Dir) AwaitEnd(ctx context.Context) error {
 
 // A Claim is the right to write a session's files. A host keeps one for its whole life.
 type Claim struct {
-	dir  Dir
-	lock *flock.Flock
+	dir    Dir
+	lock   *flock.Flock
+	marked bool // as running
 }
 
 // ErrClaimed means that a host holds the session.
@@ -208,13 +209,25 @@ func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
 
 // Write replaces the session's record.
 func (c *Claim) Write(meta Meta) error {
-	meta.Version = metaVersion
+	if err := c.prepare(&meta); err != nil {
+		return err
+	}
 	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
+}
+
+func (c *Claim) prepare(meta *Meta) (err error) {
+	if meta.Version = metaVersion; meta.Status == Running && !c.marked {
+		err = c.dir.markRunning()
+		c.marked = err == nil
+	}
+	return err
 }
 
 // WriteUnsynced is Write for a session that will be gone before a sync could matter.
 func (c *Claim) WriteUnsynced(meta Meta) error {
-	meta.Version = metaVersion
+	if err := c.prepare(&meta); err != nil {
+		return err
+	}
 	data, _ := json.Marshal(meta) // a Meta always encodes
 	temp := c.dir.Path("." + metaFile)
 	if err := os.WriteFile(temp, data, 0o600); err != nil {
@@ -235,7 +248,10 @@ func (c *Claim) WriteLast(meta Meta) error {
 }
 
 // Release gives the lock up.
-func (c *Claim) Release() { c.lock.Close() }
+func (c *Claim) Release() {
+	os.Remove(c.dir.runningMark())
+	c.lock.Close()
+}
 
 // Remove deletes an ended session. It fails with ErrClaimed for one that runs.
 func (d Dir) Remove() error {

@@ -41,17 +41,17 @@ func StateName(agent *wire.Agent) string {
 
 // spawned is the records of the running terminals of one workspace, or of all for "", oldest first.
 func (f Fleet) spawned(key string) ([]registry.Meta, error) {
-	metas, _, err := f.Home.List()
+	metas, err := f.Home.Running()
 	return slices.DeleteFunc(metas, func(m registry.Meta) bool {
-		return m.Status != registry.Running || m.Spawn == nil || key != "" && m.Spawn.Workspace != key
+		return m.Spawn == nil || key != "" && m.Spawn.Workspace != key
 	}), err
 }
 
 // Terminals lists the running ones, by workspace and then by age.
 func (f Fleet) Terminals(ctx context.Context) (terminals []Terminal, warnings []string, err error) {
 	workspaces, warnings, err := f.Workspaces()
-	statuses, _, listError := client.List(ctx, f.Home)
-	for _, status := range client.Running(statuses) {
+	statuses, listError := client.ListRunning(ctx, f.Home)
+	for _, status := range statuses {
 		if status.Spawn == nil {
 			continue
 		}

@@ -116,8 +116,7 @@ func logWarnings(warnings []string) {
 }
 
 func (a api) running(r *http.Request) ([]wire.Status, error) {
-	statuses, _, err := client.List(r.Context(), a.home)
-	return client.Running(statuses), err
+	return client.ListRunning(r.Context(), a.home)
 }
 
 // linesOf is the query's count of lines, or 0 if it gives none.

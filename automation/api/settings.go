@@ -8,7 +8,6 @@ import (
 	"localterm/host/client"
 	"localterm/host/procs"
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 type health struct {
@@ -53,9 +52,9 @@ func (a api) changeSettings(r *http.Request, body settingsBody) (settings, error
 	if err := a.home.SetConfig(changes); err != nil {
 		return settings{}, err
 	}
-	metas, _, _ := a.home.List()
+	metas, _ := a.home.Running()
 	for _, meta := range metas {
-		if meta.Status == registry.Running && meta.Unpinned && body.GraceSeconds.Set {
+		if meta.Unpinned && body.GraceSeconds.Set {
 			// Any update makes a host read its grace anew. One that misses it does so at its next detach.
 			if !procs.IsStopped(meta.PID) {
 				_, _ = client.Session{Dir: a.home.Dir(meta.ID)}.Update(r.Context(), wire.UpdateRequest{})

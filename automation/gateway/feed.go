@@ -75,9 +75,9 @@ func (f *feed) run(ctx context.Context) {
 	working.Go(func() {
 		agent.Follow(ctx, []string{f.Fleet.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
 	})
-	metas, _, _ := f.Fleet.Home.List() // a terminal's files may be gone by the time that its exit is heard of
+	metas, _ := f.Fleet.Home.Running() // a terminal's files may be gone by the time that its exit is heard of
 	for _, meta := range metas {
-		if meta.Status == registry.Running && meta.Spawn != nil {
+		if meta.Spawn != nil {
 			f.sessions[meta.ID] = meta
 		}
 	}

@@ -51,7 +51,7 @@ func (g *Gateway) streamTerminals(s *stream) {
 }
 
 func (all *terminals) attachAll() {
-	metas, _, _ := all.Fleet.Home.List() // those that can be read
+	metas, _ := all.Fleet.Home.Running() // those that can be read
 	for _, meta := range metas {
 		all.offer(meta)
 	}

@@ -68,8 +68,8 @@ func isWithin(dir, path string) bool {
 
 // hasSessionIn says whether somebody works in dir. Only then do the events of a repository that lies around it count.
 func (e *Engine) hasSessionIn(dir string) bool {
-	metas, _, _ := e.Home.List()
+	metas, _ := e.Home.Running()
 	return slices.ContainsFunc(metas, func(m registry.Meta) bool {
-		return m.Status == registry.Running && m.Owner == "" && isWithin(dir, m.Cwd)
+		return m.Owner == "" && isWithin(dir, m.Cwd)
 	})
 }

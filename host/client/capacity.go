@@ -10,19 +10,17 @@ import (
 // makeRoom sees to it that fewer than limit sessions run. At the limit it ends the unpinned,
 // unwatched session that has been silent longest.
 func makeRoom(home registry.Home, limit int) error {
-	metas, _, err := home.List()
-	var running int
-	var victim *wire.Status
-	for _, meta := range metas {
-		if meta.Status == registry.Running {
-			running++
-		}
+	if ids, err := home.MaybeRunning(); err != nil || len(ids) < limit {
+		return err
 	}
+	metas, err := home.Running()
+	running := len(metas)
 	if err != nil || running < limit {
 		return err
 	}
+	var victim *wire.Status
 	for _, meta := range metas {
-		if meta.Status != registry.Running || !meta.Unpinned {
+		if !meta.Unpinned {
 			continue
 		}
 		status, err := Session{home.Dir(meta.ID)}.Status(context.Background())

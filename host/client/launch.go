@@ -92,7 +92,7 @@ func (s Session) Revive(adapt func(registry.Meta, *Spec) error) (started Started
 func admit(home registry.Home, name, label string, start func(name string) error) error {
 	const racers = 100 // with room for this many more, no count is needed
 	config, _ := home.Config()
-	ids, err := home.IDs()
+	ids, err := home.MaybeRunning()
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func checkFreeName(home registry.Home, name, id string) error {
 	if err := registry.CheckName(name); err != nil {
 		return wire.Errorf(wire.CodeInvalid, "%v", err)
 	}
-	running, _, err := home.Named(name)
+	running, err := home.Named(name)
 	if err == nil && len(running) > 0 && running[0] != id {
 		return wire.Errorf(wire.CodeNameTaken, "the name %q is in use by %s: choose another, or `localterm kill %s`", name, running[0], running[0])
 	}

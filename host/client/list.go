@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"localterm/host/ready"
@@ -27,37 +28,46 @@ const (
 // List is the status of all sessions, oldest first. It also collects those that ended long ago.
 func List(ctx context.Context, home registry.Home) (statuses []wire.Status, unreadable []error, err error) {
 	ids, err := home.IDs()
-	statuses, problems := make([]wire.Status, len(ids)), make([]error, len(ids))
-	todo := make(chan int, len(ids))
-	for i := range ids {
-		todo <- i
+	statuses, unreadable = statusesOf(ctx, home, ids)
+	var ended []registry.Meta
+	collected := map[string]bool{}
+	for _, status := range statuses {
+		if status.Status == registry.Exited {
+			ended, collected[status.ID] = append(ended, status.Meta), true
+		}
 	}
-	close(todo)
+	if len(ended) > fewSessions && !home.CollectionIsDue(time.Now()) { // to weigh them costs more than to list them
+		return statuses, unreadable, err
+	}
+	for _, kept := range home.Collect(ended, time.Now()) {
+		delete(collected, kept.ID)
+	}
+	return slices.DeleteFunc(statuses, func(s wire.Status) bool { return collected[s.ID] }), unreadable, err
+}
+
+// ListRunning is the status of the running sessions, oldest first.
+func ListRunning(ctx context.Context, home registry.Home) ([]wire.Status, error) {
+	ids, err := home.MaybeRunning()
+	statuses, _ := statusesOf(ctx, home, ids)
+	return Running(statuses), err
+}
+
+func statusesOf(ctx context.Context, home registry.Home, ids []string) (statuses []wire.Status, unreadable []error) {
+	statuses, unreadable = make([]wire.Status, len(ids)), make([]error, len(ids))
+	var next atomic.Int64
 	var asking sync.WaitGroup
 	for range min(askers, len(ids)) {
 		asking.Go(func() {
-			for i := range todo {
-				statuses[i], problems[i] = Session{home.Dir(ids[i])}.listed(ctx, len(ids) > fewSessions)
+			for i := int(next.Add(1) - 1); i < len(ids); i = int(next.Add(1) - 1) {
+				statuses[i], unreadable[i] = Session{home.Dir(ids[i])}.listed(ctx, len(ids) > fewSessions)
 			}
 		})
 	}
 	asking.Wait()
-
-	var ended []registry.Meta
-	gone := map[string]bool{"": true} // that id is of those which could not be read
-	for i, status := range statuses {
-		if problems[i] != nil && !errors.Is(problems[i], fs.ErrNotExist) { // a folder with no record is starting or being removed
-			unreadable = append(unreadable, problems[i])
-		} else if status.Status == registry.Exited {
-			ended, gone[status.ID] = append(ended, status.Meta), true
-		}
-	}
-	for _, meta := range home.Collect(ended, time.Now()) {
-		gone[meta.ID] = false
-	}
-	statuses = slices.DeleteFunc(statuses, func(s wire.Status) bool { return gone[s.ID] })
+	statuses = slices.DeleteFunc(statuses, func(s wire.Status) bool { return s.ID == "" })
 	slices.SortStableFunc(statuses, func(a, b wire.Status) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
-	return statuses, unreadable, err
+	// A folder with no record is starting or being removed.
+	return statuses, slices.DeleteFunc(unreadable, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
 }
 
 func (s Session) listed(ctx context.Context, inCrowd bool) (wire.Status, error) {
