@@ -23,7 +23,7 @@ type benchCase struct {
 }
 
 func cases() []benchCase {
-	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases(), supervisorCases(), automationCases(), phoneCases(), gatewayCases(), epicCases(), scaleCases(), tenfoldCases(), desktopCases())
+	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases(), supervisorCases(), automationCases(), phoneCases(), gatewayCases(), epicCases(), githubCases(), scaleCases(), tenfoldCases(), desktopCases())
 }
 
 func main() {
