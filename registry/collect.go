@@ -51,9 +51,9 @@ func (d Dir) recordLoss(now time.Time) (endedAt int64) {
 		return now.UnixMilli()
 	}
 	// A reader's lock keeps a revival out, where a host's would make the session look alive meanwhile.
-	claim := &Claim{d, flock.New(d.Path(lockFile))}
-	defer claim.Release()
+	claim := &Claim{dir: d, lock: flock.New(d.Path(lockFile))}
 	if free, _ := claim.lock.TryRLock(); free {
+		defer claim.Release()
 		if stored, err := d.storedMeta(); err == nil && stored.PID == meta.PID && meta.Status == Exited {
 			meta.EndedAt = now.UnixMilli()
 			_ = claim.WriteLast(meta) // tried again at the next collection

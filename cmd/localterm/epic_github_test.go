@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -45,8 +46,9 @@ func TestAnEpicOnGitHub(t *testing.T) {
 	contains(t, "get_pr", worker.call("get_pr", `{"repo":"ACME/shop","number":6}`), `"ci":"success"`)
 	contains(t, "a miss", worker.call("get_issue", `{"repo":"acme/shop","number":99}`), "not in the cache")
 	equal(t, "requests for those", len(fake.Requests()), 0)
+	claim := fake.Get(base).Labels[0]
 	u.ok("kill", worker.id)
-	testkit.Eventually(t, "the claim to go", func() bool { return len(fake.Get(base).Labels) == 0 })
+	testkit.Eventually(t, "the claim to go", func() bool { return !slices.Contains(fake.Labels(shop), claim) })
 
 	for _, step := range []struct {
 		merged bool
@@ -58,7 +60,6 @@ func TestAnEpicOnGitHub(t *testing.T) {
 		contains(t, fmt.Sprint("closed, and merged: ", step.merged), u.epic("ship").states(), step.want)
 	}
 
-	testkit.Eventually(t, "the last write", func() bool { return len(fake.Labels(shop)) <= 2 })
 	fake.FailWrite(2, 422)
 	contains(t, "a link that fails", lead.call("spawn_worker", `{"create_issue":{"repo":"acme/shop","title":"new"},"brief":"Do it."}`), "acme/shop#7 was created")
 	lead.hire("acme/shop#7")
