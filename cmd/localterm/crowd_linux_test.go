@@ -25,7 +25,7 @@ func TestALongListLetsHostsRestAndStaysTrue(t *testing.T) {
 	}
 	lostHost := u.status(lost).PID
 	for _, id := range []string{silent, renamed, lost} {
-		testkit.Eventually(t, "a host's rest", func() bool { _, err := os.Stat(u.file(id, "resting.json")); return err == nil })
+		testkit.Eventually(t, "a host's rest", func() bool { _, err := os.Stat(u.file(id, "host.rest")); return err == nil })
 	}
 	listed := func(id string) session {
 		all := ask[[]session](u, "list")
