@@ -2,9 +2,11 @@ package main_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"localterm/automation/tracker/github/githubfake"
 	"localterm/registry/testkit"
 )
 
@@ -19,11 +21,25 @@ func (c contract) gives(u *user, subject, text string) map[string]any {
 	return fields
 }
 
-func (c contract) observeVerbs(u *user) {
-	call := func(verb string, args ...string) map[string]any {
+// verbs returns a function that calls one with --json.
+func (c contract) verbs(u *user) func(verb string, args ...string) map[string]any {
+	return func(verb string, args ...string) map[string]any {
 		u.Helper()
-		return c.gives(u, "localterm "+verb+" --json", u.try(slices.Concat(strings.Fields(verb), []string{"--json"}, args)...).stdout)
+		r := u.try(slices.Concat(strings.Fields(verb), []string{"--json"}, args)...)
+		if r.stdout == "" { // a timeout fails, and still prints its JSON
+			u.Fatal(r)
+		}
+		return c.gives(u, "localterm "+verb+" --json", r.stdout)
 	}
+}
+
+func (c contract) busCall(caller *peer, tool, arguments string) map[string]any {
+	caller.Helper()
+	return c.gives(caller.user, "bus "+tool, caller.call(tool, `{`+arguments+`}`))
+}
+
+func (c contract) observeVerbs(u *user) {
+	call := c.verbs(u)
 	call("status")
 	id := fmt.Sprint(call("run", "--name", "cat", "--", "sh", "-c", `printf '\033[?1003hword\n'; exec cat`)["id"])
 	u.awaitText(id, "word")
@@ -105,10 +121,7 @@ func (c contract) observeTerminalTools(u *user) {
 
 func (c contract) observeBus(a, b *peer) {
 	c.observeTools(a.user, "bus", a.post(rpc("tools/list", `{}`)).body)
-	call := func(caller *peer, tool, arguments string) map[string]any {
-		a.Helper()
-		return c.gives(a.user, "bus "+tool, caller.call(tool, `{`+arguments+`}`))
-	}
+	call := c.busCall
 	const target = `"workspace":"b"`
 	b.becomes("done", "Done")
 	call(b, "whoami", "")
@@ -124,6 +137,40 @@ func (c contract) observeBus(a, b *peer) {
 	call(b, "report_blocker", `"reason":"stuck"`)
 	call(a, "list_sessions", `"filter":"b"`)
 	call(b, "clear_blocker", "")
+}
+
+func (c contract) observeTasks(u *user) {
+	u, fake, _ := u.withRepoServer()
+	fake.Add("acme/shop", githubfake.Issue{Title: "change", Pull: &githubfake.Pull{Branch: "change", Mergeable: new(true), Checks: []string{"success"}}})
+	u.setSecret("github", "GH_TOKEN", repoToken)
+	u.planEpic()
+	lead := &peer{user: u, key: "lead", id: u.in(filepath.Dir(u.write("lead/heard", "")), "spawn", "--agent", "fake", "--role", "coordinator", "--epic", "ship")}
+	lead.awaitBearer()
+	hired := c.busCall(lead, "spawn_worker", `"task":"local/app#2","brief":"Do it."`)
+	worker := u.peerAt(fmt.Sprint(hired["workspace"]), fmt.Sprint(hired["session_id"]))
+
+	call := c.verbs(u)
+	call("repo add", "acme/shop", "--secret", "github")
+	call("repo ls")
+	call("task add", "Test it", "--repo", "local/app", "--body", "All of it.", "--parent", "1", "--blocked-by", "2")
+	call("task edit", "local/app#5", "--title", "Test it well")
+	for verb := range strings.FieldsSeq("close reopen show") {
+		call("task "+verb, "local/app#5")
+	}
+	call("task ls", "--repo", "local/app")
+	call("task status", "local/app#2")
+	call("epic add", "ship", "--name", "Ship it")
+	for verb := range strings.FieldsSeq("ls status ready") {
+		call("epic " + verb)
+	}
+	c.busCall(worker, "task", "")
+	c.busCall(lead, "get_issue", `"repo":"acme/shop","number":1`)
+	c.busCall(lead, "get_issue", `"repo":"acme/shop","number":99`)
+	c.busCall(lead, "get_pr", `"repo":"acme/shop","number":3`)
+	c.busCall(lead, "list_issues", `"repo":"acme/shop"`)
+	c.busCall(lead, "task_status", `"task":"local/app#2"`)
+	c.busCall(lead, "epic_status", "")
+	c.busCall(lead, "epic_ready", "")
 }
 
 func (c contract) observeGateway(u *user) {

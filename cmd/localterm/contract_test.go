@@ -114,6 +114,7 @@ func TestContractHolds(t *testing.T) {
 	now.observeVerbs(u)
 	now.observeGateway(u)
 	now.observeLinks(u)
+	now.observeTasks(u)
 
 	text, err := os.ReadFile(contractFile)
 	u.must(err)

@@ -46,6 +46,8 @@ var storedKinds = []struct{ file, make, read, want string }{
 	{"notes/*.json", `agents; bus post_note '{"text":"a note"}'`, `agents; bus read_notes '{}'`, "a note"},
 	{"snippet-usage.json", `bus send_snippet '{"workspace":"b","key":"hello"}'`, `bus send_snippet '{"workspace":"b","key":"hello"}'`, `\"count\":2`},
 	{"requests.json", `bus ask_session '{"workspace":"b","text":"why?","mode":"async"}'`, `bus poll_request "{\"request_id\":\"$(grep -om1 'req-[0-9a-f]*' $LOCALTERM_HOME/requests.json)\"}"`, `\"target\":\"b\"`},
+	{"tracker/repos.json", `localterm task add 'The whole'; localterm task add 'A part' --parent 1`, `localterm task show local/a#2`, "A part"},
+	{"tracker/epics.json", `localterm epic add ship --anchor 1`, `localterm epic status ship`, "A part"},
 	{"agents/*", `localterm spawn a --agent claude`, `localterm spawn a --agent claude --json`, `"agent":"claude"`},
 	{"agent-patterns.json", `echo '{"mine":{"programs":["tee"],"screen":{"blocked":["Allow.*"]}}}' >$LOCALTERM_HOME/agent-patterns.json`, `localterm run --name mine -- tee; localterm send mine $'\e]2;mine\aAllow?\n'; until localterm status mine --json | grep blocked; do sleep 0.05; done`, "Allow?"},
 }
