@@ -24,7 +24,7 @@ func showQR(c *cli.Context, out *os.File, link string, forPhone bool) error {
 		return fmt.Errorf("make a QR code: %w", err)
 	}
 	before, after := "", "\n"
-	if onTerminal { // white on black, whatever the theme
+	if colourful(out) { // white on black, whatever the theme
 		before, after = "\x1b[38;5;231;48;5;16m", "\x1b[0m\n"
 	}
 	cells := map[[2]bool]string{{false, false}: "█", {false, true}: "▀", {true, false}: "▄", {true, true}: " "}

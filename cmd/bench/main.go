@@ -23,7 +23,11 @@ type benchCase struct {
 }
 
 func cases() []benchCase {
-	return slices.Concat(latencyCases(), drivingCases(), floodCases(), memoryCases(), supervisorCases(), automationCases(), phoneCases(), gatewayCases(), epicCases(), githubCases(), scaleCases(), tenfoldCases(), desktopCases())
+	return slices.Concat(
+		latencyCases(), drivingCases(), floodCases(), memoryCases(), remoteCases(),
+		supervisorCases(), automationCases(), gatewayCases(), epicCases(), githubCases(),
+		phoneCases(), desktopCases(), scaleCases(), tenfoldCases(),
+	)
 }
 
 func main() {

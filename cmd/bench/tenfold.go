@@ -16,8 +16,8 @@ func tenfoldCases() []benchCase {
 	return []benchCase{{"tenfold", "history, inbox, automations with their runs, notes and viewers at ten times their usual size", measureTenfold}}
 }
 
-// A load is one kind of thing. grow brings its number from one count to another, and returns the work that depends on it.
-type load struct {
+// A stock is one kind of thing. grow brings its number from one count to another, and returns the work that depends on it.
+type stock struct {
 	work  string
 	usual int
 	grow  func(from, to int) (work func(int) error, err error)
@@ -32,7 +32,7 @@ func measureTenfold(l *lab) ([]result, error) {
 	}
 	home := registry.Home(l.path("state"))
 	var figures [2][]result
-	for _, load := range []load{
+	for _, stock := range []stock{
 		{"tail of 100,000 lines", 10_000, l.growHistory},
 		{"reading 1,000 messages", 100, func(from, to int) (func(int) error, error) {
 			err := inParallel(from, to, func(int) error {
@@ -57,8 +57,8 @@ func measureTenfold(l *lab) ([]result, error) {
 				inParallel(from, to, func(int) error { return l.automationWithRuns(base, 5) })
 		}},
 	} {
-		for step, sizes := range [][2]int{{0, load.usual}, {load.usual, 10 * load.usual}} {
-			work, err := load.grow(sizes[0], sizes[1])
+		for step, sizes := range [][2]int{{0, stock.usual}, {stock.usual, 10 * stock.usual}} {
+			work, err := stock.grow(sizes[0], sizes[1])
 			if err := cmp.Or(err, l.pause(time.Second)); err != nil {
 				return nil, err
 			}
@@ -66,7 +66,7 @@ func measureTenfold(l *lab) ([]result, error) {
 			if err != nil {
 				return nil, err
 			}
-			figures[step] = append(figures[step], result{work: load.work, unit: "ms", ours: milliseconds(medians[0])})
+			figures[step] = append(figures[step], result{work: stock.work, unit: "ms", ours: milliseconds(medians[0])})
 		}
 	}
 	return growth(figures[0], figures[1], "a tenth"), nil

@@ -218,6 +218,7 @@ func TestQRCodeHoldsTheLinkForAPhone(t *testing.T) {
 	equal(t, "a code in a pipe", strings.Contains(u.ok("urls", shared.ID), "█"), false)
 	equal(t, "a code for loopback", strings.Contains(u.onTerminal("urls", private.ID), "█"), false)
 	equal(t, "on a terminal", u.scan(u.onTerminal("urls", shared.ID)), shared.ViewURL)
+	equal(t, "colours with NO_COLOR", strings.Contains(u.with("NO_COLOR=1").onTerminal("urls", shared.ID), "\x1b"), false)
 	forced := u.try("urls", private.ID, "--qr", "--json")
 	equal(t, "with --qr", u.scan(forced.stderr), decode[sessionLinks](u, forced.stdout).ViewURL)
 	contains(t, "the note", forced.stderr, "this machine only")
