@@ -80,7 +80,7 @@ func (t *Terminal) appendCells(out []byte, cells []cell) []byte {
 	for start, x := 0, 1; x <= len(cells); x++ {
 		if x == len(cells) || cells[x].char >= firstFlagLetter || x > 1 && cells[x-2].char >= clusterBase {
 			spans := t.styled(cells[start:x]).Spans
-			if start > 0 {
+			if start > 0 || cells[0].char >= firstFlagLetter {
 				spans[0].Text = "\x00" + spans[0].Text
 			}
 			line.Spans, start = append(line.Spans, spans...), x
