@@ -174,7 +174,7 @@ func (u *user) openStoredHome(version string) {
 
 func TestStoredHomeHasEveryKindOfFile(t *testing.T) {
 	u := newUser(t)
-	page, err := os.ReadFile("../../docs/files-and-limits.md")
+	page, err := os.ReadFile("../../docs/files.md")
 	u.must(err)
 	_, section, _ := strings.Cut(string(page), "\n## The state folder\n")
 	section, _, _ = strings.Cut(section, "\n## ")
