@@ -16,6 +16,9 @@ import (
 // ringBytes is how far a viewer may fall behind before it gets a fresh snapshot instead.
 const ringBytes = 2 << 20
 
+// keptFrameBytes is how large a buffer each viewer keeps for its next frame.
+const keptFrameBytes = 128 << 10
+
 // viewers is the live output that streams read. It exists only while somebody watches.
 type viewers struct {
 	count int
@@ -47,10 +50,10 @@ func (v *viewers) write(output []byte) {
 	}
 }
 
-func (v *viewers) since(position int64) []byte {
+func (v *viewers) since(position int64) (first, second []byte) {
 	at, n := int(position%ringBytes), int(v.end-position)
-	first := v.ring[at:min(at+n, len(v.ring))]
-	return append(bytes.Clone(first), v.ring[:n-len(first)]...)
+	first = v.ring[at:min(at+n, len(v.ring))]
+	return first, v.ring[:n-len(first)]
 }
 
 func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
@@ -74,10 +77,11 @@ func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
 	conn = direct.Conn(conn)
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // they are there
 	go h.readViewer(v, bufio.NewReader(io.MultiReader(bytes.NewReader(early), conn)))
-	for {
-		kind, payload := h.nextFrame(v)
-		if kind == 0 || wire.WriteFrame(conn, kind, payload) != nil || kind == wire.FrameExit {
+	for frame := h.nextFrame(v, nil); frame != nil; frame = h.nextFrame(v, frame[:0]) {
+		if _, err := conn.Write(frame); err != nil || frame[0] == wire.FrameExit {
 			return
+		} else if cap(frame) > keptFrameBytes {
+			frame = nil
 		}
 	}
 }
@@ -100,8 +104,8 @@ func (h *Host) removeViewer(v *viewer) {
 	}
 }
 
-// nextFrame waits for what the viewer should get next. Its kind is 0 once the viewer has left.
-func (h *Host) nextFrame(v *viewer) (kind byte, payload []byte) {
+// nextFrame waits for what the viewer should get next, and appends it to room. It is nil once the viewer has left.
+func (h *Host) nextFrame(v *viewer, room []byte) []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for !v.gone {
@@ -115,19 +119,20 @@ func (h *Host) nextFrame(v *viewer) (kind byte, payload []byte) {
 			}
 			v.painted, v.wish, v.size = true, 0, h.resizes
 			cols, rows := h.screen.Size()
-			return kind, append(wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history)...)
+			return wire.AppendFrame(room, kind, wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history))
 		case position < h.viewers.end:
-			return wire.FrameOutput, h.viewers.since(position)
+			first, second := h.viewers.since(position)
+			return wire.AppendFrame(room, wire.FrameOutput, first, second)
 		case h.exited():
-			payload, _ = json.Marshal(h.meta) // a Meta always encodes
-			return wire.FrameExit, payload
+			record, _ := json.Marshal(h.meta) // a Meta always encodes
+			return wire.AppendFrame(room, wire.FrameExit, record, nil)
 		}
 		changed := h.nextChange()
 		h.mu.Unlock()
 		<-changed
 		h.mu.Lock()
 	}
-	return 0, nil
+	return nil
 }
 
 // readViewer takes a viewer's keys and sizes. Keys wait in a line of their own, so that

@@ -15,6 +15,8 @@ import (
 // connectHistory is how many rows from above the screen a new connection gets.
 const connectHistory = 2000
 
+const maxFrame = 256 << 10 // below the default limit of common clients
+
 // connect joins a websocket to a session. One that does not read only stalls its own stream,
 // and the host gives that a fresh screen when it reads again.
 func (a api) connect(w http.ResponseWriter, r *http.Request) error {
@@ -54,10 +56,13 @@ func (a api) connect(w http.ResponseWriter, r *http.Request) error {
 }
 
 func relayOutput(ctx context.Context, stream *client.Stream, conn *socket.Conn) error {
+	var room []byte
 	for {
-		update, err := stream.Next()
+		update, err := stream.NextInto(room)
 		if err != nil || update.Ended != nil {
 			return err
+		} else if cap(update.Data) <= maxFrame {
+			room = update.Data
 		}
 		for data := update.Data; len(data) > 0; {
 			n, isText := nextFrame(data)
@@ -75,7 +80,6 @@ func relayOutput(ctx context.Context, stream *client.Stream, conn *socket.Conn) 
 
 // nextFrame is how much of data goes into one frame: UTF-8 as text, since some clients drop binary frames, and the rest as binary.
 func nextFrame(data []byte) (n int, isText bool) {
-	const maxFrame = 256 << 10 // below the default limit of common clients
 	if len(data) > maxFrame {
 		data = data[:scrollback.WholeCharacters(data[:maxFrame])]
 	}

@@ -51,9 +51,12 @@ func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
 }
 
 // Next waits for the next update.
-func (s *Stream) Next() (Update, error) {
+func (s *Stream) Next() (Update, error) { return s.NextInto(nil) }
+
+// NextInto is Next, whose Data lies in room if it fits.
+func (s *Stream) NextInto(room []byte) (Update, error) {
 	for {
-		kind, payload, err := wire.ReadFrame(s.frames)
+		kind, payload, err := wire.ReadFrameInto(s.frames, room)
 		switch {
 		case err != nil:
 			return s.broken(err)

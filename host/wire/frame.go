@@ -34,14 +34,21 @@ const (
 
 // WriteFrame sends one frame in one write.
 func WriteFrame(w io.Writer, kind byte, payload []byte) error {
-	frame := make([]byte, 0, 5+len(payload))
-	frame = binary.BigEndian.AppendUint32(append(frame, kind), uint32(len(payload)))
-	_, err := w.Write(append(frame, payload...))
+	_, err := w.Write(AppendFrame(make([]byte, 0, 5+len(payload)), kind, payload, nil))
 	return err
 }
 
+// AppendFrame adds a frame whose payload is in two parts.
+func AppendFrame(to []byte, kind byte, first, second []byte) []byte {
+	to = binary.BigEndian.AppendUint32(append(to, kind), uint32(len(first)+len(second)))
+	return append(append(to, first...), second...)
+}
+
 // ReadFrame receives one frame. It gives io.EOF only between two.
-func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) {
+func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) { return ReadFrameInto(r, nil) }
+
+// ReadFrameInto is ReadFrame with room for the payload, which spares a flood the garbage.
+func ReadFrameInto(r io.Reader, room []byte) (kind byte, payload []byte, err error) {
 	var header [5]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return 0, nil, err
@@ -49,6 +56,10 @@ func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) {
 	length := binary.BigEndian.Uint32(header[1:])
 	if length > maxFrameBytes {
 		return 0, nil, fmt.Errorf("a frame of %d bytes is over the limit", length)
+	}
+	if int(length) <= cap(room) {
+		payload = room[:length]
+		_, err = io.ReadFull(r, payload)
 	}
 	for err == nil && len(payload) < int(length) {
 		have := len(payload)
