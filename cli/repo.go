@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/control"
+	"localterm/automation/crew"
 	"localterm/automation/git"
 	"localterm/automation/tracker"
 	"localterm/automation/tracker/github"
@@ -213,6 +214,9 @@ func removeRepo(c *cli.Context, home registry.Home) error {
 	}
 	if tracker.IsLocal(repo.Name) && !c.Bool("force") && (repo.Records > 0 || repo.Problem != "") {
 		return fmt.Errorf("the tasks of %s exist nowhere else: --force deletes them with it", repo.Name)
+	}
+	if err := crew.New(home).CheckUnused(repo.Repo); err != nil {
+		return err
 	}
 	if err := github.Remove(c.Context, store, repo.Repo); err != nil {
 		return err

@@ -122,6 +122,9 @@ func addTask(c *cli.Context, d desk) error {
 	if err != nil {
 		return err
 	}
+	if d.repo != "" && !tracker.IsLocal(d.repo) && r.Task.IsLocal() {
+		note("note: a bare number here now means a task of %s; for GitHub add --repo %s", r.Task.Repo, d.repo)
+	}
 	return printTask(c, d, r.Task)
 }
 

@@ -12,13 +12,13 @@ import (
 
 const quoteTag = "localterm-quoted"
 
-// briefing is a worker's first prompt.
-func briefing(r *tracker.Record, w agent.Workspace, epic, coordinator, brief string) string {
+// briefing is a worker's first prompt. pr is the record's pull request, if any.
+func briefing(r, pr *tracker.Record, w agent.Workspace, epic, coordinator, brief string) string {
 	finish := fmt.Sprintf("commit it, and open a pull request whose description says \"Closes %s\"", r.Task)
 	if r.Task.IsLocal() {
 		finish = fmt.Sprintf("commit it, and run: %s task close '%s'", shell.None.Quote(agent.Program()), r.Task)
-	} else if r.Kind == tracker.PR {
-		finish = "commit it, and push it to that pull request"
+	} else if pr != nil && pr.State == tracker.Open {
+		finish = fmt.Sprintf("push it to the open pull request %s. This worktree lacks its commits, so begin with: gh pr checkout %d --repo %s", pr.Task, pr.Task.Number, pr.Task.Repo)
 	}
 	return fmt.Sprintf("You are a Worker in the epic %s. Your one task is %s, and this directory is its git worktree, on the branch %s.\n"+
 		"When the work is done, %s\n"+

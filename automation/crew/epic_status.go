@@ -115,7 +115,10 @@ func (s *scene) tasksOf(e Epic) []tracker.Ref {
 	slices.SortFunc(tasks, func(a, b tracker.Ref) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), a.Number-b.Number) })
 	return slices.DeleteFunc(slices.Compact(tasks), func(ref tracker.Ref) bool {
 		r := s.Get(ref)
-		return r != nil && (r.Gone() || slices.ContainsFunc(r.Closes, func(issue tracker.Ref) bool { return members[s.Canonical(issue)] && s.Canonical(issue) != ref }))
+		if r == nil { // a local one has gone with its project
+			return ref.IsLocal() && s.Readable(ref.Repo) == nil
+		}
+		return (r.Gone() || slices.ContainsFunc(r.Closes, func(issue tracker.Ref) bool { return members[s.Canonical(issue)] && s.Canonical(issue) != ref }))
 	})
 }
 
@@ -176,6 +179,10 @@ func (s *scene) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Fac
 	_, facts.Claimed = s.claimElsewhere(ref)
 	if _, err := s.Need(ref); err != nil { // so what it waits for is not known
 		facts.Blockers = append(facts.Blockers, epic.Blocker{Kind: "external", Reason: err.Error(), Owner: epic.Operator, Since: r.UpdatedAt})
+	}
+	if pr := s.PullRequest(ref); r.State == tracker.Closed && pr != nil && pr.State != tracker.Merged {
+		reason := fmt.Sprintf("it is closed, but %s is not merged: merge that, reopen this, or take the closing keyword out of its description", pr.Task)
+		facts.Blockers = append(facts.Blockers, epic.Blocker{Kind: "decision", Reason: reason, Owner: epic.Operator, Since: r.UpdatedAt})
 	}
 	for _, need := range r.BlockedBy {
 		if moved := s.Get(need); moved != nil && moved.State == tracker.Moved {

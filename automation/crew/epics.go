@@ -113,25 +113,22 @@ func (c Crew) changeEpic(key string, edit func(*Epic)) error {
 	})
 }
 
-// enlist makes a workspace a member of an epic, and says how to take that back.
-// It leaves any other epic, so that it is plain for which one a coordinator speaks.
-func (c Crew) enlist(key, workspace string) (undo func(), err error) {
-	var before string
-	move := func(to string) error {
-		return c.epicFile().Update(func(epics *[]Epic) error {
-			for i := range *epics {
-				e := &(*epics)[i]
-				if slices.Contains(e.Workspaces, workspace) {
-					before = e.Key
-				}
-				if e.Workspaces = without(e.Workspaces, workspace); e.Key == to {
-					e.Workspaces = append(e.Workspaces, workspace)
-				}
+// enlist makes a workspace a member of the epic with this key, or of none for "". It leaves the one that it was
+// in before, so that it is plain for which one a coordinator speaks.
+func (c Crew) enlist(key, workspace string) (before string, err error) {
+	err = c.epicFile().Update(func(epics *[]Epic) error {
+		for i := range *epics {
+			e := &(*epics)[i]
+			if slices.Contains(e.Workspaces, workspace) {
+				before = e.Key
 			}
-			return nil
-		})
-	}
-	return func() { _ = move(before) }, move(key) // a member too many is only untidy
+			if e.Workspaces = without(e.Workspaces, workspace); e.Key == key {
+				e.Workspaces = append(e.Workspaces, workspace)
+			}
+		}
+		return nil
+	})
+	return before, err
 }
 
 func with[T comparable](items []T, item T) []T {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"localterm/automation/agent"
@@ -46,11 +48,22 @@ func (c Crew) Spawn(ctx context.Context, a Assignment) (spawned agent.Spawned, e
 	if err != nil {
 		return spawned, err
 	}
+	if !c.concerns(a) { // it need not wait for another's calls to GitHub
+		return c.Fleet.Spawn(ctx, a.Order)
+	}
 	err = c.alone(ctx, func(ctx context.Context) (err error) {
 		spawned, err = c.start(ctx, a, nil)
 		return err
 	})
 	return spawned, err
+}
+
+// concerns says whether an assignment has to do with a task or an epic.
+func (c Crew) concerns(a Assignment) bool {
+	workspaces, _, _ := c.Fleet.Workspaces() // the spawn reports a damaged file
+	return a.Epic != "" || a.Task != (tracker.Ref{}) || slices.ContainsFunc(workspaces, func(w agent.Workspace) bool {
+		return w.Task != (tracker.Ref{}) && (w.Key == a.Workspace || w.Name == a.Workspace || w.Dir == filepath.Clean(a.Cwd))
+	})
 }
 
 // start needs the lock. prompt, if set, words the first prompt once the workspace is known.
@@ -65,11 +78,7 @@ func (c Crew) start(ctx context.Context, a Assignment, prompt func(agent.Workspa
 	if err != nil {
 		return spawned, err
 	}
-	undo := func() {}
 	defer func() {
-		if err != nil {
-			undo()
-		}
 		if err != nil && made {
 			err = errors.Join(err, c.Fleet.Discard(ctx, w.Key))
 		}
@@ -82,17 +91,32 @@ func (c Crew) start(ctx context.Context, a Assignment, prompt func(agent.Workspa
 			warnings = append(warnings, fmt.Sprintf("%s is not claimed: %v", w.Task, problem))
 		}
 	}
-	if a.Epic != "" {
-		if undo, err = c.enlist(a.Epic, w.Key); err != nil {
-			return spawned, err
-		}
-	}
 	if a.Workspace = w.Key; prompt != nil {
 		a.Prompt = prompt(w)
 	}
-	spawned, err = c.Fleet.Spawn(ctx, a.Order)
+	spawned, err = c.startInEpic(ctx, a)
 	spawned.Warnings = append(warnings, spawned.Warnings...)
 	return spawned, err
+}
+
+// startInEpic enlists the workspace first, since its agent may ask for its epic at once.
+func (c Crew) startInEpic(ctx context.Context, a Assignment) (agent.Spawned, error) {
+	if a.Epic == "" {
+		return c.Fleet.Spawn(ctx, a.Order)
+	}
+	running, absent := c.Fleet.AgentIn(ctx, a.Workspace)
+	before, err := c.enlist(a.Epic, a.Workspace)
+	if err != nil {
+		return agent.Spawned{}, err
+	}
+	var spawned agent.Spawned
+	if absent == nil && (before != "" && before != a.Epic || !a.ForceNew && a.Role != "" && a.Role != running.Spawn.Role) {
+		err = fmt.Errorf("session %s runs in workspace %s for another epic or role: end it, or name another workspace (see `localterm workspace add`)", running.ID, a.Workspace)
+	} else if spawned, err = c.Fleet.Spawn(ctx, a.Order); err == nil {
+		return spawned, nil
+	}
+	_, undoError := c.enlist(before, a.Workspace)
+	return spawned, errors.Join(err, undoError)
 }
 
 // workspaceFor is a record's one workspace. If it has none, it gets one in a new worktree.
@@ -126,6 +150,17 @@ func (s *scene) cloneOf(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("a worktree needs a clone of %s: name it with `localterm repo add %[1]s --dir DIR`", repo.Name)
 	}
 	return repo.Dir, agent.CheckRepository(ctx, repo.Dir)
+}
+
+// CheckUnused refuses the removal of a local project whose tasks have workspaces, which a later task of that number would inherit.
+func (c Crew) CheckUnused(repo tracker.Repo) error {
+	workspaces, _, err := c.Fleet.Workspaces()
+	for _, w := range workspaces {
+		if w.Task.IsLocal() && repo.Named(w.Task.Repo) {
+			return fmt.Errorf("the workspace %s is for %s: remove it first with `localterm workspace rm %[1]s`", w.Key, w.Task)
+		}
+	}
+	return err
 }
 
 // Create makes a local task or a GitHub issue. An error comes with the record if that exists all the same.

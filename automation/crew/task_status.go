@@ -97,6 +97,9 @@ func (c Crew) TaskStatus(ctx context.Context, ref tracker.Ref) (TaskStatus, erro
 		SchemaVersion: 1, Task: ref.String(), ObservedAt: s.now.UnixMilli(), Tracker: Summarize(s.Index, s.Get(ref)),
 		Claim: s.claimsOn(ref), Workspaces: []Holder{}, Warnings: warningsOf(s.Index, ref.Repo),
 	}
+	if _, err := s.Need(ref); err != nil {
+		status.Warnings = append(status.Warnings, "only this machine's workspaces were looked at: "+err.Error())
+	}
 	for _, w := range s.workspacesOf(ref) {
 		status.Workspaces = append(status.Workspaces, s.holder(w, ref))
 	}

@@ -59,7 +59,7 @@ func (c Crew) SpawnWorker(ctx context.Context, o WorkOrder) (worker Worker, err 
 			worker.CreatedIssue = r.Task.Number > 0
 		}
 		if err == nil {
-			err = c.hire(ctx, o, e, r, &worker)
+			err = c.hire(ctx, o, e, r, s.Index, &worker)
 		}
 		if err != nil && worker.CreatedIssue {
 			return fmt.Errorf("%s was created, but has no worker: call spawn_worker with it as the task, and do not create it again: %w", r.Task, err)
@@ -144,14 +144,14 @@ func (s *scene) free(ref tracker.Ref, coordinator string) error {
 }
 
 // hire makes a record a member of the epic, and starts its worker.
-func (c Crew) hire(ctx context.Context, o WorkOrder, e Epic, r *tracker.Record, worker *Worker) error {
+func (c Crew) hire(ctx context.Context, o WorkOrder, e Epic, r *tracker.Record, x *tracker.Index, worker *Worker) error {
 	wasListed := slices.Contains(e.Tasks, r.Task)
 	if err := c.changeEpic(e.Key, func(e *Epic) { e.Tasks = with(e.Tasks, r.Task) }); err != nil {
 		return err
 	}
 	order := agent.Order{Agent: o.Agent, Role: agent.Worker, Supervisor: o.Supervisor}
 	spawned, err := c.start(ctx, Assignment{Order: order, Task: r.Task}, func(w agent.Workspace) string {
-		return briefing(r, w, e.Key, o.Coordinator.Workspace.Key, o.Brief)
+		return briefing(r, x.PullRequest(r.Task), w, e.Key, o.Coordinator.Workspace.Key, o.Brief)
 	})
 	if err != nil && !wasListed && !worker.CreatedIssue { // a new issue stays a member, so that it is not forgotten
 		err = errors.Join(err, c.changeEpic(e.Key, func(e *Epic) { e.Tasks = without(e.Tasks, r.Task) }))
@@ -161,11 +161,9 @@ func (c Crew) hire(ctx context.Context, o WorkOrder, e Epic, r *tracker.Record, 
 	}
 	at := spawned.Meta.Spawn
 	*worker = Worker{e.Key, r.Task.String(), worker.CreatedIssue, at.Workspace, spawned.Meta.Cwd, at.Agent, at.Role, spawned.ID(), at.Terminal, spawned.Warnings}
-	if x, err := c.Tracker.Index(); err == nil {
-		for _, need := range r.BlockedBy {
-			if !x.Done(need) {
-				worker.Warnings = append(worker.Warnings, fmt.Sprintf("it is blocked by %s, which is not done", need))
-			}
+	for _, need := range r.BlockedBy {
+		if !x.Done(need) {
+			worker.Warnings = append(worker.Warnings, fmt.Sprintf("it is blocked by %s, which is not done", need))
 		}
 	}
 	return nil

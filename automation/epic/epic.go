@@ -119,9 +119,9 @@ type Status struct {
 func Derive(members []Facts) Status {
 	members = slices.SortedFunc(slices.Values(members), func(a, b Facts) int { return cmp.Compare(a.Key, b.Key) })
 	g := newGraph(members)
-	behind := g.behind(members)
-	s := Status{Members: make([]Member, 0, len(members)), Total: len(members), Cycle: len(g.tangled) > 0, CriticalPath: []string{}, Edges: []Edge{}, MergeOrder: []string{}}
-	for place, i := range slices.Concat(g.order, g.tangled) {
+	behind, stuck := g.behind(members), g.stuck(members)
+	s := Status{Members: make([]Member, 0, len(members)), Total: len(members), Cycle: len(stuck) > 0, CriticalPath: []string{}, Edges: []Edge{}, MergeOrder: []string{}}
+	for _, i := range slices.Concat(g.order, g.tangled) {
 		facts := members[i]
 		m := Member{About: facts.About, Wave: g.wave[i], BlockedBy: []string{}, ExternalBlockers: []string{}, Blockers: []Blocker{}, Unblocks: behind[i]}
 		for _, j := range g.needs[i] {
@@ -131,7 +131,7 @@ func Derive(members []Facts) Status {
 		for _, task := range facts.External {
 			m.block(facts, Blocker{Kind: "external", Reason: "waits for " + task + ", which is outside the epic", Owner: task, Since: facts.Since})
 		}
-		if place >= len(g.order) {
+		if stuck[i] {
 			m.block(facts, Blocker{Kind: "cycle", Reason: "is on or behind a cycle of dependencies", Owner: Operator, Since: facts.Since})
 		}
 		if m.block(facts, facts.Blockers...); !facts.Done {

@@ -74,16 +74,19 @@ func TestWavesCyclesAndTheCriticalPath(t *testing.T) {
 	cycles := 0
 	forRandomEpics(t, func(t *testing.T, _ []Facts, o oracle, s Status) {
 		wave, reach, longest, anyCycle := map[string]int{}, map[string]map[string]bool{}, 0, false
+		openReach := map[string]map[string]bool{}
 		for _, m := range s.Members {
 			wave[m.Key], reach[m.Key] = m.Wave, o.reach(m.Key, func(Facts) bool { return true })
+			openReach[m.Key] = o.reach(m.Key, func(f Facts) bool { return !f.Done })
 		}
 		for _, m := range s.Members {
-			tangled, want := false, 0
+			tangled, stuck, want := false, false, 0
 			for need := range reach[m.Key] {
 				tangled = tangled || reach[need][need]
+				stuck = stuck || m.Status != Done && openReach[m.Key][need] && openReach[need][need]
 			}
-			if anyCycle = anyCycle || tangled; hasBlocker(m, "cycle") != (tangled && m.Status != Done) {
-				t.Errorf("%s is behind a cycle: %v, but has %v", m.Key, tangled, m.Blockers)
+			if anyCycle = anyCycle || stuck; hasBlocker(m, "cycle") != stuck {
+				t.Errorf("%s is behind a cycle: %v, but has %v", m.Key, stuck, m.Blockers)
 			}
 			for _, need := range o.needs(m.Key) {
 				want = max(want, wave[need]+1)
@@ -106,7 +109,7 @@ func TestWavesCyclesAndTheCriticalPath(t *testing.T) {
 			cycles++
 		}
 	})
-	if cycles < 10 {
+	if cycles < 5 {
 		t.Errorf("only %d of the epics had a cycle", cycles)
 	}
 }

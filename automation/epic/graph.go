@@ -57,6 +57,23 @@ func newGraph(members []Facts) graph {
 	return g
 }
 
+// stuck is the members on or behind a cycle that no finished member breaks.
+func (g graph) stuck(members []Facts) map[int]bool {
+	if len(g.tangled) == 0 {
+		return nil
+	}
+	open, stuck := slices.Clone(members), map[int]bool{}
+	for i := range open {
+		if open[i].Done {
+			open[i].Needs = nil
+		}
+	}
+	for _, i := range newGraph(open).tangled {
+		stuck[i] = true
+	}
+	return stuck
+}
+
 // criticalPath is the longest chain, first dependency first. Of equals, the member with the lower key wins at each step back.
 func (g graph) criticalPath() (path []int) {
 	if len(g.order) == 0 {

@@ -195,24 +195,24 @@ func (x *Index) PullRequest(ref Ref) *Record {
 	})
 }
 
-// Done says whether a record's pull request is merged or, if it has none, whether it is closed.
+// Done says whether a record's pull request is merged or, if it has none, whether it is closed. One that was reopened is not.
 func (x *Index) Done(ref Ref) bool {
-	if pr := x.PullRequest(ref); pr != nil {
-		return pr.State == Merged
-	}
 	r := x.Get(ref)
+	if pr := x.PullRequest(ref); pr != nil {
+		return pr.State == Merged && (r == nil || r.State != Open || r.StateReason != "reopened")
+	}
 	return r != nil && r.State == Closed
 }
 
-// Unit is the records that are one piece of work with ref: it comes first, then its pull request, or the issues that it closes.
+// Unit is the records that are one piece of work with ref: it comes first, then its pull request and the issues that this closes.
 func (x *Index) Unit(ref Ref) []Ref {
 	unit := []Ref{x.Canonical(ref)}
-	if r := x.Get(ref); r != nil && r.Kind == PR {
-		for _, issue := range r.Closes {
-			unit = append(unit, x.Canonical(issue))
+	if pr := x.PullRequest(ref); pr != nil && (pr.State != Closed || pr == x.Get(ref)) {
+		for _, part := range append([]Ref{pr.Task}, pr.Closes...) {
+			if part = x.Canonical(part); !slices.Contains(unit, part) {
+				unit = append(unit, part)
+			}
 		}
-	} else if pr := x.PullRequest(ref); pr != nil && pr.State != Closed {
-		unit = append(unit, x.Canonical(pr.Task))
 	}
 	return unit
 }

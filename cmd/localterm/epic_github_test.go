@@ -46,6 +46,10 @@ func TestAnEpicOnGitHub(t *testing.T) {
 	contains(t, "get_pr", worker.call("get_pr", `{"repo":"ACME/shop","number":6}`), `"ci":"success"`)
 	contains(t, "a miss", worker.call("get_issue", `{"repo":"acme/shop","number":99}`), "not in the cache")
 	equal(t, "requests for those", len(fake.Requests()), 0)
+	twin := fake.Add(shop, githubfake.Issue{Title: "twin"})
+	fake.Edit(pull, func(i *githubfake.Issue) { i.Body += ", and fixes #7" })
+	u.ok("repo", "sync")
+	contains(t, "an issue of the same pull request", lead.call("spawn_worker", `{"task":"`+twin.String()+`","brief":"Do it."}`), "has a running agent")
 	claim := fake.Get(base).Labels[0]
 	u.ok("kill", worker.id)
 	testkit.Eventually(t, "the claim to go", func() bool { return !slices.Contains(fake.Labels(shop), claim) })
@@ -53,17 +57,18 @@ func TestAnEpicOnGitHub(t *testing.T) {
 	for _, step := range []struct {
 		merged bool
 		want   string
-	}{{false, "shop#4 1 Blocked"}, {true, "shop#4 1 Ready"}} {
+	}{{false, "shop#4 1 Blocked, 1 for a person"}, {true, "shop#4 1 Ready, 0 for a person"}} {
 		fake.Edit(pull, func(i *githubfake.Issue) { i.Closed, i.Pull.Merged = true, step.merged })
 		fake.Edit(base, func(i *githubfake.Issue) { i.Closed = true })
 		u.ok("repo", "sync")
-		contains(t, fmt.Sprint("closed, and merged: ", step.merged), u.epic("ship").states(), step.want)
+		e := u.epic("ship")
+		contains(t, fmt.Sprint("closed, and merged: ", step.merged), fmt.Sprint(e.states(), ", ", e.NeedOperator, " for a person"), step.want)
 	}
 
 	fake.FailWrite(2, 422)
-	contains(t, "a link that fails", lead.call("spawn_worker", `{"create_issue":{"repo":"acme/shop","title":"new"},"brief":"Do it."}`), "acme/shop#7 was created")
-	lead.hire("acme/shop#7")
+	contains(t, "a link that fails", lead.call("spawn_worker", `{"create_issue":{"repo":"acme/shop","title":"new"},"brief":"Do it."}`), "acme/shop#8 was created")
+	lead.hire("acme/shop#8")
 	fake.Rename(shop, "acme/store")
 	u.ok("repo", "sync")
-	contains(t, "after a rename", u.epic("ship").states(), "store#7 0 InProgress")
+	contains(t, "after a rename", u.epic("ship").states(), "store#8 0 InProgress")
 }

@@ -128,6 +128,10 @@ func TestSpawnWorkerRefusesAndLeavesNoOrphan(t *testing.T) {
 	app := u.planEpic()
 	lead, other := u.coordinator("ship")
 	u.fails(1, "there is no epic", "spawn", "--agent", "fake", "--epic", "none")
+	u.ok("epic", "add", "second")
+	u.fails(1, "another epic or role", "spawn", "lead", "--agent", "fake", "--role", "coordinator", "--epic", "second")
+	u.fails(1, "another epic or role", "spawn", "other", "--agent", "fake", "--role", "coordinator", "--epic", "ship")
+	u.ok("epic", "rm", "second")
 	const create = `{"create_issue":{"repo":"local/app","title":"New"},"brief":"Do it."`
 	contains(t, "another role", other.call("spawn_worker", create+`}`), "only a Coordinator")
 	lead.refused("either task or create_issue", "spawn_worker", create+`,"task":"local/app#2"}`)
@@ -158,6 +162,7 @@ func TestSpawnWorkerRefusesAndLeavesNoOrphan(t *testing.T) {
 	u.awaitExit(worker.id)
 	contains(t, "after its failure", u.epic("ship").states(), "app#6 0 Failed")
 	equal(t, "its one workspace", decode[hired](u, lead.call("spawn_worker", `{"task":"`+outsider+`","brief":"Again."}`)).Workspace, worker.key)
+	u.fails(1, "workspace local-app-6", "repo", "rm", "local/app", "--force")
 	u.ok("epic", "rm", "ship")
 	contains(t, "no epic", lead.call("spawn_worker", create+`}`), "in no epic")
 }
