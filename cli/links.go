@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/control"
+	"localterm/automation/shape"
 	"localterm/host/client"
 	"localterm/registry"
 	"localterm/viewer/guard"
@@ -48,10 +49,7 @@ func addresses(home registry.Home) share.Addresses {
 
 // askLinks calls one of a session's routes that answer with its links.
 func askLinks(c *cli.Context, session client.Session, method, path string, body any) (links share.Links, err error) {
-	s, err := control.Ensure(c.Context, session.Dir.Home(), control.StartPatience)
-	if err == nil {
-		err = s.Call(c.Context, method, "/api/sessions/"+session.ID()+path, body, &links)
-	}
+	err = callSupervisor(c, session.Dir.Home(), method, "/api/sessions/"+session.ID()+path, body, &links)
 	return links, err
 }
 
@@ -106,7 +104,7 @@ func linksThere(f *forwarding) error {
 		return err
 	}
 	if len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() && !f.c.Bool("json") {
-		defer noteLoopback(f.to.Name, orZero(links.Port))
+		defer noteLoopback(f.to.Name, shape.OrZero(links.Port))
 	}
 	if verbOf(f.c) == "run" {
 		return cmp.Or(announce(f.c, links.ID), showLinks(f.c, os.Stderr, links))

@@ -104,8 +104,8 @@ func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed,
 
 func openQuestion(session client.Session) string {
 	messages, _ := session.Messages() // a damaged inbox must not cost the list
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent && messages[last].Reply == "" {
-		return fmt.Sprintf("%.500s", messages[last].Text)
+	if ask, ok := inbox.LastAsk(messages); ok && ask.Reply == "" {
+		return fmt.Sprintf("%.500s", ask.Text)
 	}
 	return ""
 }

@@ -105,11 +105,7 @@ func testNotify(c *cli.Context, home registry.Home) error {
 	if config, err := home.Config(); config.Notify == nil {
 		return cmp.Or(err, notify.ErrNotSetUp)
 	}
-	s, err := control.Ensure(c.Context, home, control.StartPatience)
-	if err == nil {
-		err = s.Call(c.Context, http.MethodPost, "/api/notify/test", nil, nil)
-	}
-	if err != nil {
+	if err := callSupervisor(c, home, http.MethodPost, "/api/notify/test", nil, nil); err != nil {
 		return err
 	}
 	return printLines("sent")

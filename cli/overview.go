@@ -9,6 +9,7 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"localterm/automation/shape"
 	"localterm/host/agentstate"
 	"localterm/host/ready"
 	"localterm/registry"
@@ -77,8 +78,8 @@ func (s listed) need() string {
 	case s.Status != registry.Running:
 		return ""
 	case s.Password:
-		return "a password, for " + cmp.Or(orZero(s.Foreground), s.Cmd)
-	case orZero(s.AgentState) == agentstate.Blocked:
+		return "a password, for " + cmp.Or(shape.OrZero(s.Foreground), s.Cmd)
+	case shape.OrZero(s.AgentState) == agentstate.Blocked:
 		return cmp.Or(s.Question, "the agent asks a question")
 	}
 	return s.Asks
@@ -86,7 +87,7 @@ func (s listed) need() string {
 
 // stateCell has a mark as well as a colour, for those who see none.
 func (s listed) stateCell() cell {
-	agent, reason := orZero(s.AgentState), orZero(s.Reason)
+	agent, reason := shape.OrZero(s.AgentState), shape.OrZero(s.Reason)
 	switch running := s.Status == registry.Running; {
 	case s.need() != "":
 		return cell{"! needs you", urgent}
@@ -115,7 +116,7 @@ func (s listed) stateCell() cell {
 // activity is the session's command, and in a shell the job that has the terminal.
 func (s listed) activity() string {
 	program := filepath.Base(s.Cmd)
-	job := orZero(s.Foreground)
+	job := shape.OrZero(s.Foreground)
 	if name, _, _ := strings.Cut(job, " "); job != "" && len(s.Args) == 0 && strings.TrimPrefix(filepath.Base(name), "-") != program {
 		return program + " › " + job
 	}

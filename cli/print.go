@@ -82,20 +82,3 @@ func commandLine(cmd string, args []string) string {
 	}
 	return plain(strings.Join(words, " "))
 }
-
-// orNull shows a zero value as JSON's null.
-func orNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
-// orZero undoes orNull.
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
-}

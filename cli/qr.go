@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 	"rsc.io/qr"
 )
 
@@ -15,8 +14,7 @@ const qrMargin = 4
 
 // showQR draws link if --qr asks for it, or on a terminal if a phone can use it.
 func showQR(c *cli.Context, out *os.File, link string, forPhone bool) error {
-	onTerminal := term.IsTerminal(int(out.Fd()))
-	if !c.Bool("qr") && (!forPhone || !onTerminal) {
+	if !c.Bool("qr") && (!forPhone || !isTerminal(out)) {
 		return nil
 	}
 	code, err := qr.Encode(link, qr.L)

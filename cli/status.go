@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/automation/shape"
 	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/ready"
@@ -48,11 +49,11 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 	links := at.Links(s.Meta)
 	agent := cmp.Or(s.Agent, &wire.Agent{})
 	return sessionJSON{
-		AgentState: orNull(agent.State), Question: agent.Question,
+		AgentState: shape.OrNull(agent.State), Question: agent.Question,
 		Port: links.Port, PublicURL: links.PublicURL,
-		ID: shownID(s.ID), Name: orNull(s.Name), Cmd: s.Cmd, Args: append([]string{}, s.Args...), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
-		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: orNull(s.EndedAt), Token: s.Token,
-		Status: s.Status, ExitCode: s.ExitCode, Reason: orNull(s.Reason), Ready: s.Ready, Foreground: orNull(s.Foreground), Password: s.Password,
+		ID: shownID(s.ID), Name: shape.OrNull(s.Name), Cmd: s.Cmd, Args: shape.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
+		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt), Token: s.Token,
+		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
 	}
 }
@@ -88,7 +89,7 @@ func status(c *cli.Context, session client.Session) error {
 	})
 }
 
-func (s sessionJSON) name() string { return cmp.Or(orZero(s.Name), "-") }
+func (s sessionJSON) name() string { return cmp.Or(shape.OrZero(s.Name), "-") }
 
 func (s sessionJSON) state() string {
 	if s.AgentState != nil {
@@ -100,7 +101,7 @@ func (s sessionJSON) state() string {
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
-	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: orZero(s.Reason), ExitCode: s.ExitCode}))
+	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: shape.OrZero(s.Reason), ExitCode: s.ExitCode}))
 }
 
 func age(epochMS int64) string {

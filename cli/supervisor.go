@@ -169,3 +169,12 @@ func autostart(c *cli.Context, home registry.Home) (s control.Supervisor, ok boo
 	}
 	return s, err == nil
 }
+
+// callSupervisor makes one request, and starts the supervisor for it if need be.
+func callSupervisor(c *cli.Context, home registry.Home, method, path string, body, reply any) error {
+	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	if err != nil {
+		return err
+	}
+	return s.Call(c.Context, method, path, body, reply)
+}

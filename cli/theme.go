@@ -12,7 +12,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
 	"localterm/registry"
 	"localterm/registry/appearance"
 )
@@ -55,11 +54,7 @@ func restyle(c *cli.Context, method, path string, body, reply any) error {
 	if err != nil {
 		return err
 	}
-	supervisor, err := control.Ensure(c.Context, home, control.StartPatience)
-	if err != nil {
-		return err
-	}
-	return supervisor.Call(c.Context, method, path, body, reply)
+	return callSupervisor(c, home, method, path, body, reply)
 }
 
 // themeChoices is all that `theme set` takes, and what is active.

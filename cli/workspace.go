@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/agent"
+	"localterm/automation/shape"
 	"localterm/host/shell"
 	"localterm/registry"
 )
@@ -82,7 +83,7 @@ func listWorkspaces(c *cli.Context, home registry.Home) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(append([]agent.Workspace{}, workspaces...))
+		return printJSON(shape.OrEmpty(workspaces))
 	}
 	if len(workspaces) == 0 {
 		note("no workspaces (make one with `localterm workspace add`)")

@@ -10,9 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"localterm/automation/git"
 )
 
-func git(ctx context.Context, dir string, args ...string) (string, error) {
+// runGit may write and run the repository's hooks, which package git never does.
+func runGit(ctx context.Context, dir string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", args...)
 	// From inside one of git's hooks, these would point at another repository.
 	command.Dir, command.Env = dir, slices.DeleteFunc(os.Environ(), func(entry string) bool {
@@ -28,11 +31,11 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 
 // repoName is "owner/name" by the origin of the repository at dir, else its folder's name, or "" outside one.
 func repoName(ctx context.Context, dir string) string {
-	origin, _ := git(ctx, dir, "config", "remote.origin.url")
-	if parts := strings.FieldsFunc(strings.TrimSuffix(origin, ".git"), func(r rune) bool { return r == '/' || r == ':' }); len(parts) >= 3 && !filepath.IsAbs(origin) {
-		return strings.Join(parts[len(parts)-2:], "/")
+	origin, _ := runGit(ctx, dir, "config", "remote.origin.url")
+	if name := git.NameOf(origin); name != "" {
+		return name
 	}
-	if root, err := git(ctx, dir, "rev-parse", "--show-toplevel"); err == nil {
+	if root, err := runGit(ctx, dir, "rev-parse", "--show-toplevel"); err == nil {
 		return filepath.Base(root)
 	}
 	return ""
@@ -40,7 +43,7 @@ func repoName(ctx context.Context, dir string) string {
 
 // Root is the main working tree of the repository at dir, also from one of its worktrees. Outside one, it is dir.
 func Root(ctx context.Context, dir string) string {
-	listing, _ := git(ctx, dir, "worktree", "list", "--porcelain")
+	listing, _ := runGit(ctx, dir, "worktree", "list", "--porcelain")
 	first, _, _ := strings.Cut(listing, "\n")
 	if root, ok := strings.CutPrefix(first, "worktree "); ok {
 		return root
@@ -50,7 +53,7 @@ func Root(ctx context.Context, dir string) string {
 
 // CheckRepository refuses a directory of which no worktree can be made.
 func CheckRepository(ctx context.Context, dir string) error {
-	if _, err := git(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
+	if _, err := runGit(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
 		return fmt.Errorf("a worktree needs a git repository with a commit, and %s is none: %w", dir, err)
 	}
 	return nil
@@ -60,14 +63,14 @@ func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
 	if err := CheckRepository(ctx, w.Source); err != nil {
 		return nil, err
 	}
-	if name, err := git(ctx, w.Source, "check-ref-format", "--branch", w.Branch); err != nil || name != w.Branch {
+	if name, err := runGit(ctx, w.Source, "check-ref-format", "--branch", w.Branch); err != nil || name != w.Branch {
 		return nil, fmt.Errorf("%q cannot name a branch", w.Branch)
 	}
 	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o700); err != nil {
 		return nil, err
 	}
 	args := []string{"worktree", "add", "--quiet", w.Dir, w.Branch}
-	_, isNew := git(ctx, w.Source, "rev-parse", "--verify", "refs/heads/"+w.Branch)
+	_, isNew := runGit(ctx, w.Source, "rev-parse", "--verify", "refs/heads/"+w.Branch)
 	if isNew != nil {
 		args = []string{"worktree", "add", "--quiet", "-b", w.Branch, w.Dir}
 	}
@@ -75,22 +78,22 @@ func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
 	undo = func() {
 		ctx := context.WithoutCancel(ctx)
 		if taken != nil { // what fails to go is only untidy
-			_, _ = git(ctx, w.Source, "worktree", "remove", "--force", w.Dir)
+			_, _ = runGit(ctx, w.Source, "worktree", "remove", "--force", w.Dir)
 		}
 		if isNew != nil {
-			_, _ = git(ctx, w.Source, "branch", "-d", w.Branch)
+			_, _ = runGit(ctx, w.Source, "branch", "-d", w.Branch)
 		}
 	}
-	_, err = git(ctx, w.Source, args...)
+	_, err = runGit(ctx, w.Source, args...)
 	return undo, err
 }
 
 func removeWorktree(ctx context.Context, w Workspace) error {
 	if _, err := os.Stat(w.Dir); errors.Is(err, fs.ErrNotExist) {
-		_, _ = git(ctx, w.Source, "worktree", "prune") // the repository may be gone too; a branch stays
+		_, _ = runGit(ctx, w.Source, "worktree", "prune") // the repository may be gone too; a branch stays
 		return nil
 	}
-	changes, err := git(ctx, w.Dir, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none")
+	changes, err := runGit(ctx, w.Dir, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none")
 	if err != nil {
 		return err
 	}
@@ -98,18 +101,18 @@ func removeWorktree(ctx context.Context, w Workspace) error {
 		return fmt.Errorf("%s has uncommitted work, so it stays: commit or discard that first", w.Dir)
 	}
 	// Its own branch, here or on a remote, does not count as having taken the commits in.
-	unmerged, err := git(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
+	unmerged, err := runGit(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
 	if err != nil {
 		return err
 	}
 	if unmerged != "0" {
 		return fmt.Errorf("%s has %s unmerged commits, so it stays: merge %s, or remove the worktree with git", w.Dir, unmerged, w.Branch)
 	}
-	if _, err := git(ctx, w.Source, "worktree", "remove", w.Dir); err != nil {
+	if _, err := runGit(ctx, w.Source, "worktree", "remove", w.Dir); err != nil {
 		return err
 	}
 	if strings.HasPrefix(w.Branch, "localterm/") {
-		_, _ = git(ctx, w.Source, "branch", "-d", w.Branch) // git keeps one that it does not see as merged
+		_, _ = runGit(ctx, w.Source, "branch", "-d", w.Branch) // git keeps one that it does not see as merged
 	}
 	return nil
 }

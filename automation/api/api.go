@@ -93,8 +93,8 @@ func (b shellBody) spec() (client.Spec, error) {
 	}
 	if spec.Cwd, _ = os.UserHomeDir(); b.Cwd != nil {
 		spec.Cwd = *b.Cwd
-		if info, err := os.Stat(spec.Cwd); !filepath.IsAbs(spec.Cwd) || err != nil || !info.IsDir() {
-			return spec, route.Errorf(http.StatusBadRequest, wire.CodeInvalidCwd, "cwd must be the absolute path of a directory, and %.500q is not", spec.Cwd)
+		if err := route.CheckCwd(spec.Cwd); err != nil {
+			return spec, err
 		}
 	}
 	if b.Shell != "" && !filepath.IsAbs(b.Shell) {

@@ -26,7 +26,7 @@ func addGit(t *route.Table) {
 func inFolder[Out any](serve func(*http.Request, string) (Out, error)) func(*http.Request, route.None) (Out, error) {
 	return func(r *http.Request, _ route.None) (out Out, err error) {
 		dir := r.URL.Query().Get("cwd")
-		if _, err := (shellBody{Cwd: &dir}).spec(); err != nil { // the same rule as for a shell's cwd
+		if err := route.CheckCwd(dir); err != nil {
 			return out, err
 		}
 		if out, err = serve(r, dir); errors.Is(err, git.ErrNoGit) {

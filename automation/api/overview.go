@@ -80,8 +80,8 @@ func (a api) overviewOf(s wire.Status) overview {
 		return o
 	}
 	messages, _ := client.Session{Dir: a.home.Dir(s.ID)}.Messages() // a damaged inbox costs only the question
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent {
-		question := []rune(messages[last].Text)
+	if ask, ok := inbox.LastAsk(messages); ok {
+		question := []rune(ask.Text)
 		o.Kind, o.Words, o.Question = "question", "Has a question", string(question[:min(len(question), 300)])
 	}
 	return o

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"localterm/automation/route"
+	"localterm/automation/shape"
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -38,7 +39,7 @@ type ptyUpdateBody struct {
 }
 
 func asPTY(s wire.Status, err error) (ptyItem, error) {
-	return ptyItem{s.ID, cmp.Or(s.Label, client.Title(s.Meta)), s.Cmd, append([]string{}, s.Args...), s.Cwd, s.Status, s.ChildPID}, err
+	return ptyItem{s.ID, cmp.Or(s.Label, client.Title(s.Meta)), s.Cmd, shape.OrEmpty(s.Args), s.Cwd, s.Status, s.ChildPID}, err
 }
 
 func (a api) addPTY(t *route.Table) {

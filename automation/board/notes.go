@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/automation/shape"
 	"localterm/registry"
 )
 
@@ -69,7 +70,7 @@ func (n Notes) Post(note Note) (posted Note, pruned int, err error) {
 		return note, 0, err
 	}
 	err = n.file(note.Scope).Update(func(notes *[]Note) error {
-		note.Tags, note.TS, note.Seq = append([]string{}, note.Tags...), time.Now().UnixMilli(), 1
+		note.Tags, note.TS, note.Seq = shape.OrEmpty(note.Tags), time.Now().UnixMilli(), 1
 		if count := len(*notes); count > 0 {
 			note.Seq = (*notes)[count-1].Seq + 1
 		} else if scopes, _ := os.ReadDir(n.Home.Path("notes")); len(scopes) > maxScopes {

@@ -56,9 +56,6 @@ func failure(detail, remedy string) []Finding {
 	return []Finding{{Status: Failed, Detail: detail, Remedy: remedy}}
 }
 
-// quoted makes a path one word of a command that the user may paste.
-func quoted(path string) string { return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'" }
-
 // some names the first few of many.
 func some(names []string) string {
 	const shown = 5

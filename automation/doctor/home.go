@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"localterm/host/shell"
 	"localterm/registry"
 )
 
@@ -29,12 +30,12 @@ func checkHome(_ context.Context, home registry.Home) (findings []Finding) {
 	}
 	foreign, closed := survey(home)
 	if len(foreign) > 0 {
-		findings = failure("another user owns "+some(foreign)+", as after sudo", fmt.Sprintf("run `sudo chown -R %d %s`, or %s", os.Getuid(), quoted(path), otherHome))
+		findings = failure("another user owns "+some(foreign)+", as after sudo", fmt.Sprintf("run `sudo chown -R %d %s`, or %s", os.Getuid(), shell.POSIX.Quote(path), otherHome))
 	}
 	if len(closed) > 0 {
-		findings = append(findings, failure("you cannot read and write "+some(closed), "run `chmod -R u+rwX "+quoted(path)+"`, if its file system can be written")...)
+		findings = append(findings, failure("you cannot read and write "+some(closed), "run `chmod -R u+rwX "+shell.POSIX.Quote(path)+"`, if its file system can be written")...)
 	}
-	switch mode, remedy := info.Mode().Perm(), "run `chmod 700 "+quoted(path)+"`"; {
+	switch mode, remedy := info.Mode().Perm(), "run `chmod 700 "+shell.POSIX.Quote(path)+"`"; {
 	case mode&0o022 != 0:
 		findings = append(findings, failure(fmt.Sprintf("others can write to %s (mode %o), and so run commands as you", path, mode), remedy)...)
 	case mode&0o077 != 0:

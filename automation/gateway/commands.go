@@ -12,6 +12,7 @@ import (
 	"localterm/automation/agent"
 	"localterm/automation/crew"
 	"localterm/automation/route"
+	"localterm/automation/shape"
 )
 
 const (
@@ -72,7 +73,7 @@ func (e envelope) open() (o order, err error) {
 }
 
 func (o order) failed(err error) event {
-	return event{"CommandFailed": {"client_request_id": orNull(o.requestID), "message": err.Error()}}
+	return event{"CommandFailed": {"client_request_id": shape.OrNull(o.requestID), "message": err.Error()}}
 }
 
 // execute runs an order, and tells all streams how it has ended. That is the last of its events.
@@ -80,7 +81,7 @@ func (g *Gateway) execute(ctx context.Context, o order, supervisor string) (even
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout) // a caller that leaves must not leave half a worktree
 	defer cancel()
 	caused, err := o.run(ctx, g.Crew, supervisor)
-	outcome := event{"CommandCompleted": {"client_request_id": orNull(o.requestID)}}
+	outcome := event{"CommandCompleted": {"client_request_id": shape.OrNull(o.requestID)}}
 	if err != nil {
 		outcome = o.failed(err)
 	} else if caused != nil {
@@ -97,7 +98,7 @@ func (g *Gateway) command(r *http.Request, body envelope) (object, error) {
 		return nil, err
 	}
 	events, err := g.execute(r.Context(), o, route.OwnOrigin(r))
-	reply := object{"ok": err == nil, "completed": true, "error": nil, "client_request_id": orNull(o.requestID), "events": events}
+	reply := object{"ok": err == nil, "completed": true, "error": nil, "client_request_id": shape.OrNull(o.requestID), "events": events}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, err
 	} else if err != nil {
@@ -141,7 +142,7 @@ func (c *spawn) run(ctx context.Context, team crew.Crew, supervisor string) (eve
 		return nil, err
 	}
 	row := terminalRow(spawned.Meta, nil)
-	row["reused"], row["warnings"] = spawned.Reused, list(spawned.Warnings)
+	row["reused"], row["warnings"] = spawned.Reused, shape.OrEmpty(spawned.Warnings)
 	return event{"TerminalSpawned": row}, nil
 }
 

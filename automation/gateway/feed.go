@@ -11,6 +11,7 @@ import (
 	"localterm/automation/agent"
 	"localterm/automation/board"
 	"localterm/automation/crew"
+	"localterm/automation/shape"
 	"localterm/host/bus"
 	"localterm/host/client"
 	"localterm/host/wire"
@@ -143,7 +144,7 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 		f.exits.Store(e.Session, told)
 		working.Go(func() { // the output comes from the log, which must not hold up other agents' states
 			output, _, _ := agent.Output(ctx, session, agent.DefaultTail) // a session that was removed has none
-			f.publish(event{"TerminalExited": about(object{"exit_code": e.ExitCode, "last_output": orNull(output)})})
+			f.publish(event{"TerminalExited": about(object{"exit_code": e.ExitCode, "last_output": shape.OrNull(output)})})
 			f.exits.Delete(e.Session)
 			close(told)
 		})

@@ -9,6 +9,7 @@ import (
 	"localterm/automation/agent"
 	"localterm/automation/board"
 	"localterm/automation/crew"
+	"localterm/automation/shape"
 	"localterm/automation/tracker"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -37,7 +38,7 @@ func survey(ctx context.Context, team crew.Crew) state {
 			warnings = append(warnings, err.Error())
 		}
 	}
-	return state{workspaces, terminals, snippets, list(slices.Compact(warnings)), *tasks}
+	return state{workspaces, terminals, snippets, shape.OrEmpty(slices.Compact(warnings)), *tasks}
 }
 
 func (s state) snapshot() event {
@@ -70,9 +71,9 @@ func (s state) workspaceRow(w agent.Workspace) object {
 		}
 	}
 	return object{
-		"key": w.Key, "name": w.Name, "dir": w.Dir, "repo": orNull(w.Repo), "branch": orNull(w.Branch), "role": orNull(w.Role),
+		"key": w.Key, "name": w.Name, "dir": w.Dir, "repo": shape.OrNull(w.Repo), "branch": shape.OrNull(w.Branch), "role": shape.OrNull(w.Role),
 		"blocker": w.Blocker, "created_at": w.CreatedAt, "sessions": sessions, "pr": crew.Summarize(&s.tasks, s.tasks.PullRequest(w.Task)), "gh_issues": issues,
-		"recent_snippets": list(s.snippets[w.Key].Recent), "snippet_count": s.snippets[w.Key].Count,
+		"recent_snippets": shape.OrEmpty(s.snippets[w.Key].Recent), "snippet_count": s.snippets[w.Key].Count,
 	}
 }
 
@@ -89,7 +90,7 @@ func terminalRow(meta registry.Meta, known *wire.Agent) object {
 func stateRow(spawn *registry.Spawn, known *wire.Agent) object {
 	return object{
 		"terminal_id": spawn.Terminal, "session_key": spawn.Workspace,
-		"state": orNull(agent.StateName(known)), "question": orNull(cmp.Or(known, &wire.Agent{}).Question),
+		"state": shape.OrNull(agent.StateName(known)), "question": shape.OrNull(cmp.Or(known, &wire.Agent{}).Question),
 	}
 }
 
@@ -99,16 +100,16 @@ func (s state) taskRow(w agent.Workspace) object {
 	if lead == nil {
 		return nil
 	}
-	return object{"id": lead.Task, "kind": lead.Kind, "number": lead.Number, "title": lead.Title, "url": lead.URL, "repo": lead.Repo, "ci": orNull(lead.CI)}
+	return object{"id": lead.Task, "kind": lead.Kind, "number": lead.Number, "title": lead.Title, "url": lead.URL, "repo": lead.Repo, "ci": shape.OrNull(lead.CI)}
 }
 
 func (s state) agentRow(t agent.Terminal) object {
 	known := cmp.Or(t.Agent, &wire.Agent{})
 	return object{
 		"terminal_id": t.Spawn.Terminal, "session_id": t.ID, "workspace_key": t.Workspace.Key, "workspace_name": t.Workspace.Name,
-		"repo": orNull(t.Workspace.Repo), "agent": t.Spawn.Agent, "state": orNull(agent.StateName(known)), "question": orNull(known.Question),
-		"last_prompt": orNull(known.LastPrompt), "last_prompt_at": orNull(known.LastPromptAt), "session_started_at": t.StartedAt,
-		"task": s.taskRow(t.Workspace), "model": orNull(modelOf(t.Args)), "on_main": t.Workspace.Source == "", "no_permission": skipsPermissions(t.Args),
+		"repo": shape.OrNull(t.Workspace.Repo), "agent": t.Spawn.Agent, "state": shape.OrNull(agent.StateName(known)), "question": shape.OrNull(known.Question),
+		"last_prompt": shape.OrNull(known.LastPrompt), "last_prompt_at": shape.OrNull(known.LastPromptAt), "session_started_at": t.StartedAt,
+		"task": s.taskRow(t.Workspace), "model": shape.OrNull(modelOf(t.Args)), "on_main": t.Workspace.Source == "", "no_permission": skipsPermissions(t.Args),
 	}
 }
 
@@ -129,13 +130,3 @@ func skipsPermissions(args []string) bool {
 		return arg == "--dangerously-skip-permissions" || arg == "--dangerously-bypass-approvals-and-sandbox" || arg == "--yolo"
 	})
 }
-
-func orNull[T comparable](value T) any {
-	if value == *new(T) {
-		return nil
-	}
-	return value
-}
-
-// list is [] in JSON where items would be null.
-func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -15,8 +15,15 @@ func Origin(ctx context.Context, dir string) (root, name string, err error) {
 		return "", "", err
 	}
 	origin, err := r.lookUp(ctx, "config", "remote.origin.url")
-	if parts := strings.FieldsFunc(origin, func(r rune) bool { return r == '/' || r == ':' }); len(parts) >= 3 && !filepath.IsAbs(origin) {
-		name = strings.TrimSuffix(strings.Join(parts[len(parts)-2:], "/"), ".git")
+	return root, NameOf(origin), err
+}
+
+// NameOf is the "owner/name" in a remote's URL, or "" if that is not on a server.
+func NameOf(url string) string {
+	path := strings.TrimSuffix(strings.TrimRight(url, "/"), ".git")
+	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == ':' })
+	if len(parts) < 3 || filepath.IsAbs(url) {
+		return ""
 	}
-	return root, name, err
+	return strings.Join(parts[len(parts)-2:], "/")
 }

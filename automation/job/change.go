@@ -82,7 +82,7 @@ func (c Change) checkBody() error {
 func (c Change) checkWorld(secrets func() ([]string, error)) error {
 	s := Spec{Cwd: "/"}
 	c.applyTo(&s)
-	if err := cmp.Or(s.checkSchedule(), s.checkCwd()); err != nil || len(s.RequestedSecrets) == 0 {
+	if err := cmp.Or(s.checkSchedule(), route.CheckCwd(s.Cwd)); err != nil || len(s.RequestedSecrets) == 0 {
 		return err
 	}
 	known, err := secrets()

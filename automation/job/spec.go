@@ -6,16 +6,14 @@ import (
 	"encoding/base64"
 	"errors"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"localterm/automation/git"
 	"localterm/automation/route"
+	"localterm/automation/shape"
 	"localterm/automation/trigger"
-	"localterm/host/wire"
 )
 
 // Kinds of trigger, which are also what a run says has started it.
@@ -119,7 +117,7 @@ func (s *Spec) fillDefaults() {
 			*field = value
 		}
 	}
-	s.RequestedSecrets = append([]string{}, s.RequestedSecrets...)
+	s.RequestedSecrets = shape.OrEmpty(s.RequestedSecrets)
 	switch t := &s.Trigger; {
 	case t.Kind == ByWatch:
 		orTrue(&t.Recursive)
@@ -173,13 +171,6 @@ func (s Spec) checkSchedule() error {
 	}
 	if err != nil {
 		return route.Errorf(http.StatusBadRequest, "invalid_schedule", "%v", err)
-	}
-	return nil
-}
-
-func (s Spec) checkCwd() error {
-	if info, err := os.Stat(s.Cwd); !filepath.IsAbs(s.Cwd) || err != nil || !info.IsDir() {
-		return route.Errorf(http.StatusBadRequest, wire.CodeInvalidCwd, "cwd must be the absolute path of a directory, and %.500q is not", s.Cwd)
 	}
 	return nil
 }

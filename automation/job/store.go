@@ -82,23 +82,32 @@ type storedFile struct {
 	Automations []json.RawMessage `json:"automations"`
 }
 
-func (st store) load() (*state, error) {
+// read gives nil if there is no file. The records that were set aside follow the others, as they may have been mended.
+func (st store) read() (*storedFile, error) {
 	var file storedFile
 	path := st.home.Path(storeFile)
-	if err := atomicfile.ReadJSON(path, &file, storeVersion); errors.Is(err, fs.ErrNotExist) {
-		return &state{}, nil
-	} else if err != nil {
+	switch err := atomicfile.ReadJSON(path, &file, storeVersion); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case file.Version < 1 || file.Automations == nil:
+		return nil, fmt.Errorf("%s is not a file of automations: it lacks a version or the list", path)
+	}
+	for _, earlier := range file.SetAside {
+		file.Automations = append(file.Automations, earlier.Record)
+	}
+	return &file, nil
+}
+
+func (st store) load() (*state, error) {
+	file, err := st.read()
+	if file == nil {
 		return &state{}, err
 	}
-	if file.Version < 1 || file.Automations == nil {
-		return &state{}, fmt.Errorf("%s is not a file of automations: it lacks a version or the list", path)
-	}
-	s, records := &state{Tasks: file.Tasks, Discarded: file.Discarded}, file.Automations
-	for _, earlier := range file.SetAside { // they may have been mended
-		records = append(records, earlier.Record)
-	}
+	s := &state{Tasks: file.Tasks, Discarded: file.Discarded}
 	lastAlive := st.lastAlive()
-	for _, record := range records {
+	for _, record := range file.Automations {
 		a, outputs, err := readRecord(record, lastAlive)
 		if err == nil && s.find(a.ID) != nil {
 			err = errors.New("its id is in use")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"localterm/automation/shape"
 	"localterm/registry"
 )
 
@@ -95,7 +96,7 @@ func (e *Engine) addOutputs(view View, withLogs bool) {
 		if run.Status != Running && run.Status != Skipped {
 			run.Output = e.store.readOutput(run.RunID)
 		}
-		if run.ChangedFiles = append([]string{}, run.ChangedFiles...); !withLogs {
+		if run.ChangedFiles = shape.OrEmpty(run.ChangedFiles); !withLogs {
 			run.Log = nil
 		}
 	}

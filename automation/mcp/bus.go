@@ -14,6 +14,7 @@ import (
 	"localterm/automation/board"
 	"localterm/automation/crew"
 	"localterm/automation/route"
+	"localterm/automation/shape"
 	"localterm/host/bus"
 	"localterm/host/wire"
 )
@@ -61,8 +62,8 @@ func (b Bus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func describe(t agent.Terminal) object {
 	return object{
-		"session_key": t.Workspace.Key, "workspace_name": t.Workspace.Name, "repo": orNull(t.Workspace.Repo),
-		"agent": t.Spawn.Agent, "state": orNull(agent.StateName(t.Agent)),
+		"session_key": t.Workspace.Key, "workspace_name": t.Workspace.Name, "repo": shape.OrNull(t.Workspace.Repo),
+		"agent": t.Spawn.Agent, "state": shape.OrNull(agent.StateName(t.Agent)),
 	}
 }
 
@@ -126,7 +127,7 @@ func (c caller) listSessions(ctx context.Context, a listArguments) (any, error) 
 	for _, t := range terminals {
 		if t.Spawn.Agent != "" && strings.Contains(strings.ToLower(t.Workspace.Name+"\n"+t.Workspace.Repo), strings.ToLower(a.Filter)) {
 			session := describe(t)
-			session["last_prompt"], session["blocker"] = orNull(cmp.Or(t.Agent, &wire.Agent{}).LastPrompt), t.Workspace.Blocker
+			session["last_prompt"], session["blocker"] = shape.OrNull(cmp.Or(t.Agent, &wire.Agent{}).LastPrompt), t.Workspace.Blocker
 			sessions = append(sessions, session)
 		}
 	}

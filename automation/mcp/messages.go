@@ -3,13 +3,13 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
+	"localterm/automation/shape"
 	"localterm/host/bus"
 	"localterm/host/wire"
 )
@@ -75,7 +75,7 @@ func (c caller) addMessageTools(server *sdk.Server) {
 func (c caller) other(ctx context.Context, workspace string) (agent.Terminal, error) {
 	target, err := c.Fleet.AgentIn(ctx, workspace)
 	if err == nil && target.Workspace.Key == c.self.Workspace.Key {
-		err = fmt.Errorf("%w: %s is your own workspace", board.ErrRefused, target.Workspace.Key)
+		err = board.Refuse("%s is your own workspace", target.Workspace.Key)
 	}
 	return target, err
 }
@@ -115,7 +115,7 @@ func (c caller) sendSnippet(ctx context.Context, a sendSnippetArguments) (any, e
 
 func (c caller) ask(ctx context.Context, a askArguments) (any, error) {
 	if (a.Text == nil) == (a.Snippet == nil) {
-		return nil, fmt.Errorf("%w: give text or snippet, and not both", board.ErrRefused)
+		return nil, board.Refuse("give text or snippet, and not both")
 	}
 	target, err := c.other(ctx, a.Workspace)
 	if err == nil && a.Snippet != nil {
@@ -156,12 +156,12 @@ func (c caller) poll(ctx context.Context, a pollArguments) (any, error) {
 		return nil, err
 	}
 	if key := c.self.Workspace.Key; key != request.Asker && key != request.Target {
-		return nil, fmt.Errorf("%w: request %s is between other sessions", board.ErrRefused, request.ID)
+		return nil, board.Refuse("request %s is between other sessions", request.ID)
 	}
 	result := describeRequest(request)
 	result["asker"], result["age_s"], result["target_state"] = request.Asker, (time.Now().UnixMilli()-request.CreatedAt)/1000, "Exited"
 	if target, err := c.Fleet.AgentIn(ctx, request.Target); err == nil {
-		result["target_state"] = orNull(agent.StateName(target.Agent))
+		result["target_state"] = shape.OrNull(agent.StateName(target.Agent))
 	}
 	return result, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"localterm/automation/board"
+	"localterm/automation/shape"
 	"localterm/host/client"
 	"localterm/host/picture"
 	"localterm/host/text"
@@ -233,7 +234,7 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 		return t.slow.resume(ctx, a.Handle)
 	}
 	if a.Session == "" {
-		return nil, fmt.Errorf("%w: give a handle or a session", board.ErrRefused)
+		return nil, board.Refuse("give a handle or a session")
 	}
 	s, err := client.Open(t.home, a.Session)
 	if err != nil {
@@ -246,7 +247,7 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 		}
 		idle, err := s.WaitIdle(ctx, wire.Patience{TimeoutMS: a.ms()})
 		screen, _, _ := s.Pane(ctx, 0, false) // the wait's own error says more
-		return object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": orNull(idle.Question), "screen": bounded(screen)}, err
+		return object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": shape.OrNull(idle.Question), "screen": bounded(screen)}, err
 	})
 }
 

@@ -77,10 +77,3 @@ func resultOf(result any, err error) *sdk.CallToolResult {
 
 // object is a result that is put together on the spot.
 type object = map[string]any
-
-func orNull(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
-}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 func TestPiIsFollowedAndResumed(t *testing.T) {
@@ -87,7 +89,7 @@ func (u *user) withClaude() *user {
 	server := httptest.NewServer(http.HandlerFunc(claudeAnswers))
 	u.Cleanup(server.Close)
 	u.write(".claude.json", `{"hasCompletedOnboarding":true,"theme":"dark"}`)
-	u.write("bin/claude", "#!/bin/sh\nexec '"+u.cachedTool("claude")+"' \"$@\"\n")
+	u.write("bin/claude", "#!/bin/sh\nexec '"+testkit.CachedTool(u, "claude")+"' \"$@\"\n")
 	return u.with("PATH="+u.home+"/bin:"+os.Getenv("PATH"), "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_AUTH_TOKEN=made-up", "ENABLE_TOOL_SEARCH=false",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1", "DISABLE_AUTOUPDATER=1", "DISABLE_TELEMETRY=1")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -158,27 +157,11 @@ func (m *fakeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 const piSettings = `"defaultProvider":"fake","defaultModel":"m1","quietStartup":true,"enableInstallTelemetry":false,` +
 	`"retry":{"baseDelayMs":10},"compaction":{"keepRecentTokens":1}`
 
-// cachedTool is the path of something that scripts/tools.bash installs.
-func (u *user) cachedTool(name string) string {
-	u.Helper()
-	cache := "/var/cache"
-	if os.Getuid() != 0 {
-		if cache = os.Getenv("XDG_CACHE_HOME"); cache == "" {
-			cache = filepath.Join(os.Getenv("HOME"), ".cache")
-		}
-	}
-	path := filepath.Join(cache, "localterm", name)
-	if _, err := os.Stat(path); err != nil {
-		testkit.Missing(u, name)
-	}
-	return path
-}
-
 // installPi puts the real pi on the user's PATH, offline, with the models fake/m1 and fake/m2, which follow
 // the script. Call it before anything is started.
 func (u *user) installPi(script ...modelStep) *fakeModel {
 	u.Helper()
-	pi := u.cachedTool("pi")
+	pi := testkit.CachedTool(u, "pi")
 	model := &fakeModel{user: u, script: script}
 	server := httptest.NewServer(model)
 	u.Cleanup(func() {

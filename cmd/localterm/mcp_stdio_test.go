@@ -15,7 +15,7 @@ func TestMCPServesTheTypeScriptClient(t *testing.T) {
 	u := newUser(t)
 	script, err := filepath.Abs("testdata/mcp-client.cjs")
 	u.must(err)
-	r := u.with("NODE_PATH=" + filepath.Join(u.cachedTool("mcp-client"), "node_modules"))
+	r := u.with("NODE_PATH=" + filepath.Join(testkit.CachedTool(u, "mcp-client"), "node_modules"))
 	if ran := r.finish(r.command(testkit.Need(t, "node"), script)); ran.code != 0 || ran.stdout != "passed\n" {
 		t.Fatal(ran)
 	}

@@ -117,6 +117,14 @@ func (b Box) add(message Message) (Message, error) {
 	return message, err
 }
 
+// LastAsk is the agent's words to the person, if no message has followed them.
+func LastAsk(messages []Message) (ask Message, ok bool) {
+	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent {
+		return messages[last], true
+	}
+	return Message{}, false
+}
+
 // TakeAnswer returns the first message from a person after a question, and marks only that one. It is nil while there is none.
 func (b Box) TakeAnswer(questionID string) (answer *Message, err error) {
 	err = b.update(func(messages []Message) ([]Message, error) {

@@ -69,8 +69,8 @@ func (e *entry) describeRunning(ctx context.Context, session client.Session, sta
 	messages, _ := session.Messages() // a damaged inbox costs only the question
 	if question := Question(status); question != "" {
 		e.LastLine = question
-	} else if last := len(messages) - 1; last >= 0 && messages[last].Source == inbox.SourceAgent && !status.Password {
-		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, clip(messages[last].Text, 200)
+	} else if ask, ok := inbox.LastAsk(messages); ok && !status.Password {
+		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, clip(ask.Text, 200)
 	} else if status.Warning == "" || status.Activity != "" { // a host that does not answer would hold the list up
 		e.LastLine = lastLine(ctx, session)
 	}
