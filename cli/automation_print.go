@@ -107,8 +107,7 @@ func (s automations) printAutomation(a job.View) error {
 	}
 	if a.NextRunAt != nil {
 		timetable, _ := a.Trigger.Schedule.Compile(a.Trigger.Timezone) // the supervisor has
-		for i, at := 0, time.UnixMilli(*a.NextRunAt-1); i < 3 && !timetable.Next(at).IsZero(); i++ {
-			at = timetable.Next(at)
+		for i, at := range timetable.Upcoming(3, time.UnixMilli(*a.NextRunAt-1)) {
 			fields = append(fields, []string{[]string{"next:", "", ""}[i], at.Format(firingLayout)})
 		}
 	}

@@ -2,15 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -56,13 +52,8 @@ func serveAPI(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	server := &http.Server{Handler: gateway.Front{Home: home, Token: token}, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
-	context.AfterFunc(ctx, func() { server.Close() })
 	if err := printLines("the gateway is listening on http://" + listener.Addr().String()); err != nil {
 		return err
 	}
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return gateway.Front{Home: home, Token: token}.Serve(ctx, listener)
 }

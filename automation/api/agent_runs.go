@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
 
 	"localterm/automation/agent/pi"
 	"localterm/automation/job"
@@ -86,24 +85,10 @@ func addThreads(t *route.Table, engine *job.Engine, agent runner.Agent) {
 func addTriage(t *route.Table, engine *job.Engine) {
 	route.Add(t, "POST /api/automations/{id}/runs/{runId}/read", route.Doc{Summary: "Mark a run's findings as read"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
-			return route.Done(engine.EditRuns(r.PathValue("id"), func(runs []job.Run) ([]job.Run, error) {
-				i := slices.IndexFunc(runs, func(run job.Run) bool { return run.RunID == r.PathValue("runId") })
-				if i < 0 {
-					return nil, route.NotFound("the automation has no run %.100q in its history", r.PathValue("runId"))
-				}
-				runs[i].Unread = false
-				return runs, nil
-			}))
+			return route.Done(engine.MarkRead(r.PathValue("id"), r.PathValue("runId")))
 		})
 	route.Add(t, "POST /api/triage/mark-all-read", route.Doc{Summary: "Mark all findings as read"},
-		func(*http.Request, route.None) (route.OK, error) {
-			return route.Done(engine.EditRuns("", func(runs []job.Run) ([]job.Run, error) {
-				for i := range runs {
-					runs[i].Unread = false
-				}
-				return runs, nil
-			}))
-		})
+		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.MarkAllRead()) })
 	route.Add(t, "POST /api/triage/clear-history", route.Doc{Summary: "Forget the runs of every automation"},
-		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.EditRuns("", ClearRuns)) })
+		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.ClearHistory("")) })
 }

@@ -38,9 +38,6 @@ func asAutomation(view job.View, err error) (AutomationReply, error) {
 	return AutomationReply{view}, err
 }
 
-// ClearRuns empties a history.
-func ClearRuns([]job.Run) ([]job.Run, error) { return []job.Run{}, nil }
-
 // RegisterAutomations adds the owner's routes for automations to t.
 func RegisterAutomations(t *route.Table, engine *job.Engine) {
 	id := func(r *http.Request) string { return r.PathValue("id") }
@@ -72,7 +69,7 @@ func RegisterAutomations(t *route.Table, engine *job.Engine) {
 		})
 	route.Add(t, "POST /api/automations/{id}/clear-history", route.Doc{Summary: "Forget an automation's runs"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
-			return route.Done(engine.EditRuns(id(r), ClearRuns))
+			return route.Done(engine.ClearHistory(id(r)))
 		})
 	RegisterWebhooks(t, engine)
 }

@@ -89,7 +89,7 @@ func explainSchedule(_ *http.Request, body scheduleBody) (scheduleReply, error) 
 		return scheduleReply{}, route.Errorf(http.StatusBadRequest, "invalid_schedule", "%v", err)
 	}
 	reply := scheduleReply{body.Schedule.String(), []int64{}}
-	for next := table.Next(time.Now()); !next.IsZero() && len(reply.Next) < shown; next = table.Next(next) {
+	for _, next := range table.Upcoming(shown, time.Now()) {
 		reply.Next = append(reply.Next, next.UnixMilli())
 	}
 	return reply, nil

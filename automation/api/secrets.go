@@ -1,7 +1,6 @@
 package api
 
 import (
-	"log/slog"
 	"net/http"
 
 	"localterm/automation/route"
@@ -38,12 +37,9 @@ type processReply struct {
 	Process secret.Process `json:"process"`
 }
 
-// RegisterSecrets rebuilds the shims and adds the routes of secrets and processes. It calls deleted after a secret has gone.
+// RegisterSecrets adds the routes of secrets and processes. It calls deleted after a secret has gone.
 func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 	vault := secret.Open(home)
-	if err := vault.RebuildShims(); err != nil {
-		slog.Warn("the shims were not rebuilt", "err", err)
-	}
 	addVaultRoute(t, "GET /api/secrets", route.Doc{Summary: "List the secrets, without their values"},
 		func(string, route.None) (secretsReply, error) {
 			secrets, store, err := vault.List()

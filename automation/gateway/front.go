@@ -2,7 +2,9 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -12,6 +14,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 
 	"localterm/automation/control"
 	"localterm/registry"
@@ -46,6 +49,16 @@ func Listen(address string) (net.Listener, error) {
 type Front struct {
 	Home  registry.Home
 	Token string // "" lets everyone in
+}
+
+// Serve answers on listener until ctx ends.
+func (f Front) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{Handler: f, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
+	context.AfterFunc(ctx, func() { server.Close() })
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }
 
 func (f Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {

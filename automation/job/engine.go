@@ -233,23 +233,6 @@ func (e *Engine) Delete(id string) error {
 	return err
 }
 
-// EditRuns changes the history of one automation, or of all for "".
-func (e *Engine) EditRuns(id string, edit func([]Run) ([]Run, error)) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.commit(func(s *state) (err error) {
-		if id != "" && s.find(id) == nil {
-			return errNoSuch(id)
-		}
-		for _, a := range s.Automations {
-			if err == nil && (id == "" || id == a.ID) {
-				a.Runs, err = edit(a.Runs)
-			}
-		}
-		return err
-	})
-}
-
 // DropUnknownSecrets takes the names of deleted secrets out of all automations, so that a later secret of that name is not theirs.
 func (e *Engine) DropUnknownSecrets() {
 	e.mu.Lock()

@@ -145,7 +145,7 @@ func TestTheClockJumps(t *testing.T) {
 			r.Helper()
 			r.tick(midnight.Add(d))
 			r.expect(a, want)
-			r.must(r.EditRuns(a.ID, func([]Run) ([]Run, error) { return nil, nil }))
+			r.must(r.ClearHistory(a.ID))
 			r.state.Tasks = nil
 		}
 		at(2*time.Hour+5*time.Minute, "01:00 skipped, 02:00 skipped")

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"os"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 	"localterm/automation/route"
 	"localterm/host/bus"
 	"localterm/registry"
+	"localterm/registry/secret"
 	"localterm/viewer/desktop"
 	"localterm/viewer/guard"
 	"localterm/viewer/notify"
@@ -43,6 +45,9 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	api.RegisterSharing(table, home, shares, notifier)
 	engine, automating := assembleAutomations(home, table, events, shares, notifier)
 	workers = append(workers, automating...)
+	if err := secret.Open(home).RebuildShims(); err != nil {
+		slog.Warn("the shims were not rebuilt", "err", err)
+	}
 	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
 
 	team := crew.New(home)

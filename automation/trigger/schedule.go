@@ -145,6 +145,14 @@ func (t Timetable) Next(after time.Time) (first time.Time) {
 	return first
 }
 
+// Upcoming is up to the first n firings after an instant.
+func (t Timetable) Upcoming(n int, after time.Time) (firings []time.Time) {
+	for at := t.Next(after); !at.IsZero() && len(firings) < n; at = t.Next(at) {
+		firings = append(firings, at)
+	}
+	return firings
+}
+
 // Latest is up to the last n firings that lie after from and not after to, oldest first.
 func (t Timetable) Latest(n int, from, to time.Time) (firings []time.Time) {
 	for reach := time.Hour; ; reach *= 8 { // so that a frequent schedule is not walked from the start
