@@ -9,7 +9,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/host/client"
 	"localterm/registry"
 )
 
@@ -87,44 +86,3 @@ func usagef(c *cli.Context, format string, args ...any) error {
 }
 
 func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
-
-// positionals checks that the arguments with these names, and no more, were given.
-func positionals(c *cli.Context, names ...string) error {
-	if c.NArg() < len(names) {
-		return usagef(c, "%s is missing", names[c.NArg()])
-	}
-	if c.NArg() > len(names) {
-		return usagef(c, "unexpected argument %q: quote text that has spaces", c.Args().Get(len(names)))
-	}
-	return nil
-}
-
-// openSession checks the arguments, of which the first is an ID, and finds that session.
-func openSession(c *cli.Context, more ...string) (client.Session, error) {
-	if err := positionals(c, append([]string{"ID"}, more...)...); err != nil {
-		return client.Session{}, err
-	}
-	return find(c.Args().First())
-}
-
-func find(ref string) (client.Session, error) {
-	home, err := registry.Locate()
-	if err != nil {
-		return client.Session{}, err
-	}
-	if caller != nil {
-		return findForCaller(home, ref)
-	}
-	return client.Open(home, ref)
-}
-
-// onSession is the action of a verb whose only argument is an ID.
-func onSession(action func(*cli.Context, client.Session) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		session, err := openSession(c)
-		if err != nil {
-			return err
-		}
-		return action(c, session)
-	}
-}

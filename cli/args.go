@@ -154,3 +154,14 @@ func sizeFlags() []cli.Flag {
 }
 
 func sizeOf(c *cli.Context) wire.Size { return wire.Size{Cols: c.Int("cols"), Rows: c.Int("rows")} }
+
+// positionals checks that the arguments with these names, and no more, were given.
+func positionals(c *cli.Context, names ...string) error {
+	if c.NArg() < len(names) {
+		return usagef(c, "%s is missing", names[c.NArg()])
+	}
+	if c.NArg() > len(names) {
+		return usagef(c, "unexpected argument %q: quote text that has spaces", c.Args().Get(len(names)))
+	}
+	return nil
+}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 )
 
@@ -81,4 +82,17 @@ func commandLine(cmd string, args []string) string {
 		}
 	}
 	return plain(strings.Join(words, " "))
+}
+
+func age(epochMS int64) string {
+	switch since := max(time.Since(time.UnixMilli(epochMS)), 0); {
+	case since < time.Minute:
+		return fmt.Sprintf("%ds", since/time.Second)
+	case since < time.Hour:
+		return fmt.Sprintf("%dm", since/time.Minute)
+	case since < 48*time.Hour:
+		return fmt.Sprintf("%dh", since/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", since/(24*time.Hour))
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"localterm/automation/control"
 	"localterm/registry"
+	"localterm/viewer/share"
 )
 
 func serviceCommands() []*cli.Command {
@@ -94,4 +95,22 @@ func uninstall(c *cli.Context, home registry.Home) error {
 		note("warning: %v", refusal)
 	}
 	return printLines("removed " + service.Path() + "; sessions go on")
+}
+
+// joinTailnet has tailscale serve a supervisor that was on lastPort before.
+func joinTailnet(c *cli.Context, s control.Supervisor, lastPort int) error {
+	origin, err := share.ServeOnTailnet(c.Context, s.Port, lastPort)
+	if err != nil {
+		return fmt.Errorf("localterm is installed, but is not on the tailnet: %w", err)
+	}
+	note("your tailnet reaches it at %s; `localterm login` lets a browser in", origin)
+	return nil
+}
+
+func leaveTailnet(c *cli.Context, home registry.Home) {
+	if removed, err := share.LeaveTailnet(c.Context, home.LastPort("owner")); err != nil {
+		note("warning: the tailnet's route stays: %v", err)
+	} else if removed {
+		note("removed the tailnet's route")
+	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"os"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/api"
-	"localterm/automation/control"
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -101,22 +99,4 @@ func linksOfNew(c *cli.Context, started client.Started, wish api.ShareBody) shar
 		note("warning: the session has started, but is not shared: %v", err)
 	}
 	return addresses(home).Links(started.Meta)
-}
-
-// joinTailnet has tailscale serve a supervisor that was on lastPort before.
-func joinTailnet(c *cli.Context, s control.Supervisor, lastPort int) error {
-	origin, err := share.ServeOnTailnet(c.Context, s.Port, lastPort)
-	if err != nil {
-		return fmt.Errorf("localterm is installed, but is not on the tailnet: %w", err)
-	}
-	note("your tailnet reaches it at %s; `localterm login` lets a browser in", origin)
-	return nil
-}
-
-func leaveTailnet(c *cli.Context, home registry.Home) {
-	if removed, err := share.LeaveTailnet(c.Context, home.LastPort("owner")); err != nil {
-		note("warning: the tailnet's route stays: %v", err)
-	} else if removed {
-		note("removed the tailnet's route")
-	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -102,17 +101,4 @@ func (s sessionJSON) state() string {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
 	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: shape.OrZero(s.Reason), ExitCode: s.ExitCode}))
-}
-
-func age(epochMS int64) string {
-	switch since := max(time.Since(time.UnixMilli(epochMS)), 0); {
-	case since < time.Minute:
-		return fmt.Sprintf("%ds", since/time.Second)
-	case since < time.Hour:
-		return fmt.Sprintf("%dm", since/time.Minute)
-	case since < 48*time.Hour:
-		return fmt.Sprintf("%dh", since/time.Hour)
-	default:
-		return fmt.Sprintf("%dd", since/(24*time.Hour))
-	}
 }

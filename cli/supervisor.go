@@ -33,11 +33,6 @@ func portOf(c *cli.Context) (int, error) {
 	return int(c.Int64("port")), nil
 }
 
-// atHome is the action of a verb without arguments.
-func atHome(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
-	return withArguments(action)
-}
-
 func supervisorCommands() []*cli.Command {
 	return []*cli.Command{
 		{

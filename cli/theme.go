@@ -38,16 +38,6 @@ func themeCommand() *cli.Command {
 	}
 }
 
-// withArgument is the action of a verb that takes one argument.
-func withArgument(name string, action func(*cli.Context, string) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := positionals(c, name); err != nil {
-			return err
-		}
-		return action(c, c.Args().First())
-	}
-}
-
 // restyle makes a change through the supervisor, which tells the open pages.
 func restyle(c *cli.Context, method, path string, body, reply any) error {
 	home, err := registry.Locate()

@@ -13,17 +13,6 @@ import (
 	"localterm/registry"
 )
 
-// withArguments is the action of a verb that needs the state folder, and has the arguments with these names.
-func withArguments(action func(*cli.Context, registry.Home) error, names ...string) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		home, err := registry.Locate()
-		if err := cmp.Or(positionals(c, names...), err); err != nil {
-			return err
-		}
-		return action(c, home)
-	}
-}
-
 func workspaceCommand() *cli.Command {
 	return &cli.Command{
 		Name: "workspace", Usage: "name the directories that agents work in",

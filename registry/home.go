@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
 )
 
 // Home is the absolute path of the state folder.
@@ -35,6 +33,9 @@ func (h Home) Path(elements ...string) string {
 
 // SessionsPath is the folder that holds one folder for each session.
 func (h Home) SessionsPath() string { return h.Path("sessions") }
+
+// ShimsPath is the folder of the scripts that give programs their secrets. It exists only while it holds one.
+func (h Home) ShimsPath() string { return h.Path("shims") }
 
 // Dir is the folder of the session with this exact id.
 func (h Home) Dir(id string) Dir { return Dir(h.Path("sessions", id)) }
@@ -76,14 +77,4 @@ func (h Home) IDs() ([]string, error) {
 		}
 	}
 	return ids, nil
-}
-
-// WithLock runs work while it holds the exclusive lock on the file at path.
-func WithLock(path string, work func() error) error {
-	lock := flock.New(path)
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock %s: %w", path, err)
-	}
-	defer lock.Close()
-	return work()
 }

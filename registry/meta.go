@@ -1,16 +1,8 @@
 package registry
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"localterm/registry/atomicfile"
 )
@@ -102,30 +94,6 @@ type CommandResult struct {
 	LastLineBytes int `json:"last_line_bytes,omitempty"`
 }
 
-// Dir is the absolute path of one session's folder.
-type Dir string
-
-// Files of a session that more than one package names.
-const (
-	SocketFile     = "host.sock"
-	ScrollbackFile = "scrollback.log"
-	AgentLinkFile  = "agent"
-	metaFile       = "meta.json"
-	lockFile       = "host.lock"
-)
-
-// MaxSocketPath is the longest address that a socket can have on every system that localterm runs on.
-const MaxSocketPath = 103
-
-// ID is the id of the session.
-func (d Dir) ID() string { return filepath.Base(string(d)) }
-
-// Home is the state folder that the session belongs to.
-func (d Dir) Home() Home { return Home(filepath.Dir(filepath.Dir(string(d)))) }
-
-// Path names a file of the session.
-func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
-
 // Meta reads the session's record. One that says running while nobody holds the lock reads as lost.
 func (d Dir) Meta() (Meta, error) {
 	meta, err := d.storedMeta()
@@ -153,116 +121,4 @@ func (d Dir) storedMeta() (Meta, error) {
 	}
 	meta.ID = d.ID()
 	return meta, nil
-}
-
-// Alive says whether a host holds the session's lock. A pid proves nothing: pids are reused.
-func (d Dir) Alive() bool { return IsLocked(d.Path(lockFile)) }
-
-// IsLocked says whether some process holds the exclusive lock on the file at path.
-func IsLocked(path string) bool {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist) // in doubt, nothing may be cleaned up
-	}
-	return !free
-}
-
-// AwaitEnd returns once no host holds the session's lock.
-func (d Dir) AwaitEnd(ctx context.Context) error {
-	for pause := 200 * time.Microsecond; d.Alive(); pause = min(2*pause, 20*time.Millisecond) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-	}
-	return nil
-}
-
-// A Claim is the right to write a session's files. A host keeps one for its whole life.
-type Claim struct {
-	dir    Dir
-	lock   *flock.Flock
-	marked bool // as running
-}
-
-// ErrClaimed means that a host holds the session.
-var ErrClaimed = errors.New("the session is running")
-
-// Claim takes the session's lock. It waits out readers, who hold it for an instant.
-func (d Dir) Claim() (*Claim, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	lock := flock.New(d.Path(lockFile))
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, ErrClaimed
-	} else if err != nil {
-		return nil, fmt.Errorf("lock session %s: %w", d.ID(), err)
-	}
-	return &Claim{dir: d, lock: lock}, nil
-}
-
-// Read is the session's record as it was last stored.
-func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
-
-// Write replaces the session's record.
-func (c *Claim) Write(meta Meta) error {
-	if err := c.prepare(&meta); err != nil {
-		return err
-	}
-	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
-}
-
-func (c *Claim) prepare(meta *Meta) (err error) {
-	if meta.Version = metaVersion; meta.Status == Running && !c.marked {
-		err = c.dir.markRunning()
-		c.marked = err == nil
-	}
-	return err
-}
-
-// WriteUnsynced is Write for a session that will be gone before a sync could matter.
-func (c *Claim) WriteUnsynced(meta Meta) error {
-	if err := c.prepare(&meta); err != nil {
-		return err
-	}
-	data, _ := json.Marshal(meta) // a Meta always encodes
-	temp := c.dir.Path("." + metaFile)
-	if err := os.WriteFile(temp, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temp, c.dir.Path(metaFile))
-}
-
-// Reserve pads the lock file, so that WriteLast finds room on a disk that has filled since.
-func (c *Claim) Reserve() error {
-	return os.WriteFile(c.dir.Path(lockFile), make([]byte, 8<<10), 0o600)
-}
-
-// WriteLast is Write with the reserved room given back first.
-func (c *Claim) WriteLast(meta Meta) error {
-	_ = os.Truncate(c.dir.Path(lockFile), 0) // without the room, the write may still succeed
-	return c.Write(meta)
-}
-
-// Release gives the lock up.
-func (c *Claim) Release() {
-	os.Remove(c.dir.runningMark())
-	c.lock.Close()
-}
-
-// Remove deletes an ended session. It fails with ErrClaimed for one that runs.
-func (d Dir) Remove() error {
-	claim, err := d.Claim()
-	if err != nil {
-		return err
-	}
-	defer claim.Release()
-	// The record goes first, so that readers see a whole session or none.
-	if err := os.Remove(d.Path(metaFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.RemoveAll(string(d))
 }

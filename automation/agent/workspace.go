@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,11 +17,7 @@ import (
 
 	"localterm/automation/tracker"
 	"localterm/registry"
-	"localterm/registry/atomicfile"
 )
-
-// WorkspacesFile is where workspaces are stored. Whoever follows them watches it.
-const WorkspacesFile = "workspaces.json"
 
 const (
 	workspacesVersion = 1
@@ -70,76 +65,6 @@ type Blocker struct {
 
 // Fleet is the workspaces and agents of one state folder.
 type Fleet struct{ Home registry.Home }
-
-// workspaceFile keeps its rows unread, so that a bad one costs only itself and is never lost.
-type workspaceFile struct {
-	atomicfile.Versioned
-	LastTerminal int64             `json:"last_terminal"`
-	Rows         []json.RawMessage `json:"workspaces"`
-	Archived     []Archived        `json:"archived,omitempty"` // oldest first
-}
-
-func (f Fleet) read() (file workspaceFile, err error) {
-	if err = atomicfile.ReadJSON(f.Home.Path(WorkspacesFile), &file, workspacesVersion); errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return file, err
-}
-
-func (f Fleet) change(edit func(*workspaceFile) error) error {
-	if err := f.Home.Create(); err != nil {
-		return err
-	}
-	return registry.WithLock(f.Home.Path("workspaces.lock"), func() error {
-		file, err := f.read()
-		if err == nil {
-			err = edit(&file)
-		}
-		if file.Version = workspacesVersion; err != nil {
-			return err
-		}
-		return atomicfile.WriteJSON(f.Home.Path(WorkspacesFile), file)
-	})
-}
-
-func parseRow(row json.RawMessage) (w Workspace, err error) {
-	if err = json.Unmarshal(row, &w); err == nil && (w.Key == "" || w.Dir == "") {
-		err = errors.New("it lacks a key or a directory")
-	}
-	return w, err
-}
-
-// find is the place of the workspace with this key, or -1.
-func (file *workspaceFile) find(key string) (Workspace, int) {
-	for i, row := range file.Rows {
-		if w, err := parseRow(row); err == nil && w.Key == key {
-			return w, i
-		}
-	}
-	return Workspace{}, -1
-}
-
-// Ledger is all that is stored of workspaces.
-type Ledger struct {
-	Workspaces []Workspace // by key
-	Archived   []Archived
-	Warnings   []string // one for each row that cannot be read
-}
-
-// Ledger reads it.
-func (f Fleet) Ledger() (l Ledger, err error) {
-	file, err := f.read()
-	for i, row := range file.Rows {
-		if w, problem := parseRow(row); problem == nil {
-			l.Workspaces = append(l.Workspaces, w)
-		} else {
-			l.Warnings = append(l.Warnings, fmt.Sprintf("row %d of %s is kept, but cannot be read: %v", i+1, WorkspacesFile, problem))
-		}
-	}
-	slices.SortFunc(l.Workspaces, func(a, b Workspace) int { return cmp.Compare(a.Key, b.Key) })
-	l.Archived = file.Archived
-	return l, err
-}
 
 // Workspaces lists them by key, with a warning for each row that cannot be read.
 func (f Fleet) Workspaces() (workspaces []Workspace, warnings []string, err error) {

@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -145,33 +144,3 @@ func shownToken(r *http.Request) (token string, shown bool) {
 }
 
 func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
-
-// isForeignOrigin is true of any page but the listener's own, one on another port or address of this machine included.
-func isForeignOrigin(r *http.Request) bool {
-	if len(r.Header["Origin"]) == 0 {
-		return false
-	}
-	origin, err := url.Parse(r.Header.Get("Origin"))
-	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
-		return true
-	}
-	// No page can set the second header, so it comes from a proxy that has rewritten the first.
-	return !strings.EqualFold(origin.Host, r.Host) && !strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host"))
-}
-
-func isLoopbackName(host string) bool {
-	name := strings.ToLower((&url.URL{Host: host}).Hostname())
-	return name == "127.0.0.1" || name == "::1" || name == "localhost" || strings.HasSuffix(name, ".localhost")
-}
-
-// isForwarded spots tunnels and proxies, all of which connect from loopback.
-func isForwarded(header http.Header) bool {
-	for name := range header {
-		for _, prefix := range []string{"Forwarded", "X-Forwarded", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Via", "Cf-", "Tailscale-", "X-Portless"} {
-			if strings.HasPrefix(name, prefix) {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -99,3 +99,17 @@ func clip(text string, bytes int) string {
 	}
 	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }
+
+// Describe gives another page the words that this one has for a session.
+func Describe(status wire.Status) (kind, words, command string) {
+	s := summarize(status)
+	return s.Kind, s.Words, s.Command
+}
+
+// Question is what the session's agent waits for an answer to, or "".
+func Question(status wire.Status) string {
+	if status.Agent == nil {
+		return ""
+	}
+	return clip(status.Agent.Question, 300)
+}

@@ -1,0 +1,86 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"localterm/registry/atomicfile"
+)
+
+// A Claim is the right to write a session's files. A host keeps one for its whole life.
+type Claim struct {
+	dir    Dir
+	lock   *flock.Flock
+	marked bool // as running
+}
+
+// ErrClaimed means that a host holds the session.
+var ErrClaimed = errors.New("the session is running")
+
+// Claim takes the session's lock. It waits out readers, who hold it for an instant.
+func (d Dir) Claim() (*Claim, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	lock := flock.New(d.Path(lockFile))
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrClaimed
+	} else if err != nil {
+		return nil, fmt.Errorf("lock session %s: %w", d.ID(), err)
+	}
+	return &Claim{dir: d, lock: lock}, nil
+}
+
+// Read is the session's record as it was last stored.
+func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
+
+// Write replaces the session's record.
+func (c *Claim) Write(meta Meta) error {
+	if err := c.prepare(&meta); err != nil {
+		return err
+	}
+	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
+}
+
+func (c *Claim) prepare(meta *Meta) (err error) {
+	if meta.Version = metaVersion; meta.Status == Running && !c.marked {
+		err = c.dir.markRunning()
+		c.marked = err == nil
+	}
+	return err
+}
+
+// WriteUnsynced is Write for a session that will be gone before a sync could matter.
+func (c *Claim) WriteUnsynced(meta Meta) error {
+	if err := c.prepare(&meta); err != nil {
+		return err
+	}
+	data, _ := json.Marshal(meta) // a Meta always encodes
+	temp := c.dir.Path("." + metaFile)
+	if err := os.WriteFile(temp, data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(temp, c.dir.Path(metaFile))
+}
+
+// Reserve pads the lock file, so that WriteLast finds room on a disk that has filled since.
+func (c *Claim) Reserve() error {
+	return os.WriteFile(c.dir.Path(lockFile), make([]byte, 8<<10), 0o600)
+}
+
+// WriteLast is Write with the reserved room given back first.
+func (c *Claim) WriteLast(meta Meta) error {
+	_ = os.Truncate(c.dir.Path(lockFile), 0) // without the room, the write may still succeed
+	return c.Write(meta)
+}
+
+// Release gives the lock up.
+func (c *Claim) Release() {
+	os.Remove(c.dir.runningMark())
+	c.lock.Close()
+}
