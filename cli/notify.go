@@ -15,7 +15,10 @@ import (
 	"localterm/viewer/notify"
 )
 
-const publicNtfy = "https://ntfy.sh/"
+const (
+	publicNtfy    = "https://ntfy.sh/"
+	maxTokenBytes = 16 << 10
+)
 
 func notifyCommand() *cli.Command {
 	return &cli.Command{
@@ -64,9 +67,12 @@ func notifySettings(c *cli.Context) (registry.Notify, error) {
 		settings.Events = strings.Split(strings.ReplaceAll(c.String("on"), " ", ""), ",")
 	}
 	if c.Bool("token-stdin") {
-		token, err := io.ReadAll(io.LimitReader(os.Stdin, 16<<10))
+		token, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenBytes+1))
 		if err != nil {
 			return settings, fmt.Errorf("read standard input: %w", err)
+		}
+		if len(token) > maxTokenBytes {
+			return settings, fmt.Errorf("the token is over the limit of %d KiB", maxTokenBytes>>10)
 		}
 		if settings.Token = strings.TrimSpace(string(token)); settings.Token == "" {
 			return settings, usagef(c, "standard input has no token")

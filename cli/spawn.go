@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -136,6 +137,9 @@ func tell(c *cli.Context) error {
 	}
 	if target.Agent != nil && target.Agent.Question != "" {
 		note("note: the text is held for up to %d s, as the agent waits for an answer to: %s", c.Int64("timeout-ms")/1000, target.Agent.Question)
+	}
+	if len(text) > wire.MaxInjectBytes { // the host would say so too, but only after it has read all of it
+		return fmt.Errorf("the text is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
 	}
 	_, err = target.Session.Inject(c.Context, wire.InjectRequest{
 		Text: string(text), Key: c.String("key"), NoSubmit: c.Bool("no-submit"), HoldMS: c.Int64("timeout-ms"), Wait: c.Bool("wait"),
