@@ -19,3 +19,7 @@ bench *cases:
 # Build the release archives and packages in dist/
 package:
     scripts/package
+
+# Harm a working localterm, and check that nothing is lost
+chaos *args:
+    scripts/chaos "$@"
