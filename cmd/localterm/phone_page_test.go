@@ -286,10 +286,10 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 	p.shows("#watch-only", "Watch only")
 	equal(t, "controls on a watch-only page", p.eval("$$('#kill, #tabs, #line, #note').filter(inView).length"), "0")
 	u.ok("ask", id, markup)
-	for path, selector := range map[string]string{"/sessions": ".entry > code", "/kill/" + u.status(id).Token: "h1"} {
-		p.do(chromedp.Navigate(base + path))
-		p.shows(selector, markup)
-		equal(t, "elements made from text at "+path, p.eval("$$('img[src=x]').length"), "0")
+	for _, page := range []struct{ path, selector string }{{"/sessions", ".entry > code"}, {"/kill/" + u.status(id).Token, "h1"}} {
+		p.do(chromedp.Navigate(base + page.path))
+		p.shows(page.selector, markup)
+		equal(t, "elements made from text at "+page.path, p.eval("$$('img[src=x]').length"), "0")
 	}
 	p.tap("form button")
 	equal(t, "after the kill page's button", u.awaitExit(id).Reason, "killed")
