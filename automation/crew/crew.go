@@ -134,10 +134,3 @@ func newKey(ref tracker.Ref, taken func(key string) bool) string {
 	}
 	return key
 }
-
-func orNull[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"localterm/automation/shape"
 	"localterm/automation/tracker"
 )
 
@@ -58,7 +59,7 @@ func Summarize(x *tracker.Index, r *tracker.Record) *Summary {
 		fetched = max(fetched, repo.PolledAt)
 	}
 	return &Summary{
-		Task: ref.String(), Repo: ref.Repo, Number: ref.Number, Kind: r.Kind, Title: r.Title, State: r.State, URL: orNull(r.URL),
+		Task: ref.String(), Repo: ref.Repo, Number: ref.Number, Kind: r.Kind, Title: r.Title, State: r.State, URL: shape.OrNull(r.URL),
 		Labels: append([]string{}, r.Labels...), UpdatedAt: r.UpdatedAt, FetchedAt: fetched,
 		Branch: r.Branch, Draft: r.Draft, CI: r.CI, Conflict: r.Conflict, Review: r.Review,
 	}
@@ -70,7 +71,7 @@ func Describe(x *tracker.Index, r *tracker.Record) *Detail {
 		return nil
 	}
 	d := &Detail{
-		Summary: *Summarize(x, r), Body: r.Body, StateReason: r.StateReason, Parent: orNull(r.Parent),
+		Summary: *Summarize(x, r), Body: r.Body, StateReason: r.StateReason, Parent: shape.OrNull(r.Parent),
 		BlockedBy: append([]tracker.Ref{}, r.BlockedBy...), Closes: r.Closes, Done: x.Done(r.Task),
 	}
 	if r.Kind == tracker.Issue {

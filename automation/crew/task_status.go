@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"localterm/automation/agent"
+	"localterm/automation/shape"
 	"localterm/automation/tracker"
 	"localterm/host/client"
 	"localterm/host/wire"
@@ -80,7 +81,7 @@ func stateOf(session wire.Status) string {
 }
 
 func sessionOf(s wire.Status) Session {
-	return Session{s.ID, s.Spawn.Terminal, orNull(s.Spawn.Agent), orNull(stateOf(s)), cmp.Or(s.Agent, &wire.Agent{}).Question, s.ExitCode}
+	return Session{s.ID, s.Spawn.Terminal, shape.OrNull(s.Spawn.Agent), shape.OrNull(stateOf(s)), cmp.Or(s.Agent, &wire.Agent{}).Question, s.ExitCode}
 }
 
 // TaskStatus fails where something cannot be read, rather than say that nobody is on the record.
@@ -129,7 +130,7 @@ func (s *scene) holder(w *agent.Workspace, asked tracker.Ref) Holder {
 	lead := cmp.Or(s.PullRequest(w.Task), s.Get(w.Task))
 	h := Holder{
 		Key: w.Key, Name: w.Name, Matched: "primary", Tracker: Summarize(s.Index, lead), MatchedTracker: Summarize(s.Index, s.Get(asked)),
-		Role: orNull(w.Role), Claim: s.claimsOn(w.Task), Blocker: w.Blocker, Sessions: []Session{}, Agents: []Session{},
+		Role: shape.OrNull(w.Role), Claim: s.claimsOn(w.Task), Blocker: w.Blocker, Sessions: []Session{}, Agents: []Session{},
 	}
 	if lead != nil && s.Canonical(lead.Task) != asked {
 		h.Matched = "linked"
