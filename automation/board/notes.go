@@ -40,7 +40,7 @@ func CheckText(text string) error {
 		return Refuse("the text is blank")
 	}
 	if len(text) > MaxTextBytes {
-		return Refuse("the text has %d bytes, and the limit is %d: name a file instead", len(text), MaxTextBytes)
+		return Refuse("the text is too long, and the limit is %d bytes: name a file instead", MaxTextBytes)
 	}
 	return nil
 }

@@ -25,22 +25,24 @@ func stdio() sdk.Transport {
 
 // siftLines passes on the lines that are JSON-RPC messages, and refuses the others.
 func siftLines(in io.Reader, messages, refusals io.Writer) error {
+	refuse := func(problem *jsonrpc.Error) {
+		_ = json.NewEncoder(refusals).Encode(object{"jsonrpc": "2.0", "id": nil, "error": problem}) // the client may have gone
+	}
 	for lines := bufio.NewReaderSize(in, maxRequestBytes); ; {
 		line, err := lines.ReadSlice('\n')
-		var problem *jsonrpc.Error
+		if errors.Is(err, bufio.ErrBufferFull) { // at once, as the line may never end
+			refuse(&jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is over the limit of %d MiB", maxRequestBytes>>20)})
+		}
 		for errors.Is(err, bufio.ErrBufferFull) {
-			problem = &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is over the limit of %d MiB", maxRequestBytes>>20)}
+			line = nil
 			_, err = lines.ReadSlice('\n')
 		}
-		if line = bytes.TrimSpace(line); problem == nil && len(line) > 0 {
-			if problem = checkMessage(line); problem == nil {
-				if _, err := fmt.Fprintf(messages, "%s\n", line); err != nil {
-					return err
-				}
+		if line = bytes.TrimSpace(line); len(line) > 0 {
+			if problem := checkMessage(line); problem != nil {
+				refuse(problem)
+			} else if _, err := fmt.Fprintf(messages, "%s\n", line); err != nil {
+				return err
 			}
-		}
-		if problem != nil {
-			_ = json.NewEncoder(refusals).Encode(object{"jsonrpc": "2.0", "id": nil, "error": problem}) // the client may have gone
 		}
 		if err != nil {
 			return err

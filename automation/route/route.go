@@ -121,8 +121,12 @@ func readBody(w http.ResponseWriter, r *http.Request, doc Doc, target any) error
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // without it, a slow caller only holds its own connection
-	data, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
-	if int64(len(data)) > limit {
+	var data []byte
+	var err error
+	if r.ContentLength <= limit {
+		data, err = io.ReadAll(io.LimitReader(r.Body, limit+1))
+	}
+	if max(r.ContentLength, int64(len(data))) > limit {
 		_, _ = io.CopyN(io.Discard, r.Body, maxDiscarded) // a caller that is cut off as it sends sees a reset, not the reply
 		return tooLarge
 	}

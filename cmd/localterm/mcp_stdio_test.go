@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"syscall"
+	"strings"
 	"testing"
 
 	"localterm/registry/testkit"
@@ -60,6 +61,9 @@ func TestMCPOutlastsBadLines(t *testing.T) {
 		p.say(line)
 		contains(t, fmt.Sprintf("the answer to %.50q", line), u.toolOutcome(p.line()), want)
 	}
+	fmt.Fprint(p.input, strings.Repeat("x", 1<<20+1))
+	contains(t, "the answer to a line that has not ended", u.toolOutcome(p.line()), "over the limit")
+	p.say("")
 	u.write("go", "")
 	contains(t, "the call under way", u.toolOutcome(p.line()), `"output":"fine"`)
 }
