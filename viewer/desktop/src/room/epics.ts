@@ -103,5 +103,5 @@ export function epicsView(view: View) {
     fill(list, ...warnings.map((warning) => h("p", "problem", warning)), ...epics.map(section),
       !epics.length && empty("epics", "No epics yet", "An epic shows its tasks in the order in which they can start, and who works on each. Make one with: localterm epic add KEY --anchor TASK"));
     for (const [key, left] of places) scrollers().get(key)?.scrollTo({ left });
-  }, ({ type }) => ["epics", "polled", "agent", "created", "exited"].includes(type));
+  }, ({ type }) => ["epics", "polled", "agent_state", "created", "exited"].includes(type));
 }
