@@ -92,9 +92,9 @@ func (h *Host) drainLast() {
 			return
 		}
 		if n == 0 {
-			readable, _ := unix.Poll([]unix.PollFd{{Fd: int32(h.terminal.masterFd), Events: unix.POLLIN}}, int(lastOutputQuiet.Milliseconds()))
+			readable := h.terminal.awaitOutput(lastOutputQuiet)
 			h.mu.Lock()
-			quiet := readable == 0 && h.output == seen
+			quiet := !readable && h.output == seen
 			h.mu.Unlock()
 			if quiet {
 				return

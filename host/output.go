@@ -11,14 +11,21 @@ import (
 // readBatch is how much output is logged and rendered at a time. In a flood, each step of a request waits for one.
 const readBatch = 16 << 10
 
+// In a flood the pump fills a larger batch, if that is quick. Each one costs a write to the log and wakes every viewer.
+const (
+	floodBatch     = 64 << 10
+	floodBatchTime = 2 * time.Millisecond
+	floodPiece     = 512 // less than this is an echo or a prompt, which must not wait
+)
+
 // pump moves output until the PTY closes or its read deadline passes. It never touches a connection.
 func (h *Host) pump() {
 	_ = h.terminal.raw.Read(func(uintptr) bool { // the deadline is its only error
 		for {
 			h.mu.Lock()
-			n, open := h.drain()
+			n, open := h.drainBatch(h.memory.processors > 1)
 			stop := !open || h.exited()
-			if n == readBatch {
+			if n >= readBatch {
 				h.memory.setProcessors(2)
 			}
 			h.mu.Unlock()
@@ -30,14 +37,21 @@ func (h *Host) pump() {
 }
 
 // drain logs and renders one batch of the output that waits in the PTY. The caller holds mu.
-func (h *Host) drain() (n int, open bool) {
+func (h *Host) drain() (n int, open bool) { return h.drainBatch(false) }
+
+// drainBatch has left nothing in the PTY if n is less than readBatch.
+func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	if h.exited() {
 		return 0, false
 	}
-	if h.buffer == nil {
-		h.buffer = make([]byte, readBatch)
+	limit := readBatch
+	if flood {
+		limit = floodBatch
 	}
-	piece, open := h.terminal.read(h.buffer)
+	if len(h.buffer) < limit {
+		h.buffer = make([]byte, limit)
+	}
+	piece, open := h.terminal.read(h.buffer[:limit])
 	if piece == 0 {
 		h.spend(0)
 		return 0, open
@@ -51,11 +65,15 @@ func (h *Host) drain() (n int, open bool) {
 		fed = end
 	}
 	for piece > 0 {
-		if n += piece; n == readBatch {
+		quick := flood && time.Since(now) < floodBatchTime
+		if n += piece; n == limit || n >= readBatch && !quick {
 			break
 		}
 		render(n - cutPasteOff(h.buffer[fed:n]))
-		piece, open = h.terminal.read(h.buffer[n:])
+		if piece, open = h.terminal.read(h.buffer[n:limit]); piece == 0 && open && quick && n > floodPiece {
+			h.terminal.awaitOutput(time.Millisecond) // cheaper than a trip through Go's scheduler
+			piece, open = h.terminal.read(h.buffer[n:limit])
+		}
 	}
 	render(n)
 	h.log.Store(h.buffer[:n])

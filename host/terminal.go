@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -57,6 +58,12 @@ func (t *terminal) enableUTF8() error {
 	}
 	modes.Iflag |= unix.IUTF8
 	return unix.IoctlSetTermios(slave, setTermios, modes)
+}
+
+// awaitOutput says whether some has come within the time.
+func (t *terminal) awaitOutput(limit time.Duration) bool {
+	readable, _ := unix.Poll([]unix.PollFd{{Fd: int32(t.masterFd), Events: unix.POLLIN}}, int(limit.Milliseconds()))
+	return readable != 0
 }
 
 // read takes a piece of the output that is there, without waiting. open is false once no process holds the slave.
