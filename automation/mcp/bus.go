@@ -55,9 +55,11 @@ func (b Bus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.addRosterTools(server)
 	c.addMessageTools(server)
 	c.addTaskTools(server)
+	reply := &splicer{ResponseWriter: w}
+	server.AddReceivingMiddleware(reply.takeLongTexts)
 	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes,
-	}).ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context()))) // so that a waiting asker still learns its request's id
+	}).ServeHTTP(reply, r.WithContext(context.WithoutCancel(r.Context()))) // so that a waiting asker still learns its request's id
 }
 
 func describe(t agent.Terminal) object {

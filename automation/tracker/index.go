@@ -38,7 +38,11 @@ func (s *Store) Index() (*Index, error) {
 
 // NewIndex is given the content of each of the catalog's repositories.
 func NewIndex(catalog Catalog, contents []Content) *Index {
-	x := &Index{Catalog: catalog, names: map[string]*Repo{}, records: map[Ref]*Record{}, children: map[Ref][]Ref{}, closers: map[Ref][]*Record{}}
+	count := 0
+	for _, content := range contents {
+		count += len(content.Records)
+	}
+	x := &Index{Catalog: catalog, names: map[string]*Repo{}, records: make(map[Ref]*Record, count), children: map[Ref][]Ref{}, closers: map[Ref][]*Record{}}
 	for _, repo := range catalog.Repos {
 		for _, name := range append([]string{repo.Name}, repo.Aliases...) {
 			x.names[strings.ToLower(name)] = x.Find(name)
@@ -78,7 +82,12 @@ func (x *Index) add(records []Record) {
 }
 
 // Repo is the repository of this name, or nil.
-func (x *Index) Repo(name string) *Repo { return x.names[strings.ToLower(name)] }
+func (x *Index) Repo(name string) *Repo {
+	if repo := x.names[name]; repo != nil { // as most are spelled, which spares the work below
+		return repo
+	}
+	return x.names[strings.ToLower(name)]
+}
 
 // Canonical spells a Ref so that two for one record are equal.
 func (x *Index) Canonical(ref Ref) Ref {

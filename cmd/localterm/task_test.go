@@ -133,6 +133,9 @@ func TestTaskStatusFollowsItsAgent(t *testing.T) {
 	u.ok("workspace", "rm", ref)
 	verdict("Archived")
 
+	long := strings.Repeat("\"<é>\"\n", 5000)
+	u.in(app, "task", "edit", "2", "--body", long)
+	equal(t, "a long result", decode[task](u, asker.call("get_issue", `{"repo":"local/app","number":2}`)).Body, long)
 	equal(t, "an issue", decode[task](u, asker.call("get_issue", `{"repo":"local/app","number":2}`)).Title, "More")
 	contains(t, "the list", asker.call("list_issues", `{"repo":"local/app","limit":1}`), `"total":2`)
 	for call, why := range map[[2]string]string{
