@@ -60,6 +60,7 @@ function apply() {
   const root = document.documentElement;
   dress(root, activeColors());
   root.style.setProperty("--mono", fontFamily());
+  document.fonts.load(`16px ${fontFamily()}`).catch(() => {}); // while the terminal's code still loads
   root.classList.toggle("ligatures", appearance.font.ligaturesEnabled);
   root.classList.toggle("light", isLight(activeColors().background));
   changes.dispatchEvent(new Event("change"));
