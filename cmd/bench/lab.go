@@ -33,8 +33,7 @@ func inLab(ctx context.Context, binary string, measure func(*lab) ([]result, err
 	if err != nil {
 		return nil, err
 	}
-	program, err := os.ReadFile(binary)
-	if err != nil {
+	if _, err := os.Stat(binary); err != nil {
 		return nil, fmt.Errorf("%w (run scripts/build)", err)
 	}
 	dir, err := os.MkdirTemp("", "ltbench")
@@ -45,7 +44,8 @@ func inLab(ctx context.Context, binary string, measure func(*lab) ([]result, err
 	ctx, cancel := context.WithTimeout(ctx, caseTimeout)
 	defer cancel()
 	l := &lab{ctx: ctx, dir: dir, binary: filepath.Join(dir, "localterm"), tmuxPath: tmux}
-	if err := os.WriteFile(l.binary, program, 0o700); err != nil {
+	// With cp, as a user would. One large write leaves the file in 2 MB pages, of which a host maps 0.9 MB more.
+	if _, err := output(exec.Command("cp", binary, l.binary)); err != nil {
 		return nil, err
 	}
 	results, err := measure(l)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -20,6 +21,8 @@ import (
 // rescanEvery stands in for a watch that the system has refused.
 const rescanEvery = time.Second
 
+const keptEnded = 1000
+
 // A Finder feeds a bus. It watches only the folder that holds the sessions, which a host touches
 // once it runs, and takes each session's events from its socket.
 type Finder struct {
@@ -31,6 +34,9 @@ type Finder struct {
 	following sync.WaitGroup
 	mu        sync.Mutex
 	sessions  map[string]*followed
+	ended     []string // ids in sessions, in the order of their ends
+	// told is the time before which every end has been published, or came before the finder.
+	told atomic.Int64
 }
 
 // followed is where one session's events stand. Its fields are its follower's while active is set.
@@ -38,12 +44,14 @@ type followed struct {
 	active, again bool
 	startedAt     int64 // tells a revived session from the run before it
 	seq           int64
+	lastAt        int64 // the time of its last event
 	ended         bool
 }
 
 // NewFinder begins to look: what happens from now on reaches the bus, once Run is called.
 func NewFinder(bus *Bus, home registry.Home) *Finder {
 	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*followed{}}
+	f.told.Store(f.began)
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		if err = watcher.Add(home.SessionsPath()); err == nil {
@@ -113,10 +121,24 @@ func (f *Finder) adopt(ctx context.Context, id string) {
 			again, state.active, state.again = state.again, state.again, false
 			if !again && errors.Is(err, fs.ErrNotExist) {
 				delete(f.sessions, id)
+			} else if !again && state.ended {
+				f.retire(id)
 			}
 			f.mu.Unlock()
 		}
 	})
+}
+
+// retire forgets the oldest of the ended sessions once there are many, so that memory does not grow with them. The caller holds mu.
+func (f *Finder) retire(id string) {
+	if f.ended = append(f.ended, id); len(f.ended) <= keptEnded {
+		return
+	}
+	if oldest := f.sessions[f.ended[0]]; oldest != nil && !oldest.active && oldest.ended {
+		f.told.Store(max(f.told.Load(), oldest.lastAt+1))
+		delete(f.sessions, f.ended[0])
+	}
+	f.ended = f.ended[1:]
 }
 
 // follow publishes one run of a session, up to its end.
@@ -125,7 +147,7 @@ func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) 
 	if err != nil || meta.Owner == client.OneShotOwner || meta.StartedAt == state.startedAt && state.ended {
 		return
 	}
-	state.startedAt, state.ended = meta.StartedAt, meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.began
+	state.startedAt, state.ended = meta.StartedAt, meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.told.Load()
 	if state.ended {
 		return
 	}
@@ -135,7 +157,7 @@ func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) 
 		}
 		state.seq = max(state.seq, event.Seq)
 		if event.Time >= max(f.began, meta.StartedAt) {
-			state.ended = state.ended || event.Type == wire.EventExited
+			state.ended, state.lastAt = state.ended || event.Type == wire.EventExited, event.Time
 			f.bus.Publish(Event{Event: event, Session: meta.ID, Owner: meta.Owner})
 		}
 	}
