@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/host/client"
 	"localterm/host/wire"
+	"localterm/registry/inbox"
 )
 
 // People take longer than programs.
@@ -35,24 +39,44 @@ func ask(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	message, err := session.Ask(c.Context, string(text))
-	if err != nil {
-		return err
+	if caller != nil && caller.Since != "" { // it was asked before the link dropped
+		return awaitAnswer(c, session, caller.Since)
 	}
-	line := message.ID
-	if c.Bool("wait") {
-		ctx, cancel := context.WithTimeout(c.Context, time.Duration(c.Int64("timeout-ms"))*time.Millisecond)
-		defer cancel()
-		if message, err = session.AwaitAnswer(ctx, message.ID); err != nil {
-			if ctx.Err() != nil {
-				return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`", c.Int64("timeout-ms"), session.ID())
-			}
+	question, err := session.Ask(c.Context, string(text))
+	switch {
+	case err != nil:
+		return err
+	case c.Bool("wait"):
+		return awaitAnswer(c, session, question.ID)
+	case c.Bool("json"):
+		return printJSON(question)
+	}
+	return printLines(question.ID)
+}
+
+func awaitAnswer(c *cli.Context, session client.Session, questionID string) error {
+	if caller != nil {
+		if err := caller.Mark(questionID); err != nil {
 			return err
 		}
-		line = plain(message.Text)
 	}
-	if c.Bool("json") {
-		return printJSON(message)
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which puts the answer back
+	ctx, cancel := context.WithTimeout(c.Context, time.Duration(c.Int64("timeout-ms"))*time.Millisecond)
+	defer cancel()
+	answered := false
+	err := session.AwaitAnswer(ctx, questionID, func(answer inbox.Message) (err error) {
+		if answered = true; c.Bool("json") {
+			err = printJSON(answer)
+		} else {
+			err = printLines(plain(answer.Text))
+		}
+		if err != nil || caller == nil {
+			return err
+		}
+		return caller.AwaitReceipt() // or a dropped link would take it with it
+	})
+	if err != nil && !answered && ctx.Err() != nil {
+		return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`", c.Int64("timeout-ms"), session.ID())
 	}
-	return printLines(line)
+	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/job"
+	"localterm/host/remote"
 	"localterm/registry"
 	"localterm/registry/appearance"
 	"localterm/registry/secret"
@@ -16,14 +17,32 @@ import (
 // argumentValues is what an argument of the verb at path may be.
 func argumentValues(path, name string) completion {
 	switch {
-	case name == "ID" && (path == "rm" || path == "revive"):
-		return valuesOf("ENDED")
-	case name == "ID" && !slices.Contains([]string{"status", "tail", "wait", "export", "inbox", "reply"}, path):
-		return valuesOf("RUNNING")
+	case name == "ID":
+		return sessionValues(path)
+	case name == "NAME" && path == "remote rm":
+		return valuesOf("REMOTE")
 	case name == "NAME" && strings.HasPrefix(path, "secret "):
 		return valuesOf("SECRET")
 	}
 	return valuesOf(name)
+}
+
+// sessionValues is the sessions here that fit a verb, and the start of an ID on each remote.
+func sessionValues(path string) completion {
+	fitting := "RUNNING"
+	switch path {
+	case "rm", "revive":
+		fitting = "ENDED"
+	case "status", "tail", "wait", "export", "inbox", "reply":
+		fitting = "ID"
+	}
+	found := valuesOf(fitting)
+	if _, travels := recoveryOf(path); travels {
+		for _, machine := range valuesOf("REMOTE").candidates {
+			found.add(machine.text+":", machine.about)
+		}
+	}
+	return found
 }
 
 // flagValues is what may follow a flag, which may be nil.
@@ -34,6 +53,8 @@ func flagValues(flag cli.DocGenerationFlag) completion {
 	switch flag.Names()[0] {
 	case "secret", "secrets":
 		return valuesOf("SECRET")
+	case "on":
+		return valuesOf("REMOTE")
 	case "session":
 		return valuesOf("RUNNING")
 	case "run": // its ID is not a session's
@@ -69,6 +90,11 @@ func valuesOf(name string) completion {
 			if name == "ID" || (name == "RUNNING") == (meta.Status == registry.Running) {
 				found.addSession(meta)
 			}
+		}
+	case "REMOTE":
+		remotes, _ := remote.Store{Home: home}.List()
+		for _, r := range remotes {
+			found.add(r.Name, strings.Join(r.Command, " "))
 		}
 	case "WORKSPACE":
 		workspaces, _, _ := agent.Fleet{Home: home}.Workspaces()

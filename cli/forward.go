@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/remote"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -50,8 +53,28 @@ func anywhere(here cli.ActionFunc) cli.ActionFunc {
 			return f.verb()
 		}
 		showWait(c)
-		return here(c)
+		return doubtIfRepeated(c, here(c))
 	}
+}
+
+// doubtIfRepeated rewords a repeat's refusal to type into an ended session: only its host knew whether the first try had typed.
+func doubtIfRepeated(c *cli.Context, err error) error {
+	if caller == nil || !caller.Repeated || findFlag(c.Command, "key") == nil || wire.CodeOf(err) != wire.CodeExited {
+		return err
+	}
+	return fmt.Errorf("session %s has ended, and the text may have run before the link came back: look with `localterm tail %[1]s` before you repeat it",
+		cmp.Or(caller.Session, c.Args().First()))
+}
+
+// noteIfSlow tells a person what a blank terminal waits for, unless the remote answers soon.
+func noteIfSlow(r remote.Remote) (answered func()) {
+	const soon = 3 * time.Second
+	timer := time.AfterFunc(soon, func() {
+		if isTerminal(os.Stderr) {
+			note("note: connecting to %s", r.Name)
+		}
+	})
+	return func() { timer.Stop() }
 }
 
 // A forwarding is a command line on its way to a remote.
@@ -151,11 +174,17 @@ func (f *forwarding) recovery() remote.Recovery {
 
 // run runs args there, and returns the session's id. A failure there is an exitStatus.
 func (f *forwarding) run(out io.Writer, args []string) (id string, err error) {
-	call := remote.Call{Args: args, Stdout: out, Stderr: stderr, Recovery: f.recovery(), Connected: func() { showWait(f.c) }}
+	call := remote.Call{Args: args, Stdout: out, Stderr: stderr, Recovery: f.recovery()}
 	if f.c.Bool("stdin") {
 		if call.Stdin, err = readStdin(); err != nil {
 			return "", err
 		}
+	}
+	answered := noteIfSlow(f.to)
+	defer answered()
+	call.Connected = func() {
+		answered()
+		showWait(f.c)
 	}
 	outcome, err := f.to.Run(f.c.Context, call)
 	if err == nil && outcome.Status != 0 {

@@ -22,7 +22,7 @@ type cell struct {
 
 // printOverview is `list` for a person: it fits the terminal, and ends with whoever waits for them.
 func printOverview(sessions []listed) error {
-	const longestName, shortestCommand, gap = 24, 12, 2
+	const shortestName, longestName, shortestCommand, gap = 8, 24, 12, 2
 	rows := [][]cell{{{"ID", faint}, {"NAME", faint}, {"STATE", faint}, {"AGE", faint}, {"ACTIVE", faint}, {"COMMAND", faint}}}
 	var waiting [][]cell
 	for _, s := range sessions {
@@ -39,20 +39,29 @@ func printOverview(sessions []listed) error {
 		}
 	}
 	width, coloured := columnsOf(os.Stdout), colourful(os.Stdout)
-	// layOut aligns the columns, and gives the last one the room that is left.
-	layOut := func(rows [][]cell) (lines []string) {
+	widthsOf := func(rows [][]cell) []int {
 		widths := make([]int, len(rows[0]))
 		for _, row := range rows {
 			for i, c := range row {
 				widths[i] = max(widths[i], displaywidth.String(oneLine(c.text))+gap)
 			}
 		}
+		return widths
+	}
+	widths := widthsOf(rows)
+	nameRoom := width - widths[0] - widths[2] - widths[3] - widths[4] - gap - shortestCommand
+	for _, row := range rows {
+		row[1].text = clip(row[1].text, max(nameRoom, shortestName))
+	}
+	// layOut aligns the columns, and gives the last one the room that is left.
+	layOut := func(rows [][]cell) (lines []string) {
+		widths := widthsOf(rows)
 		for _, row := range rows {
 			line, room := "", width
 			for i, c := range row {
 				text, padding := oneLine(c.text), ""
 				if i == len(row)-1 {
-					text = clip(text, max(room, shortestCommand))
+					text = clip(text, max(room, 1))
 				} else {
 					padding, room = strings.Repeat(" ", widths[i]-displaywidth.String(text)), room-widths[i]
 				}

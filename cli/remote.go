@@ -44,6 +44,7 @@ func addRemote(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	defer noteIfSlow(added)()
 	if version, err := added.Probe(c.Context); err != nil {
 		note("warning: the remote is added, but %v", err)
 	} else {

@@ -11,7 +11,10 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/automation/board"
+	"localterm/automation/crew"
 	"localterm/automation/job"
+	"localterm/automation/tracker"
+	"localterm/host/remote"
 	"localterm/registry"
 	"localterm/registry/appearance"
 	"localterm/registry/atomicfile"
@@ -67,6 +70,14 @@ func askReaders(home registry.Home) (problems []error) {
 	read(appearance.Store{Home: home}.Themes())
 	read(appearance.Store{Home: home}.Fonts())
 	read(board.Snippets{Home: home}.List("/"))
+	read(remote.Store{Home: home}.List())
+	read(crew.New(home).Epics(""))
+	index, err := tracker.New(home).Index()
+	if read(index, err); err == nil {
+		for _, repo := range index.Repos {
+			read(nil, index.Readable(repo.Name))
+		}
+	}
 	workspaces, warnings, err := agent.Fleet{Home: home}.Workspaces()
 	read(workspaces, err)
 	for _, warning := range warnings {

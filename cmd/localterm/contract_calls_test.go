@@ -152,6 +152,10 @@ func (c contract) observeTasks(u *user) {
 	call := c.verbs(u)
 	call("repo add", "acme/shop", "--secret", "github")
 	call("repo ls")
+	u.ok("remote", "add", "box", "--", "env")
+	call("remote ls")
+	call("doctor")
+	u.ok("remote", "rm", "box")
 	call("task add", "Test it", "--repo", "local/app", "--body", "All of it.", "--parent", "1", "--blocked-by", "2")
 	call("task edit", "local/app#5", "--title", "Test it well")
 	for verb := range strings.FieldsSeq("close reopen show") {

@@ -146,6 +146,22 @@ func TestDoctorNamesUnreadableFiles(t *testing.T) {
 	equal(t, "a file as Windows saves it", strings.Contains(fmt.Sprint(findings), "fonts.json"), false)
 }
 
+func TestDoctorReadsTasksAndRemotes(t *testing.T) {
+	u := patient(t)
+	u.write("state/tracker/repos.json", `{"version":1,"data":{"repos":[{"name":"local/app","key":"app"}]}}`)
+	for _, names := range [][]string{{"remotes.json", "tracker/epics.json", "tracker/app.records.json"}, {"tracker/repos.json"}} {
+		for content, remedy := range map[string]string{`{"version":1,`: "repair the file", `{"version":99}`: "newer localterm"} {
+			for _, name := range names {
+				u.write("state/"+name, content)
+			}
+			findings := u.findings(u.try("doctor", "--json"))
+			for _, name := range names {
+				u.expectFinding(findings, "files", "fail", name, remedy)
+			}
+		}
+	}
+}
+
 func TestDoctorChecksThePort(t *testing.T) {
 	u := patient(t)
 	taken := u.occupyPort()

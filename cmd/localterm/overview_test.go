@@ -89,3 +89,16 @@ func TestLongWaitsShowOnATerminalAndLeaveNoTrace(t *testing.T) {
 		equal(t, "colour of "+wait.command, strings.Contains(u.ok("tail", "--raw", wait.id), "\x1b[2m"), !strings.Contains(wait.command, "NO_COLOR"))
 	}
 }
+
+func TestListFitsEightyColumns(t *testing.T) {
+	u := newUser(t)
+	u.start("--name", strings.Repeat("long-", 8), "--", "sh", "-c", "exec cat # and a comment that makes the command long")
+	lister := u.script("localterm list", "--cols", "80")
+	u.awaitExit(lister)
+	for line := range strings.Lines(u.ok("tail", lister)) {
+		if cells := len([]rune(strings.TrimSpace(line))); cells > 80 {
+			t.Errorf("a row has %d cells: %s", cells, line)
+		}
+	}
+	contains(t, "the list", u.ok("tail", lister), "long-")
+}

@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -151,4 +152,51 @@ func TestAttachResumesAfterADrop(t *testing.T) {
 	box.awaitExit("work")
 	box.Mend()
 	equal(t, "exit code of a session that has ended meanwhile", w.left(), 3)
+}
+
+func TestAnswerThatIsNotPrintedStaysUndelivered(t *testing.T) {
+	u := newUser(t)
+	u.addRemote("me", []string{"env"})
+	for _, machine := range []string{"", "me:"} {
+		id := u.start("cat")
+		asker := u.script("localterm ask " + machine + id + " 'go on?' --wait >/dev/full")
+		testkit.Eventually(t, "the question", func() bool { return u.ok("inbox", id, "--all") != "" })
+		u.ok("message", id, "do not lose me")
+		equal(t, "exit code", exitCode(u.awaitExit(asker).ExitCode), 1)
+		testkit.Eventually(t, "the answer to be put back", func() bool { return strings.Contains(u.ok("inbox", id), "do not lose me") })
+	}
+}
+
+func TestQuestionIsAskedOnceAcrossADrop(t *testing.T) {
+	u := newUser(t)
+	box := u.box()
+	id := u.start("--on", "box", "--name", "work", "cat")
+	// A copy of the link's output shows when the caller has been given the mark.
+	u.addRemote("seen", slices.Concat([]string{"bash", "-c", `exec "$@" > >(tee -a said)`, "bash"}, box.SharedSSH()))
+	u.write("said", "")
+	asked := u.later("ask", "seen:work", "go on?", "--wait")
+	testkit.Eventually(t, "the mark", func() bool { return strings.Contains(u.fileText("said"), "m\x00\x00\x00") })
+	box.Cut()
+	box.Mend()
+	u.ok("message", id, "yes")
+	r := asked()
+	equal(t, "answer", fmt.Sprint(r.stdout, r.code), "yes\n0")
+	contains(t, "note", r.stderr, "reconnecting")
+	equal(t, "questions", strings.Count(box.ok("inbox", "work", "--all"), "go on?"), 1)
+}
+
+func TestTurnWhoseProgramEndsDuringADropMayHaveRun(t *testing.T) {
+	u := newUser(t)
+	box := u.box()
+	id := u.start("--on", "box", "--name", "work", "sh")
+	turned := u.later("turn", id, "echo ran > count; until [ -e gate ]; do sleep 0.02; done; exit")
+	testkit.Eventually(t, "the command to start", func() bool { return box.fileText("count") != "" })
+	box.Cut()
+	box.write("gate", "")
+	box.awaitExit("work")
+	box.Mend()
+	r := turned()
+	equal(t, "exit code", r.code, 1)
+	matches(t, "error", r.stderr, "the text may have run.*`localterm tail "+id+"`")
+	u.fails(1, "or start another", "turn", id, "true")
 }

@@ -182,9 +182,10 @@ func TestRemoteThatDoesNotAnswerSaysWhy(t *testing.T) {
 		"refused": {[]string{"sh", "-c", `echo 'Permission denied (publickey).' >&2; exit 255`}, "Permission denied"},
 		"flood":   {[]string{"yes"}, "no greeting"},
 		"deaf":    {append([]string{"ssh", "-n"}, box.SharedSSH()[1:]...), "standard input"},
+		"ssh-tt":  {append([]string{"ssh", "-tt", "-o", "LogLevel=INFO"}, box.SharedSSH()[1:]...), "take -t out"},
 		"tty":     {[]string{python(t, "python3"), "-c", "import pty, sys; pty.spawn(sys.argv[1:])"}, "take -t out"},
 	} {
-		u.addRemote(name, fault.transport)
+		matches(t, "adding "+name, u.addRemote(name, fault.transport).stderr, "warning: .*"+fault.cause)
 		u.fails(1, fault.cause, "status", name+":x")
 		u.ok("remote", "rm", name)
 	}
@@ -220,6 +221,34 @@ func TestListAllAsksAtOnceAndGivesUpOnTheSilent(t *testing.T) {
 	contains(t, "warning", r.stderr, "warning: cannot reach silent: no answer in 200 ms")
 	contains(t, "table", r.stdout, here)
 	equal(t, "exit code", r.code, 0)
+}
+
+func TestRemoteThatStallsIsNamedOnATerminal(t *testing.T) {
+	u := newUser(t)
+	id := u.script("echo hello; exec cat")
+	u.awaitText(id, "hello")
+	u.addRemote("slow", []string{"sh", "-c", `while [ -e stall ]; do sleep 0.05; done; exec "$@"`, "sh"})
+	u.write("stall", "")
+	piped := u.later("tail", "slow:"+id)
+	const note = "note: connecting to slow"
+	tail, attach := u.script("localterm tail slow:"+id), u.script("localterm attach slow:"+id)
+	u.awaitText(tail, note)
+	u.awaitText(attach, note)
+	u.must(os.Remove(filepath.Join(u.home, "stall")))
+	u.awaitExit(tail)
+	equal(t, "on a terminal", u.ok("tail", tail), note+"\nhello")
+	equal(t, "in a pipe", piped().stderr, "")
+}
+
+func TestRemotesAreCompleted(t *testing.T) {
+	u := newUser(t)
+	u.addRemote("box", []string{"env"})
+	for line, want := range map[string]string{
+		"run --on b": "words box", "exec --on=": "words --on=box", "remote rm b": "words box", "remote add ": "words",
+		"turn b": "words box:", "rm ": "words box:", "session press ": "words box:",
+	} {
+		equal(t, line, strings.Join(u.offered(strings.Split(line, " ")...), " "), want)
+	}
 }
 
 func TestRemotesAreKeptAndChecked(t *testing.T) {

@@ -34,6 +34,7 @@ var storedKinds = []struct{ file, make, read, want string }{
 	{"sessions/*/scrollback.log", `finish old`, `localterm revive old; localterm turn old third; localterm tail old`, "second"},
 	{"sessions/*/events.jsonl", ``, `finish old; cat $LOCALTERM_HOME/sessions/*/events.jsonl`, "a title"},
 	{"helpers/sessions/*/meta.json", `localterm run --name shared --tunnel -- /bin/cat`, `localterm revive shared; localterm share shared --tunnel --json`, `"public_url":"https://`},
+	{"remotes.json", `localterm remote add box -- env`, `localterm remote ls`, "box"},
 	{"secrets.age", `localterm secret set key -e KEY -v 'a made-up value'`, `localterm secret get key`, "a made-up value"},
 	{"processes.json", `localterm process set printenv -s key`, `localterm exec 'printenv KEY'`, "a made-up value"},
 	{"themes.json", `echo '{"name":"Mine","colors":{"red":"#ff0000"}}' >mine.json; localterm theme set $(localterm theme import mine.json | grep -o "custom-[a-z0-9-]*")`, `localterm theme get`, "Mine"},

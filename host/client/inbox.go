@@ -77,21 +77,24 @@ func (s Session) WatchInbox(ctx context.Context, deliver func([]inbox.Message) e
 	})
 }
 
-// AwaitAnswer waits for the first message from a person after a question, and marks it as delivered.
-func (s Session) AwaitAnswer(ctx context.Context, questionID string) (inbox.Message, error) {
+// AwaitAnswer waits for the first message from a person after a question, and hands it to deliver. If that fails, it stays undelivered.
+func (s Session) AwaitAnswer(ctx context.Context, questionID string, deliver func(inbox.Message) error) error {
 	var answer *inbox.Message
 	err := s.followInbox(ctx, func() (done bool, err error) {
 		answer, err = s.inbox().TakeAnswer(questionID)
 		return answer != nil, err
 	})
 	if err != nil {
-		return inbox.Message{}, err
+		return err
 	}
 	if answer == nil {
-		return inbox.Message{}, s.refuseEnded(errGone)
+		return s.refuseEnded(errGone)
+	}
+	if err := deliver(*answer); err != nil {
+		return errors.Join(fmt.Errorf("deliver the answer: %w", err), s.inbox().PutBack([]inbox.Message{*answer}))
 	}
 	s.inboxChanged(ctx, wire.InboxDelivered, answer.ID)
-	return *answer, nil
+	return nil
 }
 
 // followInbox calls look now and after each change, until it is done or the session ends.

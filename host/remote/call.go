@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"time"
 
 	"localterm/host/wire"
@@ -14,7 +15,7 @@ import (
 type Recovery int
 
 const (
-	// GiveUp is for a verb that must not run twice.
+	// GiveUp is for a verb that must not run twice. Once it has sent a mark, from which it can go on, it repeats.
 	GiveUp Recovery = iota
 	// Repeat runs it again, if the link is back within repeatLimit.
 	Repeat
@@ -74,19 +75,38 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 		switch broken = l.drop(broken); {
 		case ctx.Err() != nil:
 			return Outcome{}, fmt.Errorf("%s: %w", r.Name, context.Cause(ctx))
-		case call.Recovery == GiveUp:
+		case c.Recovery == GiveUp:
 			return Outcome{}, r.inDoubt(broken)
 		case c.sound || retry.since.IsZero():
 			fmt.Fprintf(call.Stderr, "note: the link to %s dropped (%v); reconnecting\n", r.Name, broken)
 			retry = backoff{since: time.Now()}
-			if call.Recovery == Repeat {
+			if c.Recovery == Repeat {
 				retry.limit = repeatLimit
 			}
 		}
+		c.request.Repeated = true
 		if l, err = r.redial(ctx, retry, broken); err != nil {
 			return Outcome{}, r.inDoubt(err)
 		}
 	}
+}
+
+// Probe checks that the remote runs a command line, and returns the version of its localterm.
+func (r Remote) Probe(ctx context.Context) (version string, err error) {
+	l, err := r.dial(ctx)
+	if err != nil {
+		return "", err
+	}
+	var said lastWords
+	c := run{Call: Call{Stdout: io.Discard, Stderr: &said}, request: r.request([]string{"--help"})}
+	if broken, _ := c.over(l); broken != nil { // neither writer fails
+		return "", fmt.Errorf("the link to %s dropped (%w)", r.Name, l.drop(broken))
+	}
+	l.hangUp()
+	if c.status != 0 {
+		return "", fmt.Errorf("%s runs no command: %s", r.Name, strings.TrimPrefix(said.String(), "error: "))
+	}
+	return l.build, nil
 }
 
 func (r Remote) inDoubt(cause error) error {
@@ -118,9 +138,12 @@ func (c *run) over(l *link) (broken, err error) {
 			c.request.Session = string(payload)
 		case frameMark:
 			c.request.Since, err = string(payload), c.release()
+			if c.Recovery == GiveUp {
+				c.Recovery = Repeat
+			}
 		case frameReceipt:
 			if err = c.release(); err == nil {
-				l.send(frameReceipt, nil)
+				_ = l.send(frameReceipt, nil) // a broken link shows at the next read
 			}
 		case framePulse:
 			c.sound = true

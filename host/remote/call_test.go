@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"localterm/host/wire"
+	"localterm/registry/testkit"
 )
 
 // transcript is what a far end says: the greeting, then frames given as their kind and payload.
@@ -74,5 +75,27 @@ func TestRepeatsComeToAnEnd(t *testing.T) {
 		if printed != "" || err == nil || !strings.Contains(err.Error(), "may or may not") {
 			t.Errorf("a link that %s: %q, %v", name, printed, err)
 		}
+	}
+}
+
+// A pager takes output only once the far end has written three pulses to the file "heard".
+type pager struct {
+	t   *testing.T
+	dir string
+}
+
+func (p pager) Write(text []byte) (int, error) {
+	testkit.Eventually(p.t, "the pulses", func() bool {
+		heard, _ := os.ReadFile(filepath.Join(p.dir, "heard"))
+		return bytes.Count(heard, wire.AppendFrame(nil, framePulse, nil, nil)) >= 3
+	})
+	return len(text), nil
+}
+
+func TestCallerPulsesWhileItsOutputIsBlocked(t *testing.T) {
+	shorten(t, &pulseInterval, 10*time.Millisecond)
+	r := replaying(t, transcript(Protocol, "oanswer", "x0"), "exec cat >heard", nil)
+	if _, err := r.Run(t.Context(), Call{Stdout: pager{t, r.Command[3]}}); err != nil {
+		t.Error(err)
 	}
 }

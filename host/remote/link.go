@@ -30,29 +30,16 @@ const (
 	leaveTime = 2 * time.Second
 )
 
-// silenceLimit is when a link without a pulse counts as dropped. Tests shorten it.
-var silenceLimit = 15 * time.Second
-
 // A link is one run of a remote's transport.
 type link struct {
 	transport *exec.Cmd
 	ended     chan struct{} // closed when the transport has ended
 	in, out   *os.File
 	frames    *bufio.Reader
-	patience  time.Duration // of each read
+	watched   watchedReader // of out
 	said      lastWords     // the transport's standard error
 	build     string        // of the far end
 	unwatch   func() bool
-}
-
-// Probe checks that the remote answers, and returns the version of its localterm.
-func (r Remote) Probe(ctx context.Context) (version string, err error) {
-	l, err := r.dial(ctx)
-	if err != nil {
-		return "", err
-	}
-	l.hangUp()
-	return l.build, nil
 }
 
 // dial starts the transport and waits for the greeting. The link breaks when ctx ends.
@@ -67,9 +54,10 @@ func (r Remote) dial(ctx context.Context) (*link, error) {
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
-		return nil, r.unreachable(err, l.transport.ProcessState, cmp.Or(l.said.String(), noise.String()))
+		// Both streams, as a transport with a terminal brings the remote's errors on standard output.
+		return nil, r.unreachable(err, l.transport.ProcessState, strings.TrimSpace(noise.String()+"\n"+l.said.String()))
 	}
-	l.patience = silenceLimit
+	l.watched.patience = silenceLimit
 	return l, nil
 }
 
@@ -85,8 +73,8 @@ func start(ctx context.Context, argv []string) (*link, error) {
 		return nil, err
 	}
 	defer theirOut.Close()
-	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, patience: greetingTimeout}
-	l.frames = bufio.NewReaderSize(l, 64<<10)
+	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, watched: watchedReader{out, greetingTimeout}}
+	l.frames = bufio.NewReaderSize(&l.watched, 64<<10)
 	l.transport.Stdin, l.transport.Stdout, l.transport.Stderr = theirIn, theirOut, &l.said
 	l.transport.WaitDelay = 100 * time.Millisecond // a shared connection's master may keep standard error open
 	if err := l.transport.Start(); err != nil {
@@ -100,18 +88,6 @@ func start(ctx context.Context, argv []string) (*link, error) {
 	}()
 	l.unwatch = context.AfterFunc(ctx, func() { out.Close() })
 	return l, nil
-}
-
-// Read gives up on a link that has fallen silent.
-func (l *link) Read(p []byte) (n int, err error) {
-	// Twice, since the time also runs out if it is this process that was held up.
-	for _, patience := range []time.Duration{l.patience, 100 * time.Millisecond} {
-		_ = l.out.SetReadDeadline(time.Now().Add(patience)) // a closed pipe fails the read too
-		if n, err = l.out.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
-			return n, err
-		}
-	}
-	return 0, fmt.Errorf("no answer for %v", l.patience)
 }
 
 func (l *link) awaitGreeting(noise io.Writer) error {
@@ -155,16 +131,19 @@ func (r Remote) unreachable(cause error, transport *os.ProcessState, said string
 	return fmt.Errorf("cannot reach %s: %s ended with %v%s", r.Name, filepath.Base(r.Command[0]), transport, said)
 }
 
-// ask sends the request in the background, where a link that has stalled cannot hold up the caller.
+// ask sends the request, and then pulses. That is in the background, where a link that has stalled cannot
+// hold up the caller, and output that nobody reads cannot hold up the pulses.
 func (l *link) ask(request Request) {
+	interval := pulseInterval
 	go func() {
 		body, _ := json.Marshal(request) // it has only bytes, strings and numbers
-		l.send(frameRequest, body)
+		if l.send(frameRequest, body) == nil {
+			pulse(interval, l.ended, l.send)
+		}
 	}()
 }
 
-// send ignores errors, as a broken link shows to its reader.
-func (l *link) send(kind byte, payload []byte) { _ = wire.WriteFrame(l.in, kind, payload) }
+func (l *link) send(kind byte, payload []byte) error { return wire.WriteFrame(l.in, kind, payload) }
 
 // hangUp lets the transport end by itself, since it may carry other links: ssh that is a shared
 // connection's master. It waits only a moment, as the farewell can take a round trip.

@@ -5,14 +5,13 @@
 // The two machines are upgraded apart, so kinds of frame and fields are only ever added.
 package remote
 
-import (
-	"time"
-
-	"localterm/host/wire"
-)
+import "localterm/host/wire"
 
 // Protocol grows when a kind of frame or a field is added. Each end tells the other its own.
-const Protocol = 1
+const Protocol = 2
+
+// callersPulse is the protocol from which the caller sends pulses too.
+const callersPulse = 2
 
 // Verb is what follows the binary on the transport's command line, and the only word of ours that a remote shell sees.
 const Verb = "stdio"
@@ -27,13 +26,10 @@ const (
 	frameStderr  = 'e'
 	frameExit    = 'x' // last: the exit status, in decimal
 	frameFound   = 'f' // the id that the verb's ID stands for
-	frameMark    = 'm' // the cursor from which a follower goes on after the output so far
+	frameMark    = 'm' // the cursor from which the verb goes on after the output so far
 	frameReceipt = 'r' // from the far end: say when the output so far is written; to it: it is
-	framePulse   = 'p' // tells a silent verb from a dead link
+	framePulse   = 'p' // both ways: tells a silent verb from a dead link
 )
-
-// pulseInterval is how often the far end shows that it is there.
-const pulseInterval = 2 * time.Second
 
 // Request is one command line to run. Arguments are bytes, as JSON strings would mangle those that are not UTF-8.
 type Request struct {
@@ -43,6 +39,8 @@ type Request struct {
 	Stdin    []byte    `json:"stdin,omitempty"`
 	Size     wire.Size `json:"size,omitzero"` // of the terminal that attaches
 
+	// Repeated says that the request was sent over an earlier link too, where it may have arrived.
+	Repeated bool `json:"repeated,omitempty"`
 	// Session is set after a drop, so that a name cannot come to mean another session.
 	Session string `json:"session,omitempty"`
 	// Since is the last mark before the drop.

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"net"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -35,7 +37,7 @@ type Caller struct {
 
 var errCallerGone = errors.New("the caller has hung up")
 
-// Serve greets, and has run answer one request. run's context ends when the caller hangs up.
+// Serve greets, and has run answer one request. run's context ends when the caller hangs up or falls silent.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, run func(context.Context, *Caller) (status int)) error {
 	// The first newline ends whatever a start-up file has left unfinished.
 	if _, err := fmt.Fprintf(out, "\n%s%d %s\n", greeting, Protocol, registry.Version()); err != nil {
@@ -43,21 +45,47 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, run func(context.Co
 	}
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	c := &Caller{out: bufio.NewWriterSize(out, 32<<10), receipts: make(chan struct{}, 1), gone: ctx.Done()}
-	go c.pulse()
-	frames := bufio.NewReader(in)
+	// Standard input and output cannot be interrupted, so each gets a pipe that can.
+	heard, fromCaller := net.Pipe()
+	defer heard.Close()
+	go func() {
+		_, _ = io.Copy(fromCaller, in) // however it ends, the caller has hung up
+		fromCaller.Close()
+	}()
+	toCaller, said := io.Pipe()
+	over := make(chan error, 2)
+	go func() {
+		_, err := io.Copy(out, toCaller)
+		toCaller.CloseWithError(err)
+		hangUp()
+		over <- err
+	}()
+
+	c := &Caller{out: bufio.NewWriterSize(said, 32<<10), receipts: make(chan struct{}, 1), gone: ctx.Done()}
+	go pulse(pulseInterval, c.gone, c.send)
+	watched := &watchedReader{heard, silenceLimit}
+	frames := bufio.NewReader(watched)
 	status := 1
 	if err := c.readRequest(frames); err != nil {
 		fmt.Fprintf(c.Stderr(), "error: no request has reached the remote (%v): the transport must pass standard input on, as with docker's -i and without ssh's -n\n", err)
 	} else {
 		c.Resumed = c.Session != ""
+		if c.Protocol < callersPulse {
+			watched.patience = math.MaxInt64
+		}
 		go func() {
-			c.listen(frames)
+			if err := c.listen(frames); errors.Is(err, errSilent) {
+				// A caller that was only stopped must find a dropped link, and not the last words of a cancelled verb.
+				toCaller.CloseWithError(errCallerGone)
+				over <- errCallerGone
+			}
 			hangUp()
 		}()
 		status = run(ctx, c)
 	}
-	return c.send(frameExit, []byte(strconv.Itoa(status)))
+	err := c.send(frameExit, []byte(strconv.Itoa(status)))
+	said.Close()
+	return cmp.Or(<-over, err)
 }
 
 func (c *Caller) readRequest(frames io.Reader) error {
@@ -72,24 +100,13 @@ func (c *Caller) readRequest(frames io.Reader) error {
 	}
 }
 
-func (c *Caller) pulse() {
-	for {
-		select {
-		case <-c.gone:
-			return
-		case <-time.After(pulseInterval):
-			_ = c.send(framePulse, nil) // a broken link shows to listen
-		}
-	}
-}
-
-// listen returns when the caller has hung up.
-func (c *Caller) listen(frames io.Reader) {
+// listen returns when the caller has hung up or fallen silent.
+func (c *Caller) listen(frames io.Reader) error {
 	for {
 		kind, payload, err := wire.ReadFrame(frames)
 		switch stream := c.keyboard.Load(); {
 		case err != nil:
-			return
+			return err
 		case kind == frameReceipt && len(c.receipts) == 0:
 			c.receipts <- struct{}{}
 		case kind == wire.FrameInput && stream != nil:

@@ -141,7 +141,7 @@ func (s *Stream) send(kind byte, payload []byte) error {
 	if l == nil {
 		return fmt.Errorf("there is no link to %s", s.remote.Name)
 	}
-	return wire.WriteFrame(l.in, kind, payload)
+	return l.send(kind, payload)
 }
 
 // Close detaches.
