@@ -39,7 +39,9 @@ func measureTenfold(l *lab) ([]result, error) {
 				_, err := inbox.Box(home.Dir(all[0].ID)).Add(strings.Repeat("word ", 40), "web")
 				return err
 			})
-			return func(int) error { return expect("word")(l.request(http.MethodGet, base+"/api/sessions/work/inbox?all=true", "")) }, err
+			return func(int) error {
+				return expect("word")(l.request(http.MethodGet, base+"/api/sessions/work/inbox?all=true", ""))
+			}, err
 		}},
 		{"a note among 5,000", 500, func(from, to int) (func(int) error, error) {
 			post := func(i int) error {
