@@ -75,7 +75,9 @@ func attachThere(f *forwarding) error {
 	if !isTerminal(os.Stdin) {
 		return errNoTerminal
 	}
+	answered := noteIfSlow(f.to)
 	stream, err := f.to.Attach(f.c.Context, f.args(), terminalSize())
+	answered()
 	if err != nil {
 		return err
 	}
