@@ -49,6 +49,13 @@ type entry struct {
 	action, detail string
 }
 
+func newEntry(from, to, time, message string) entry {
+	e := entry{from: from, to: to}
+	e.time, _ = strconv.ParseInt(time, 10, 64)
+	e.action, e.detail, _ = strings.Cut(message, ": ")
+	return e
+}
+
 func parseReflog(text string) (entries []entry) {
 	for line := range strings.Lines(text) {
 		header, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
@@ -56,10 +63,7 @@ func parseReflog(text string) (entries []entry) {
 		if len(fields) < 4 || len(fields[0]) != len(fields[1]) {
 			continue // the cut first line of a long log
 		}
-		e := entry{from: fields[0], to: fields[1]}
-		e.time, _ = strconv.ParseInt(fields[len(fields)-2], 10, 64)
-		e.action, e.detail, _ = strings.Cut(message, ": ")
-		entries = append(entries, e)
+		entries = append(entries, newEntry(fields[0], fields[1], fields[len(fields)-2], message))
 	}
 	return entries
 }

@@ -14,8 +14,8 @@ type repository struct {
 	// gitDir has HEAD and the command under way. commonDir has the refs, which linked work trees share.
 	gitDir, commonDir string
 
-	seen    *view // nil until it has been read
-	headLog bookmark
+	refs refStore
+	seen *view // nil until it has been read
 	history
 }
 
@@ -39,7 +39,17 @@ func locate(root string) (*repository, error) {
 	if err != nil {
 		return nil, errNoRepository
 	}
-	return &repository{root: root, gitDir: gitDir, commonDir: commonDir}, nil
+	r := &repository{root: root, gitDir: gitDir, commonDir: commonDir, refs: &refFiles{gitDir: gitDir, commonDir: commonDir}}
+	if exists(commonDir, filepath.Dir(tablesList)) {
+		r.refs = &refTables{git: r.git()}
+	}
+	return r, nil
+}
+
+// hasTables changes with `git refs migrate`.
+func (r *repository) hasTables() bool {
+	_, is := r.refs.(*refTables)
+	return is
 }
 
 func exists(dir, name string) bool {
@@ -62,11 +72,11 @@ func (r *repository) concerns(path string) (name string, ok bool) {
 	if strings.HasSuffix(path, ".lock") {
 		return "", false
 	}
-	if first, _, _ := strings.Cut(path, "/"); path == "" || first == "refs" || first == "packed-refs" {
+	if first, _, _ := strings.Cut(path, "/"); path == "" || first == "refs" || first == "packed-refs" || path == tablesList {
 		return path, true
 	}
 	switch name = strings.TrimPrefix(filepath.Join(r.commonDir, path), r.gitDir+"/"); name {
-	case "HEAD", "logs/HEAD", "ORIG_HEAD", "FETCH_HEAD", mergeHead, pickHead, rebaseMerge, rebaseApply, commitText:
+	case "HEAD", "logs/HEAD", "ORIG_HEAD", "FETCH_HEAD", mergeHead, pickHead, rebaseMerge, rebaseApply, commitText, tablesList:
 		return name, true
 	}
 	return "", false
@@ -102,23 +112,23 @@ func (r *repository) isRebasing() bool {
 
 func (r *repository) read(ctx context.Context) (*view, error) {
 	// Git removes these after it has moved the branch, so they are read before the refs.
-	v := &view{merging: exists(r.gitDir, mergeHead), picking: exists(r.gitDir, pickHead), rebasing: r.isRebasing()}
+	v := &view{merging: exists(r.gitDir, mergeHead), picking: r.refs.value(ctx, pickHead) != "", rebasing: r.isRebasing()}
 	refs, err := r.git().text(ctx, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes", "refs/tags", stashRef)
 	if err != nil {
 		return nil, err
 	}
-	if v.head = readText(filepath.Join(r.gitDir, "HEAD")); v.detached() {
+	if v.head = r.refs.value(ctx, "HEAD"); v.detached() {
 		v.tip = v.head
 	}
 	v.takeRefs(refs)
-	v.origHead = readText(filepath.Join(r.gitDir, "ORIG_HEAD"))
+	v.origHead = r.refs.value(ctx, "ORIG_HEAD")
 	if fetched := readText(filepath.Join(r.gitDir, "FETCH_HEAD")); fetched != "" {
 		v.fetched = sha256.Sum256([]byte(fetched))
 	} else if r.seen != nil { // it is empty while a fetch runs
 		v.fetched = r.seen.fetched
 	}
-	v.entries, v.logged = r.headLog.advance(filepath.Join(r.gitDir, "logs/HEAD"))
-	v.stashes = parseReflog(readText(filepath.Join(r.commonDir, "logs", stashRef))) // after HEAD's log, as a stash is stored before its reset
+	v.entries, v.logged = r.refs.newInHeadLog(ctx)
+	v.stashes = r.refs.stashLog(ctx) // after HEAD's log, as a stash is stored before its reset
 	v.rebasing = v.rebasing || r.isRebasing()
 	return v, nil
 }

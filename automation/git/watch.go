@@ -174,7 +174,7 @@ func (w *watch) lookAtDue(ctx context.Context, born int64) {
 
 func (w *watch) look(ctx context.Context, root string, t *tree) ([]string, error) {
 	found, err := locate(root)
-	if err == nil && (t.repository == nil || found.gitDir != t.gitDir) {
+	if err == nil && (t.repository == nil || found.gitDir != t.gitDir || found.hasTables() != t.hasTables()) {
 		w.follow(ctx, t, found)
 	}
 	w.mu.Lock()

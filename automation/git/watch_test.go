@@ -35,6 +35,9 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 // A step is a script, and the events that it must give, without their "git-".
 type step struct{ script, want string }
 
+// onTables is what a script gives where a ref that came and went leaves no trace.
+var onTables = map[string]string{"echo x >a; git stash; git stash pop": "reset"}
+
 // play holds the watch while each script runs, so that one look sees the whole of it. A new tag
 // ends each step, which makes a step with no events as certain as the others.
 func play(t *testing.T, root string, steps []step) {
@@ -56,6 +59,9 @@ func play(t *testing.T, root string, steps []step) {
 		t.Fatalf("a tag gave %v", got)
 	}
 	for i, s := range steps {
+		if want, differs := onTables[s.script]; differs && exists(root, ".git/reftable") {
+			s.want = want
+		}
 		sh(t, root, fmt.Sprintf("%s\ngit tag end%d start; mkdir '%s/%[2]d'", s.script, i, signs))
 		receive(t, heard) // changes arrive in order, so the watch has heard of the script's
 		resume <- struct{}{}
@@ -67,12 +73,55 @@ func play(t *testing.T, root string, steps []step) {
 	}
 }
 
-func TestEverydayCommands(t *testing.T) {
+func TestCommands(t *testing.T) {
 	t.Parallel()
+	playAll(t)
+}
+
+// It is not parallel, as it changes the git of the whole process.
+func TestCommandsOnReftables(t *testing.T) {
+	path, config := os.Getenv("PATH"), filepath.Join(os.Getenv("HOME"), "git", "config")
+	os.Setenv("PATH", filepath.Join(testkit.CachedTool(t, "git"), "bin")+":"+path)
+	t.Cleanup(func() {
+		os.Setenv("PATH", path)
+		os.Remove(config)
+	})
+	folder(t, "mkdir -p ~/git; git config --file ~/git/config init.defaultRefFormat reftable; git init; test -d .git/reftable")
+	playAll(t)
+	t.Run("migration", func(t *testing.T) {
+		t.Parallel()
+		dir := folder(t, "git init --ref-format=files; export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z; save a")
+		_, heard := listen(t, runFolders(t), dir)
+		sh(t, dir, "git refs migrate --ref-format=reftable")
+		count := 0
+		testkit.Eventually(t, "a commit", func() bool { // one that shares a look with the migration goes unheard
+			count++
+			sh(t, dir, fmt.Sprint("save b ", count))
+			return slices.Contains(heard(), dir+" git-commit")
+		})
+	})
+}
+
+func playAll(t *testing.T) {
+	for name, commands := range map[string]func(*testing.T){
+		"everyday": playEveryday, "within one look": playWithinOneLook, "interrupted": playInterrupted, "remotes": playRemotes, "linked work tree": playLinkedWorkTree,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			commands(t)
+		})
+	}
+}
+
+func playEveryday(t *testing.T) {
 	for _, reflogs := range []string{"true", "false"} {
 		t.Run("reflogs="+reflogs, func(t *testing.T) {
 			t.Parallel()
-			play(t, folder(t, "git init; git config core.logAllRefUpdates "+reflogs), []step{
+			root, picked := folder(t, "git init; git config core.logAllRefUpdates "+reflogs), "cherry-pick"
+			if reflogs == "false" && exists(root, ".git/reftable") {
+				picked = "commit"
+			}
+			play(t, root, []step{
 				{"save a", "commit branch-change"},
 				{"git commit --amend -m other", "commit branch-change"},
 				{"echo x >>a; git add a; git status", ""},
@@ -91,7 +140,7 @@ func TestEverydayCommands(t *testing.T) {
 				{"save d", "commit head-change"},
 				{"git branch picked", "branch-change"},
 				{"git checkout main", "checkout head-change"},
-				{"git cherry-pick picked", "cherry-pick branch-change"},
+				{"git cherry-pick picked", picked + " branch-change"},
 				{"git pack-refs --all; git gc", ""},
 				{"save b ours", "commit branch-change"},
 				{"git checkout side", "checkout head-change"},
@@ -105,8 +154,7 @@ func TestEverydayCommands(t *testing.T) {
 	}
 }
 
-func TestCommandsWithinOneLook(t *testing.T) {
-	t.Parallel()
+func playWithinOneLook(t *testing.T) {
 	play(t, folder(t, "git init; save a; git branch side"), []step{
 		{"save b; git reset --hard HEAD~", "commit reset branch-change"},
 		{"git checkout side; git checkout main", "checkout head-change"},
@@ -122,8 +170,7 @@ func TestCommandsWithinOneLook(t *testing.T) {
 	})
 }
 
-func TestInterruptedCommands(t *testing.T) {
-	t.Parallel()
+func playInterrupted(t *testing.T) {
 	play(t, folder(t, "git init; save a; git branch side; save a ours; git checkout side; save a theirs; git branch old"), []step{
 		{"! git rebase main", "head-change"},
 		{"git rebase --abort", "head-change"},
@@ -138,8 +185,7 @@ func TestInterruptedCommands(t *testing.T) {
 	})
 }
 
-func TestRemotes(t *testing.T) {
-	t.Parallel()
+func playRemotes(t *testing.T) {
 	dir := folder(t, "git init up; (cd up; save a); git clone up down")
 	play(t, filepath.Join(dir, "down"), []step{
 		{"(cd ../up; save b); git fetch", "fetch remote-change"},
@@ -152,8 +198,7 @@ func TestRemotes(t *testing.T) {
 	})
 }
 
-func TestLinkedWorkTree(t *testing.T) {
-	t.Parallel()
+func playLinkedWorkTree(t *testing.T) {
 	dir := folder(t, "git init main; cd main; save a; git worktree add ../linked; git pack-refs --all")
 	play(t, filepath.Join(dir, "linked"), []step{
 		{"save b", "commit branch-change"},
