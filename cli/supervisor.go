@@ -53,11 +53,16 @@ func supervisorCommands() []*cli.Command {
 		{
 			Name: "token", Usage: "print the owner's token for the HTTP API", ArgsUsage: " ",
 			Description: `curl -H "Authorization: Bearer $(localterm token)" http://127.0.0.1:3417/api/health`,
-			Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which also logs every browser out")},
+			Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which logs every browser out and cuts off whoever has the old one")},
 			Action: atHome(func(c *cli.Context, home registry.Home) error {
 				token, err := home.Token(c.Bool("rotate"))
 				if err != nil {
 					return err
+				}
+				if c.Bool("rotate") {
+					if err := control.NoticeRotation(c.Context, home); err != nil {
+						note("warning: streams with the old token may still be open, so run `localterm restart`: %v", err)
+					}
 				}
 				return printLines(token)
 			}),

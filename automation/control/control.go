@@ -150,3 +150,11 @@ func Stop(home registry.Home) (pid int, err error) {
 	}
 	return pid, nil
 }
+
+// NoticeRotation has a running supervisor drop what the old token has opened. Any request makes it do that.
+func NoticeRotation(ctx context.Context, home registry.Home) (err error) {
+	if s, ok := Find(home); ok {
+		_, err = s.Status(ctx)
+	}
+	return err
+}

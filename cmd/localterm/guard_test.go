@@ -1,7 +1,9 @@
 package main_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"runtime"
@@ -11,6 +13,7 @@ import (
 	"testing"
 
 	"localterm/registry/testkit"
+	"localterm/viewer/socket"
 )
 
 // guardedRoutes is a method and a URL for every operation and page that is the owner's alone.
@@ -131,4 +134,46 @@ func TestTokenAndLoginLink(t *testing.T) {
 	for _, secret := range []string{token, rotated, code} {
 		equal(t, "a token in the log", strings.Contains(u.stateFile("server.log"), secret), false)
 	}
+}
+
+func TestRotationClosesWhatTheOldTokenOpened(t *testing.T) {
+	u := newUser(t)
+	base, token, id := u.serve(), u.ok("token"), u.start("cat")
+	page, code, _ := strings.Cut(decode[struct{ Path string }](u, u.api(200, "POST", "/api/login", "")).Path, "#")
+	cookie, _, _ := strings.Cut(u.fetch("POST", base+page, code).header.Get("Set-Cookie"), ";")
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	defer cancel()
+
+	var untilClosed []func()
+	for _, header := range []http.Header{{"Authorization": {"Bearer " + token}}, {"Cookie": {cookie}}} {
+		for _, path := range []string{"/pty/" + id + "/connect", "/api/sessions/" + id + "/terminal", "/api/desktop/events"} {
+			conn, _, err := socket.Dial(ctx, base+path, header)
+			u.must(err)
+			defer conn.Drop()
+			untilClosed = append(untilClosed, func() {
+				for err == nil {
+					_, _, err = conn.Read(ctx)
+				}
+			})
+		}
+		for _, path := range []string{"/api/events", "/v1/events"} {
+			request, err := http.NewRequestWithContext(ctx, "GET", base+path, nil)
+			u.must(err)
+			request.Header = header
+			reply, err := http.DefaultClient.Do(request)
+			u.must(err)
+			defer reply.Body.Close()
+			equal(t, path, reply.StatusCode, 200)
+			untilClosed = append(untilClosed, func() { _, _ = io.Copy(io.Discard, reply.Body) })
+		}
+	}
+	local := u.connectPTY(id)
+	u.ok("token", "--rotate")
+	for i, wait := range untilClosed {
+		if wait(); ctx.Err() != nil {
+			t.Fatalf("stream %d stays open", i)
+		}
+	}
+	local.press("still here")
+	local.await("still here")
 }

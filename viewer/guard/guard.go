@@ -14,8 +14,9 @@ import (
 
 // Guard stands in front of every route and websocket of the owner's listener.
 type Guard struct {
-	home   registry.Home
-	logins logins
+	home    registry.Home
+	logins  logins
+	tenures tenures
 }
 
 // New makes a Guard. It reads the token and the settings for each request, so a change holds at once.
@@ -68,14 +69,17 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 		if listed && allowCORS(w, r, origin) {
 			return
 		}
-		if refused := g.check(r, config.RequireToken, listed); refused != nil {
+		tenure := g.currentTenure()
+		if refused := check(r, tenure.token, config.RequireToken, listed); refused != nil {
 			if err != nil && refused.status == http.StatusUnauthorized {
 				refused.text += "; the settings cannot be read: " + err.Error()
 			}
 			refused.write(w)
-			return
+		} else if tenure.admitted(r) {
+			tenure.serve(next, w, r)
+		} else {
+			next.ServeHTTP(w, r)
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 
@@ -100,11 +104,10 @@ func allowCORS(w http.ResponseWriter, r *http.Request, origin string) (done bool
 	return true
 }
 
-func (g *Guard) check(r *http.Request, requireToken, listed bool) *refusal {
+func check(r *http.Request, token string, requireToken, listed bool) *refusal {
 	if !listed && isForeignOrigin(r) {
 		return forbidden("cross-origin")
 	}
-	token, _ := g.home.StoredToken() // without it, nothing matches
 	if shown, ok := shownToken(r); ok {
 		if token == "" || !equal(shown, token) {
 			return unauthorized("the token is wrong")
