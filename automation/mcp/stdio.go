@@ -9,24 +9,33 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// lastAnswers is how long calls may go on after the end of input, which a script's pipe brings at once.
+const lastAnswers = 5 * time.Second
+
 // stdio is standard input and output. The SDK's own transport ends at the first line that it
 // cannot read, and every call under way with it, so this one answers such lines itself.
 func stdio() sdk.Transport {
 	messages, sift := io.Pipe()
-	out := &lineWriter{to: os.Stdout}
-	go func() { sift.CloseWithError(siftLines(os.Stdin, sift, out)) }()
+	out := &answers{lineWriter: lineWriter{to: os.Stdout}, written: make(chan struct{}, 1)}
+	go func() {
+		err := siftLines(os.Stdin, sift, out)
+		out.await(lastAnswers)
+		sift.CloseWithError(err)
+	}()
 	return &sdk.IOTransport{Reader: messages, Writer: out}
 }
 
 // siftLines passes on the lines that are JSON-RPC messages, and refuses the others.
-func siftLines(in io.Reader, messages, refusals io.Writer) error {
+func siftLines(in io.Reader, messages io.Writer, out *answers) error {
 	refuse := func(problem *jsonrpc.Error) {
-		_ = json.NewEncoder(refusals).Encode(object{"jsonrpc": "2.0", "id": nil, "error": problem}) // the client may have gone
+		_ = json.NewEncoder(&out.lineWriter).Encode(object{"jsonrpc": "2.0", "id": nil, "error": problem}) // the client may have gone
 	}
 	for lines := bufio.NewReaderSize(in, maxRequestBytes); ; {
 		line, err := lines.ReadSlice('\n')
@@ -38,7 +47,11 @@ func siftLines(in io.Reader, messages, refusals io.Writer) error {
 			_, err = lines.ReadSlice('\n')
 		}
 		if line = bytes.TrimSpace(line); len(line) > 0 {
-			if problem := checkMessage(line); problem != nil {
+			message, problem := readMessage(line)
+			if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+				out.owed.Add(1)
+			}
+			if problem != nil {
 				refuse(problem)
 			} else if _, err := fmt.Fprintf(messages, "%s\n", line); err != nil {
 				return err
@@ -50,14 +63,43 @@ func siftLines(in io.Reader, messages, refusals io.Writer) error {
 	}
 }
 
-func checkMessage(line []byte) *jsonrpc.Error {
+func readMessage(line []byte) (jsonrpc.Message, *jsonrpc.Error) {
 	if !json.Valid(line) {
-		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON"}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON"}
 	}
-	if _, err := jsonrpc.DecodeMessage(line); err != nil {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the line is not one JSON-RPC message: %.200s", err)}
+	message, err := jsonrpc.DecodeMessage(line)
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the line is not one JSON-RPC message: %.200s", err)}
 	}
-	return nil
+	return message, nil
+}
+
+// answers is what the SDK writes, which is one line for each call.
+type answers struct {
+	lineWriter
+	owed    atomic.Int64
+	written chan struct{}
+}
+
+func (a *answers) Write(line []byte) (int, error) {
+	n, err := a.lineWriter.Write(line)
+	a.owed.Add(-1)
+	select {
+	case a.written <- struct{}{}:
+	default:
+	}
+	return n, err
+}
+
+// await waits until every call has its answer, or for limit.
+func (a *answers) await(limit time.Duration) {
+	for timeout := time.After(limit); a.owed.Load() > 0; {
+		select {
+		case <-a.written:
+		case <-timeout:
+			return
+		}
+	}
 }
 
 // A lineWriter keeps each write whole.

@@ -68,6 +68,14 @@ func TestMCPOutlastsBadLines(t *testing.T) {
 	contains(t, "the call under way", u.toolOutcome(p.line()), `"output":"fine"`)
 }
 
+func TestMCPAnswersWhatCameBeforeTheEndOfInput(t *testing.T) {
+	u := newUser(t)
+	p := u.openMCP()
+	p.say(toolCall("list", "{}"))
+	u.must(p.input.Close())
+	contains(t, "the answer", u.toolOutcome(p.line()), `"total":0`)
+}
+
 func TestMCPLeavesNoOneShotBehind(t *testing.T) {
 	for name, leave := range map[string]func(mcpPipe) error{
 		"end of input": func(p mcpPipe) error { return p.input.Close() },
