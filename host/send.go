@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"localterm/host/procs"
 	"localterm/host/ready"
 	"localterm/host/typing"
 	"localterm/host/wire"
@@ -134,12 +135,14 @@ func (h *Host) typeKeys(ctx context.Context, keys []byte) error {
 // readsLines says whether the kernel or a line editor takes the keys: for those, Enter is Enter however fast it comes.
 func (h *Host) readsLines() bool {
 	line := h.prober.Line()
-	if line.Canonical || !line.Editor {
-		return line.Canonical
+	if line.Canonical {
+		return true
 	}
 	var fullScreen bool
-	h.locked(func() { fullScreen = h.screen.Modes().AltScreen || h.agentHasTerminal() })
-	return !fullScreen && h.prober.Probe() != ready.Listening
+	if h.locked(func() { fullScreen = h.screen.Modes().AltScreen || h.agentHasTerminal() }); fullScreen {
+		return false
+	}
+	return line.Editor && h.prober.Probe() != ready.Listening || typing.IsNodeREPL(procs.Args(h.prober.ForegroundGroup()))
 }
 
 // pauseBeforeEnter counts its pause from when the program has taken the text.

@@ -2,6 +2,8 @@
 package typing
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -25,6 +27,16 @@ func Lines(text string) []string {
 // TakesOneLine says whether the program at this prompt would read a paste of several lines as one command.
 func TakesOneLine(prompt string) bool {
 	return strings.HasSuffix(prompt, "(gdb)") || strings.HasSuffix(prompt, "(Pdb)")
+}
+
+// IsNodeREPL says whether a command line is node with no program of its own. That reads lines, though to the kernel it looks like any event loop.
+func IsNodeREPL(argv []string) bool {
+	if len(argv) == 0 || !slices.Contains([]string{"node", "nodejs"}, filepath.Base(argv[0])) {
+		return false
+	}
+	return !slices.ContainsFunc(argv[1:], func(arg string) bool {
+		return !slices.Contains([]string{"-i", "--interactive", "--no-warnings"}, arg) && !strings.HasPrefix(arg, "--experimental-")
+	})
 }
 
 // QuoteTabs keeps a line editor from taking tabs for completion.

@@ -101,3 +101,14 @@ func TestSplitPrompt(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyBareNodeIsItsREPL(t *testing.T) {
+	for line, want := range map[string]bool{
+		"node": true, "/usr/bin/nodejs -i": true, "node --experimental-repl-await": true,
+		"": false, "node agent.js": false, "node -e x": false, "node --import=./tui.mjs": false, "nodemon": false,
+	} {
+		if got := IsNodeREPL(strings.Fields(line)); got != want {
+			t.Errorf("IsNodeREPL(%q) = %v", line, got)
+		}
+	}
+}
