@@ -19,10 +19,11 @@ const maxInjects = 64
 
 // inject hands text to an agent. The host sees it through, whatever becomes of the caller.
 func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (wire.InjectReply, error) {
+	if err := request.Check(); err != nil {
+		return wire.InjectReply{}, err
+	}
 	text := injectable(request.Text)
 	switch {
-	case len(request.Text) > wire.MaxInjectBytes:
-		return wire.InjectReply{}, wire.Errorf(wire.CodeTooLarge, "the text is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
 	case text == "":
 		return wire.InjectReply{}, wire.Errorf(wire.CodeInvalid, "the text is blank")
 	case h.injectsWaiting.Load() >= maxInjects:

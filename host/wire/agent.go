@@ -38,6 +38,14 @@ type InjectRequest struct {
 	Wait bool `json:"wait,omitempty"`
 }
 
+// Check refuses what is past the limits.
+func (r InjectRequest) Check() error {
+	if len(r.Text) > MaxInjectBytes {
+		return Errorf(CodeTooLarge, "the text is over the limit of %d MiB: name a file instead", MaxInjectBytes>>20)
+	}
+	return checkKey(r.Key)
+}
+
 // Hold is the given time or the default.
 func (r InjectRequest) Hold() time.Duration {
 	if r.HoldMS <= 0 {

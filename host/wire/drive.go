@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ func (r ExecRequest) Check() error {
 	if r.OutputLimit < 0 || r.OutputLimit > MaxTurnBytes {
 		return Errorf(CodeInvalid, "the output limit of %d bytes is out of range: it goes up to %d MiB", r.OutputLimit, MaxTurnBytes>>20)
 	}
-	return CheckCommand(string(r.Command))
+	return cmp.Or(checkKey(r.Key), CheckCommand(string(r.Command)))
 }
 
 // CheckCommand refuses a command that no shell could be given.

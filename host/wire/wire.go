@@ -4,6 +4,7 @@ package wire
 
 import (
 	"time"
+	"unicode/utf8"
 
 	"localterm/host/ready"
 	"localterm/registry"
@@ -130,6 +131,16 @@ func (in Input) Bytes() []byte {
 func (in Input) Check() error {
 	if len(in.Text)+len(in.Data) > MaxTextBytes {
 		return Errorf(CodeTooLarge, "the text is over the limit of %d MiB a call: send it in parts, or through a file", MaxTextBytes>>20)
+	}
+	return checkKey(in.Key)
+}
+
+// MaxKeyLength is the longest retry key, in characters.
+const MaxKeyLength = 256
+
+func checkKey(key string) error {
+	if utf8.RuneCountInString(key) > MaxKeyLength {
+		return Errorf(CodeTooLarge, "the key is over the limit of %d characters", MaxKeyLength)
 	}
 	return nil
 }
