@@ -16,8 +16,9 @@ func Inspect(home registry.Home) (names []string, problems []error) {
 		return nil, nil
 	}
 	path, lastAlive := home.Path(storeFile), st.lastAlive()
+	var s state
 	for _, record := range file.Automations {
-		if a, _, err := readRecord(record, lastAlive); err != nil {
+		if a, _, err := s.admit(record, lastAlive); err != nil {
 			problems = append(problems, fmt.Errorf("%s has an automation that cannot be read: %s%w", path, nameIn(record), err))
 		} else {
 			names = append(names, a.Name)

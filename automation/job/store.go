@@ -108,10 +108,7 @@ func (st store) load() (*state, error) {
 	s := &state{Tasks: file.Tasks, Discarded: file.Discarded}
 	lastAlive := st.lastAlive()
 	for _, record := range file.Automations {
-		a, outputs, err := readRecord(record, lastAlive)
-		if err == nil && s.find(a.ID) != nil {
-			err = errors.New("its id is in use")
-		}
+		_, outputs, err := s.admit(record, lastAlive)
 		if err != nil {
 			s.SetAside = append(s.SetAside, setAside{nameIn(record) + err.Error(), record})
 			continue
@@ -121,12 +118,23 @@ func (st store) load() (*state, error) {
 				return &state{}, err
 			}
 		}
-		s.Automations = append(s.Automations, a)
 	}
 	if file.Version < storeVersion {
 		return s, st.upgrade(s, file.Version)
 	}
 	return s, nil
+}
+
+// admit adds a stored automation, unless it cannot be read or its id is in use.
+func (s *state) admit(record []byte, lastAlive int64) (a *Automation, outputs map[string]Output, err error) {
+	if a, outputs, err = readRecord(record, lastAlive); err != nil {
+		return nil, nil, err
+	}
+	if s.find(a.ID) != nil {
+		return nil, nil, errors.New("its id is in use")
+	}
+	s.Automations = append(s.Automations, a)
+	return a, outputs, nil
 }
 
 // nameIn helps to find a bad record, if that much of it can be read.

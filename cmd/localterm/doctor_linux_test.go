@@ -144,6 +144,10 @@ func TestDoctorNamesUnreadableFiles(t *testing.T) {
 	u.expectFinding(findings, "files", "fail", "automations.json", "nightly")
 	u.expectFinding(findings, "files", "fail", "row 1 of workspaces.json")
 	equal(t, "a file as Windows saves it", strings.Contains(fmt.Sprint(findings), "fonts.json"), false)
+
+	const copied = `{"id":"a1","name":"%s","cwd":"/","command":"true","schedule":"0 2 * * *"}`
+	u.write("state/automations.json", fmt.Sprintf(`{"version":1,"automations":[`+copied+`,`+copied+`]}`, "first", "copy"))
+	u.expectFinding(u.findings(u.try("doctor", "--json")), "files", "fail", "copy", "its id is in use")
 }
 
 func TestDoctorReadsTasksAndRemotes(t *testing.T) {
