@@ -10,6 +10,7 @@ _localterm() {
 		fi
 	done < <("${1/#\~/$HOME}" __complete --bash "$2" -- "${COMP_LINE:0:COMP_POINT}" 2>/dev/null)
 	case ${kind:-} in
+	words) [[ ${COMPREPLY[0]:-} != *: ]] || compopt -o nospace 2>/dev/null ;; # a remote's name, which a session follows
 	files) compopt -o default 2>/dev/null ;;
 	directories) compopt -o dirnames 2>/dev/null ;;
 	programs)

@@ -13,7 +13,9 @@ _localterm() {
 		lines=("${(@)lines//\\/\\\\}")
 		lines=("${(@)lines//:/\\:}")
 		lines=("${(@)lines/$'\t'/:}")
-		_describe localterm lines
+		local -a remotes=("${(@M)lines:#*\\::*}") # a session follows those, with no space
+		lines=("${(@)lines:#*\\::*}")
+		_describe localterm lines -- remotes -S ''
 		;;
 	esac
 }

@@ -67,6 +67,7 @@ func TestShellsComplete(t *testing.T) {
 			id := u.start("--name", "build=fast", "cat")
 			u.start("--name", odd, "cat")
 			u.ok("workspace", "add", "website")
+			u.ok("remote", "add", "farbox", "--", "env")
 			u.start("--name", "shell", "--", shell)
 
 			// typeLine waits for the prompt, since a shell may drop what is typed before it, and returns what the line has printed.
@@ -90,6 +91,7 @@ func TestShellsComplete(t *testing.T) {
 				"kill my\t": "kill|" + odd, `kill my\ \"o` + "\t": "kill|" + odd, "tell web\t": "tell|website", "spawn --role=rev\t": "spawn|--role=reviewer",
 				"theme import papers/pal\t": "theme|import|papers/palette.json", "run --cwd=pape\tx": "run|--cwd=papers/x", "run -- localter\t": "run|--|localterm",
 			}
+			cases["tail farb\tpy"] = "tail|farbox:py"
 			if shell != "fish" { // which has its own ways inside quotes
 				cases["kill 'my\t"] = "kill|" + odd
 			}
