@@ -99,17 +99,27 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 	return spawned, err
 }
 
+// WorkspaceAmong is the one that the order names, or else the one at its directory.
+func (o Order) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
+	if o.Workspace != "" || o.Cwd == "" {
+		return findWorkspace(all, o.Workspace)
+	}
+	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Dir == filepath.Clean(o.Cwd) }); i >= 0 {
+		return all[i], true
+	}
+	return w, false
+}
+
 // WorkspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
 func (f Fleet) WorkspaceFor(ctx context.Context, order Order) (Workspace, error) {
-	if order.Workspace != "" || order.Cwd == "" {
-		return f.Workspace(order.Workspace)
-	}
 	all, _, err := f.Workspaces()
 	if err != nil {
 		return Workspace{}, err
 	}
-	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Dir == filepath.Clean(order.Cwd) }); i >= 0 {
-		return all[i], nil
+	if w, found := order.WorkspaceAmong(all); found {
+		return w, nil
+	} else if order.Workspace != "" || order.Cwd == "" {
+		return w, errNoWorkspace(order.Workspace)
 	}
 	name := filepath.Base(order.Cwd)
 	key := KeyFor(name)

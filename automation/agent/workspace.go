@@ -78,13 +78,20 @@ func (f Fleet) Workspace(ref string) (Workspace, error) {
 	if err != nil {
 		return Workspace{}, err
 	}
-	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Key == ref }); i >= 0 {
-		return all[i], nil
-	}
-	if named := slices.DeleteFunc(all, func(w Workspace) bool { return w.Name != ref }); len(named) == 1 {
-		return named[0], nil
+	if w, found := findWorkspace(all, ref); found {
+		return w, nil
 	}
 	return Workspace{}, errNoWorkspace(ref)
+}
+
+func findWorkspace(all []Workspace, ref string) (w Workspace, found bool) {
+	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Key == ref }); i >= 0 {
+		return all[i], true
+	}
+	if named := slices.DeleteFunc(slices.Clone(all), func(w Workspace) bool { return w.Name != ref }); len(named) == 1 {
+		return named[0], true
+	}
+	return w, false
 }
 
 func errNoWorkspace(ref string) error {

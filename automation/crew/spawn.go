@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"localterm/automation/agent"
@@ -61,9 +59,8 @@ func (c Crew) Spawn(ctx context.Context, a Assignment) (spawned agent.Spawned, e
 // concerns says whether an assignment has to do with a task or an epic.
 func (c Crew) concerns(a Assignment) bool {
 	workspaces, _, _ := c.Fleet.Workspaces() // the spawn reports a damaged file
-	return a.Epic != "" || a.Task != (tracker.Ref{}) || slices.ContainsFunc(workspaces, func(w agent.Workspace) bool {
-		return w.Task != (tracker.Ref{}) && (w.Key == a.Workspace || w.Name == a.Workspace || w.Dir == filepath.Clean(a.Cwd))
-	})
+	w, _ := a.WorkspaceAmong(workspaces)
+	return a.Epic != "" || a.Task != (tracker.Ref{}) || w.Task != (tracker.Ref{})
 }
 
 // start needs the lock. prompt, if set, words the first prompt once the workspace is known.
