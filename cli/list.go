@@ -17,7 +17,6 @@ import (
 	"localterm/host/remote"
 	"localterm/host/wire"
 	"localterm/registry"
-	"localterm/registry/inbox"
 	"localterm/viewer/share"
 )
 
@@ -96,18 +95,10 @@ func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed,
 	for i, status := range statuses {
 		rows[i].sessionJSON = toSessionJSON(status, at)
 		if withQuestions && status.Status == registry.Running {
-			rows[i].Asks = openQuestion(client.Session{Dir: home.Dir(status.ID)})
+			rows[i].Asks = client.Session{Dir: home.Dir(status.ID)}.OpenQuestion()
 		}
 	}
 	return rows, err
-}
-
-func openQuestion(session client.Session) string {
-	messages, _ := session.Messages() // a damaged inbox must not cost the list
-	if ask, ok := inbox.LastAsk(messages); ok && ask.Reply == "" {
-		return fmt.Sprintf("%.500s", ask.Text)
-	}
-	return ""
 }
 
 // listRemotesSessions asks all at once. One that fails is a warning.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -50,8 +51,14 @@ func printOverview(sessions []listed) error {
 	}
 	widths := widthsOf(rows)
 	nameRoom := width - widths[0] - widths[2] - widths[3] - widths[4] - gap - shortestCommand
-	for _, row := range rows {
-		row[1].text = clip(row[1].text, max(nameRoom, shortestName))
+	narrow := nameRoom < 0 // then the two ages make way
+	if narrow {
+		nameRoom += widths[3] + widths[4]
+	}
+	for i, row := range rows {
+		if row[1].text = clip(row[1].text, max(nameRoom, shortestName)); narrow {
+			rows[i] = slices.Delete(row, 3, 5)
+		}
 	}
 	// layOut aligns the columns, and gives the last one the room that is left.
 	layOut := func(rows [][]cell) (lines []string) {

@@ -9,7 +9,6 @@ import (
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
-	"localterm/registry/inbox"
 	"localterm/viewer/phone"
 )
 
@@ -79,10 +78,8 @@ func (a api) overviewOf(s wire.Status) overview {
 	if o.Question = phone.Question(s); !running || s.Password || o.Question != "" {
 		return o
 	}
-	messages, _ := client.Session{Dir: a.home.Dir(s.ID)}.Messages() // a damaged inbox costs only the question
-	if ask, ok := inbox.LastAsk(messages); ok {
-		question := []rune(ask.Text)
-		o.Kind, o.Words, o.Question = "question", "Has a question", string(question[:min(len(question), 300)])
+	if o.Question = (client.Session{Dir: a.home.Dir(s.ID)}).OpenQuestion(); o.Question != "" {
+		o.Kind, o.Words = "question", "Has a question"
 	}
 	return o
 }

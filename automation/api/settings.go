@@ -6,8 +6,6 @@ import (
 	"localterm/automation/route"
 	"localterm/automation/shape"
 	"localterm/host/client"
-	"localterm/host/procs"
-	"localterm/host/wire"
 )
 
 type health struct {
@@ -52,14 +50,8 @@ func (a api) changeSettings(r *http.Request, body settingsBody) (settings, error
 	if err := a.home.SetConfig(changes); err != nil {
 		return settings{}, err
 	}
-	metas, _ := a.home.Running()
-	for _, meta := range metas {
-		if meta.Unpinned && body.GraceSeconds.Set {
-			// Any update makes a host read its grace anew. One that misses it does so at its next detach.
-			if !procs.IsStopped(meta.PID) {
-				_, _ = client.Session{Dir: a.home.Dir(meta.ID)}.Update(r.Context(), wire.UpdateRequest{})
-			}
-		}
+	if body.GraceSeconds.Set {
+		client.RereadGrace(r.Context(), a.home)
 	}
 	return a.settings(r, route.None{})
 }

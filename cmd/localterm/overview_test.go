@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -90,15 +91,34 @@ func TestLongWaitsShowOnATerminalAndLeaveNoTrace(t *testing.T) {
 	}
 }
 
-func TestListFitsEightyColumns(t *testing.T) {
+func TestListFitsItsTerminal(t *testing.T) {
 	u := newUser(t)
 	u.start("--name", strings.Repeat("long-", 8), "--", "sh", "-c", "exec cat # and a comment that makes the command long")
-	lister := u.script("localterm list", "--cols", "80")
-	u.awaitExit(lister)
-	for line := range strings.Lines(u.ok("tail", lister)) {
-		if cells := len([]rune(strings.TrimSpace(line))); cells > 80 {
-			t.Errorf("a row has %d cells: %s", cells, line)
+	for _, width := range []int{80, 70, 60, 52} {
+		list := u.ok("tail", u.finishedSession("localterm list", "--cols", fmt.Sprint(width)))
+		for line := range strings.Lines(list) {
+			if cells := len([]rune(strings.TrimSpace(line))); cells > width {
+				t.Errorf("a row has %d cells of %d: %s", cells, width, line)
+			}
 		}
+		contains(t, "the list", list, "long-")
 	}
-	contains(t, "the list", u.ok("tail", lister), "long-")
+}
+
+func TestAnAnsweredQuestionIsOpenNowhere(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	id := u.start("cat")
+	shownIn := func() (places int) {
+		for _, view := range []string{u.ok("tail", u.finishedSession("localterm list")), u.api(200, "GET", "/api/desktop/sessions", ""), u.api(200, "GET", "/sessions.json", "")} {
+			if strings.Contains(view, "needs you") || strings.Contains(view, "Has a question") {
+				places++
+			}
+		}
+		return places
+	}
+	question := ask[struct{ ID string }](u, "ask", id, "shall I?").ID
+	equal(t, "places with the question", shownIn(), 3)
+	u.ok("reply", id, question, "yes")
+	equal(t, "places with it after a reply", shownIn(), 0)
 }

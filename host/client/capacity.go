@@ -3,9 +3,20 @@ package client
 import (
 	"context"
 
+	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
 )
+
+// RereadGrace has the hosts of unpinned sessions read that setting anew. One that misses it does so at its next detach.
+func RereadGrace(ctx context.Context, home registry.Home) {
+	metas, _ := home.Running()
+	for _, meta := range metas {
+		if meta.Unpinned && !procs.IsStopped(meta.PID) {
+			_, _ = Session{home.Dir(meta.ID)}.Update(ctx, wire.UpdateRequest{}) // any update will do
+		}
+	}
+}
 
 // makeRoom sees to it that fewer than limit sessions run. At the limit it ends the unpinned,
 // unwatched session that has been silent longest.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry/inbox"
 )
@@ -49,6 +50,9 @@ func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, err
 
 // Messages is the whole conversation. It marks nothing.
 func (s Session) Messages() ([]inbox.Message, error) { return s.inbox().All() }
+
+// OpenQuestion is the start of what the agent has asked the person, or "" once that has an answer.
+func (s Session) OpenQuestion() string { return text.Shorten(s.inbox().OpenQuestion(), 500) }
 
 // ReadInbox hands the undelivered messages, perhaps none, to deliver. If that fails, they stay undelivered.
 func (s Session) ReadInbox(ctx context.Context, deliver func([]inbox.Message) error) error {

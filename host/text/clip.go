@@ -69,3 +69,11 @@ func cutEnd(text []byte, n int) []byte {
 	}
 	return text
 }
+
+// Shorten cuts text to about this many bytes, and shows that it did.
+func Shorten(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	return string(cutStart([]byte(text[:bytes+1]), bytes)) + "…"
+}

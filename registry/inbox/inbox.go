@@ -117,12 +117,13 @@ func (b Box) add(message Message) (Message, error) {
 	return message, err
 }
 
-// LastAsk is the agent's words to the person, if no message has followed them.
-func LastAsk(messages []Message) (ask Message, ok bool) {
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent {
-		return messages[last], true
+// OpenQuestion is the agent's words to the person while neither a message nor a reply has followed them, or else "".
+func (b Box) OpenQuestion() string {
+	messages, _ := b.All() // a damaged inbox costs only the question
+	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent && messages[last].Reply == "" {
+		return messages[last].Text
 	}
-	return Message{}, false
+	return ""
 }
 
 // TakeAnswer returns the first message from a person after a question, and marks only that one. It is nil while there is none.

@@ -12,6 +12,7 @@ import (
 
 	"localterm/host/bus"
 	"localterm/host/client"
+	"localterm/host/text"
 	"localterm/registry"
 	"localterm/viewer/share"
 )
@@ -80,7 +81,7 @@ func (n *Notifier) admit(ctx context.Context, settings registry.Notify, event st
 func (n *Notifier) compose(ctx context.Context, settings registry.Notify, event string, notice Notice) message {
 	addresses := n.addresses()
 	origin, _ := addresses.Owner()
-	m := message{Event: event, Title: notice.Title, Text: clip(notice.Text, maxTextBytes), Session: notice.SessionID, URL: origin + "/"}
+	m := message{Event: event, Title: notice.Title, Text: text.Shorten(notice.Text, maxTextBytes), Session: notice.SessionID, URL: origin + "/"}
 	session := client.Session{Dir: n.home.Dir(notice.SessionID)}
 	if meta, err := session.Dir.Meta(); err == nil {
 		// The command's arguments and the terminal's title may hold what is not for a third party.
@@ -94,21 +95,14 @@ func (n *Notifier) compose(ctx context.Context, settings registry.Notify, event 
 			m.URL += "?sid=" + url.QueryEscape(meta.ID)
 		}
 		if settings.Screen {
-			m.Text += "\n\n" + clip(lastLines(ctx, session), maxTextBytes)
+			m.Text += "\n\n" + text.Shorten(lastLines(ctx, session), maxTextBytes)
 		}
 	}
-	m.Title = clip(cmp.Or(m.Title, "localterm"), maxTitleBytes)
+	m.Title = text.Shorten(cmp.Or(m.Title, "localterm"), maxTitleBytes)
 	return m
 }
 
 func lastLines(ctx context.Context, session client.Session) string {
 	screen, _, _ := session.Pane(ctx, 0, false) // without it, the notice still goes
 	return strings.Join(client.LastOf(strings.Split(strings.TrimSpace(screen), "\n"), screenLines), "\n")
-}
-
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }

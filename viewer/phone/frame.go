@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry/inbox"
 )
@@ -81,7 +82,7 @@ func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message
 	for _, m := range messages {
 		states[m.ID] = messageState{m.DeliveredAt != nil, m.Reply}
 		if old, known := d.messages[m.ID]; !known || old != states[m.ID] {
-			m.Text, m.Reply = clip(m.Text, maxShownBytes), clip(m.Reply, maxShownBytes)
+			m.Text, m.Reply = text.Shorten(m.Text, maxShownBytes), text.Shorten(m.Reply, maxShownBytes)
 			changed = append(changed, m)
 		}
 	}

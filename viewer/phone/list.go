@@ -10,9 +10,9 @@ import (
 	"unicode"
 
 	"localterm/host/client"
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
-	"localterm/registry/inbox"
 )
 
 // An entry is one session in the owner's list.
@@ -66,11 +66,10 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status) {
-	messages, _ := session.Messages() // a damaged inbox costs only the question
 	if question := Question(status); question != "" {
 		e.LastLine = question
-	} else if ask, ok := inbox.LastAsk(messages); ok && !status.Password {
-		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, clip(ask.Text, 200)
+	} else if asked := session.OpenQuestion(); asked != "" && !status.Password {
+		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, text.Shorten(asked, 200)
 	} else if status.Warning == "" || status.Activity != "" { // a host that does not answer would hold the list up
 		e.LastLine = lastLine(ctx, session)
 	}
@@ -93,7 +92,7 @@ func (e entry) sortAge() int64 {
 func lastLine(ctx context.Context, session client.Session) (line string) {
 	tail, _ := session.Tail(ctx, client.TailQuery{Lines: 10}) // the entry is of use without it
 	for _, candidate := range slices.Backward(slices.Concat(tail.Lines, tail.Partial)) {
-		candidate = clip(strings.TrimSpace(candidate), 200)
+		candidate = text.Shorten(strings.TrimSpace(candidate), 200)
 		if strings.ContainsFunc(candidate, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			return candidate
 		}

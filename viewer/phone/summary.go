@@ -9,6 +9,7 @@ import (
 
 	"localterm/host/agentstate"
 	"localterm/host/ready"
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -45,7 +46,7 @@ type summary struct {
 }
 
 func summarize(status wire.Status) summary {
-	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: clip(status.Title, 200), Question: Question(status)}
+	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: text.Shorten(status.Title, 200), Question: Question(status)}
 	if s.Heading, s.Detail = s.Name, s.Command; s.Name == status.ID {
 		s.Heading, s.Detail = s.Detail, s.Heading
 	}
@@ -86,18 +87,12 @@ func endingOf(meta registry.Meta) condition {
 	return condition{kindExited, "Exited with code 0"}
 }
 
-func nameOf(meta registry.Meta) string { return clip(cmp.Or(meta.Label, meta.Name, meta.ID), 200) }
-
-func commandOf(meta registry.Meta) string {
-	return clip(strings.Join(append([]string{filepath.Base(meta.Cmd)}, meta.Args...), " "), 200)
+func nameOf(meta registry.Meta) string {
+	return text.Shorten(cmp.Or(meta.Label, meta.Name, meta.ID), 200)
 }
 
-// clip cuts text to about this many bytes, and shows that it did.
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
+func commandOf(meta registry.Meta) string {
+	return text.Shorten(strings.Join(append([]string{filepath.Base(meta.Cmd)}, meta.Args...), " "), 200)
 }
 
 // Describe gives another page the words that this one has for a session.
@@ -111,5 +106,5 @@ func Question(status wire.Status) string {
 	if status.Agent == nil {
 		return ""
 	}
-	return clip(status.Agent.Question, 300)
+	return text.Shorten(status.Agent.Question, 300)
 }
