@@ -76,6 +76,11 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecRep
 		e.awaitEnd(ctx)
 		h.mu.Lock()
 		defer h.mu.Unlock()
+		if e.missedItsScript() && !e.result.TimedOut && !e.shellGone {
+			c.forget = true
+			return nil, wire.Errorf(wire.CodeBusy, "the command was not run: the shell took the line that starts it for something else, "+
+				"as a key binding or a function can make it (look with `localterm tail %s`)", h.dir.ID())
+		}
 		reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellGone}
 		reply.Output, reply.Truncated = e.output.Text()
 		reply.Output = e.script.WithoutJobNotices(reply.Output)
@@ -100,6 +105,12 @@ func (e *execution) start(ctx context.Context, abandoned func() bool) error {
 		return err
 	}
 	defer e.keyboard.hands.leave()
+	var leftovers bool
+	if e.locked(func() { leftovers = e.script.Hooked && (e.shell.unsent || e.shell.rejected) }); leftovers {
+		if err := e.dropLine(ctx); err != nil {
+			return err
+		}
+	}
 	return e.submit()
 }
 
@@ -108,8 +119,8 @@ func (e *execution) submit() error {
 	if err := e.script.Write(); err != nil {
 		return fmt.Errorf("store the command: %w", err)
 	}
-	// Ctrl-U drops what may be left at the prompt. The blank before it keeps an empty line from ringing the bell.
-	line, hidden := " \x15"+e.script.Line()+"\r", false
+	// Ctrl-E and Ctrl-U drop what may be left at the prompt. The blank keeps an empty line from ringing the bell.
+	line, hidden := " \x05\x15"+e.script.Line()+"\r", false
 	e.modes, _ = unix.IoctlGetTermios(int(e.terminal.slave.Fd()), getTermios) // nil once the terminal is gone
 	e.locked(func() {
 		hidden = e.screen.Modes().AltScreen
@@ -144,6 +155,9 @@ func (e *execution) heard(mark string) {
 	}
 }
 
+// missedItsScript is true, once the shell has run a line, if that was not the script. The caller holds mu.
+func (e *execution) missedItsScript() bool { return e.script.Hooked && e.recorder == nil }
+
 // innerShellGone says whether the command ran in a shell within the session's own, and that one has ended.
 func (e *execution) innerShellGone() bool {
 	return e.group != e.child && errors.Is(syscall.Kill(e.group, 0), syscall.ESRCH)
@@ -159,6 +173,9 @@ func (s *shellState) exited(code int) {
 
 // release frees the shell for the next command. The caller holds mu.
 func (e *execution) release(code *int) {
+	if e.recorder == nil {
+		os.Remove(e.script.Path())
+	}
 	e.finish(code, false)
 	e.shell.exec = nil
 	close(e.done)

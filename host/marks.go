@@ -38,6 +38,8 @@ type shellState struct {
 	inputLine  int64  // and where it ends
 	unfinished string // the output that stands before it, on its first line
 	givenTitle string
+	unsent     bool // keys were typed since the prompt came, and the last of them ended no line
+	rejected   bool // the shell itself has kept a line at its prompt
 	// Without hooks, these two help to recognise the prompt.
 	knownPrompt string
 	execStrokes int64 // the keyboard's count after the last exec was typed
@@ -74,7 +76,9 @@ func (h *Host) heard(code int, payload []byte) {
 	case 133:
 		h.heardMark(strings.Split(string(payload), ";"))
 	case shell.MarkCode:
-		if h.shell.exec != nil {
+		if string(payload) == shell.RejectedMark {
+			h.shell.rejected = true
+		} else if h.shell.exec != nil {
 			h.shell.exec.heard(string(payload))
 		}
 	}
@@ -87,7 +91,7 @@ func (h *Host) heardMark(fields []string) {
 		if s.phase, s.promptLine = prompting, h.screen.CursorLine(); len(fields) > 1 && fields[1] == "k=s" {
 			s.phase = continuation
 		}
-		s.unfinished = h.screen.BeforeCursor()
+		s.unfinished, s.unsent = h.screen.BeforeCursor(), false
 		if col, _ := h.screen.Cursor(); col == 0 && s.unfinished != "" { // zsh and fish wrap to a fresh row, then cut it loose
 			s.promptLine, s.unfinished = s.promptLine+1, ""
 		}
@@ -101,6 +105,12 @@ func (h *Host) heardMark(fields []string) {
 			h.note(wire.Event{Type: wire.EventCommandStart})
 		}
 		s.phase = inCommand
+		for _, w := range h.watchers {
+			if begins := w.commandBegins; begins != nil {
+				w.commandBegins = nil
+				begins()
+			}
+		}
 	case "D":
 		var code *int
 		if number, err := strconv.Atoi(fields[min(1, len(fields)-1)]); err == nil {
@@ -112,10 +122,20 @@ func (h *Host) heardMark(fields []string) {
 		if s.phase != inCommand {
 			return
 		}
+		if s.exec != nil && s.exec.missedItsScript() {
+			s.exec.release(nil)
+		}
 		event := wire.Event{Type: wire.EventCommandEnd, ExitCode: cmp.Or(s.execStatus, code)}
 		s.phase, s.execStatus = prompting, nil
 		h.note(event)
 		h.setTitle(s.givenTitle)
+	}
+}
+
+// typed notes keys that are on their way to the shell. The caller holds mu.
+func (s *shellState) typed(keys []byte) {
+	if len(keys) > 0 {
+		s.unsent, s.rejected = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03"), false
 	}
 }
 

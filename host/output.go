@@ -105,6 +105,8 @@ type watcher struct {
 	look func()     // the screen may have changed
 	// accepted hears that bracketed paste goes off, as it does when a line editor hands its line over.
 	accepted func()
+	// commandBegins hears the first mark with which a shell starts a command.
+	commandBegins func()
 }
 
 // Extra looks at the screen are bounded, and get rarer as a batch turns out to be a flood.

@@ -89,7 +89,26 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 			return err
 		}
 	}
-	return h.typeKeys(ctx, []byte{'\r'})
+	return h.typeKeys(ctx, h.enterKey())
+}
+
+// enterKey is Enter. Node's REPL would take it to accept the completion that it previews, unless a key that does nothing comes first.
+func (h *Host) enterKey() []byte {
+	if line := h.prober.Line(); !line.Canonical && !line.Editor && h.inNodeREPL() {
+		return []byte("\a\r")
+	}
+	return []byte{'\r'}
+}
+
+func (h *Host) inNodeREPL() bool { return typing.IsNodeREPL(procs.Args(h.prober.ForegroundGroup())) }
+
+// dropLine presses Ctrl-C at a shell's prompt, which empties the line in any editing mode, and waits for the prompt. It needs the keyboard.
+func (h *Host) dropLine(ctx context.Context) error {
+	if err := h.typeKeys(ctx, []byte{0x03}); err != nil {
+		return err
+	}
+	_, err := h.await(ctx, func(m moment) bool { return m.ready == ready.Prompt || m.ready != ready.Busy && m.quiet > promptQuiet })
+	return err
 }
 
 // asPaste brackets text if the program has asked for that.
@@ -127,6 +146,7 @@ func (h *Host) typeKeys(ctx context.Context, keys []byte) error {
 	h.locked(func() {
 		touch()
 		h.agentTyped(keys)
+		h.shell.typed(keys)
 	})
 	defer h.locked(touch)
 	return h.keyboard.write(ctx, keys)
@@ -142,7 +162,7 @@ func (h *Host) readsLines() bool {
 	if h.locked(func() { fullScreen = h.screen.Modes().AltScreen || h.agentHasTerminal() }); fullScreen {
 		return false
 	}
-	return line.Editor && h.prober.Probe() != ready.Listening || typing.IsNodeREPL(procs.Args(h.prober.ForegroundGroup()))
+	return line.Editor && h.prober.Probe() != ready.Listening || h.inNodeREPL()
 }
 
 // pauseBeforeEnter counts its pause from when the program has taken the text.

@@ -24,6 +24,8 @@ const (
 	interruptGrace = 500 * time.Millisecond
 	// maxTypedBytes is where a line is pasted instead, as some line editors redraw it for each key.
 	maxTypedBytes = 256
+	// maxCommandKeys is the longest text that may be a whole command without Enter, as q, y and ZZ are.
+	maxCommandKeys = 2
 )
 
 var errAbandoned = &wire.Error{Code: wire.CodeBusy, Message: "the turn's caller hung up"}
@@ -179,27 +181,14 @@ func (t *turn) step(ctx context.Context, keys string) error {
 		changes = text.RecordChanges(t.screen, t.add)
 	})
 	line := t.prober.Line()
-	echoed := line.Editor || line.Canonical && line.Echo
-	if keys != "" {
-		if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
-			return err
-		}
-		if err := t.pauseBeforeEnter(typingCtx); err != nil {
-			return err
-		}
-		// A timeout here is met by the next wait, after Enter.
-		m, _ := t.await(ctx, func(m moment) bool {
-			seen := m.ready != ready.Busy && typing.Echoed(t.screen.BeforeCursor(), keys)
-			echoed = echoed || seen
-			return m.ready == ready.Prompt || m.agentWorks || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
-		})
-		if m.blocked {
-			return errBlocked
-		}
+	seen, taken, err := t.typeText(ctx, typingCtx, keys, line)
+	if err != nil {
+		return err
 	}
+	echoed := (seen || line.Editor || line.Canonical && line.Echo) && !t.fromScreen && !taken
 	t.locked(func() {
 		t.echoLine, t.recorder = t.screen.CursorLine(), changes
-		if echoed && !t.fromScreen {
+		if echoed {
 			t.recorder = text.RecordBelow(t.echoLine+1, t.add)
 		}
 		t.recorder.CatchUp(t.screen)
@@ -210,9 +199,49 @@ func (t *turn) step(ctx context.Context, keys string) error {
 		if t.pasted && line.Editor {
 			w.accepted = t.skipRedraw
 		}
+		if echoed {
+			w.commandBegins = t.followShrunkPrompt
+		}
+		if taken {
+			t.opening = "" // it has gone with its reader
+		}
 		t.unwatch = t.watch(w)
 	})
-	return t.typeKeys(typingCtx, []byte{'\r'})
+	if taken { // Enter would go to whatever reads next
+		return nil
+	}
+	return t.typeKeys(typingCtx, t.enterKey())
+}
+
+// typeText types keys and waits until Enter may follow. seen is true if they have shown at the cursor,
+// and taken if they have ended a program that reads key by key, such as a pager.
+func (t *turn) typeText(ctx, typingCtx context.Context, keys string, line ready.Line) (seen, taken bool, err error) {
+	if keys == "" {
+		return false, false, nil
+	}
+	group := t.prober.ForegroundGroup()
+	if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
+		return false, false, err
+	}
+	if err := t.pauseBeforeEnter(typingCtx); err != nil {
+		return false, false, err
+	}
+	mayBeCommand := len(keys) <= maxCommandKeys && !line.Canonical && (!line.Editor || t.fromScreen)
+	// A timeout here is met by the next wait, after Enter.
+	m, _ := t.await(ctx, func(m moment) bool {
+		seen = seen || m.ready != ready.Busy && typing.Echoed(t.screen.BeforeCursor(), keys)
+		if mayBeCommand {
+			taken = t.fromScreen && !t.screen.Modes().AltScreen || t.prober.Line() != line || t.prober.ForegroundGroup() != group
+			if taken || m.ready == ready.Busy && m.quiet < stallLimit && !m.agentWorks {
+				return taken
+			}
+		}
+		return m.ready == ready.Prompt || m.agentWorks || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
+	})
+	if m.blocked {
+		err = errBlocked
+	}
+	return seen, taken, err
 }
 
 // typeWithin types keys, and gives up at the turn's timeout only if the program has stopped reading.

@@ -25,13 +25,26 @@ func (t *turn) skipRedraw() {
 	if t.screen.Modes().AltScreen {
 		return
 	}
-	if t.echoLine = t.screen.CursorLine(); t.screen.BeforeCursor() == "" {
-		t.echoLine--
-	}
+	t.echoLine = t.acceptedLine()
 	*t.recorder, t.output = *text.RecordBelow(t.echoLine+1, t.add), text.NewClip(t.request.MaxBytes)
 	if t.until != nil {
 		t.until.Reset()
 	}
+}
+
+// followShrunkPrompt keeps the first lines of output where a prompt gives up rows at Enter, as transient ones do.
+func (t *turn) followShrunkPrompt() {
+	if line := t.acceptedLine(); line < t.echoLine && !t.screen.Modes().AltScreen {
+		t.echoLine, *t.recorder = line, *text.RecordBelow(line+1, t.add)
+	}
+}
+
+// acceptedLine is where the input ends as a line editor hands it over, which is before or after its newline.
+func (t *turn) acceptedLine() int64 {
+	if t.screen.BeforeCursor() == "" {
+		return t.screen.CursorLine() - 1
+	}
+	return t.screen.CursorLine()
 }
 
 // search looks for the awaited text in what is new.

@@ -18,6 +18,9 @@ func (t *turn) awaitListening(ctx context.Context) error {
 	if err := t.awaitPerson(ctx, t.request.Bytes()); err != nil {
 		return err
 	}
+	if err := t.dropRejectedLine(ctx); err != nil {
+		return err
+	}
 	began := time.Now()
 	m, err := t.await(ctx, func(m moment) bool {
 		line := t.atCursor()
@@ -45,6 +48,19 @@ func (t *turn) awaitListening(ctx context.Context) error {
 		return errBlocked
 	}
 	return nil
+}
+
+// dropRejectedLine keeps the text from being joined to a line that the shell has refused.
+func (t *turn) dropRejectedLine(ctx context.Context) error {
+	var rejected bool
+	if t.locked(func() { rejected = t.shell.rejected && t.prober.ForegroundGroup() == t.child }); !rejected {
+		return nil
+	}
+	if err := t.keyboard.hands.enter(ctx); err != nil {
+		return err
+	}
+	defer t.keyboard.hands.leave()
+	return t.dropLine(ctx)
 }
 
 // awaitNextPrompt waits, between two lines of one text, for a prompt of any kind.

@@ -185,6 +185,9 @@ func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) 
 }
 
 func (t terminals) exec(ctx context.Context, a execArguments) (any, error) {
+	if a.Session != "" && a.Cwd != "" {
+		return nil, errors.New("cwd is for a one-shot shell: in a session, put a cd in the command")
+	}
 	request := wire.ExecRequest{Command: []byte(a.Command), TimeoutMS: a.ms(), OutputLimit: 8 << 20}
 	return t.slow.start(ctx, func(ctx context.Context) (_ any, err error) {
 		var result client.Exec

@@ -56,7 +56,8 @@ func TestMCPOutlastsBadLines(t *testing.T) {
 	p.say(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"exec","arguments":{"command":"until [ -e go ]; do sleep 0.05; done; echo fine"}}}`)
 	for line, want := range map[string]string{
 		"garbage": "-32700: ", `{"jsonrpc":`: "-32700: ", "{} {}": "-32700: ", "\r\n7": "-32600: ", "{}": "-32600: ", "[" + rpc("ping", "{}") + "]": "-32600: ",
-		toolCall("exec", `{"command":"`+kilobytes(3000, 0)+`"}`): "over the limit of 1 MiB",
+		toolCall("exec", `{"session":"s","cwd":"/","command":"pwd"}`): "cwd is for a one-shot",
+		toolCall("exec", `{"command":"`+kilobytes(3000, 0)+`"}`):      "over the limit of 1 MiB",
 	} {
 		p.say(line)
 		contains(t, fmt.Sprintf("the answer to %.50q", line), u.toolOutcome(p.line()), want)

@@ -80,8 +80,12 @@ func TestTurnsOfRealPrograms(t *testing.T) {
 		{"sqlite3", "sqlite>", []exchange{
 			{"create table t(\n  a,\n\n  b);\ninsert into t values (1, '語');\nselect *\nfrom t;", "1|語"},
 			{"select 1;\nselect 2;", "1\n2"},
+			{".mode csv\nselect 1, 2;\n.tables", "1,2\nt"},
 		}},
-		{"node", ">", []exchange{{"function f() {\n  return 42\n}", "undefined"}, {"f()", "42"}}},
+		{"node", ">", []exchange{
+			{"function f() {\n  return 42\n}", "undefined"}, {"f()", "42"},
+			{"let o = {identifier: 7}", "undefined"}, {"o.id", "undefined"}, // not what it would be completed to
+		}},
 		{"gdb -q -nx", "(gdb)", []exchange{{"p 6 * 7", "$1 = 42"}, {"p 1\np 2", "$2 = 1\n$3 = 2"}}},
 	} {
 		for _, probe := range []string{"on", "off"} {

@@ -9,8 +9,11 @@ import (
 	"unicode"
 )
 
-// MarkCode is the OSC of an exec's marks: "start;NONCE" and "end;NONCE;STATUS". The hooks know it too.
+// MarkCode is the OSC of an exec's marks, "start;NONCE" and "end;NONCE;STATUS", and of RejectedMark. The hooks know it too.
 const MarkCode = 7770
+
+// RejectedMark says that the shell has refused a line, and keeps it at the prompt.
+const RejectedMark = "rejected"
 
 const scriptFile = "exec"
 
@@ -38,7 +41,7 @@ func (s Script) Line() string {
 	if s.Hooked {
 		path = `"$__lt_exec"`
 	}
-	line := " . " + path
+	line := ` \. ` + path // past an alias
 	switch s.Kind {
 	case Fish: // in a sourced file, `exit` would leave only the file
 		line = " eval (string collect <" + path + ")"

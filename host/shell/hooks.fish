@@ -21,6 +21,11 @@ function __lt_postexec --on-event fish_postexec
     set -q __lt_nonce; or printf '\e]133;D;%s\a' $__lt_code
 end
 
+# Fish keeps a line with a syntax error at its prompt.
+function __lt_posterror --on-event fish_posterror
+    printf '\e]7770;rejected\a'
+end
+
 function __lt_prompt --on-event fish_prompt
     # Ctrl-C has cut an exec short of its own end mark. After `exit`, no prompt comes, and the shell's end tells.
     set -q __lt_nonce; and printf '\e]7770;end;%s;%s\a\e]133;D;%s\a' $__lt_nonce $__lt_code $__lt_code

@@ -26,7 +26,7 @@ func Lines(text string) []string {
 
 // TakesOneLine says whether the program at this prompt would read a paste of several lines as one command.
 func TakesOneLine(prompt string) bool {
-	return strings.HasSuffix(prompt, "(gdb)") || strings.HasSuffix(prompt, "(Pdb)")
+	return slices.ContainsFunc([]string{"(gdb)", "(Pdb)", "sqlite>"}, func(known string) bool { return strings.HasSuffix(prompt, known) })
 }
 
 // IsNodeREPL says whether a command line is node with no program of its own. That reads lines, though to the kernel it looks like any event loop.

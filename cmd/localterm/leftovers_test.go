@@ -1,0 +1,66 @@
+package main_test
+
+import (
+	"strings"
+	"testing"
+
+	"localterm/registry/testkit"
+)
+
+// These tests are of keys and lines that could be left for the next reader.
+
+func TestExecAfterKeysThatWereLeftAtThePrompt(t *testing.T) {
+	inEachShell(t, func(u *user, shell string) {
+		id := u.newShell()
+		leave := func(keys ...string) {
+			u.ok(append([]string{"session", "press", id}, keys...)...)
+			u.execGives(id, "echo clean", "clean", 0)
+		}
+		u.turn(id, "echo earlier")
+		leave("Up", "Left", "Left")
+		if shell != "dash" {
+			u.execGives(id, inDialect(shell, "set -o vi", "fish_vi_key_bindings"), "", 0)
+			u.ok("wait-idle", id)
+			leave("a", "b", "Escape", "h")
+		}
+	})
+}
+
+func TestExecGetsPastAnAliasAndNamesAFunction(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh"} {
+		t.Run(shell, func(t *testing.T) {
+			u := shellUser(t, shell)
+			u.write(".zshrc", "")
+			id := u.newShell()
+			u.execGives(id, `alias .="cd .."`, "", 0)
+			u.execGives(id, "unalias .; function . { :; }", "", 0)
+			u.fails(1, "the command was not run", "session", "exec", id, "true")
+		})
+	}
+}
+
+func TestALineThatFishRefusesIsNotJoinedToTheNext(t *testing.T) {
+	u := shellUser(t, "fish")
+	id := u.newShell()
+	for _, refused := range []string{"echo $?", "cat <<END\none\nEND"} {
+		contains(t, refused, u.turn(id, refused).Output, "fish: ")
+		equal(t, "the next turn", u.turn(id, "echo ok").Output, "ok")
+		u.turn(id, refused)
+		u.execGives(id, "echo ok", "ok", 0)
+	}
+}
+
+func TestAKeyThatEndsItsReaderGetsNoEnter(t *testing.T) {
+	u := newUser(t)
+	id := u.start("--env", "PS1=ready: ", testkit.Need(t, "bash"), "--norc")
+	less := testkit.Need(t, "less")
+	for _, c := range []struct{ reader, shows, key string }{
+		{"seq 100 | " + less, "30", "q"}, {"seq 100 | " + less + " -X", "30", "q"}, {`read -n1 -p "sure$((1))? "; echo`, "sure1", "y"},
+	} {
+		u.turn(id, c.reader+"; read -r -p 'next: ' word; echo got=$word", "--until", c.shows)
+		u.turn(id, c.key)
+		equal(t, "the answer after "+c.reader, u.turn(id, "mine").Output, "got=mine")
+	}
+	equal(t, "empty answers", strings.Count(u.ok("tail", id), "got=\n"), 0)
+}
