@@ -45,19 +45,20 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 	if task.Spec.Runner.Deliver == "inbox" {
 		return job.Outcome{Completed: true, ExitCode: new(0)}
 	}
+	redact := redactor(s.Home, task.Spec.RequestedSecrets)
 	turn, err := client.Session{Dir: s.Home.Dir(task.SessionID)}.Turn(ctx, wire.TurnRequest{
 		Input:    wire.Input{Data: []byte(task.Spec.Runner.Text), Key: task.RunID},
 		Patience: wire.Patience{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: maxLogRunes,
 	})
 	var outcome job.Outcome
 	if turn.Output != "" {
-		outcome.Log = turn.Output
+		outcome.Log = redact(turn.Output)
 	}
 	switch {
 	case err != nil:
 		outcome.Reason = err.Error()
 	case turn.Reason == wire.ReasonBlocked && !turn.Typed:
-		outcome.Reason = "nothing was typed, as the agent waits for an answer: " + turn.Question
+		outcome.Reason = "nothing was typed, as the agent waits for an answer: " + redact(turn.Question)
 	case !turn.Typed:
 		outcome.Reason = fmt.Sprintf("nothing was typed, as the program was not free to listen within %v", timeoutOf(task))
 	case turn.Reason == wire.ReasonTimeout:

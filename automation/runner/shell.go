@@ -63,9 +63,7 @@ func (s Shell) Start(task job.Task) (sessionID string, err error) {
 
 // Await waits until the host has recorded the command's end, or has ended itself.
 func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
-	// The values are read before the end too, in case they are changed meanwhile.
-	vault := secret.Open(s.Home)
-	values, _ := vault.Env(task.Spec.RequestedSecrets)
+	redact := redactor(s.Home, task.Spec.RequestedSecrets)
 	session := client.Session{Dir: s.Home.Dir(task.SessionID)}
 	meta, err := session.AwaitCommand(ctx)
 	if err != nil {
@@ -79,25 +77,10 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && result.Error == ""; result.TimedOut {
 		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *cmp.Or(task.Spec.TimeoutMS, new(wire.MaxWait.Milliseconds())))
 	}
-	latest, err := vault.Env(task.Spec.RequestedSecrets)
-	if log := commandLog(ctx, session, result); err != nil && values == nil {
-		outcome.Log = "[the log is left out, as it could not be redacted: " + err.Error() + "]"
-	} else if log = secret.Redact(log, slices.Concat(values, latest, wiredValues(vault))); log != "" {
-		runes := []rune(log)
+	if runes := []rune(redact(commandLog(ctx, session, result))); len(runes) > 0 {
 		outcome.Log = string(runes[max(len(runes)-maxLogRunes, 0):])
 	}
 	return outcome
-}
-
-// wiredValues is the secrets that programs in any shell get through their shims.
-func wiredValues(vault secret.Vault) []string {
-	processes, _ := vault.Processes()
-	var names []string
-	for _, process := range processes {
-		names = append(names, process.RequestedSecrets...)
-	}
-	values, _ := vault.Env(names) // a store that fails has most likely failed the shims too
-	return values
 }
 
 // commandLog is the end of what the command has printed, from the line that shows it. Where the host could not say

@@ -11,9 +11,12 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -58,6 +61,15 @@ func Main(args []string) int {
 	return 0
 }
 
+// leaveShims takes them out of the PATH of a supervisor that was started in a session, or its harnesses would get secrets unasked.
+func leaveShims(home registry.Home) error {
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	if !slices.Contains(dirs, home.ShimsPath()) {
+		return nil
+	}
+	return os.Setenv("PATH", strings.Join(slices.DeleteFunc(dirs, func(dir string) bool { return dir == home.ShimsPath() }), ":"))
+}
+
 // Run serves until a signal says to stop.
 func Run(home registry.Home, options Options) error {
 	runtime.GOMAXPROCS(1) // it mostly relays, and handing a keystroke between threads costs more than relaying it
@@ -69,6 +81,9 @@ func Run(home registry.Home, options Options) error {
 	}
 	defer release()
 	if err := startLog(home, options.Detached); err != nil {
+		return err
+	}
+	if err := leaveShims(home); err != nil {
 		return err
 	}
 	if _, err := home.Token(false); err != nil {

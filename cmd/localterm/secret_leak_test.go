@@ -97,3 +97,19 @@ func TestPlantedSecretShowsNowhere(t *testing.T) {
 		return err
 	}))
 }
+
+func TestWiredSecretsStayOutOfRunsThatDidNotAskForThem(t *testing.T) {
+	u := shellUser(t, "bash", fileStore)
+	u.setSecret("key", "KEY", "planted-value")
+	u.setSecret("other", "OTHER", "second-value")
+	u.ok("process", "set", "printenv", "-s", "key", "-s", "other")
+	id := u.newShell()
+	u.stopAfterwards()
+	u.try("stop")
+	equal(t, "a start from within a session", exitCode(u.exec(id, "localterm start").ExitCode), 0)
+
+	typed := u.automate(onWebhook, `{"kind":"session","session":"`+id+`","text":"printenv KEY OTHER"}`)
+	equal(t, "a session's log", typed.awaitRun(typed.begin()).Log, "*\n*")
+	harness := u.automate(onWebhook, byAgent("fresh", "p", customHarness("printenv KEY || echo none")))
+	equal(t, "a harness's findings", strings.TrimSpace(harness.runAgent().Findings), "none")
+}

@@ -11,13 +11,21 @@ import (
 // shortestRedacted keeps a value like "1" from blotting out all else.
 const shortestRedacted = 4
 
-// Redact turns each value of env into one *, also as a terminal shows it: with CRLF for its
-// newlines, spaces for its tabs, or its line ends trimmed. Values that overlap share a *.
+// shortestLine is where one line of a value tells enough to be a secret by itself.
+const shortestLine = 16
+
+// Redact turns each value of env into one *, also with other white space within it, and so each
+// long line of a value that has several. Values that overlap share a *.
 func Redact(text string, env []string) string {
 	var spans [][]int
 	for _, variable := range env {
 		_, value, _ := strings.Cut(variable, "=")
 		spans = append(spans, find(text, value)...)
+		for line := range strings.Lines(value) {
+			if line = strings.TrimSpace(line); len(line) >= shortestLine && line != value {
+				spans = append(spans, find(text, line)...)
+			}
+		}
 	}
 	if spans == nil {
 		return text
@@ -49,15 +57,14 @@ func find(text, value string) (spans [][]int) {
 		spans = append(spans, []int{from + i, from + i + len(value)})
 		from += i + len(value)
 	}
-	core := strings.TrimSpace(value)
-	if utf8.RuneCountInString(core) < shortestRedacted || core == value && !strings.ContainsAny(value, "\n\t") {
+	words := strings.Fields(value)
+	if core := strings.Join(words, " "); utf8.RuneCountInString(core) < shortestRedacted || words[0] == value || !strings.Contains(text, words[0]) {
 		return spans
 	}
-	lines := strings.Split(core, "\n")
-	for i, line := range lines {
-		lines[i] = strings.ReplaceAll(regexp.QuoteMeta(strings.TrimRight(line, " \t\r")), "\t", `[ \t]+`)
+	for i, word := range words {
+		words[i] = regexp.QuoteMeta(word)
 	}
-	if shown, err := regexp.Compile(strings.Join(lines, `[ \t\r]*\n`)); err == nil { // it fails only for what is not text
+	if shown, err := regexp.Compile(strings.Join(words, `[\s\v\p{Z}]+`)); err == nil { // it fails only for what is not text
 		spans = append(spans, shown.FindAllStringIndex(text, -1)...)
 	}
 	return spans

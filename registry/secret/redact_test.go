@@ -17,6 +17,9 @@ func TestRedact(t *testing.T) {
 		{"CRLF made LF", "<one\ntwo>", "<*>", []string{"K=one\r\ntwo"}},
 		{"trimmed line ends", "<one\n  two>", "<*>", []string{"K=one  \n  two \n"}},
 		{"a tab as spaces", "<one     two>", "<*>", []string{"K=one\ttwo"}},
+		{"lines joined", "<one two>", "<*>", []string{"K=one\ntwo"}},
+		{"indented", "  one\n  two", "  *", []string{"K=one\ntwo"}},
+		{"long lines by themselves", "> 0123456789abcdef\n> end\n> fedcba9876543210", "> *\n> end\n> *", []string{"K=0123456789abcdef\nend\nfedcba9876543210"}},
 		{"mostly blank", "a b", "a b", []string{"K=a    "}},
 		{"not text", "<\xffab\ncd>", "<*>", []string{"K=\xffab\ncd"}},
 	} {
