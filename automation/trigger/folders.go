@@ -16,7 +16,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// retryEvery is how often a watch that has a problem is tried again.
+// retryEvery is how often a watch that has a problem is tried again, and a link to its folder read again.
 const retryEvery = 2 * time.Second
 
 // Change is something that happened in a watched folder.
@@ -91,7 +91,7 @@ func (f *Folders) Run(ctx context.Context) {
 		if f.watcher != nil {
 			changes = f.watcher.Events
 		}
-		if retry == nil && slices.ContainsFunc(f.watches, func(w *Watch) bool { return w.problem != "" }) {
+		if retry == nil && slices.ContainsFunc(f.watches, func(w *Watch) bool { return w.problem != "" || w.isLinked() }) {
 			retry = time.After(retryEvery)
 		}
 		select {
@@ -107,7 +107,7 @@ func (f *Folders) Run(ctx context.Context) {
 			f.handle(change)
 		case <-retry:
 			retry = nil
-			f.restart(func(w *Watch) bool { return w.problem != "" })
+			f.restart(func(w *Watch) bool { return w.problem != "" || w.isRepointed() })
 		case <-ctx.Done():
 			if f.watcher != nil {
 				f.watcher.Close()
@@ -160,6 +160,17 @@ func (f *Folders) start(w *Watch) {
 		err = f.walk(w, real, returned)
 	}
 	w.report(err)
+}
+
+func (w *Watch) isLinked() bool { return w.real != filepath.Clean(w.Root) }
+
+// isRepointed says whether a link on the way to the root has come to lead elsewhere, of which the kernel says nothing.
+func (w *Watch) isRepointed() bool {
+	if !w.isLinked() {
+		return false
+	}
+	real, _ := filepath.EvalSymlinks(w.Root)
+	return real != w.real
 }
 
 // isTwinOf says whether other has every folder that a new watch needs, which spares it the walk.

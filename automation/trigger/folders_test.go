@@ -137,6 +137,14 @@ func TestRootVanishesAndReturns(t *testing.T) {
 	s.watched()
 }
 
+func TestALinkToTheRootIsRepointed(t *testing.T) {
+	s := newScene(t, "mkdir -p one/src two/src; ln -s one current")
+	s.add("w", Tree{Root: "current/src"})
+	s.expect("ln -sfn two current", "w:")
+	s.expect("touch current/src/a", "w:a")
+	s.watched("two", "two/src")
+}
+
 func TestRootIsAFile(t *testing.T) {
 	s := newScene(t, "touch r")
 	s.add("w", Tree{Root: "r"})
