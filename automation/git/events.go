@@ -139,6 +139,8 @@ func (h *history) command(e entry) string {
 		if from, to, _ := strings.Cut(strings.TrimPrefix(e.detail, "moving from "), " to "); from != to {
 			return checkout
 		}
+	case verb == "branch" && strings.HasPrefix(e.detail, "Reset to ") && e.from != e.to: // checkout -B of the current branch
+		return reset
 	case verb == "reset":
 		if !h.isOfStash(e) {
 			return reset

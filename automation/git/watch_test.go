@@ -167,6 +167,7 @@ func playWithinOneLook(t *testing.T) {
 		{"git revert --no-edit HEAD", "commit branch-change"},
 		{"git branch -m trunk", "head-change branch-change"},
 		{"git checkout trunk", ""},
+		{"git checkout -B trunk HEAD~", "reset branch-change"},
 	})
 }
 
