@@ -85,11 +85,13 @@ func (a *Automation) run(id string) *Run {
 	return nil
 }
 
-// record adds a run. The oldest make way, but not while they are under way.
+// record adds a run. The oldest make way, but not while they are under way. Nor does the latest that has
+// an outcome, which the skips during a long run would push out.
 func (a *Automation) record(run Run) {
 	a.Runs = slices.Insert(a.Runs, 0, run)
+	latest := slices.IndexFunc(a.Runs, func(r Run) bool { return r.Status != Running && r.Status != Skipped })
 	for i := len(a.Runs) - 1; i > 0 && len(a.Runs) > keptRuns; i-- {
-		if a.Runs[i].Status != Running {
+		if a.Runs[i].Status != Running && i != latest {
 			a.Runs = slices.Delete(a.Runs, i, i+1)
 		}
 	}

@@ -173,6 +173,10 @@ func TestALongRunStaysInAFullHistory(t *testing.T) {
 		if view, _ := r.Get(a.ID); len(view.Runs) != keptRuns || view.Runs[keptRuns-1].Status != Running {
 			r.Errorf("history: %+v", view.Runs)
 		}
+		time.Sleep(time.Hour)
+		if view, _ := r.Get(a.ID); len(view.Runs) != keptRuns || view.Runs[keptRuns-1].Status != Completed {
+			r.Errorf("history during the next run: %+v", view.Runs)
+		}
 	})
 }
 
