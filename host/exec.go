@@ -22,6 +22,9 @@ import (
 // innerShellLook is how often an exec in a shell within the session's own checks that this shell still lives.
 const innerShellLook = 200 * time.Millisecond
 
+// windUpLimit is how long after Ctrl-C the prompt of a shell without hooks is looked for.
+const windUpLimit = time.Minute
+
 const leaveAltScreen = "\x1b[?1049l"
 
 // An execution is one command that the session's shell runs between two marks.
@@ -32,6 +35,8 @@ type execution struct {
 	modes  *unix.Termios // of the terminal at the prompt
 	output text.Head
 	done   chan struct{} // closed at the end mark, or when the shell ends
+	// interrupted hears of Ctrl-C in a shell without hooks, which then skips the end mark.
+	interrupted chan struct{}
 
 	// Under mu.
 	recorder  *text.Recorder
@@ -47,7 +52,7 @@ func (h *Host) newExecution(command string, outputLimit int) *execution {
 		command = strings.ReplaceAll(command, "\r\n", "\n")
 	}
 	return &execution{
-		Host: h, output: text.Head{Limit: outputLimit}, done: make(chan struct{}),
+		Host: h, output: text.Head{Limit: outputLimit}, done: make(chan struct{}), interrupted: make(chan struct{}, 1),
 		script: shell.Script{Dir: string(h.dir), Command: strings.TrimPrefix(command, "\ufeff"), Nonce: registry.NewToken(), Forget: h.options.OneShot},
 	}
 }
@@ -64,6 +69,9 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecRep
 		ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
 		defer cancel()
 		e := h.newExecution(string(request.Command), cmp.Or(request.OutputLimit, wire.DefaultExecBytes))
+		if h.options.OneShot {
+			e.script.Cwd = h.shell.firstDir
+		}
 		if h.execs.enter(ctx) != nil {
 			c.forget = true
 			return nil, wire.Errorf(wire.CodeBusy, "nothing was run: earlier commands kept the shell until the timeout")
@@ -240,6 +248,8 @@ func (e *execution) endsBefore(ctx context.Context) bool {
 			return true
 		case <-ctx.Done():
 			return false
+		case <-e.interrupted:
+			e.endAtPrompt(ctx)
 		case <-look:
 		}
 		e.locked(func() {
@@ -249,6 +259,18 @@ func (e *execution) endsBefore(ctx context.Context) bool {
 			}
 		})
 	}
+}
+
+// endAtPrompt ends the execution if the prompt soon comes back without its end mark.
+func (e *execution) endAtPrompt(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, windUpLimit)
+	defer cancel()
+	_, _ = e.await(ctx, func(m moment) bool { // a command that goes on is awaited as before
+		if e.shell.exec == e && e.unmarkedPrompt(m) && e.prober.ForegroundGroup() == e.group && e.looksLikePrompt() {
+			e.release(new(128 + int(syscall.SIGINT)))
+		}
+		return e.shell.exec != e
+	})
 }
 
 // killJob ends a job that Ctrl-C did not, and puts the terminal back as that job no longer can.

@@ -172,6 +172,7 @@ func (h *Host) runStartCommand() {
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(time.Duration(h.options.CommandTimeoutMS)*time.Millisecond, wire.MaxWait))
 	defer cancel()
 	e := h.newExecution(h.options.Command, 0)
+	e.script.Cwd = h.shell.firstDir
 	e.onFinish = func() {
 		if h.meta.Command = &e.result; h.killReason != "" {
 			e.result.Error = "its session ended first: " + h.killReason

@@ -28,9 +28,10 @@ const maxNoticeBytes = 4096
 
 // shellState is what the program has said about itself.
 type shellState struct {
-	kind    shell.Kind // None for a program that is no shell
-	hooked  bool
-	command string // the program's command line
+	kind     shell.Kind // None for a program that is no shell
+	hooked   bool
+	command  string // the program's command line
+	firstDir string // where it was started
 
 	phase      phase
 	strokes    int64  // the keyboard's count when the prompt was drawn
@@ -136,6 +137,12 @@ func (h *Host) heardMark(fields []string) {
 func (s *shellState) typed(keys []byte) {
 	if len(keys) > 0 {
 		s.unsent, s.rejected = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03"), false
+	}
+	if s.exec != nil && !s.exec.script.Hooked && bytes.IndexByte(keys, 0x03) >= 0 {
+		select {
+		case s.exec.interrupted <- struct{}{}:
+		default:
+		}
 	}
 }
 

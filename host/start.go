@@ -177,7 +177,7 @@ func (h *Host) startProgram(launch wire.Launch) (err error) {
 	if program, h.shell.hooked, err = shell.WithHooks(program, string(h.dir)); err != nil {
 		return fmt.Errorf("write the shell's hooks: %w", err)
 	}
-	h.shell.command = strings.Join(program.Argv, " ")
+	h.shell.command, h.shell.firstDir = strings.Join(program.Argv, " "), string(launch.Cwd)
 	h.adopts = launch.OneShot && procs.AdoptOrphans()
 	slave := h.terminal.slave.Fd()
 	h.child, err = syscall.ForkExec(string(launch.Path), program.Argv, &syscall.ProcAttr{

@@ -16,6 +16,9 @@ func TestAutomationExitCodesInEachShell(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh", "fish", "dash"} {
 		t.Run(shell, func(t *testing.T) {
 			u := shellUser(t, shell)
+			for _, rc := range []string{".profile", ".zshrc", ".config/fish/config.fish"} {
+				u.write(rc, "cd /")
+			}
 			u.serve()
 			run := func(command string, more ...string) automationRun {
 				a := u.automate(onWebhook, inShell(command), more...)
@@ -25,6 +28,13 @@ func TestAutomationExitCodesInEachShell(t *testing.T) {
 			done := run(coloured)
 			equal(t, "success", done.outcome()+" "+done.Log, "completed 0 + "+coloured+"\né!\ntwo")
 			u.execGives(done.SessionID, "echo open", "open", 0)
+			equal(t, "away from where the rc file goes", run(`test "$PWD" != /`).outcome(), "completed 0")
+			u.execGives("", `test "$PWD" != /`, "", 0)
+			stopped := u.automate(onWebhook, inShell(`sh -c 'echo >> ../starts; exec sleep 600'`))
+			id := stopped.begin()
+			stopped.awaitStarts(1)
+			u.ok("session", "press", stopped.view().Runs[0].SessionID, "Ctrl-C")
+			equal(t, "Ctrl-C", stopped.awaitRun(id).outcome(), "failed 130")
 			equal(t, "failure", run("true && sh -c 'exit 3'").outcome(), "failed 3")
 			left := run("echo bye; exit 7")
 			equal(t, "exit", left.outcome(), "failed 7")

@@ -28,6 +28,8 @@ type Script struct {
 	Dir     string
 	Command string
 	Nonce   string
+	// Cwd, if set, is where the command runs, wherever the rc files have left the shell.
+	Cwd string
 	// Forget keeps the shell from saving its history.
 	Forget bool
 }
@@ -70,6 +72,11 @@ func (s Script) Write() error {
 		if s.Forget {
 			before += `\unset HISTFILE` + "\n"
 		}
+	}
+	if dir := s.Kind.Quote(s.Cwd); s.Cwd != "" && s.Kind == Csh {
+		run = "cd " + dir + " && " + run
+	} else if s.Cwd != "" {
+		run = fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s && %[3]s`, s.builtin(), dir, run)
 	}
 	if s.Hooked {
 		before += s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings()
