@@ -31,9 +31,14 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		return append(ordered, args...), nil
 	}
 	path := strings.Join(ordered, " ")
-	var rest []string
+	var rest, given []string
 	for ; len(args) > 0; args = args[1:] {
 		name, isFlag := flagName(args[0])
+		if advice, once := takenOnce(name); isFlag && once && slices.Contains(given, name) {
+			return nil, usageError(fmt.Sprintf("--%s is given twice: %s", name, advice))
+		} else if isFlag {
+			given = append(given, name)
+		}
 		switch known := findFlag(verb, name); {
 		case args[0] == "--":
 			return slices.Concat(ordered, []string{"--"}, rest, args[1:]), nil
@@ -54,6 +59,17 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		}
 	}
 	return slices.Concat(ordered, []string{"--"}, rest), nil
+}
+
+// takenOnce knows the flags that look as if they could be repeated. Of any other, the last one counts.
+func takenOnce(name string) (advice string, once bool) {
+	switch name {
+	case "filter":
+		return "one glob can name several, as '*.{go,ts}' does", true
+	case "schedule", "cron":
+		return "an automation has one schedule", true
+	}
+	return "", false
 }
 
 // flagName takes "-5", "- item" and "-- a comment" for text.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -63,7 +64,7 @@ func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
 }
 
 func commaList(c *cli.Context, flag string) []string {
-	return append([]string{}, strings.FieldsFunc(strings.Join(c.StringSlice(flag), ","), func(r rune) bool { return r == ',' || r == ' ' })...)
+	return append([]string{}, strings.FieldsFunc(strings.Join(c.StringSlice(flag), ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
 }
 
 // A variant is one kind of trigger or runner, with its flags. The first of them chooses it.
@@ -146,10 +147,19 @@ func addRunner(c *cli.Context, r job.Runner, body map[string]any) error {
 		r.SessionMode = map[bool]string{false: "fresh", true: "thread"}[c.Bool("thread")]
 	}
 	if c.IsSet("harness") {
-		if r.Harness = nil; c.String("harness") != "pi" {
-			r.Harness = &job.Harness{Kind: "custom", Command: c.String("harness")}
-		}
+		r.Harness = harnessFor(c.String("harness"), *cmp.Or(r.Harness, &job.Harness{}))
 	}
 	body["runner"] = r
+	return nil
+}
+
+// harnessFor keeps the settings of the harness before it, if that is of the same kind.
+func harnessFor(command string, was job.Harness) *job.Harness {
+	switch {
+	case command != "pi":
+		return &job.Harness{Kind: "custom", Command: command, CompactCommand: was.CompactCommand}
+	case was.Kind == "pi":
+		return &was
+	}
 	return nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,7 +20,7 @@ func processCommand() *cli.Command {
 			{
 				Name: "set", Usage: "replace the secrets that a program gets", ArgsUsage: "PROGRAM",
 				Description: "localterm process set pi -s weather-key,search-key",
-				Flags:       []cli.Flag{&cli.StringFlag{Name: "secrets", Aliases: []string{"s"}, Usage: "their `NAMES`, with commas between; without it, none"}},
+				Flags:       []cli.Flag{&cli.StringSliceFlag{Name: "secrets", Aliases: []string{"s"}, Usage: "their `NAMES`, with commas between; without it, none"}},
 				Action:      onVault(setProcess, "PROGRAM"),
 			},
 			{
@@ -54,8 +53,7 @@ func listProcesses(c *cli.Context, vault secret.Vault) error {
 }
 
 func setProcess(c *cli.Context, vault secret.Vault) error {
-	names := strings.FieldsFunc(c.String("secrets"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	process, err := vault.SetProcess(c.Args().First(), names)
+	process, err := vault.SetProcess(c.Args().First(), commaList(c, "secrets"))
 	if err != nil {
 		return err
 	}

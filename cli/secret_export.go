@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"localterm/registry/atomicfile"
 	"localterm/registry/secret"
@@ -77,6 +79,9 @@ func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(input, secret.MaxExportBytes+1))
 	if err != nil {
+		return err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil { // as Windows may save it
 		return err
 	}
 	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)

@@ -47,7 +47,7 @@ func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 		})
 	addVaultRoute(t, "GET /api/secrets/{name}", route.Doc{Summary: "Show a secret, without its value"},
 		func(name string, _ route.None) (secret.Secret, error) { return vault.Describe(name) })
-	addVaultRoute(t, "PUT /api/secrets/{name}", route.Doc{Summary: "Create or change a secret"},
+	addVaultRoute(t, "PUT /api/secrets/{name}", route.Doc{Summary: "Create or change a secret", CheckPath: nameBy(secret.CheckName)},
 		func(name string, body secretBody) (secret.Secret, error) {
 			if _, err := vault.Set(name, body.EnvVar, body.Value); err != nil {
 				return secret.Secret{}, err
@@ -72,7 +72,7 @@ func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 			processes, err := vault.Processes()
 			return processesReply{processes}, err
 		})
-	addVaultRoute(t, "PUT /api/processes/{name}", route.Doc{Summary: "Replace the secrets that a program gets"},
+	addVaultRoute(t, "PUT /api/processes/{name}", route.Doc{Summary: "Replace the secrets that a program gets", CheckPath: nameBy(secret.CheckProcessName)},
 		func(name string, body processBody) (processReply, error) {
 			process, err := vault.SetProcess(name, body.RequestedSecrets)
 			return processReply{process}, err
@@ -85,15 +85,23 @@ func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 func addVaultRoute[In, Out any](t *route.Table, pattern string, doc route.Doc, serve func(name string, body In) (Out, error)) {
 	route.Add(t, pattern, doc, func(r *http.Request, body In) (Out, error) {
 		out, err := serve(r.PathValue("name"), body)
-		code, status := secret.CodeOf(err), http.StatusBadRequest
-		switch code {
-		case "":
-			return out, err
-		case secret.CodeNotFound:
-			status = http.StatusNotFound
-		case secret.CodeCapacity, secret.CodeBackend:
-			status = http.StatusConflict
-		}
-		return out, route.Errorf(status, code, "%v", err)
+		return out, vaultError(err)
 	})
+}
+
+func nameBy(check func(name string) error) func(*http.Request) error {
+	return func(r *http.Request) error { return vaultError(check(r.PathValue("name"))) }
+}
+
+func vaultError(err error) error {
+	code, status := secret.CodeOf(err), http.StatusBadRequest
+	switch code {
+	case "":
+		return err
+	case secret.CodeNotFound:
+		status = http.StatusNotFound
+	case secret.CodeCapacity, secret.CodeBackend:
+		status = http.StatusConflict
+	}
+	return route.Errorf(status, code, "%v", err)
 }

@@ -38,6 +38,8 @@ type Doc struct {
 	MaxBody int64             // 2 MiB if 0
 	// EmptyBody takes no body for {}.
 	EmptyBody bool
+	// CheckPath, if set, may refuse a request before its body is read.
+	CheckPath func(*http.Request) error
 }
 
 type described struct {
@@ -64,6 +66,11 @@ func Add[In, Out any](t *Table, pattern string, doc Doc, serve func(*http.Reques
 		in = nil
 	}
 	t.add(described{doc, pattern, in, reflect.TypeFor[Out]()}, func(w http.ResponseWriter, r *http.Request) error {
+		if doc.CheckPath != nil {
+			if err := doc.CheckPath(r); err != nil {
+				return err
+			}
+		}
 		var body In
 		if in != nil {
 			if err := readBody(w, r, doc, &body); err != nil {

@@ -181,3 +181,13 @@ func TestAutomationVerbs(t *testing.T) {
 	fails(2, "is no schedule", "edit", "nightly", "--schedule", "every 0 minutes")
 	fails(1, "git-commit", "edit", "nightly", "--event", "git-push")
 }
+
+func TestAutomationFlagsDropNothingUnasked(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	u.fails(2, "{go,ts}", "automation", "add", "w", "--watch", "--filter", "*.go", "--filter=*.ts", "--command", "true")
+	u.fails(2, "one schedule", "automation", "add", "s", "--schedule", "@daily", "--schedule", "@hourly", "--command", "true")
+	a := u.automate(onWebhook, byAgent("thread", "p", customHarness("old", `"compactCommand":"shorten"`)))
+	u.ok("automation", "edit", a.view().ID, "--harness", "new")
+	contains(t, "the harness", u.api(200, "GET", a.path, ""), `"command":"new","compactCommand":"shorten"`)
+}

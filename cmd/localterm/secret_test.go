@@ -73,6 +73,8 @@ func TestSecretRoutes(t *testing.T) {
 		{200, "GET", "secrets", "", `{"supported":true,"shimsDir":"` + u.state + `/shims","store":"file","secrets":[]}`},
 		{400, "PUT", "secrets/key", `{"envVar":"KEY"}`, `"value_required"`},
 		{400, "PUT", "secrets/_key", `{"envVar":"KEY","value":"v"}`, `"invalid_name"`},
+		{400, "PUT", "secrets/_key", `{}`, `"invalid_name"`},
+		{400, "PUT", "processes/a%2Fb", `{}`, `"invalid_name"`},
 		{400, "PUT", "secrets/key", `{"envVar":"1KEY","value":"v"}`, `"invalid_body"`},
 		{400, "PUT", "secrets/key", `{"envVar":"KEY","value":"v","programs":[]}`, `"invalid_body"`},
 		{409, "PUT", "secrets/key", `{"envVar":"KEY","value":"` + strings.Repeat("é", 5000) + `"}`, `"backend"`},
@@ -155,6 +157,11 @@ func TestSecretImport(t *testing.T) {
 	equal(t, "the value", u.ok("secret", "get", "key"), awkwardValue)
 	equal(t, "the counts", u.stdin("pass\r\n").ok("secret", "import", "-p", "-"), "imported 1 (0 created, 1 updated)")
 	equal(t, "the value", u.ok("secret", "get", "key"), "v")
+
+	windows := strings.ReplaceAll(u.homeFile("localterm-secrets.age"), "\n", "\r\n")
+	for _, saved := range []string{"\ufeff" + windows, "\xff\xfe" + strings.Join(strings.Split(windows, ""), "\x00") + "\x00"} {
+		contains(t, "as Windows saves it", u.stdin(saved).ok("secret", "import", "-i", "-", "-p", "pass"), "imported 1")
+	}
 }
 
 func TestSecretsAreAskedForUnseen(t *testing.T) {
