@@ -35,12 +35,13 @@ func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-cha
 	}
 	defer ours.Close()
 	procs.CloseInherited()
-	host, err := os.StartProcess(binary, []string{"localterm", wire.HostArg, dir.ID()}, &os.ProcAttr{
-		Env: hostEnv(), Files: []*os.File{theirs, theirs, crashLog}, Sys: &syscall.SysProcAttr{Setsid: true},
+	// Package os would first start another process, to learn what the kernel can do.
+	host, err := syscall.ForkExec(binary, []string{"localterm", wire.HostArg, dir.ID()}, &syscall.ProcAttr{
+		Env: hostEnv(), Files: []uintptr{theirs.Fd(), theirs.Fd(), crashLog.Fd()}, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	theirs.Close()
 	if err != nil {
-		return meta, nil, fmt.Errorf("start a host: %w", err)
+		return meta, nil, fmt.Errorf("start a host from %s: %w", binary, err)
 	}
 
 	launch.Dir = []byte(dir)
@@ -52,13 +53,13 @@ func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-cha
 	if err == nil && answer.Error == "" {
 		exited := make(chan struct{})
 		go func() {
-			_, _ = host.Wait() // so that a long-lived caller keeps no zombie
+			reap(host) // so that a long-lived caller keeps no zombie
 			close(exited)
 		}()
 		return answer.Meta, exited, nil
 	}
-	_ = host.Kill() // it has most likely left already
-	_, _ = host.Wait()
+	_ = syscall.Kill(host, syscall.SIGKILL) // it has most likely left already
+	reap(host)
 	if err == nil {
 		return meta, nil, wire.Errorf(wire.CodeCannotStart, "%s", answer.Error)
 	}
@@ -67,6 +68,14 @@ func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-cha
 		return meta, nil, fmt.Errorf("the host ended as it started: %s", first)
 	}
 	return meta, nil, fmt.Errorf("the host did not start: %w", err)
+}
+
+func reap(pid int) {
+	for {
+		if _, err := syscall.Wait4(pid, nil, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return
+		}
+	}
 }
 
 func socketPair() (ours, theirs *os.File, err error) {
