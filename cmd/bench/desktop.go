@@ -14,7 +14,7 @@ import (
 )
 
 func desktopCases() []benchCase {
-	return []benchCase{{"desktop", "a new tab of the desktop page in Chromium: its first prompt, and what it loads", measureDesktop}}
+	return []benchCase{{"desktop", "a new tab of the desktop page in Chromium: its first prompt beside ttyd's, and what it loads", measureDesktop}}
 }
 
 // promptWatcher notes the frame in which the terminal first has text.
@@ -50,28 +50,62 @@ func measureDesktop(l *lab) ([]result, error) {
 		return nil, err
 	}
 
-	var times []float64
+	port, stop, err := l.startTtyd("--client-option", "rendererType=dom", "bash", "-l")
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+
+	var ours, ttyd []float64
 	var size float64
 	for i := range tabs + 1 {
-		tab, closeTab := chromedp.NewContext(browser)
-		err := chromedp.Do(tab, chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-			return t.Call(ctx, "Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": promptWatcher}, nil)
-		}), chromedp.Navigate(base))
-		ms, waitErr := l.awaitNumber(tab, promptTime)
-		if times, err = append(times, ms), cmp.Or(err, waitErr); i == tabs && err == nil {
-			_, err = l.awaitNumber(tab, chooseWebGL)
-			size, waitErr = l.awaitNumber(tab, loadedBytes)
+		own, ownErr := l.firstPrompt(browser, base, func(tab context.Context) (err error) {
+			if i == tabs {
+				size, err = l.pageBytes(tab)
+			}
+			return err
+		})
+		peer, peerErr := l.firstPrompt(browser, "http://127.0.0.1:"+port, func(context.Context) error { return nil })
+		if err := cmp.Or(ownErr, peerErr); err != nil {
+			return nil, err
 		}
-		if closeTab(); cmp.Or(err, waitErr) != nil {
-			return nil, cmp.Or(err, waitErr)
-		}
+		ours, ttyd = append(ours, own), append(ttyd, peer)
 	}
-	slices.Sort(times[1:])
+	cached := func(times []float64) float64 { return slices.Sorted(slices.Values(times[1:]))[tabs/2] }
 	return []result{
-		{work: "first prompt in a new tab", unit: "ms", ours: times[1+tabs/2], target: atMost(300)},
-		{work: "first prompt, empty cache (one run)", unit: "ms", ours: times[0], target: atMost(300)},
+		{work: "first prompt in a new tab", unit: "ms", ours: cached(ours), target: atMost(300)},
+		{work: "first prompt in a new tab", unit: "ms", ours: cached(ours), peer: "ttyd", theirs: cached(ttyd), target: atMost(1)},
+		{work: "first prompt, empty cache (one run)", unit: "ms", ours: ours[0], target: atMost(300)},
 		{work: "the desktop page before fonts", unit: "KB", ours: size / 1e3, target: atMost(400)},
 	}, nil
+}
+
+// firstPrompt times a page in a new tab, which it then hands to more.
+func (l *lab) firstPrompt(browser context.Context, url string, more func(tab context.Context) error) (ms float64, err error) {
+	tab, closeTab := chromedp.NewContext(browser)
+	defer closeTab()
+	err = chromedp.Do(tab, chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		for _, domain := range []string{"CSS", "DOM", "Network", "Log"} { // a user's tab reports to no debugger
+			if err := t.Call(ctx, domain+".disable", nil, nil); err != nil {
+				return err
+			}
+		}
+		return t.Call(ctx, "Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": promptWatcher}, nil)
+	}), chromedp.Navigate(url))
+	if err == nil {
+		ms, err = l.awaitNumber(tab, promptTime)
+	}
+	if err == nil {
+		err = more(tab)
+	}
+	return ms, err
+}
+
+func (l *lab) pageBytes(tab context.Context) (float64, error) {
+	if _, err := l.awaitNumber(tab, chooseWebGL); err != nil {
+		return 0, err
+	}
+	return l.awaitNumber(tab, loadedBytes)
 }
 
 // awaitNumber waits for a script to give something other than 0.

@@ -43,12 +43,11 @@ func (l *lab) raceLinks(script string, rounds int, on func(*link) trial) (ours, 
 	if err := cmp.Or(err, l.startOurs("linked", "sh", "-c", script)); err != nil {
 		return 0, 0, err
 	}
-	port, err := freePort()
-	server := l.command("ttyd", "--interface", "127.0.0.1", "--port", port, "--ping-interval", "600", "--writable", "sh", "-c", script)
-	if err := cmp.Or(err, server.Start()); err != nil {
+	port, stop, err := l.startTtyd("sh", "-c", script)
+	if err != nil {
 		return 0, 0, err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	defer stop()
 	own, peer := &link{lab: l}, &link{lab: l, prefix: "0"}
 	if own.conn, _, err = socket.Dial(l.ctx, base+"/pty/linked/connect", nil); err != nil {
 		return 0, 0, err
@@ -66,6 +65,13 @@ func (l *lab) raceLinks(script string, rounds int, on func(*link) trial) (ours, 
 		return 0, 0, err
 	}
 	return medians[0], medians[1], nil
+}
+
+// startTtyd returns before it listens.
+func (l *lab) startTtyd(args ...string) (port string, stop func(), err error) {
+	port, err = freePort()
+	server := l.command("ttyd", append([]string{"--interface", "127.0.0.1", "--port", port, "--ping-interval", "600", "--writable"}, args...)...)
+	return port, func() { _, _ = server.Process.Kill(), server.Wait() }, cmp.Or(err, server.Start())
 }
 
 func freePort() (string, error) {
