@@ -160,7 +160,7 @@ func TestRotationClosesWhatTheOldTokenOpened(t *testing.T) {
 			request, err := http.NewRequestWithContext(ctx, "GET", base+path, nil)
 			u.must(err)
 			request.Header = header
-			reply, err := http.DefaultClient.Do(request)
+			reply, err := http.DefaultClient.Do(request) //nolint:bodyclose // it is deferred
 			u.must(err)
 			defer reply.Body.Close()
 			equal(t, path, reply.StatusCode, 200)
