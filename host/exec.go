@@ -44,6 +44,7 @@ type execution struct {
 	result    registry.CommandResult
 	onFinish  func()
 	finished  bool
+	atPrompt  bool // it has ended without a mark, so the cursor's line is no output
 	shellGone bool
 }
 
@@ -197,12 +198,16 @@ func (e *execution) finish(code *int, timedOut bool) {
 	e.finished = true
 	e.result.ExitCode, e.result.TimedOut = code, timedOut
 	e.result.EndedAt, e.result.ToLine = time.Now().UnixMilli(), e.screen.CursorLine()
-	if e.result.LastLineBytes = len(e.screen.BeforeCursor()); e.result.LastLineBytes > 0 {
+	if last := len(e.screen.BeforeCursor()); last > 0 && !e.atPrompt {
+		e.result.LastLineBytes = last
 		e.result.ToLine++
 	}
 	if e.recorder != nil {
 		e.unwatch()
 		above, rest := e.recorder.Screen(e.screen, e.screen.CursorLine())
+		if e.atPrompt {
+			rest = ""
+		}
 		if e.output.Add([]byte(above + rest)); timedOut && e.screen.Modes().AltScreen {
 			e.output.Add([]byte(e.screen.ScreenText()))
 		}
@@ -267,6 +272,7 @@ func (e *execution) endAtPrompt(ctx context.Context) {
 	defer cancel()
 	_, _ = e.await(ctx, func(m moment) bool { // a command that goes on is awaited as before
 		if e.shell.exec == e && e.unmarkedPrompt(m) && e.prober.ForegroundGroup() == e.group && e.looksLikePrompt() {
+			e.atPrompt = true
 			e.release(new(128 + int(syscall.SIGINT)))
 		}
 		return e.shell.exec != e

@@ -60,7 +60,7 @@ func (e *execution) freshPrompt() bool {
 	e.drain()
 	strokes, typing := e.keyboard.activity()
 	e.group, e.script.Kind, e.script.Hooked = e.child, e.shell.kind, true
-	return !typing && !e.exited() && e.markedPrompt(strokes) && strings.Join(procs.Args(e.child), " ") == e.shell.command
+	return !typing && !e.exited() && !e.shell.continues() && e.markedPrompt(strokes) && strings.Join(procs.Args(e.child), " ") == e.shell.command
 }
 
 // awaitFirstPrompt gives a new shell a moment to mark its prompt. Probing meanwhile would only slow it down.
@@ -110,7 +110,7 @@ func (e *execution) obstacle(m moment) (what string, passing bool) {
 		}
 		s.knownPrompt = strings.TrimSpace(h.atCursor())
 		return "", false
-	case s.phase == continuation:
+	case s.continues():
 		return "the shell waits for the rest of a command (Ctrl-C drops it)", false
 	case s.phase == atPrompt && m.ready != ready.Busy && (m.ready != ready.Unknown || m.quiet > promptQuiet):
 		return "", false

@@ -40,6 +40,7 @@ type shellState struct {
 	unfinished string // the output that stands before it, on its first line
 	givenTitle string
 	unsent     bool // keys were typed since the prompt came, and the last of them ended no line
+	entered    bool // the last of them was Enter, and no command has begun
 	rejected   bool // the shell itself has kept a line at its prompt
 	// Without hooks, these two help to recognise the prompt.
 	knownPrompt string
@@ -78,7 +79,7 @@ func (h *Host) heard(code int, payload []byte) {
 		h.heardMark(strings.Split(string(payload), ";"))
 	case shell.MarkCode:
 		if string(payload) == shell.RejectedMark {
-			h.shell.rejected = true
+			h.shell.rejected, h.shell.entered = true, false
 		} else if h.shell.exec != nil {
 			h.shell.exec.heard(string(payload))
 		}
@@ -92,7 +93,7 @@ func (h *Host) heardMark(fields []string) {
 		if s.phase, s.promptLine = prompting, h.screen.CursorLine(); len(fields) > 1 && fields[1] == "k=s" {
 			s.phase = continuation
 		}
-		s.unfinished, s.unsent = h.screen.BeforeCursor(), false
+		s.unfinished, s.unsent, s.entered = h.screen.BeforeCursor(), false, false
 		if col, _ := h.screen.Cursor(); col == 0 && s.unfinished != "" { // zsh and fish wrap to a fresh row, then cut it loose
 			s.promptLine, s.unfinished = s.promptLine+1, ""
 		}
@@ -105,7 +106,7 @@ func (h *Host) heardMark(fields []string) {
 		if s.phase != inCommand {
 			h.note(wire.Event{Type: wire.EventCommandStart})
 		}
-		s.phase = inCommand
+		s.phase, s.entered = inCommand, false
 		for _, w := range h.watchers {
 			if begins := w.commandBegins; begins != nil {
 				w.commandBegins = nil
@@ -136,7 +137,9 @@ func (h *Host) heardMark(fields []string) {
 // typed notes keys that are on their way to the shell. The caller holds mu.
 func (s *shellState) typed(keys []byte) {
 	if len(keys) > 0 {
-		s.unsent, s.rejected = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03"), false
+		last := keys[len(keys)-1]
+		s.entered, s.rejected = last == '\r' || last == '\n', false
+		s.unsent = !s.entered && last != 0x03
 	}
 	if s.exec != nil && !s.exec.script.Hooked && bytes.IndexByte(keys, 0x03) >= 0 {
 		select {
@@ -144,6 +147,13 @@ func (s *shellState) typed(keys []byte) {
 		default:
 		}
 	}
+}
+
+func (s *shellState) atFishPrompt() bool { return s.kind == shell.Fish && s.phase == atPrompt }
+
+// continues says whether the shell wants more of a command. Fish has no mark for that, and just stays at its prompt.
+func (s *shellState) continues() bool {
+	return s.phase == continuation || s.atFishPrompt() && s.entered
 }
 
 // markedPrompt says whether the shell has drawn its prompt, and nothing was typed since. The caller holds mu.

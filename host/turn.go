@@ -28,6 +28,8 @@ const (
 	maxCommandKeys = 2
 )
 
+const noPrompt = -1
+
 var errAbandoned = &wire.Error{Code: wire.CodeBusy, Message: "the turn's caller hung up"}
 
 // errBlocked keeps a turn's Enter from approving what an agent has asked.
@@ -50,6 +52,7 @@ type turn struct {
 	typed        bool
 	opening      string // the prompt that stood before typing
 	echoLine     int64  // where the current step's input ends
+	stepPrompt   int64  // where its shell's prompt begins, until a command does
 	fromScreen   bool   // the step began on the alternate screen
 	recorder     *text.Recorder
 	unwatch      func()
@@ -151,7 +154,8 @@ func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
 	}
 	editor := t.prober.Line().Editor
 	slowToType := editor && !modes.AltScreen && len(whole) > maxTypedBytes
-	if modes.BracketedPaste && !typing.TakesOneLine(t.opening) && (slowToType || toAgent && whole != "" || strings.ContainsAny(whole, "\n\t")) {
+	wantsPaste := slowToType || toAgent && whole != "" || strings.ContainsAny(whole, "\n\t")
+	if wantsPaste && modes.BracketedPaste && !typing.TakesOneLine(t.prober.ForegroundProgram(), t.opening) {
 		t.pasted = true
 		return []string{typing.Paste(whole)}, mayLeaveBlockOpen
 	}
@@ -161,98 +165,6 @@ func (t *turn) plan() (steps []string, mayLeaveBlockOpen bool) {
 		}
 	}
 	return steps, mayLeaveBlockOpen
-}
-
-// step types keys, notes where their echo ends, and presses Enter.
-func (t *turn) step(ctx context.Context, keys string) error {
-	// Typing outlasts the turn's timeout, since half a line must not be left behind.
-	typingCtx := t.keyboard.context()
-	if err := t.keyboard.hands.enter(ctx); err != nil {
-		return err
-	}
-	defer t.keyboard.hands.leave()
-
-	var changes *text.Recorder
-	t.locked(func() {
-		if t.typed {
-			t.closeStep(true)
-		}
-		t.typed, t.fromScreen = true, t.screen.Modes().AltScreen
-		changes = text.RecordChanges(t.screen, t.add)
-	})
-	line := t.prober.Line()
-	seen, taken, err := t.typeText(ctx, typingCtx, keys, line)
-	if err != nil {
-		return err
-	}
-	echoed := (seen || line.Editor || line.Canonical && line.Echo) && !t.fromScreen && !taken
-	t.locked(func() {
-		t.echoLine, t.recorder = t.screen.CursorLine(), changes
-		if echoed {
-			t.recorder = text.RecordBelow(t.echoLine+1, t.add)
-		}
-		t.recorder.CatchUp(t.screen)
-		w := &watcher{row: t.recorder.Row}
-		if t.until != nil {
-			w.look = t.search
-		}
-		if t.pasted && line.Editor {
-			w.accepted = t.skipRedraw
-		}
-		if echoed {
-			w.commandBegins = t.followShrunkPrompt
-		}
-		if taken {
-			t.opening = "" // it has gone with its reader
-		}
-		t.unwatch = t.watch(w)
-	})
-	if taken { // Enter would go to whatever reads next
-		return nil
-	}
-	return t.typeKeys(typingCtx, t.enterKey())
-}
-
-// typeText types keys and waits until Enter may follow. seen is true if they have shown at the cursor,
-// and taken if they have ended a program that reads key by key, such as a pager.
-func (t *turn) typeText(ctx, typingCtx context.Context, keys string, line ready.Line) (seen, taken bool, err error) {
-	if keys == "" {
-		return false, false, nil
-	}
-	group := t.prober.ForegroundGroup()
-	if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
-		return false, false, err
-	}
-	if err := t.pauseBeforeEnter(typingCtx); err != nil {
-		return false, false, err
-	}
-	mayBeCommand := len(keys) <= maxCommandKeys && !line.Canonical && (!line.Editor || t.fromScreen)
-	// A timeout here is met by the next wait, after Enter.
-	m, _ := t.await(ctx, func(m moment) bool {
-		seen = seen || m.ready != ready.Busy && typing.Echoed(t.screen.BeforeCursor(), keys)
-		if mayBeCommand {
-			taken = t.fromScreen && !t.screen.Modes().AltScreen || t.prober.Line() != line || t.prober.ForegroundGroup() != group
-			if taken || m.ready == ready.Busy && m.quiet < stallLimit && !m.agentWorks {
-				return taken
-			}
-		}
-		return m.ready == ready.Prompt || m.agentWorks || (seen || m.quiet > echoQuiet || line.Canonical) && !t.prober.InputPending()
-	})
-	if m.blocked {
-		err = errBlocked
-	}
-	return seen, taken, err
-}
-
-// typeWithin types keys, and gives up at the turn's timeout only if the program has stopped reading.
-func (t *turn) typeWithin(turnCtx, typingCtx context.Context, keys string) error {
-	ctx, cancel := context.WithCancelCause(typingCtx)
-	defer cancel(nil)
-	defer context.AfterFunc(turnCtx, func() {
-		time.Sleep(interruptGrace)
-		cancel(context.DeadlineExceeded)
-	})()
-	return t.typeKeys(ctx, []byte(keys))
 }
 
 func (t *turn) interrupt() {

@@ -34,7 +34,23 @@ func (t *turn) skipRedraw() {
 
 // followShrunkPrompt keeps the first lines of output where a prompt gives up rows at Enter, as transient ones do.
 func (t *turn) followShrunkPrompt() {
-	if line := t.acceptedLine(); line < t.echoLine && !t.screen.Modes().AltScreen {
+	t.stepPrompt = noPrompt
+	t.raiseEcho(t.acceptedLine())
+}
+
+// findShrunkPrompt does that by the echo, for a line that has begun no command, as one with a syntax error.
+func (t *turn) findShrunkPrompt() {
+	echo, typed := t.echoLine, strings.Join(typing.Lines(string(t.request.Bytes())), "\n")
+	t.screen.Primary(text.Join(func(number int64, line string) {
+		if number >= t.stepPrompt && number <= t.echoLine && typing.Echoed(line, typed) {
+			echo = number
+		}
+	}))
+	t.raiseEcho(echo)
+}
+
+func (t *turn) raiseEcho(line int64) {
+	if line < t.echoLine && !t.screen.Modes().AltScreen {
 		t.echoLine, *t.recorder = line, *text.RecordBelow(line+1, t.add)
 	}
 }
@@ -70,6 +86,9 @@ func (t *turn) closeStep(atPrompt bool) (prompt string) {
 		return ""
 	}
 	t.unwatch()
+	if t.stepPrompt != noPrompt {
+		t.findShrunkPrompt()
+	}
 	cursor := t.screen.CursorLine()
 	split := cursor
 	// A shell's mark says where the prompt begins, even if that is some lines up or after a blank.

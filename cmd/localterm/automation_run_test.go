@@ -17,7 +17,7 @@ func TestAutomationExitCodesInEachShell(t *testing.T) {
 		t.Run(shell, func(t *testing.T) {
 			u := shellUser(t, shell)
 			for _, rc := range []string{".profile", ".zshrc", ".config/fish/config.fish"} {
-				u.write(rc, "cd /")
+				u.write(rc, "cd /\n"+map[string]string{".zshrc": "chpwd() { echo moved; }"}[rc])
 			}
 			u.serve()
 			run := func(command string, more ...string) automationRun {

@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -43,12 +44,39 @@ func TestExecGetsPastAnAliasAndNamesAFunction(t *testing.T) {
 func TestALineThatFishRefusesIsNotJoinedToTheNext(t *testing.T) {
 	u := shellUser(t, "fish")
 	id := u.newShell()
-	for _, refused := range []string{"echo $?", "cat <<END\none\nEND"} {
+	for _, refused := range []string{"echo $?", "cat <<END\none\nEND", "echo one\necho )"} {
 		contains(t, refused, u.turn(id, refused).Output, "fish: ")
 		equal(t, "the next turn", u.turn(id, "echo ok").Output, "ok")
 		u.turn(id, refused)
 		u.execGives(id, "echo ok", "ok", 0)
 	}
+}
+
+func TestExecCompletesNoUnfinishedCommand(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		t.Run(shell, func(t *testing.T) {
+			u := shellUser(t, shell)
+			u.write(".zshrc", "")
+			id := u.newShell()
+			u.turn(id, "")
+			u.execGives(id, "echo free", "free", 0)
+			u.turn(id, `touch unfinished \`)
+			u.fails(1, "the rest of a command", "session", "exec", id, "echo mine")
+			u.ok("session", "press", id, "Ctrl-C")
+			u.execGives(id, "test -e unfinished", "", 1)
+		})
+	}
+}
+
+func TestAnInterruptedExecHasNoPromptInItsOutput(t *testing.T) {
+	u := shellUser(t, "dash")
+	id := u.newShell()
+	running := u.background("session", "exec", id, "--json", `sh -c 'echo $((6*7001)); exec sleep 600'`)
+	u.awaitText(id, "42006")
+	u.ok("session", "press", id, "Ctrl-C")
+	result := decode[execResult](u, running.line())
+	equal(t, "result", fmt.Sprint(exitCode(result.ExitCode), " ", result.Output), "130 42006\n^C")
 }
 
 func TestAKeyThatEndsItsReaderGetsNoEnter(t *testing.T) {
@@ -62,5 +90,8 @@ func TestAKeyThatEndsItsReaderGetsNoEnter(t *testing.T) {
 		u.turn(id, c.key)
 		equal(t, "the answer after "+c.reader, u.turn(id, "mine").Output, "got=mine")
 	}
+	u.turn(id, `read -n1 -p "first$((1))? " a; echo; read -n1 -p 'second? ' b; echo; echo got=$a$b`, "--until", "first1")
+	u.turn(id, "y")
+	contains(t, "two questions", u.turn(id, "n").Output, "got=yn")
 	equal(t, "empty answers", strings.Count(u.ok("tail", id), "got=\n"), 0)
 }

@@ -110,6 +110,28 @@ func TestTurnsOfRealPrograms(t *testing.T) {
 	}
 }
 
+func TestSQLiteIsKnownByAnotherPromptToo(t *testing.T) {
+	u := newUser(t)
+	id := u.start("--", testkit.Need(t, "sqlite3"), "-cmd", ".prompt 'db: '")
+	equal(t, "output", u.turn(id, ".mode csv\nselect 1, 2;").Output, "1,2")
+}
+
+func TestTurnsOfIPython(t *testing.T) {
+	u := newUser(t)
+	id := u.start(testkit.Need(t, "/usr/bin/ipython3"))
+	for _, e := range []exchange{{"for i in range(2):\n    print(i)", "0\n1"}, {"6 * 7", "Out[2]: 42"}} {
+		equal(t, e.text, strings.TrimSpace(u.turn(id, e.text).Output), e.output)
+	}
+}
+
+func TestTurnOfAMultiplexer(t *testing.T) {
+	u := newUser(t)
+	tmux := []string{testkit.Need(t, "tmux"), "-S", "tmux.sock", "-f", "/dev/null"}
+	u.Cleanup(func() { u.finish(u.command(tmux[0], append(tmux[1:], "kill-server")...)) })
+	id := u.start(slices.Concat([]string{"--"}, tmux, []string{"new", "sh"})...)
+	equal(t, "reason", u.turn(id, "echo $((6*7001))", "--until", "42006").Reason, "matched")
+}
+
 func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {
 	u := newUser(t)
 	u.write("notes", "first\nsecond\n")

@@ -181,7 +181,7 @@ func TestAPromptThatShrinksAtEnterCostsNoOutput(t *testing.T) {
 	u := shellUser(t, "zsh")
 	u.write(".zshrc", `precmd() { PROMPT=$'one\ntwo\n> ' }; zle-line-finish() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish`)
 	id := u.newShell("--rows", "10")
-	for _, e := range []exchange{{"echo hi", "hi"}, {"seq 3", "1\n2\n3"}, {"seq 30", numbered("%d", 30)}, {"echo a\necho b", "a\nb"}, {"true", ""}} {
+	for _, e := range []exchange{{"echo hi", "hi"}, {"seq 3", "1\n2\n3"}, {"seq 30", numbered("%d", 30)}, {"echo a\necho b", "a\nb"}, {"true", ""}, {"echo )", "zsh: parse error near `)'"}} {
 		equal(t, e.text, u.turn(id, e.text).Output, e.output)
 	}
 	equal(t, "reason", u.turn(id, "echo ready; cat", "--until", "ready").Reason, "matched")

@@ -5,6 +5,7 @@ package ready
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -57,10 +58,30 @@ func (p *Prober) Probe() State {
 	// asleep dealt with everything typed so far.
 	pending := p.InputPending()
 	state := p.foregroundState()
+	if state == Busy && p.isLent() {
+		return Unknown
+	}
 	if state != Unknown && state != Busy && (pending || p.InputPending()) {
 		return Busy
 	}
 	return state
+}
+
+// isLent says whether a multiplexer's client has handed the terminal to its server, which the probe does not see.
+func (p *Prober) isLent() bool {
+	if line := p.Line(); line.Canonical || line.Echo {
+		return false
+	}
+	name := p.ForegroundProgram()
+	return name == "tmux" || name == "screen"
+}
+
+// ForegroundProgram is the file name of the foreground group's leader, or "".
+func (p *Prober) ForegroundProgram() string {
+	if args := procs.Args(p.ForegroundGroup()); len(args) > 0 {
+		return filepath.Base(args[0])
+	}
+	return ""
 }
 
 // InputPending reports whether there is input that the program could read now

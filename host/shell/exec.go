@@ -76,7 +76,9 @@ func (s Script) Write() error {
 	if dir := s.Kind.Quote(s.Cwd); s.Cwd != "" && s.Kind == Csh {
 		run = "cd " + dir + " && " + run
 	} else if s.Cwd != "" {
-		run = fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s && %[3]s`, s.builtin(), dir, run)
+		// What the user's hooks print at the first try is no output. The second says why the first has failed.
+		enter := fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s`, s.builtin(), dir)
+		before, run = before+enter+" || "+s.builtin()+"true\n", enter+" && "+run
 	}
 	if s.Hooked {
 		before += s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings()

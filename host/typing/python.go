@@ -6,11 +6,15 @@ import (
 	"unicode"
 )
 
-// IsPythonPrompt says whether prompt is where Python takes a new statement.
-func IsPythonPrompt(prompt string) bool { return strings.HasSuffix(prompt, ">>>") }
+// IsPythonPrompt says whether prompt is where Python or IPython takes a new statement.
+func IsPythonPrompt(prompt string) bool {
+	return strings.HasSuffix(prompt, ">>>") || strings.HasPrefix(prompt, "In [") && strings.HasSuffix(prompt, "]:")
+}
 
 // IsPythonContinuation says whether prompt is where Python wants more of a statement.
-func IsPythonContinuation(prompt string) bool { return prompt == "..." }
+func IsPythonContinuation(prompt string) bool {
+	return prompt == "..." || strings.TrimSpace(prompt) == "...:"
+}
 
 // PythonLines rewrites source as it stands in a file into lines for Python's line-by-line REPL,
 // where an empty line ends a block and nothing else does. complete is false if the last statement

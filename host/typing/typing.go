@@ -24,9 +24,10 @@ func Lines(text string) []string {
 	return strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r", "\n"), "\n"), "\n")
 }
 
-// TakesOneLine says whether the program at this prompt would read a paste of several lines as one command.
-func TakesOneLine(prompt string) bool {
-	return slices.ContainsFunc([]string{"(gdb)", "(Pdb)", "sqlite>"}, func(known string) bool { return strings.HasSuffix(prompt, known) })
+// TakesOneLine says whether a program, or whatever shows this prompt, would read a paste of several lines as one command.
+func TakesOneLine(program, prompt string) bool {
+	return program == "sqlite3" || program == "psql" ||
+		slices.ContainsFunc([]string{"(gdb)", "(Pdb)", "sqlite>"}, func(known string) bool { return strings.HasSuffix(prompt, known) })
 }
 
 // IsNodeREPL says whether a command line is node with no program of its own. That reads lines, though to the kernel it looks like any event loop.
