@@ -71,11 +71,11 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 	}
 	defer h.keyboard.hands.leave()
 
+	if request.Person {
+		h.locked(func() { h.personTyped(data, request.Enter || request.Secret) })
+	}
 	if request.Secret {
 		return h.typeSecret(ctx, data)
-	}
-	if request.Person {
-		h.locked(func() { h.personTyped(data, request.Enter) })
 	}
 	text := string(data)
 	if request.Paste || request.Enter && typing.HasSeveralLines(text) {

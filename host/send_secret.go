@@ -21,7 +21,7 @@ func (h *Host) typeSecret(ctx context.Context, value []byte) error {
 	// The moment itself is busy for as long as this call holds the keyboard.
 	asking := func(moment) bool { return h.prober.Line().Password() && h.prober.Probe() != ready.Busy }
 	if _, err := h.await(patience, asking); err != nil {
-		return wire.Errorf(wire.CodeBusy, "nothing was typed: the program is not asking for a password with echo off, so the secret could show (see `localterm tail`)")
+		return wire.Errorf(wire.CodeBusy, "nothing was typed: the program is not asking for a password with echo off, so the secret could show")
 	}
 	return h.typeKeys(ctx, []byte(line+"\r"))
 }

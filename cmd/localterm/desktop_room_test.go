@@ -87,6 +87,11 @@ func TestControlRoomAutomations(t *testing.T) {
 	d.shows("td", "KEY")
 	equal(t, "the secret", u.ok("secret", "get", "key"), "hidden-value")
 	d.review("secrets")
+	d.activate("New secret")
+	d.fillIn("Name", "key", "Variable", "OTHER", "Value", "another")
+	d.activate("Save")
+	d.shows(".sheet .problem", "already")
+	d.activate("Cancel")
 
 	d.activate("Automations")
 	d.shows(".empty", "No automations")

@@ -68,4 +68,12 @@ func TestGatewayViewInTheControlRoom(t *testing.T) {
 	d.shows(".asking", "Allow?")
 	contains(t, "the link to its terminal", d.eval(`$(".chip a").href`), "/?sid="+id)
 	d.review("agents")
+
+	d.fillIn("Instruction", "half a thought")
+	d.activate("Sessions", "Agents")
+	d.until(`$(".fleet textarea")?.value == "half a thought"`)
+	d.tap(".fleet summary")
+	d.fillIn("Name", "Second", "Directory", d.jobFolder())
+	d.activate("Add workspace")
+	d.shows(".workspace[aria-current]", "Second")
 }

@@ -108,6 +108,43 @@ func TestPhoneWatchesMessagesTypesAndKills(t *testing.T) {
 	p.shows("#rows", "7 characters")
 }
 
+func TestPhoneSendsNothingAheadOfItsTextOrToTheWrongReader(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	id := u.script(`printf 'Delete all? '; read a; echo "answer=$a."; read b; echo "command=$b."
+		stty -echo; printf 'Password: '; sh -c 'echo $$ >asker; read c'; stty echo; echo gave up; exec cat`)
+	p := u.openPhone(u.base() + "/?sid=" + id) // as a notification links it
+	p.shows("#rows", "Delete all?")
+	equal(t, "columns", u.status(id).Cols, 120)
+	p.tap(typeTab, "#line")
+	p.enter("n")
+	p.tap("[data-key=Enter]")
+	p.shows("#rows", "answer=n.")
+
+	p.enter("wc ")
+	p.eval(`((data) => (data.items.add(new File(["x"], "a.txt")), $("#file").files = data.files, $("#file").dispatchEvent(new Event("change"))))(new DataTransfer())`)
+	p.until(`$("#line").value.includes("a.txt")`)
+	p.tap("#send-line")
+	p.shows("#rows", "command=wc /")
+
+	p.shows("#state", "password")
+	p.tap("#secret")
+	p.enter("hunter2")
+	u.must(syscall.Kill(u.awaitPID("asker"), syscall.SIGKILL))
+	p.shows("#rows", "gave up")
+	p.tap("#send-line")
+	p.shows("#trouble", "not asking for a password")
+	equal(t, "the password on the screen", strings.Contains(u.ok("tail", id), "hunter2"), false)
+}
+
+func TestPhoneShowsAnAgentsWholeQuestion(t *testing.T) {
+	u := newUser(t).withV1Agent()
+	id := u.ok("spawn", "--agent", "fake", "--prompt", "ask")
+	p := u.openPhone(u.base() + "/view/" + u.status(id).Token)
+	p.shows("#question", "Allow?")
+	p.shoot("question")
+}
+
 func TestPhoneTypesEachKeyOnceAndNoticesSilence(t *testing.T) {
 	u := newUser(t)
 	base := u.serve()

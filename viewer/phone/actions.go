@@ -25,7 +25,9 @@ type deed struct {
 	Text  string `json:"text"`
 	Enter bool   `json:"enter"`
 	Paste bool   `json:"paste"`
-	Press string `json:"press"` // a key's name, in place of the three above
+	// Secret types Text and Enter at a password prompt, and is refused anywhere else.
+	Secret bool   `json:"secret"`
+	Press  string `json:"press"` // a key's name, in place of the four above
 }
 
 func readDeed(w http.ResponseWriter, r *http.Request) (d deed, err error) {
@@ -53,7 +55,7 @@ func serveInput(w http.ResponseWriter, r *http.Request, v visit) error {
 		reply.Queued, err = v.session.PressAsPerson(r.Context(), d.Press, d.Key)
 	} else {
 		input := wire.Input{Text: d.Text, Key: d.Key}
-		reply.Queued, err = v.session.Send(r.Context(), wire.SendRequest{Input: input, Enter: d.Enter, Paste: d.Paste, Person: true})
+		reply.Queued, err = v.session.Send(r.Context(), wire.SendRequest{Input: input, Enter: d.Enter, Paste: d.Paste, Secret: d.Secret, Person: true})
 	}
 	if err == nil {
 		writeJSON(w, http.StatusOK, reply)

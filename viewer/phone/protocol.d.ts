@@ -74,5 +74,6 @@ interface Deed {
   text?: string;
   enter?: boolean;
   paste?: boolean;
+  secret?: boolean;
   press?: string;
 }

@@ -1,4 +1,4 @@
-import { tabOf } from "./api";
+import { get, tabOf } from "./api";
 import { followAppearance } from "./appearance";
 import { h } from "./dom";
 import { followEvents, onEvent } from "./events";
@@ -19,9 +19,18 @@ function announceRuns() {
   });
 }
 
+/** A terminal on a phone would shrink the session to its own width. */
+async function phonePageFor(query: URLSearchParams) {
+  const sid = query.get("sid");
+  if (!sid) return query.size ? undefined : "/sessions";
+  const links = get<{ view_url: string }>(`/sessions/${encodeURIComponent(sid)}/urls`);
+  return links.then(({ view_url: url }) => new URL(url).pathname, () => "/sessions");
+}
+
 async function main() {
   const query = new URLSearchParams(location.search);
-  if (!query.size && matchMedia("(pointer: coarse) and (max-width: 700px)").matches) return location.replace("/sessions");
+  const forPhone = matchMedia("(pointer: coarse) and (max-width: 700px)").matches && (await phonePageFor(query));
+  if (forPhone) return location.replace(forPhone);
   const room = query.get("room");
   const session = room === null && findSession(query);
   const dressed = followAppearance();

@@ -9,7 +9,6 @@ const NAMED_KEY = /^(?:Arrow)?(Up|Down|Left|Right|Enter|Tab|Backspace|Escape|Del
 /**
  * @param {import("./outbox.js").Outbox} outbox
  * @param {() => void} onTyped
- * @returns {(asked: boolean) => void} to be told whether the program asks for a password
  */
 export function setUpKeyboard(outbox, onTyped) {
   const line = typed("line", HTMLTextAreaElement);
@@ -41,11 +40,11 @@ export function setUpKeyboard(outbox, onTyped) {
   }
 
   function submit() {
-    send({ text: take(secret.hidden ? line : secret), enter: true });
+    send(secret.hidden ? { text: take(line), enter: true } : { text: take(secret), secret: true });
     showField();
   }
 
-  // A half-typed password stays masked even if the program stops asking.
+  // A half-typed password stays masked even if the program stops asking, and the host then refuses it.
   function showField() {
     const masked = passwordAsked || secret.value !== "";
     const [field, other] = masked ? [secret, line] : [line, secret];
@@ -111,6 +110,7 @@ export function setUpKeyboard(outbox, onTyped) {
   onTap(byId("send-line"), submit);
 
   onTap(byId("live"), () => {
+    if (live) takeTyped(); // what an input method has not confirmed
     live = !live;
     byId("live").ariaPressed = String(live);
     if (live) draft = take(line);
@@ -125,7 +125,11 @@ export function setUpKeyboard(outbox, onTyped) {
     // The shell can only complete what it has been given.
     if (name === "Tab" && line.value && !line.hidden) send({ text: take(line) });
     const press = withModifiers(name);
-    send({ press });
+    if (press === "Ctrl-c") secret.value = "";
+    // A bare Enter ahead of an answer that waits in the box would choose the default.
+    if (press === "Enter" && (secret.hidden ? line : secret).value) submit();
+    else send({ press });
+    showField();
     return press;
   }
 
@@ -160,8 +164,17 @@ export function setUpKeyboard(outbox, onTyped) {
   }
 
   showField();
-  return (asked) => {
-    passwordAsked = asked;
-    showField();
+  return {
+    /** @param {boolean} asked */
+    setPasswordAsked(asked) {
+      passwordAsked = asked;
+      showField();
+    },
+    /** Types text, or adds it to the command that is being composed. @param {string} text */
+    insert(text) {
+      if (live || !line.value) return send({ text, paste: true });
+      line.setRangeText(text, line.selectionStart, line.selectionEnd, "end");
+      fitHeight(line);
+    },
   };
 }

@@ -17,8 +17,8 @@ const app = byId("app");
 const typing = new Outbox(`${location.pathname}/input`, TYPING_FRESH_MS, showTrouble);
 const notes = new Outbox(`${location.pathname}/message`, Infinity, showTrouble);
 const chat = new Chat(notes);
-const setPasswordAsked = setUpKeyboard(typing, jumpToNewest);
-setUpUpload(typing);
+const { setPasswordAsked, insert } = setUpKeyboard(typing, jumpToNewest);
+setUpUpload(insert);
 
 /** @type {Session | undefined} */
 let session;
@@ -32,7 +32,8 @@ function showSession(now) {
   document.title = `${now.heading} · ${now.words}`;
   byId("name").textContent = now.heading;
   byId("detail").textContent = now.detail;
-  byId("title").textContent = now.question ?? now.title;
+  byId("title").textContent = now.title;
+  say(byId("question"), now.question ?? "");
   byId("state").textContent = now.words;
   byId("state").dataset.kind = now.kind;
   byId("kill").hidden = ended || !now.control;

@@ -12,8 +12,8 @@ async function store(file) {
   return answer.quoted;
 }
 
-/** @param {import("./outbox.js").Outbox} outbox */
-export function setUpUpload(outbox) {
+/** @param {(text: string) => void} insert */
+export function setUpUpload(insert) {
   const picker = typed("file", HTMLInputElement);
   const progress = byId("uploading");
 
@@ -22,7 +22,7 @@ export function setUpUpload(outbox) {
     try {
       for (const file of files) {
         say(progress, `Sending ${file.name}…`);
-        outbox.add({ text: `${await store(file)} `, paste: true });
+        insert(`${await store(file)} `);
       }
       say(progress, "");
     } catch (error) {

@@ -29,20 +29,31 @@ export const reasonOf = (error) => (error instanceof TypeError ? "localterm does
 /** @type {Record<string, [kind: string, words: string]>} */
 const states = { Idle: ["waiting", "idle"], Working: ["working", "working"], InputNeeded: ["question", "needs you"], Done: ["waiting", "done"], Stalled: ["failed", "stalled"] };
 
+/** @param {string} colour @param {string} words */
+function badge(colour, words) {
+  const dot = make("span", { className: "state" });
+  dot.dataset.kind = colour;
+  return make("span", { className: "badge" }, dot, words);
+}
+
 /** @param {Terminal} terminal */
 function stateBadge({ kind, state }) {
   const [colour, words] = states[String(state)] ?? ["", kind === "Shell" || state ? "" : "starting"];
-  const dot = make("span", { className: "state" });
-  dot.dataset.kind = colour;
-  return make("span", { className: "badge" }, dot, [kind === "Shell" ? "shell" : kind.Agent, words].filter(Boolean).join(" · "));
+  return badge(colour, [kind === "Shell" ? "shell" : kind.Agent, words].filter(Boolean).join(" · "));
 }
+
+const HOLD_MS = 86_400_000;
+
+/** @type {Map<string, string>} What was typed for workspaces that are not shown. It outlasts the view. */
+const drafts = new Map();
 
 export class Fleet {
   /** @type {Map<string, Workspace>} */ workspaces = new Map();
   /** @type {Map<number, Terminal>} */ terminals = new Map();
-  /** @type {Map<string, string>} what was typed for workspaces that are not shown */ drafts = new Map();
   /** @type {Map<string, string>} the last output of agents that have ended */ endings = new Map();
   chosen = "";
+  /** The name of the workspace that was last added here, which is chosen when it comes. */
+  awaited = "";
 
   problem = make("p", { className: "problem", role: "alert" });
   offline = make("p", { className: "problem", role: "status" });
@@ -69,6 +80,7 @@ export class Fleet {
     this.client = client;
     this.linkTo = linkTo;
     this.nothing.hidden = true;
+    client.signal.addEventListener("abort", () => drafts.set(this.chosen, this.text.value));
     this.text.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
@@ -103,8 +115,9 @@ export class Fleet {
       this.terminals = new Map(Snapshot.terminals.map((terminal) => [terminal.terminal_id, terminal]));
       this.offline.textContent = Snapshot.warnings.join(" ");
     }
+    const isAwaited = WorkspaceUpserted?.name === this.awaited && !this.workspaces.has(WorkspaceUpserted.key);
     if (WorkspaceUpserted) this.workspaces.set(WorkspaceUpserted.key, WorkspaceUpserted);
-    if (WorkspaceRemoved) for (const map of [this.workspaces, this.drafts, this.endings]) map.delete(WorkspaceRemoved.key);
+    if (WorkspaceRemoved) for (const map of [this.workspaces, drafts, this.endings]) map.delete(WorkspaceRemoved.key);
     if (TerminalSpawned) this.terminals.set(TerminalSpawned.terminal_id, TerminalSpawned);
     if (AgentState) Object.assign(this.terminals.get(AgentState.terminal_id) ?? {}, AgentState);
     if (TerminalExited) {
@@ -120,15 +133,16 @@ export class Fleet {
       const recent = [...new Set([SnippetDelivered.snippet_key, ...sentTo.recent_snippets])];
       Object.assign(sentTo, { recent_snippets: recent, snippet_count: sentTo.snippet_count + 1 });
     }
-    if (this.workspaces.has(this.chosen)) this.draw();
+    if (isAwaited) this.choose(WorkspaceUpserted.key);
+    else if (this.workspaces.has(this.chosen)) this.draw();
     else this.choose([...this.workspaces.keys()][0] ?? "");
   }
 
   /** @param {string} key */
   choose(key) {
-    this.drafts.set(this.chosen, this.text.value);
+    drafts.set(this.chosen, this.text.value);
     this.chosen = key;
-    this.text.value = this.drafts.get(key) ?? "";
+    this.text.value = drafts.get(key) ?? "";
     this.output.textContent = this.delivery.textContent = "";
     this.draw();
     void this.readOutput();
@@ -152,15 +166,16 @@ export class Fleet {
       ? terminals.map((terminal) => this.chip(terminal))
       : [this.action("Remove workspace", "bare", () => ({ RemoveWorkspace: { session_key: key } }), `Remove the workspace ${name}?`)]);
     if (agent?.state === "InputNeeded") {
-      this.question.replaceChildren(agent.question ?? "The agent needs you.", make("small", {}, "Answer in its terminal. Instructions are held until then."));
+      this.question.replaceChildren(agent.question ?? "The agent needs you.", make("small", {}, "Answer in its terminal. Instructions are held until then, for a day at most."));
     } else this.question.textContent = blocker ? `Blocked: ${blocker.reason}` : "";
     this.instruct.hidden = !agent;
     if (!agent) this.output.textContent = this.endings.get(key) ?? "No agent is running here.";
   }
 
   /** @param {Workspace} workspace */
-  item({ key, name }) {
+  item({ key, name, blocker }) {
     const badges = this.terminalsIn(key).map(stateBadge);
+    if (blocker) badges.push(badge("question", "blocked"));
     return make("button", { type: "button", className: "workspace", ariaLabel: `Show ${key}`, ariaCurrent: key === this.chosen ? "true" : null, onclick: () => this.choose(key) },
       make("b", { className: "path" }, name), make("span", { className: "row wrap" }, ...badges, !badges.length && make("small", {}, "nothing running")));
   }
@@ -180,9 +195,11 @@ export class Fleet {
     const dir = make("input", { required: true, ariaLabel: "Directory", placeholder: "/path/of/its/directory", className: "mono" });
     const worktree = make("input", { type: "checkbox", ariaLabel: "In a new git worktree" });
     const form = this.form("stack", async () => {
+      this.awaited = name.value.trim();
       await this.client.command({ CreateWorkspace: { name: name.value, dir: dir.value, worktree: worktree.checked } });
       form.reset();
       details.open = false;
+      details.querySelector("summary")?.focus();
     }, name, dir, make("label", { className: "check" }, worktree, worktree.ariaLabel), make("button", { className: "button" }, "Add workspace"));
     const details = make("details", {}, make("summary", {}, "New workspace"), form);
     return details;
@@ -203,7 +220,7 @@ export class Fleet {
     const [workspace, text] = [this.chosen, this.text.value];
     this.delivery.textContent = "Waiting until the agent can take it…";
     try {
-      await this.client.inject({ workspace, text, submit: true });
+      await this.client.inject({ workspace, text, submit: true, hold_ms: HOLD_MS });
     } catch (error) {
       this.delivery.textContent = "";
       throw error;

@@ -60,7 +60,7 @@ export function changesView(view: View) {
       const fits = (room -= file.additions + file.deletions) > 0;
       return sections(file.path, file, (old) => fileSection(file, old?.open ?? fits));
     }));
-  }, ({ type }) => type === "command_end");
+  }, ({ type }) => type === "command_end", () => fill(list));
   view.tools.append(folder, folders, mode, iconButton("revive", "Refresh", refresh));
   view.tools.addEventListener("change", refresh);
   addEventListener("focus", refresh, { signal: view.signal });

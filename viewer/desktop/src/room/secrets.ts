@@ -9,18 +9,25 @@ interface Program { name: string; requestedSecrets: string[] }
 
 const pathOf = (kind: string, name: string) => `/${kind}/${encodeURIComponent(name.trim())}`;
 
+/** save refuses a new entry that would replace one of its name. */
+async function save(kind: "secrets" | "processes", name: string, isNew: boolean, body: object) {
+  const known = isNew ? (await get<Record<string, { name: string }[]>>(`/${kind}`))[kind] : [];
+  if (known?.some((entry) => entry.name === name.trim())) throw new Error(`There is one named ${name.trim()} already. Change that one, or choose another name.`);
+  await call("PUT", pathOf(kind, name), body);
+}
+
 function editSecret(old?: Secret) {
   const name = text("Name", old?.name, { required: true, readOnly: Boolean(old), placeholder: "weather-key" });
   const variable = text("Variable", old?.envVar, { required: true, className: "mono", placeholder: "WEATHER_KEY" });
   const value = text("Value", "", { type: "password", required: !old, placeholder: old ? "Unchanged" : "", hint: "It cannot be read back here." });
   return ask(old ? "Change the secret" : "New secret", "Save", [row(name, variable), value.element],
-    () => call("PUT", pathOf("secrets", name.read()), { envVar: variable.read(), value: value.read() || undefined }));
+    () => save("secrets", name.read(), !old, { envVar: variable.read(), value: value.read() || undefined }));
 }
 
 function editProgram(secrets: Secret[], old?: Program) {
   const name = text("Program", old?.name, { required: true, readOnly: Boolean(old), className: "mono", hint: "It gets the secrets when you run it in a session. The shell does not." });
   const chosen = chips("Secrets", secrets.map((secret) => secret.name), old?.requestedSecrets);
-  return ask("Wire a program", "Save", [name.element, chosen.element], () => call("PUT", pathOf("processes", name.read()), { requestedSecrets: chosen.read() }));
+  return ask("Wire a program", "Save", [name.element, chosen.element], () => save("processes", name.read(), !old, { requestedSecrets: chosen.read() }));
 }
 
 const table = (headings: string[], rows: Child[][]) =>

@@ -13,8 +13,8 @@ export interface View {
   signal: AbortSignal;
 }
 
-/** keepFresh loads and shows data: now, after each event that matters, and when its result is called. */
-export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T) => void, matters: (event: Happening) => boolean = () => false) {
+/** keepFresh loads and shows data: now, after each event that matters, and when its result is called. clear takes away what a failure makes wrong. */
+export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T) => void, matters: (event: Happening) => boolean = () => false, clear?: () => void) {
   const problem = h("p", { className: "problem", role: "alert" });
   view.body.prepend(problem);
   let shown: string | undefined;
@@ -27,6 +27,7 @@ export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T)
       shown = version;
     } catch (error) {
       problem.textContent = messageOf(error);
+      if (clear) shown = void clear();
     }
   });
   onEvent((event) => (event.type === "reset" || matters(event)) && refresh(), view.signal);
