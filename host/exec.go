@@ -25,6 +25,8 @@ const innerShellLook = 200 * time.Millisecond
 // windUpLimit is how long after Ctrl-C the prompt of a shell without hooks is looked for.
 const windUpLimit = time.Minute
 
+const missedScript = "the command was not run: the shell took the line that starts it for something else, as a key binding or a function can make it"
+
 const leaveAltScreen = "\x1b[?1049l"
 
 // An execution is one command that the session's shell runs between two marks.
@@ -85,10 +87,9 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecRep
 		e.awaitEnd(ctx)
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if e.missedItsScript() && !e.result.TimedOut && !e.shellGone {
+		if e.result.Error == missedScript && !e.result.TimedOut {
 			c.forget = true
-			return nil, wire.Errorf(wire.CodeBusy, "the command was not run: the shell took the line that starts it for something else, "+
-				"as a key binding or a function can make it (look with `localterm tail %s`)", h.dir.ID())
+			return nil, wire.Errorf(wire.CodeBusy, "%s (look with `localterm tail %s`)", missedScript, h.dir.ID())
 		}
 		reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellGone}
 		reply.Output, reply.Truncated = e.output.Text()

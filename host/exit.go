@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	killGrace = 2 * time.Second
 	// A background job can hold the terminal open for ever, so the last drain has limits.
 	lastOutputQuiet = 50 * time.Millisecond
 	lastOutputLimit = time.Second
@@ -136,7 +135,7 @@ func (h *Host) kill(reason string) {
 	h.killing.Do(func() {
 		h.locked(func() { h.killReason = reason })
 		go func() {
-			h.killed <- procs.End(h.child, killGrace, wire.IsDetached)
+			h.killed <- procs.End(h.child, wire.KillGrace, wire.IsDetached)
 		}()
 	})
 }

@@ -60,6 +60,7 @@ type Host struct {
 	attendants                    int // clients that take no stream
 	resizes                       int64
 	person                        person
+	firstLine                     int64  // of this run, which after a revival is not 0
 	prompt                        string // the one that closed the last turn
 	killReason                    string
 	memory                        memory

@@ -125,6 +125,7 @@ func (h *Host) heardMark(fields []string) {
 			return
 		}
 		if s.exec != nil && s.exec.missedItsScript() {
+			s.exec.result.Error = missedScript
 			s.exec.release(nil)
 		}
 		event := wire.Event{Type: wire.EventCommandEnd, ExitCode: cmp.Or(s.execStatus, code)}

@@ -166,6 +166,7 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	h.screen.Feed(fresh)
 	h.log.Resize(size.Cols, size.Rows, now)
 	h.screen.Resize(size.Cols, size.Rows)
+	h.firstLine = h.screen.CursorLine()
 	return nil
 }
 

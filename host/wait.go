@@ -58,7 +58,7 @@ func (h *Host) wait(ctx context.Context, request wire.WaitRequest) (reply wire.W
 func (h *Host) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
 	passed, scrolled := text.NewMatcher(pattern), false
 	look := func() {
-		screen := h.screen.ScreenText()
+		screen := h.textOfThisRun()
 		if scrolled {
 			passed.Search(screen)
 		}
@@ -67,10 +67,22 @@ func (h *Host) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
 		}
 	}
 	look()
-	return h.watch(&watcher{look: look, row: func(_ int64, row []byte, last bool) {
+	return h.watch(&watcher{look: look, row: func(line int64, row []byte, last bool) {
+		if line < h.firstLine {
+			return
+		}
 		if passed.Add(row); last {
 			passed.Add([]byte{'\n'})
 		}
 		scrolled = true
 	}})
+}
+
+// textOfThisRun is the screen without what stands there from before a revival. The caller holds mu.
+func (h *Host) textOfThisRun() string {
+	if h.screen.TopLine() >= h.firstLine || h.screen.Modes().AltScreen {
+		return h.screen.ScreenText()
+	}
+	_, rest := text.RecordBelow(h.firstLine, nil).Screen(h.screen, h.firstLine)
+	return rest
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -63,12 +64,14 @@ func (d Dir) recordLoss(now time.Time) (endedAt int64) {
 }
 
 func (d Dir) size() (bytes int64) {
-	entries, _ := os.ReadDir(string(d))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			bytes += info.Size()
+	_ = filepath.WalkDir(string(d), func(_ string, entry fs.DirEntry, err error) error { // what cannot be read counts for nothing
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
 		}
-	}
+		return nil
+	})
 	return bytes
 }
 
@@ -101,12 +104,15 @@ func (h Home) Sweep(now time.Time) {
 		info, err := os.Stat(path)
 		return err == nil && now.Sub(info.ModTime()) > abandonedAfter
 	}
-	entries, _ := os.ReadDir(string(h))
-	for _, entry := range entries {
-		if path := h.Path(entry.Name()); atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
-			os.Remove(path)
+	removeDrafts := func(folder string) {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if path := filepath.Join(folder, entry.Name()); atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
+				os.Remove(path)
+			}
 		}
 	}
+	removeDrafts(string(h))
 	marked, _ := h.MaybeRunning()
 	for _, id := range marked {
 		if _, err := os.Stat(string(h.Dir(id))); errors.Is(err, fs.ErrNotExist) {
@@ -119,5 +125,6 @@ func (h Home) Sweep(now time.Time) {
 		if _, err := os.Stat(dir.Path(metaFile)); errors.Is(err, fs.ErrNotExist) && isAbandoned(string(dir)) {
 			_ = dir.Remove() // tried again at the next sweep
 		}
+		removeDrafts(string(dir))
 	}
 }

@@ -52,8 +52,11 @@ func TestCollectDropsTheOldestOnceTheyHoldTooMuch(t *testing.T) {
 		ended(t, home, "b", now.Add(-time.Hour)),
 		ended(t, home, "c", now),
 	} {
-		check(t, os.WriteFile(dir.Path(ScrollbackFile), nil, 0o600))
-		check(t, os.Truncate(dir.Path(ScrollbackFile), KeepEndedBytes*2/5)) // a hole, which takes no room
+		check(t, os.Mkdir(dir.Path("uploads"), 0o700))
+		for _, name := range []string{ScrollbackFile, "uploads/film"} {
+			check(t, os.WriteFile(dir.Path(name), nil, 0o600))
+			check(t, os.Truncate(dir.Path(name), KeepEndedBytes/5)) // a hole, which takes no room
+		}
 	}
 	collect(t, home, now, "a", "c", "running")
 }
@@ -74,12 +77,15 @@ func TestTidyRemovesAbandonedStartsButNoUnreadableRecord(t *testing.T) {
 
 func TestSweepRemovesOnlyAbandonedDrafts(t *testing.T) {
 	home, now := newHome(t), time.Now()
+	session := ended(t, home, "a", now)
 	for name, age := range map[string]time.Duration{".a.json.1.draft": time.Hour, ".a.json.2.draft": time.Second, "a.json": time.Hour, "mine.draft": time.Hour} {
-		check(t, os.WriteFile(home.Path(name), nil, 0o600))
-		check(t, os.Chtimes(home.Path(name), now, now.Add(-age)))
-		home.Sweep(now)
-		if _, err := os.Stat(home.Path(name)); (err != nil) != (name == ".a.json.1.draft") {
-			t.Errorf("%s: %v", name, err)
+		for _, path := range []string{home.Path(name), session.Path(name)} {
+			check(t, os.WriteFile(path, nil, 0o600))
+			check(t, os.Chtimes(path, now, now.Add(-age)))
+			home.Sweep(now)
+			if _, err := os.Stat(path); (err != nil) != (name == ".a.json.1.draft") {
+				t.Errorf("%s: %v", path, err)
+			}
 		}
 	}
 }

@@ -109,3 +109,14 @@ func TestLastBytesAreNeverLost(t *testing.T) {
 		equal(t, "last line", u.ok("tail", id, "--lines", "1"), "3000")
 	}
 }
+
+func TestNoLineComesTwiceWhenTheCursorGoesBackUp(t *testing.T) {
+	u := newUser(t)
+	id := u.script(`stty -echo; printf 'a\nb\nc\n'; read go; printf '\033[2A'`)
+	u.awaitText(id, "c")
+	follower := u.background("tail", id, "--follow")
+	equal(t, "lines", follower.line()+follower.line()+follower.line(), "abc")
+	u.ok("send", id, "--enter", "")
+	rest, _ := follower.wait()
+	equal(t, "further lines", rest, "")
+}

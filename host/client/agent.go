@@ -16,7 +16,7 @@ func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply 
 		request.Key = registry.NewToken()
 	}
 	err = s.callPatiently(ctx, request.Hold()+windDown, "/inject", request, &reply)
-	return reply, s.refuseEnded(err)
+	return reply, mayYetType(s.refuseEnded(err))
 }
 
 // Hook tells the host what one of its agent's hooks has said.

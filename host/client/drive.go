@@ -22,7 +22,7 @@ func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued boo
 	ensureKey(&request.Input)
 	var reply wire.SendReply
 	err = s.callPatiently(ctx, sendTimeout, "/send", request, &reply)
-	return reply.Queued, s.refuseEnded(err)
+	return reply.Queued, mayYetType(s.refuseEnded(err))
 }
 
 func ensureKey(input *wire.Input) {
@@ -90,7 +90,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}
-	return turn, s.refuseEnded(err)
+	return turn, mayYetType(s.refuseEnded(err))
 }
 
 // Pattern makes the regular expression of a wait from a text, or else from a regex in which ^ and $ go by line.

@@ -39,7 +39,7 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}
-	return Exec{reply.ExitCode, reply.Output, reply.TimedOut, reply.Truncated, time.Since(began).Milliseconds(), reply.Ended}, s.refuseEnded(err)
+	return Exec{reply.ExitCode, reply.Output, reply.TimedOut, reply.Truncated, time.Since(began).Milliseconds(), reply.Ended}, mayYetType(s.refuseEnded(err))
 }
 
 // ExecOnce runs a command in a new shell, and leaves no process or folder, also if ctx ends first.

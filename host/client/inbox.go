@@ -45,7 +45,11 @@ func (s Session) Ask(ctx context.Context, text string) (inbox.Message, error) {
 
 // Reply answers a message.
 func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, error) {
-	return s.announcing(ctx, wire.InboxReply)(s.inbox().Reply(id, text))
+	stored, err := s.inbox().Reply(id, text)
+	if stored.ID != id { // it answers the agent
+		return s.announcing(ctx, wire.InboxMessage)(stored, err)
+	}
+	return s.announcing(ctx, wire.InboxReply)(stored, err)
 }
 
 // Messages is the whole conversation. It marks nothing.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"localterm/host/shell"
@@ -68,6 +69,12 @@ func (s Session) Revive(adapt func(registry.Meta, *Spec) error) (started Started
 	}
 	if meta.Status == registry.Running {
 		return started, wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive", s.ID())
+	}
+	if slices.Contains(survivors(meta), meta.ChildPID) {
+		return started, wire.Errorf(wire.CodeBusy, "the program of %s (pid %d) has outlived its host: end it first with `localterm kill %[1]s`", s.ID(), meta.ChildPID)
+	}
+	if err := checkDirectory(meta.Cwd); err != nil {
+		return started, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q, where %s last was: %v (make that directory again, or `localterm run` a new session)", meta.Cwd, s.ID(), cause(err))
 	}
 	spec := Spec{Argv: append([]string{meta.Cmd}, meta.Args...), Cwd: meta.Cwd, Size: wire.Size{Cols: meta.Cols, Rows: meta.Rows}}
 	if strings.Contains(meta.Cmd, "/") { // it may have been relative to the first directory

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"syscall"
 	"time"
 
 	"localterm/host/procs"
@@ -20,7 +19,6 @@ const (
 	// statusTimeout is how long a status waits for a host before it reports the stored record.
 	statusTimeout   = time.Second
 	usualStatusTime = 10 * time.Millisecond
-	killTimeout     = 15 * time.Second
 )
 
 // Session is a handle on one session, running or ended.
@@ -95,17 +93,6 @@ func Outcome(meta registry.Meta) string {
 	return fmt.Sprintf("%s, exit code %d", meta.Reason, *meta.ExitCode)
 }
 
-// Kill ends the program and all its jobs, and returns when they are gone. An ended session stays as it is.
-func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
-	s.resumeStoppedHost()
-	var status wire.Status
-	err := s.call(ctx, killTimeout, "/kill", nil, &status)
-	if errors.Is(err, errGone) {
-		return s.meta()
-	}
-	return status.Meta, err
-}
-
 // Remove deletes an ended session's files.
 func (s Session) Remove() error {
 	meta, err := s.Dir.Meta()
@@ -115,11 +102,4 @@ func (s Session) Remove() error {
 		}
 	}
 	return wire.Errorf(wire.CodeBusy, "session %s is still running: end it first with `localterm kill %s`", s.ID(), s.ID())
-}
-
-// resumeStoppedHost lets a host that was stopped hear the request to end. The lock vouches for its pid.
-func (s Session) resumeStoppedHost() {
-	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && meta.PID > 1 {
-		_ = syscall.Kill(meta.PID, syscall.SIGCONT) // the request that follows reports what matters
-	}
 }

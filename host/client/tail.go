@@ -166,7 +166,11 @@ func (p *picker) result(page wire.Page) Tail {
 		p.keep()
 	}
 	tail := Tail{Lines: p.lines, Cursor: Cursor(p.next), Dropped: p.dropped && p.query.Since != "", mark: page.Mark}
-	for _, line := range page.Partial {
+	partial := page.Partial
+	if given := p.next - page.First - int64(len(page.Lines)); given > 0 && !page.Alt { // the cursor has gone back up
+		partial = partial[min(given, int64(len(partial))):]
+	}
+	for _, line := range partial {
 		if !p.full && (p.query.Grep == nil || p.query.Grep.MatchString(line)) {
 			tail.Partial = append(tail.Partial, line)
 		}

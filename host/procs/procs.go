@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -54,6 +55,14 @@ func Group(pgid int) []int {
 		}
 	}
 	return members
+}
+
+// InSessionWith returns the live members of a session that were started with this NAME=VALUE, where the system tells that.
+func InSessionWith(session int, variable string) []int {
+	return slices.DeleteFunc(allPIDs(), func(pid int) bool {
+		its, err := unix.Getsid(pid)
+		return err != nil || its != session || !slices.Contains(environment(pid), variable)
+	})
 }
 
 // CloseInherited marks every descriptor above 2 close-on-exec, so that a

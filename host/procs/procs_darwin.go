@@ -78,3 +78,5 @@ func inspect(pid int) (p process, alive bool) {
 
 // macOS has no close_range.
 func markAllCloseOnExec() bool { return false }
+
+func environment(int) []string { return nil }

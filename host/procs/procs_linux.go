@@ -40,6 +40,11 @@ func Args(pid int) []string {
 	return strings.Split(string(data), "\x00")
 }
 
+func environment(pid int) []string {
+	data, _ := os.ReadFile(procPath(pid, "environ")) // it has ended, or is another user's
+	return strings.Split(string(data), "\x00")
+}
+
 // Threads returns the ids of a process's threads.
 func Threads(pid int) []int {
 	return numberedEntries(procPath(pid, "task"))

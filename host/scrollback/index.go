@@ -88,13 +88,27 @@ func segmentPath(dir registry.Dir, base int64, extension string) string {
 func segmentBases(dir registry.Dir) ([]int64, error) {
 	entries, err := os.ReadDir(string(dir))
 	var bases []int64
+	hasNewest := false
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".idx"); ok {
-			if base, err := strconv.ParseInt(strings.TrimPrefix(name, "scrollback."), 10, 64); err == nil {
+		hasNewest = hasNewest || entry.Name() == registry.ScrollbackFile
+		name := strings.TrimSuffix(strings.TrimSuffix(entry.Name(), ".idx"), ".log")
+		if number, ok := strings.CutPrefix(name, "scrollback."); ok {
+			if base, err := strconv.ParseInt(number, 10, 64); err == nil {
 				bases = append(bases, base)
 			}
 		}
 	}
 	slices.Sort(bases)
+	if bases = slices.Compact(bases); !hasNewest {
+		return bases, err
+	}
+	// A newest segment that has lost its index starts where the one before it ends.
+	if len(bases) == 0 {
+		return []int64{0}, err
+	}
+	last := bases[len(bases)-1]
+	if closed, statErr := os.Stat(segmentPath(dir, last, ".log")); statErr == nil && closed.Size() > 0 {
+		bases = append(bases, last+closed.Size())
+	}
 	return bases, err
 }

@@ -74,8 +74,8 @@ func Resume(dir registry.Dir, keep int64) (*vt.Terminal, *Writer, error) {
 }
 
 func removeSegment(dir registry.Dir, base int64) {
-	os.Remove(segmentPath(dir, base, ".idx"))
 	os.Remove(segmentPath(dir, base, ".log"))
+	os.Remove(segmentPath(dir, base, ".idx"))
 }
 
 // Append stores output that the screen has not been fed yet.

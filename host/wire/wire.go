@@ -73,6 +73,9 @@ type Options struct {
 	OneShot bool `json:"one_shot,omitempty"`
 }
 
+// KillGrace is how long a session's processes get to end before SIGKILL.
+const KillGrace = 2 * time.Second
+
 // Launched is the host's answer, on its standard output, once the program runs or cannot.
 type Launched struct {
 	Meta  registry.Meta `json:"meta"`

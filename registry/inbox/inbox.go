@@ -3,6 +3,7 @@
 package inbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,9 +21,10 @@ const (
 	// MaxTextBytes limits a message or a reply.
 	MaxTextBytes = 1 << 20
 	// MaxPending and MaxPendingBytes limit what waits unread.
-	MaxPending      = 10_000
-	MaxPendingBytes = 32 << 20
-	keepDelivered   = 1000
+	MaxPending         = 10_000
+	MaxPendingBytes    = 32 << 20
+	keepDelivered      = 1000
+	keepDeliveredBytes = MaxPendingBytes // so that all of a Take can be put back
 
 	// SourceAgent marks what the agent said first. All other sources are people.
 	SourceAgent = "agent"
@@ -43,6 +45,7 @@ type Message struct {
 	DeliveredAt *int64 `json:"delivered_at"`
 	Reply       string `json:"reply,omitempty"`
 	RepliedAt   int64  `json:"replied_at,omitempty"`
+	Answers     string `json:"answers,omitempty"` // the id of the agent's question
 }
 
 type record struct {
@@ -117,21 +120,22 @@ func (b Box) add(message Message) (Message, error) {
 	return message, err
 }
 
-// OpenQuestion is the agent's words to the person while neither a message nor a reply has followed them, or else "".
+// OpenQuestion is the agent's words to the person while no message has followed them, or else "".
 func (b Box) OpenQuestion() string {
 	messages, _ := b.All() // a damaged inbox costs only the question
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent && messages[last].Reply == "" {
+	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent {
 		return messages[last].Text
 	}
 	return ""
 }
 
-// TakeAnswer returns the first message from a person after a question, and marks only that one. It is nil while there is none.
+// TakeAnswer returns the first message from a person after a question that answers no other, and marks only that one. It is nil while there is none.
 func (b Box) TakeAnswer(questionID string) (answer *Message, err error) {
 	err = b.update(func(messages []Message) ([]Message, error) {
 		later := messages[index(messages, questionID)+1:]
-		if i := slices.IndexFunc(later, func(m Message) bool { return m.Source != SourceAgent }); i >= 0 {
-			if answer = &later[i]; answer.DeliveredAt == nil {
+		if i := slices.IndexFunc(later, func(m Message) bool { return m.Source != SourceAgent && cmp.Or(m.Answers, questionID) == questionID }); i >= 0 {
+			answer = &later[i]
+			if answer.Answers = questionID; answer.DeliveredAt == nil {
 				answer.DeliveredAt = new(time.Now().UnixMilli())
 			}
 		}
@@ -171,7 +175,7 @@ func (b Box) PutBack(taken []Message) error {
 	})
 }
 
-// Reply attaches text to a message, in place of any earlier reply.
+// Reply attaches text to a message, in place of any earlier reply. To a question of the agent, it is a new message that answers it.
 func (b Box) Reply(id, text string) (replied Message, err error) {
 	if err := checkText(text); err != nil {
 		return replied, err
@@ -180,6 +184,10 @@ func (b Box) Reply(id, text string) (replied Message, err error) {
 		i := index(messages, id)
 		if i < 0 {
 			return nil, fmt.Errorf("%w: %q (see `localterm inbox %s --all`)", ErrNoMessage, id, registry.Dir(b).ID())
+		}
+		if messages[i].Source == SourceAgent {
+			replied = Message{ID: newID(), TS: time.Now().UnixMilli(), Text: text, Source: "cli", Answers: id}
+			return append(messages, replied), nil
 		}
 		messages[i].Reply, messages[i].RepliedAt = text, time.Now().UnixMilli()
 		replied = messages[i]
@@ -217,13 +225,17 @@ func (b Box) update(change func([]Message) ([]Message, error)) error {
 }
 
 func trimDelivered(messages []Message) []Message {
-	waiting, _ := pending(messages)
-	excess := len(messages) - waiting - keepDelivered
+	excess, excessBytes := -keepDelivered, -keepDeliveredBytes
+	for _, m := range messages {
+		if m.DeliveredAt != nil {
+			excess, excessBytes = excess+1, excessBytes+len(m.Text)+len(m.Reply)
+		}
+	}
 	return slices.DeleteFunc(messages, func(m Message) bool {
-		if m.DeliveredAt == nil || excess <= 0 {
+		if m.DeliveredAt == nil || excess <= 0 && excessBytes <= 0 {
 			return false
 		}
-		excess--
+		excess, excessBytes = excess-1, excessBytes-len(m.Text)-len(m.Reply)
 		return true
 	})
 }

@@ -162,3 +162,30 @@ func TestDamagedOrNewerFileIsNeverOverwritten(t *testing.T) {
 		}
 	}
 }
+
+func TestEachQuestionGetsItsOwnAnswer(t *testing.T) {
+	box := Box(t.TempDir())
+	first, _ := box.Ask("drop A?")
+	second, _ := box.Ask("drop B?")
+	third, _ := box.Ask("drop C?")
+	if _, err := box.Reply(third.ID, "not C"); err != nil {
+		t.Fatal(err)
+	}
+	add(t, box, "yes")
+	for _, c := range []struct{ question, want string }{{first.ID, "yes"}, {second.ID, ""}, {third.ID, "not C"}} {
+		answer, err := box.TakeAnswer(c.question)
+		if err != nil || (answer == nil) != (c.want == "") || answer != nil && answer.Text != c.want {
+			t.Errorf("got %+v, %v, want %q", answer, err, c.want)
+		}
+	}
+}
+
+func TestDeliveredMessagesAreBoundedInBytes(t *testing.T) {
+	messages := make([]Message, 40)
+	for i := range messages {
+		messages[i] = Message{Text: strings.Repeat("x", MaxTextBytes), DeliveredAt: new(int64(1))}
+	}
+	if kept := len(trimDelivered(messages)); kept != 32 {
+		t.Errorf("%d are kept", kept)
+	}
+}

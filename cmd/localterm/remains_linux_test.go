@@ -1,0 +1,63 @@
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestKillEndsWhatHasOutlivedItsHost(t *testing.T) {
+	u := newUser(t)
+	id := u.script(`trap '' HUP; echo $$ >pid; sleep 600; :`)
+	program := u.awaitPID("pid")
+	u.must(syscall.Kill(u.status(id).PID, syscall.SIGKILL))
+	u.awaitExit(id)
+	u.fails(1, "has outlived its host", "revive", id)
+	u.ok("kill", id)
+	equal(t, "alive", u.alive(program), false)
+}
+
+func TestKillNeedsNoSocket(t *testing.T) {
+	u := newUser(t)
+	id := u.start("cat")
+	program := u.status(id).ChildPID
+	u.must(os.Remove(u.file(id, "host.sock")))
+	u.ok("kill", id)
+	equal(t, "alive", u.alive(program), false)
+}
+
+func TestALogWithoutItsIndexIsReadAndKept(t *testing.T) {
+	u := newUser(t)
+	id := u.script(`echo >>runs; echo "run $(wc -l <runs)"`)
+	for _, want := range []string{"run 1", "run 1\nrun 2", "run 1\nrun 2\nrun 3"} {
+		u.awaitExit(id)
+		indexes, _ := filepath.Glob(u.file(id, "*.idx"))
+		for _, index := range indexes {
+			u.must(os.Remove(index))
+		}
+		equal(t, "the log", u.ok("tail", id), want)
+		u.ok("revive", id)
+	}
+}
+
+func TestWaitAfterARevivalSeesOnlyTheNewRun(t *testing.T) {
+	u := newUser(t)
+	id := u.script(`read go; echo listening; read stay`)
+	u.ok("send", id, "--enter", "")
+	u.ok("wait", id, "--text", "listening")
+	u.ok("kill", id)
+	u.ok("revive", id)
+	u.fails(1, "timeout", "wait", id, "--text", "listening", "--timeout-ms", "100")
+	u.ok("send", id, "--enter", "")
+	u.ok("wait", id, "--text", "listening")
+}
+
+func TestAStoppedHostMayYetType(t *testing.T) {
+	u := newUser(t)
+	id := u.start("cat")
+	host := u.status(id).PID
+	u.must(syscall.Kill(host, syscall.SIGSTOP))
+	u.fails(1, "may yet type", "turn", id, "text", "--timeout-ms", "100")
+	u.must(syscall.Kill(host, syscall.SIGCONT))
+}
