@@ -116,6 +116,8 @@ func (e *execution) obstacle(m moment) (what string, passing bool) {
 		return "", false
 	case h.unmarkedPrompt(m) && h.prober.Line().Editor && m.quiet > promptQuiet && (s.phase == prompting || s.kind != shell.Fish && h.looksLikePrompt()):
 		return "", false // the hooks were removed, but this is a prompt all the same
+	case s.phase == prompting && m.ready != ready.Busy && m.quiet > turnQuiet && h.prober.Line().Editor:
+		return "", false // Ctrl-C has cut the prompt short, so that it is empty and has no mark
 	}
 	return h.atWork(m), s.phase != inCommand && (m.ready != ready.Prompt || s.phase == prompting)
 }

@@ -69,6 +69,21 @@ func TestExecCompletesNoUnfinishedCommand(t *testing.T) {
 	}
 }
 
+func TestExecAfterAPromptThatWasInterrupted(t *testing.T) {
+	t.Parallel()
+	for _, probe := range []string{"on", "off"} {
+		t.Run("probe "+probe, func(t *testing.T) {
+			u := shellUser(t, "fish", "LOCALTERM_PROBE="+probe)
+			u.write(".config/fish/config.fish", `function fish_prompt; if test -e ~/slow; rm ~/slow; sh -c 'echo $$ >~/drawing; exec sleep 600'; end; echo '> '; end`)
+			id := u.newShell()
+			u.execGives(id, "touch ~/slow", "", 0)
+			u.awaitPID("drawing")
+			u.ok("session", "press", id, "Ctrl-C")
+			u.execGives(id, "echo fine", "fine", 0)
+		})
+	}
+}
+
 func TestAnInterruptedExecHasNoPromptInItsOutput(t *testing.T) {
 	u := shellUser(t, "dash")
 	id := u.newShell()

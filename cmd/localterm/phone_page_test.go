@@ -139,6 +139,7 @@ func TestPhoneSendsNothingAheadOfItsTextOrToTheWrongReader(t *testing.T) {
 
 func TestPhoneShowsAnAgentsWholeQuestion(t *testing.T) {
 	u := newUser(t).withV1Agent()
+	u.serve()
 	id := u.ok("spawn", "--agent", "fake", "--prompt", "ask")
 	p := u.openPhone(u.base() + "/view/" + u.status(id).Token)
 	p.shows("#question", "Allow?")
