@@ -1,0 +1,44 @@
+package ready
+
+import "localterm/host/procs"
+
+// Facts is what the kernel says of a session's terminal at one moment.
+type Facts struct {
+	// State is the probe's word on the innermost terminal that it can reach.
+	State State `json:"state"`
+	// Pending is true while typed input has not reached its reader.
+	Pending bool `json:"pending,omitempty"`
+	// Line and Job describe the session's own terminal.
+	Line Line `json:"line"`
+	Job  Job  `json:"job"`
+	// Inner describes the terminal behind a local relay such as sudo or script, where the kernel lets the probe follow.
+	Inner *Inner `json:"inner,omitempty"`
+}
+
+// Job is a terminal's foreground process group.
+type Job struct {
+	Group int      `json:"group"`
+	Args  []string `json:"args,omitempty"` // of its leader
+}
+
+// Inner is a terminal behind a relay.
+type Inner struct {
+	Line Line `json:"line"`
+	Job  Job  `json:"job"`
+}
+
+// Reader is the terminal and the job that the keys end up at, as far as the kernel shows.
+func (f Facts) Reader() (Line, Job) {
+	if f.Inner != nil {
+		return f.Inner.Line, f.Inner.Job
+	}
+	return f.Line, f.Job
+}
+
+// Look gathers the facts. Whether the program's output has all been read is for the caller to check.
+func (p *Prober) Look() Facts {
+	facts := Facts{State: p.Probe(), Pending: p.InputPending(), Line: p.Line()}
+	facts.Job.Group = p.ForegroundGroup()
+	facts.Job.Args = procs.Args(facts.Job.Group)
+	return facts
+}
