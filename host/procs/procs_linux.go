@@ -12,11 +12,13 @@ import (
 
 // Positions in /proc/PID/stat, counted from the field after the command name.
 const (
-	statState   = 0
-	statParent  = 1
-	statThreads = 17
-	statStarted = 19
-	statIgnored = 30
+	statState      = 0
+	statParent     = 1
+	statTerminal   = 4
+	statForeground = 5
+	statThreads    = 17
+	statStarted    = 19
+	statIgnored    = 30
 )
 
 func procPath(pid int, name string) string {
@@ -78,15 +80,36 @@ func allPIDs() []int {
 	return numberedEntries("/proc")
 }
 
-// inspect describes a process. A zombie is described, but is not alive.
-func inspect(pid int) (p process, alive bool) {
+// Terminal returns the device number of a process's controlling terminal and the
+// foreground group there, or zeros.
+func Terminal(pid int) (device uint64, foreground int) {
+	fields := statFields(pid)
+	if fields == nil {
+		return 0, 0
+	}
+	device, _ = strconv.ParseUint(fields[statTerminal], 10, 64)
+	foreground, _ = strconv.Atoi(fields[statForeground])
+	return device, max(foreground, 0)
+}
+
+// statFields is nil once the process is gone.
+func statFields(pid int) []string {
 	data, err := os.ReadFile(procPath(pid, "stat"))
 	if err != nil {
-		return p, false
+		return nil
 	}
 	// The command name may itself hold spaces and parentheses.
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 	if len(fields) <= statIgnored {
+		return nil
+	}
+	return fields
+}
+
+// inspect describes a process. A zombie is described, but is not alive.
+func inspect(pid int) (p process, alive bool) {
+	fields := statFields(pid)
+	if fields == nil {
 		return p, false
 	}
 	p.parent, _ = strconv.Atoi(fields[statParent])

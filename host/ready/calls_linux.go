@@ -15,13 +15,21 @@ import (
 
 // activity is a set of things that threads were found doing. A thread with none
 // of them sleeps until another one wakes it, as on a lock or a pipe.
-type activity uint8
+type activity uint16
 
 const (
 	readsTerminal activity = 1 << iota
-	works                  // runs, or may be woken by a timer or from outside
+	works                  // runs, or may be woken by a timer or a device
+	readsMaster            // of another PTY
+	readsSocket
+	runsEventLoop // whose tasks cannot be seen from outside
+	timesOut      // its wait for the terminal has a timeout, as that of an idle line editor may
+	paused        // only a signal wakes it
 	waitsForChild
-	hidden // the system does not let us see
+	waitsForOtherJob // for a child that the survey does not cover
+	hidden           // the system does not let us see
+
+	mayWork = works | readsMaster | readsSocket | runsEventLoop | waitsForOtherJob
 )
 
 func (a activity) state() State {
@@ -30,7 +38,7 @@ func (a activity) state() State {
 		return Unknown
 	case a&readsTerminal == 0:
 		return Busy
-	case a&works != 0:
+	case a&mayWork != 0:
 		return Listening
 	}
 	return Prompt
@@ -49,7 +57,7 @@ const maxWatched = 1 << 16
 
 // asParent judges a sleeping thread of the process that started the job. A shell
 // that is still putting a pipeline together reads from its newest child.
-func (t *thread) asParent(string) activity {
+func (t *thread) asParent(*survey) activity {
 	if t.tid != t.pid {
 		return 0
 	}
@@ -60,8 +68,8 @@ func (t *thread) asParent(string) activity {
 }
 
 // asMember judges a sleeping thread of the job.
-func (t *thread) asMember(terminal string) activity {
-	found := sleeper{t, terminal}.activity()
+func (t *thread) asMember(s *survey) activity {
+	found := sleeper{t, s}.activity()
 	if found&hidden != 0 && !t.stillAsleep() {
 		return works // a process's files are also closed to us while it exits
 	}
@@ -71,7 +79,7 @@ func (t *thread) asMember(terminal string) activity {
 // sleeper works out what a thread's system call is waiting for.
 type sleeper struct {
 	*thread
-	terminal string
+	survey *survey
 }
 
 func (s sleeper) activity() activity {
@@ -87,6 +95,8 @@ func (s sleeper) activity() activity {
 	switch c.number {
 	case unix.SYS_READ, unix.SYS_READV, unix.SYS_PREAD64, unix.SYS_PREADV, unix.SYS_PREADV2:
 		return s.reading(fd)
+	case unix.SYS_RECVFROM, unix.SYS_RECVMSG:
+		return s.reading(fd)
 	case unix.SYS_WRITE, unix.SYS_WRITEV:
 		return s.writing(fd)
 	case unix.SYS_SPLICE:
@@ -98,28 +108,38 @@ func (s sleeper) activity() activity {
 	case sysPoll:
 		return timed(s.polling(a[0], uint32(a[1])), int32(a[2]) >= 0)
 	case unix.SYS_PPOLL:
+		if a[1] == 0 && a[2] == 0 {
+			return waitsForChild | paused // pause, where the system has no call for it
+		}
 		return timed(s.polling(a[0], uint32(a[1])), a[2] != 0)
-	case sysEpollWait, unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2:
-		return s.epolling(fd)
+	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
+		return timed(s.epolling(fd), int32(a[3]) >= 0)
+	case unix.SYS_EPOLL_PWAIT2:
+		return timed(s.epolling(fd), a[3] != 0)
 	case unix.SYS_RESTART_SYSCALL:
 		return s.restarted(c)
 	case unix.SYS_FUTEX:
 		return timed(0, a[3] != 0)
-	case unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND, sysPause:
+	case unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND:
 		return waitsForChild
+	case sysPause:
+		return waitsForChild | paused
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		return timed(waitsForChild, a[2] != 0)
 	}
-	return works // nanosleep, accept, recv, flock and the rest
+	return works // nanosleep, accept, flock and the rest
 }
 
 // timed counts a timeout as work, except on a wait for the terminal: idle line
 // editors have those.
 func timed(found activity, hasTimeout bool) activity {
-	if hasTimeout && found&readsTerminal == 0 {
-		return found | works
+	switch {
+	case !hasTimeout:
+		return found
+	case found&readsTerminal != 0:
+		return found | timesOut
 	}
-	return found
+	return found | works
 }
 
 // restarted judges a call that was resumed after a stop. Its number is lost but
@@ -141,6 +161,12 @@ func (s sleeper) reading(fd int) activity {
 		return failure(err)
 	case s.isTerminal(target):
 		return readsTerminal
+	case target == "/dev/ptmx", target == "/dev/pts/ptmx":
+		s.survey.masters = append(s.survey.masters, descriptor{s.pid, fd})
+		return readsMaster
+	case strings.HasPrefix(target, "socket:"):
+		s.survey.sockets = append(s.survey.sockets, descriptor{s.pid, fd})
+		return readsSocket
 	case target == "anon_inode:[eventpoll]":
 		return s.epolling(fd)
 	case target == "anon_inode:[timerfd]", target == "anon_inode:[io_uring]", leadsOutside(target):
@@ -168,7 +194,7 @@ func (s sleeper) copying(from, to int) activity {
 
 // isTerminal relies on the job having this terminal as its controlling one.
 func (s sleeper) isTerminal(target string) bool {
-	return target == s.terminal || target == "/dev/tty"
+	return target == s.survey.terminal || target == "/dev/tty"
 }
 
 // leadsOutside is true of sockets and devices, such as the master of another PTY.
@@ -229,6 +255,7 @@ func (s sleeper) epolling(fd int) activity {
 	if err != nil {
 		return failure(err)
 	}
+	found := runsEventLoop
 	for line := range bytes.Lines(info) {
 		// tfd:  17 events:  19 data: ...
 		fields := strings.Fields(string(line))
@@ -240,9 +267,10 @@ func (s sleeper) epolling(fd int) activity {
 		if events&unix.EPOLLIN == 0 {
 			continue
 		}
-		if target, _ := s.target(watched); s.isTerminal(target) {
-			return readsTerminal | works
+		found |= s.reading(watched)
+		if found&readsTerminal != 0 && !s.survey.line.transparent {
+			break // the rest matters only in a relay
 		}
 	}
-	return works
+	return found
 }

@@ -37,8 +37,17 @@ func (f Facts) Reader() (Line, Job) {
 
 // Look gathers the facts. Whether the program's output has all been read is for the caller to check.
 func (p *Prober) Look() Facts {
-	facts := Facts{State: p.Probe(), Pending: p.InputPending(), Line: p.Line()}
-	facts.Job.Group = p.ForegroundGroup()
-	facts.Job.Args = procs.Args(facts.Job.Group)
-	return facts
+	if p.slavePath == "" {
+		return p.unprobedFacts()
+	}
+	return p.probedFacts()
+}
+
+func (p *Prober) unprobedFacts() Facts {
+	return Facts{State: Unknown, Pending: p.InputPending(), Line: p.Line(), Job: p.job()}
+}
+
+func (p *Prober) job() Job {
+	group := p.ForegroundGroup()
+	return Job{Group: group, Args: procs.Args(group)}
 }

@@ -15,11 +15,28 @@ type Line struct {
 	Interrupt byte // usually Ctrl-C
 }
 
+// settings is a Line with what only the probe needs.
+type settings struct {
+	Line
+	// transparent is true when bytes pass unchanged both ways. A relay needs that,
+	// since its inner terminal does the processing. Most editors and menus do not.
+	transparent bool
+}
+
+// takesKeys is true when a program has asked for each key, to show it itself.
+func (s settings) takesKeys() bool {
+	return !s.Canonical && !s.Echo
+}
+
 // Line returns the terminal's settings, or the zero Line once it is gone.
 func (p *Prober) Line() Line {
+	return p.settings().Line
+}
+
+func (p *Prober) settings() settings {
 	t, err := unix.IoctlGetTermios(p.slave, ioctlGetTermios)
 	if err != nil {
-		return Line{}
+		return settings{}
 	}
 	l := Line{
 		Canonical: t.Lflag&unix.ICANON != 0,
@@ -30,7 +47,9 @@ func (p *Prober) Line() Line {
 	}
 	ownNewlines := t.Iflag&unix.ICRNL == 0 || t.Iflag&unix.INLCR != 0 || t.Oflag&unix.OPOST == 0
 	l.Editor = !l.Canonical && l.Signals && ownNewlines
-	return l
+	s := settings{Line: l}
+	s.transparent = s.takesKeys() && t.Oflag&unix.OPOST == 0
+	return s
 }
 
 // Password reports whether a line is being read without showing it.

@@ -22,32 +22,69 @@ func probedPath(slaveFd int) string {
 	return path
 }
 
-// foregroundState looks at every thread of the foreground job.
+// probe looks at every thread of the foreground job.
 //
 // Threads are read one after another, so work that passes from one to the next
 // could be missed in both. Prompt therefore needs a second look which shows that
 // none of them has run since the first: then they were all asleep at one moment.
-func (p *Prober) foregroundState() State {
+func (p *Prober) probe() *survey {
+	// The queue must be empty first: only then has a reader that is found
+	// asleep dealt with everything typed so far.
+	pending := p.InputPending()
+	s := p.settledSurvey()
+	s.pending = pending || p.InputPending()
+	switch {
+	case s.state == Busy && s.isLent():
+		s.state = Unknown
+	case s.state != Unknown && s.pending:
+		s.state = Busy
+	}
+	return s
+}
+
+func (p *Prober) ownState() State {
+	return p.probe().state
+}
+
+func (p *Prober) settledSurvey() *survey {
+	var s *survey
 	for range 3 {
-		s := survey{terminal: p.slavePath, group: p.ForegroundGroup()}
+		s = &survey{terminal: p.slavePath, line: p.settings(), group: p.ForegroundGroup(), state: Busy}
 		if s.group == 0 {
-			return Busy
+			return s
 		}
 		s.walk(p.child)
-		state := s.found.state()
-		if state != Prompt || s.unchanged() && p.ForegroundGroup() == s.group {
-			return state
+		s.state = s.found.state()
+		if s.state != Prompt || s.unchanged() && p.ForegroundGroup() == s.group {
+			return s
 		}
 	}
-	return Listening // it keeps waking up
+	s.state = Listening // it keeps waking up
+	return s
 }
 
 // survey is one look at the foreground job.
 type survey struct {
 	terminal string
+	line     settings
 	group    int
+
 	found    activity
-	sleepers []thread // the threads that a Prompt rests on
+	sleepers []thread     // the threads that a Prompt rests on
+	outside  []int        // the job's children that are not in it
+	masters  []descriptor // of other PTYs, which it waits to read
+	sockets  []descriptor // which it waits to read
+
+	state   State
+	pending bool
+}
+
+// isLent says whether a job that does not read the terminal may have handed it to a
+// server, which the probe does not see. The client of a multiplexer or of a shared ssh
+// connection then only waits for that server's word, on a local socket or as a signal.
+func (s *survey) isLent() bool {
+	onlyWaits := s.found&(readsTerminal|works|readsMaster) == 0 && s.found&(readsSocket|paused) != 0
+	return s.line.takesKeys() && onlyWaits && all(s.sockets, descriptor.isLocalSocket)
 }
 
 // walk finds the job among the descendants of root, a generation at a time. It
@@ -100,9 +137,13 @@ func (s *survey) addMember(pid int) bool {
 	p := s.readProcess(pid, (*thread).asMember)
 	s.record(p)
 	for _, child := range p.children {
-		surveyed := s.isMember(child) && s.addMember(child)
+		member := s.isMember(child)
+		if !member {
+			s.outside = append(s.outside, child)
+		}
+		surveyed := member && s.addMember(child)
 		if !surveyed && p.found&waitsForChild != 0 {
-			s.found |= works // it is about to wake, or waits for work that is out of sight
+			s.found |= waitsForOtherJob // it is about to wake, or waits for work that is out of sight
 		}
 	}
 	return p.alive
@@ -122,7 +163,7 @@ func (s *survey) record(p process) {
 }
 
 // readProcess reads each thread of pid, and has judge say what the sleeping ones wait for.
-func (s *survey) readProcess(pid int, judge func(*thread, string) activity) process {
+func (s *survey) readProcess(pid int, judge func(*thread, *survey) activity) process {
 	var p process
 	listed := true
 	tids := []int{pid}
@@ -144,7 +185,7 @@ func (s *survey) readProcess(pid int, judge func(*thread, string) activity) proc
 		case 'Z':
 		case 'S':
 			p.alive = true
-			p.found |= judge(&t, s.terminal)
+			p.found |= judge(&t, s)
 			p.sleepers = append(p.sleepers, t)
 		default: // running, stopped, waiting for a disk, or just gone
 			p.alive = true

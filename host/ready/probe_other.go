@@ -6,7 +6,11 @@ package ready
 
 func probedPath(int) string { return "" }
 
-func (*Prober) foregroundState() State { return Unknown }
+type history struct{}
+
+func (*Prober) ownState() State { return Unknown }
+
+func (p *Prober) probedFacts() Facts { return p.unprobedFacts() }
 
 // Stillness cannot be told.
 func (*Prober) Stillness() Stillness { return nil }

@@ -32,48 +32,32 @@ type Stillness map[int]string
 
 // Prober watches one PTY. It is safe for concurrent use.
 type Prober struct {
-	slave, master int
-	child         int
-	slavePath     string // as /proc names it; empty when there is no probe
+	slave     int
+	child     int
+	slavePath string     // as /proc names it; empty when there is no probe
+	group     func() int // finds the foreground group
+	history   history
 }
 
 // New returns a Prober for the PTY whose session childPID leads. The caller
 // keeps both descriptors open while it uses the Prober. LOCALTERM_PROBE=off in
 // the environment makes Probe answer Unknown.
 func New(masterFd, slaveFd, childPID int) *Prober {
-	p := &Prober{slave: slaveFd, master: masterFd, child: childPID}
+	p := &Prober{slave: slaveFd, child: childPID}
+	p.group = func() int { return foregroundGroup(masterFd) }
 	if os.Getenv("LOCALTERM_PROBE") != "off" {
 		p.slavePath = probedPath(slaveFd)
 	}
 	return p
 }
 
-// Probe reports what the foreground job is waiting for. Whether its output has
-// all been read is for the caller to check.
+// Probe reports what the foreground job is waiting for, and follows no relay.
+// Whether its output has all been read is for the caller to check.
 func (p *Prober) Probe() State {
 	if p.slavePath == "" {
 		return Unknown
 	}
-	// The queue must be empty first: only then has a reader that is found
-	// asleep dealt with everything typed so far.
-	pending := p.InputPending()
-	state := p.foregroundState()
-	if state == Busy && p.isLent() {
-		return Unknown
-	}
-	if state != Unknown && state != Busy && (pending || p.InputPending()) {
-		return Busy
-	}
-	return state
-}
-
-// isLent says whether a multiplexer's client has handed the terminal to its server, which the probe does not see.
-func (p *Prober) isLent() bool {
-	if line := p.Line(); line.Canonical || line.Echo {
-		return false
-	}
-	name := p.ForegroundProgram()
-	return name == "tmux" || name == "screen"
+	return p.ownState()
 }
 
 // ForegroundProgram is the file name of the foreground group's leader, or "".
@@ -87,9 +71,14 @@ func (p *Prober) ForegroundProgram() string {
 // InputPending reports whether there is input that the program could read now
 // but has not. In line mode an unfinished line does not count.
 func (p *Prober) InputPending() bool {
-	// The kernel hands input to the slave asynchronously, and poll waits for
+	return hasUnread(p.slave)
+}
+
+// hasUnread serves either end of a PTY.
+func hasUnread(fd int) bool {
+	// The kernel hands bytes to the other end asynchronously, and poll waits for
 	// that. It also sees an end-of-file mark, which counts as no bytes.
-	fds := [1]unix.PollFd{{Fd: int32(p.slave), Events: unix.POLLIN}}
+	fds := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 	for {
 		if _, err := unix.Poll(fds[:], 0); !errors.Is(err, unix.EINTR) {
 			break
@@ -98,7 +87,7 @@ func (p *Prober) InputPending() bool {
 	if fds[0].Revents == unix.POLLIN {
 		return true
 	}
-	unread, err := unix.IoctlGetInt(p.slave, ioctlUnread)
+	unread, err := unix.IoctlGetInt(fd, ioctlUnread)
 	return err == nil && unread > 0
 }
 
@@ -128,8 +117,12 @@ func (p *Prober) Foreground() (pgid int, command string) {
 
 // ForegroundGroup is the process group that has the terminal, or 0.
 func (p *Prober) ForegroundGroup() int {
+	return p.group()
+}
+
+func foregroundGroup(master int) int {
 	// The slave answers only processes that it is the controlling terminal of.
-	pgid, err := unix.IoctlGetInt(p.master, unix.TIOCGPGRP)
+	pgid, err := unix.IoctlGetInt(master, unix.TIOCGPGRP)
 	if err != nil {
 		return 0
 	}

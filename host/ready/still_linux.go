@@ -19,7 +19,7 @@ func (p *Prober) Stillness() Stillness {
 	}
 	still := Stillness{}
 	for pids := []int{p.child}; len(pids) > 0; pids = pids[1:] {
-		process := (&survey{}).readProcess(pids[0], func(*thread, string) activity { return 0 })
+		process := (&survey{}).readProcess(pids[0], func(*thread, *survey) activity { return 0 })
 		for _, t := range process.sleepers {
 			still[t.tid] = t.runs
 		}

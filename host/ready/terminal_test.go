@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
 	"localterm/host/procs"
 	"localterm/host/ready"
@@ -79,15 +80,34 @@ func program(t *testing.T, name string) string {
 }
 
 func (term *terminal) drain() {
-	buffer := make([]byte, 4096)
 	for {
-		n, err := term.master.Read(buffer)
-		if err != nil {
+		fds := []unix.PollFd{{Fd: int32(term.master.Fd()), Events: unix.POLLIN}}
+		_, _ = unix.Poll(fds, -1) // an interrupted one is repeated
+		term.drained()
+		if fds[0].Revents&unix.POLLHUP != 0 {
 			return
 		}
-		term.mu.Lock()
+	}
+}
+
+// drained returns all that has been written to the terminal until now.
+func (term *terminal) drained() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	buffer := make([]byte, 4096)
+	for {
+		fds := []unix.PollFd{{Fd: int32(term.master.Fd()), Events: unix.POLLIN}}
+		if _, err := unix.Poll(fds, 0); err != nil {
+			continue // interrupted
+		}
+		if fds[0].Revents&unix.POLLIN == 0 {
+			return term.output.String()
+		}
+		n, err := term.master.Read(buffer)
+		if err != nil {
+			return term.output.String()
+		}
 		term.output.Write(buffer[:n])
-		term.mu.Unlock()
 	}
 }
 
@@ -114,16 +134,40 @@ func (term *terminal) await(want ready.State) {
 	testkit.Eventually(term.t, "the state "+string(want), func() bool { return term.Probe() == want })
 }
 
+func (term *terminal) awaitLook(want ready.State) (facts ready.Facts) {
+	term.t.Helper()
+	testkit.Eventually(term.t, "the state "+string(want), func() bool {
+		facts = term.Look()
+		return facts.State == want
+	})
+	return facts
+}
+
+// lookSettlesIn is settlesIn for the whole chain of terminals.
+func (term *terminal) lookSettlesIn(want ready.State) (facts ready.Facts) {
+	term.t.Helper()
+	term.settles(want, func() ready.State {
+		facts = term.Look()
+		return facts.State
+	})
+	return facts
+}
+
 // settlesIn waits for a state, then checks that it lasts. A prompt on the way to another state fails the test.
 func (term *terminal) settlesIn(want ready.State) {
 	term.t.Helper()
+	term.settles(want, term.Probe)
+}
+
+func (term *terminal) settles(want ready.State, probe func() ready.State) {
+	term.t.Helper()
 	streak := 0
 	testkit.Eventually(term.t, "a lasting state "+string(want), func() bool {
-		switch got := term.Probe(); got {
+		switch got := probe(); got {
 		case want:
 			streak++
 		case ready.Prompt:
-			term.t.Fatalf("Probe() = %s, want %s", got, want)
+			term.t.Fatalf("the state is %s, want %s", got, want)
 		default:
 			streak = 0
 		}
