@@ -137,7 +137,7 @@ func (f *forwarding) verb() error {
 func (f *forwarding) args(changes ...string) []string {
 	args, changed := strings.Fields(verbOf(f.c)), []string{"on"}
 	if findFlag(f.c.Command, "key") != nil && f.c.String("key") == "" {
-		changes = append(changes, "key="+registry.NewToken()) // so that a repeat types nothing
+		changes = append(changes, "key="+wire.MadeUpKey()) // so that a repeat types nothing
 	}
 	for _, change := range changes {
 		name, _, hasValue := strings.Cut(change, "=")

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"localterm/host/calls"
 	"localterm/host/shell"
 	"localterm/host/text"
 	"localterm/host/wire"
@@ -60,61 +61,48 @@ func (h *Host) newExecution(command string, outputLimit int) *execution {
 	}
 }
 
-func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (wire.ExecReply, error) {
-	if err := request.Check(); err != nil {
+func (h *Host) runExec(caller calls.Caller, request wire.ExecRequest) (wire.ExecReply, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
+	defer cancel()
+	e := h.newExecution(string(request.Command), cmp.Or(request.OutputLimit, wire.DefaultExecBytes))
+	if h.options.OneShot {
+		e.script.Cwd = h.shell.firstDir
+	}
+	if h.execs.enter(ctx) != nil {
+		return wire.ExecReply{}, wire.Errorf(wire.CodeBusy, "nothing was run: earlier commands kept the shell until the timeout")
+	}
+	defer h.execs.leave()
+	if err := e.start(ctx, caller); err != nil {
 		return wire.ExecReply{}, err
 	}
-	if h.options.OneShot {
-		h.oneShotUsed.Store(true)
-		defer h.endOneShot(ctx)
+	e.awaitEnd(ctx)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if e.result.Error == missedScript && !e.result.TimedOut {
+		return wire.ExecReply{}, wire.Errorf(wire.CodeBusy, "%s (look with `localterm tail %s`)", missedScript, h.dir.ID())
 	}
-	return join[wire.ExecReply](ctx, h.calls.start(request.Key, func(c *call) (any, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
-		defer cancel()
-		e := h.newExecution(string(request.Command), cmp.Or(request.OutputLimit, wire.DefaultExecBytes))
-		if h.options.OneShot {
-			e.script.Cwd = h.shell.firstDir
-		}
-		if h.execs.enter(ctx) != nil {
-			c.forget = true
-			return nil, wire.Errorf(wire.CodeBusy, "nothing was run: earlier commands kept the shell until the timeout")
-		}
-		defer h.execs.leave()
-		if err := e.start(ctx, c.abandoned); err != nil {
-			c.forget = true
-			return nil, err
-		}
-		e.awaitEnd(ctx)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if e.result.Error == missedScript && !e.result.TimedOut {
-			c.forget = true
-			return nil, wire.Errorf(wire.CodeBusy, "%s (look with `localterm tail %s`)", missedScript, h.dir.ID())
-		}
-		reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellGone}
-		reply.Output, reply.Truncated = e.output.Text()
-		reply.Output = e.script.WithoutJobNotices(reply.Output)
-		c.bytes = len(reply.Output)
-		h.spend(4 * c.bytes)
-		return reply, nil
-	}))
+	reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellGone}
+	reply.Output, reply.Truncated = e.output.Text()
+	reply.Output = e.script.WithoutJobNotices(reply.Output)
+	h.spend(4 * len(reply.Output))
+	return reply, nil
 }
 
 // start types the line that runs the script, once the shell is at its prompt.
-func (e *execution) start(ctx context.Context, abandoned func() bool) error {
+func (e *execution) start(ctx context.Context, caller calls.Caller) error {
 	if err := e.awaitPerson(ctx, nil); err != nil {
 		return err
 	}
 	if err := e.awaitShell(ctx); err != nil {
 		return err
 	}
-	if abandoned() {
-		return errAbandoned
-	}
 	if err := e.keyboard.hands.enter(ctx); err != nil {
 		return err
 	}
 	defer e.keyboard.hands.leave()
+	if err := caller.BeforeTyping(); err != nil {
+		return err
+	}
 	var leftovers bool
 	if e.locked(func() { leftovers = e.script.Hooked && (e.shell.unsent || e.shell.rejected) }); leftovers {
 		if err := e.dropLine(ctx); err != nil {

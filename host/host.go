@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"localterm/host/calls"
 	"localterm/host/ready"
 	"localterm/host/scrollback"
 	"localterm/host/vt"
@@ -29,7 +30,7 @@ type Host struct {
 	injectsWaiting atomic.Int32
 	turnsWaiting   atomic.Int32
 	execs          queue // and one exec
-	calls          calls
+	calls          *calls.Table
 	options        wire.Options
 	oneShotUsed    atomic.Bool
 	adopts         bool         // the program's orphans become this process's children

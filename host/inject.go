@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"localterm/host/agentstate"
+	"localterm/host/calls"
 	"localterm/host/ready"
 	"localterm/host/shell"
 	"localterm/host/typing"
@@ -17,17 +18,14 @@ import (
 // maxInjects bounds the deliveries that wait for one session.
 const maxInjects = 64
 
-// inject hands text to an agent. The host sees it through, whatever becomes of the caller.
-func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (wire.InjectReply, error) {
-	if err := request.Check(); err != nil {
-		return wire.InjectReply{}, err
-	}
+// queueInject takes a place in line for a text. deliver must be called.
+func (h *Host) queueInject(request wire.InjectRequest) (deliver func(calls.Caller) (wire.InjectReply, error), err error) {
 	text := injectable(request.Text)
 	switch {
 	case text == "":
-		return wire.InjectReply{}, wire.Errorf(wire.CodeInvalid, "the text is blank")
+		return nil, wire.Errorf(wire.CodeInvalid, "the text is blank")
 	case h.injectsWaiting.Load() >= maxInjects:
-		return wire.InjectReply{}, wire.Errorf(wire.CodeBusy, "%d texts wait for this agent already", maxInjects)
+		return nil, wire.Errorf(wire.CodeBusy, "%d texts wait for this agent already", maxInjects)
 	}
 	// Each waits for the one before it, so that they arrive in the order they were accepted.
 	mine := make(chan struct{})
@@ -38,19 +36,17 @@ func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (wire.Inj
 	}
 	h.locked(func() { before, *last = *last, mine })
 	h.injectsWaiting.Add(1)
-	call := h.calls.start(request.Key, func(*call) (any, error) { return h.deliverAfter(before, request, text) })
-	go func() {
-		if <-call.done; before != nil {
+	leave := func() {
+		if before != nil {
 			<-before
 		}
 		h.injectsWaiting.Add(-1)
 		close(mine)
-	}()
-	if request.Wait {
-		return join[wire.InjectReply](ctx, call)
 	}
-	call.leave()
-	return wire.InjectReply{}, nil
+	return func(caller calls.Caller) (wire.InjectReply, error) {
+		defer func() { go leave() }()
+		return h.deliverAfter(caller, before, request, text)
+	}, nil
 }
 
 // injectable is text without what could close a paste or act as a key, and without blank lines at its ends.
@@ -68,7 +64,7 @@ func injectable(text string) string {
 }
 
 // deliverAfter tells by an event how the delivery has ended.
-func (h *Host) deliverAfter(earlier <-chan struct{}, request wire.InjectRequest, text string) (reply wire.InjectReply, err error) {
+func (h *Host) deliverAfter(caller calls.Caller, earlier <-chan struct{}, request wire.InjectRequest, text string) (reply wire.InjectReply, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), request.Hold())
 	defer cancel()
 	if earlier != nil {
@@ -81,7 +77,7 @@ func (h *Host) deliverAfter(earlier <-chan struct{}, request wire.InjectRequest,
 	obstacle, pasted := "earlier texts were still waiting", false
 	for err == nil && !reply.Delivered {
 		if err = h.awaitAgent(ctx, request.AfterTurn && !pasted, &obstacle); err == nil {
-			reply, err = h.offer(ctx, text, !request.NoSubmit, &pasted)
+			reply, err = h.offer(ctx, caller, text, !request.NoSubmit, &pasted)
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -149,7 +145,7 @@ func (h *Host) injectObstacle(m moment, afterTurn bool) string {
 
 // offer pastes the text, and presses Enter only if no prompt has come up meanwhile. A prompt
 // may have discarded an earlier paste, so after one it looks whether that is still there.
-func (h *Host) offer(ctx context.Context, text string, submit bool, pasted *bool) (reply wire.InjectReply, err error) {
+func (h *Host) offer(ctx context.Context, caller calls.Caller, text string, submit bool, pasted *bool) (reply wire.InjectReply, err error) {
 	if err := h.keyboard.hands.enter(ctx); err != nil {
 		return reply, err
 	}
@@ -162,6 +158,9 @@ func (h *Host) offer(ctx context.Context, text string, submit bool, pasted *bool
 	}
 	free, screen := isClear()
 	if free && (!*pasted || !typing.ShowsPaste(screen, text)) {
+		if err := caller.BeforeTyping(); err != nil {
+			return reply, err
+		}
 		*pasted = true
 		keys := h.asPaste(text)
 		if err := h.typeKeys(h.keyboard.context(), keys); err != nil {

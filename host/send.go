@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"localterm/host/calls"
 	"localterm/host/procs"
 	"localterm/host/ready"
 	"localterm/host/typing"
@@ -19,36 +20,7 @@ const (
 	maxQueuedBytes = 4 * wire.MaxTextBytes
 )
 
-// send types the request whole. If the program stops reading, it returns and the host goes on alone.
-func (h *Host) send(ctx context.Context, request wire.SendRequest) (wire.SendReply, error) {
-	if err := request.Check(); err != nil {
-		return wire.SendReply{}, err
-	}
-	call := h.calls.start(request.Key, func(c *call) (any, error) {
-		err := h.typeSend(request)
-		c.forget = err != nil
-		return nil, err
-	})
-	defer call.leave()
-	ticker := time.NewTicker(stallLimit)
-	defer ticker.Stop()
-	for strokes := h.keyboard.strokes.Load(); ; {
-		select {
-		case <-call.done:
-			return wire.SendReply{}, call.err
-		case <-ctx.Done():
-			return wire.SendReply{}, ctx.Err()
-		case <-ticker.C:
-		}
-		now := h.keyboard.strokes.Load()
-		if now == strokes && h.keyboard.blocked.Load() {
-			return wire.SendReply{Queued: true}, nil
-		}
-		strokes = now
-	}
-}
-
-func (h *Host) typeSend(request wire.SendRequest) error {
+func (h *Host) typeSend(caller calls.Caller, request wire.SendRequest) error {
 	data := request.Bytes()
 	defer h.queued.Add(-int64(len(data)))
 	if h.queued.Add(int64(len(data))) > maxQueuedBytes {
@@ -71,11 +43,16 @@ func (h *Host) typeSend(request wire.SendRequest) error {
 	}
 	defer h.keyboard.hands.leave()
 
+	if !request.Secret {
+		if err := caller.BeforeTyping(); err != nil {
+			return err
+		}
+	}
 	if request.Person {
 		h.locked(func() { h.personTyped(data, request.Enter || request.Secret) })
 	}
 	if request.Secret {
-		return h.typeSecret(ctx, data)
+		return h.typeSecret(ctx, caller, data)
 	}
 	text := string(data)
 	if request.Paste || request.Enter && typing.HasSeveralLines(text) {

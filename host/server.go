@@ -52,6 +52,7 @@ func (h *Host) serve(listener net.Listener) {
 				handler(w, r)
 			}
 		}),
+		ConnContext: withConnection,
 		ConnState: func(_ net.Conn, state http.ConnState) {
 			defer h.locked(func() { h.spend(0) }) // a stream's handler does not return for long
 			switch state {

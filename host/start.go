@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/calls"
 	"localterm/host/procs"
 	"localterm/host/ready"
 	"localterm/host/scope"
@@ -89,6 +90,7 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 		dir: registry.Dir(launch.Dir), options: launch.Options, lastChange: time.Now(),
 		turns: newQueue(), execs: newQueue(), killed: make(chan error, 1),
 	}
+	h.calls = calls.NewTable(h.dir.Path(registry.KeysFile))
 	h.running, h.end = context.WithCancelCause(context.Background())
 	if h.claim, err = h.dir.Claim(); err != nil {
 		return nil, nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/host/calls"
 	"localterm/host/ready"
 	"localterm/host/text"
 	"localterm/host/typing"
@@ -40,7 +41,7 @@ var errBlocked = errors.New("the agent waits for an answer")
 type turn struct {
 	*Host
 	request wire.TurnRequest
-	call    *call
+	caller  calls.Caller
 	output  *text.Clip
 	until   *text.Matcher // or nil
 	// linesLeft counts the lines that still wait for their prompt.
@@ -58,14 +59,11 @@ type turn struct {
 	unwatch      func()
 }
 
-func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (wire.TurnReply, error) {
-	if err := request.Check(); err != nil {
-		return wire.TurnReply{}, err
-	}
+func (h *Host) takeTurn(caller calls.Caller, request wire.TurnRequest) (wire.TurnReply, error) {
 	if request.MaxBytes == 0 {
 		request.MaxBytes = wire.DefaultTurnBytes
 	}
-	t := &turn{Host: h, request: request, output: text.NewClip(request.MaxBytes)}
+	t := &turn{Host: h, caller: caller, request: request, output: text.NewClip(request.MaxBytes)}
 	if request.Until != "" {
 		pattern, err := regexp.Compile(request.Until)
 		if err != nil {
@@ -73,12 +71,7 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (wire.TurnRep
 		}
 		t.until = text.NewMatcher(pattern)
 	}
-	return join[wire.TurnReply](ctx, h.calls.start(request.Key, func(c *call) (any, error) {
-		t.call = c
-		reply, err := t.run()
-		c.forget, c.bytes = !reply.Typed, len(reply.Output)
-		return reply, err
-	}))
+	return t.run()
 }
 
 func (t *turn) run() (wire.TurnReply, error) {

@@ -18,6 +18,9 @@ func (t *turn) step(ctx context.Context, keys string) error {
 	}
 	defer t.keyboard.hands.leave()
 
+	if err := t.caller.BeforeTyping(); err != nil {
+		return err
+	}
 	var changes *text.Recorder
 	t.locked(func() {
 		if t.typed {

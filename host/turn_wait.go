@@ -26,7 +26,7 @@ func (t *turn) awaitListening(ctx context.Context) error {
 		line := t.atCursor()
 		_, t.opening = typing.SplitPrompt(line, t.prompt)
 		switch {
-		case t.call.abandoned() || m.ready == ready.Prompt:
+		case t.caller.Gone() || m.ready == ready.Prompt:
 			return true
 		case m.ready == ready.Busy:
 			return false
@@ -42,7 +42,7 @@ func (t *turn) awaitListening(ctx context.Context) error {
 		return err
 	case m.exited:
 		return errEnded
-	case t.call.abandoned():
+	case t.caller.Gone():
 		return errAbandoned
 	case m.blocked:
 		return errBlocked
@@ -103,7 +103,7 @@ func (t *turn) awaitEnd(ctx context.Context) (reason string, err error) {
 			reason = wire.ReasonPrompt
 		case (t.request.QuietMS != nil || t.until == nil && m.ready != ready.Busy) && m.quiet >= t.request.Quiet(turnQuiet):
 			reason = wire.ReasonQuiet
-		case t.call.abandoned() && t.turnsWaiting.Load() > 0:
+		case t.caller.Gone() && t.turnsWaiting.Load() > 0:
 			reason = wire.ReasonTimeout
 		}
 		return reason != ""

@@ -17,6 +17,7 @@ const (
 	SocketFile     = "host.sock"
 	ScrollbackFile = "scrollback.log"
 	AgentLinkFile  = "agent"
+	KeysFile       = "spent.keys"
 	metaFile       = "meta.json"
 	lockFile       = "host.lock"
 )

@@ -61,7 +61,13 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 	}
 	if request.AfterTurns == nil {
 		// The host delivers once for this key, so after a restart this only joins the delivery.
-		delivery, err := session.Inject(ctx, wire.InjectRequest{Text: request.Envelope, Key: request.ID, AfterTurn: true, HoldMS: requestLife.Milliseconds(), Wait: true})
+		// It is handed over first, as one that is only waited for would be dropped when this process stops.
+		inject := wire.InjectRequest{Text: request.Envelope, Key: request.ID, AfterTurn: true, HoldMS: requestLife.Milliseconds()}
+		if _, err := session.Inject(ctx, inject); err != nil {
+			return "", err
+		}
+		inject.Wait = true
+		delivery, err := session.Inject(ctx, inject)
 		if err != nil {
 			return "", err
 		}

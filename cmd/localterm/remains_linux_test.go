@@ -52,12 +52,3 @@ func TestWaitAfterARevivalSeesOnlyTheNewRun(t *testing.T) {
 	u.ok("send", id, "--enter", "")
 	u.ok("wait", id, "--text", "listening")
 }
-
-func TestAStoppedHostMayYetType(t *testing.T) {
-	u := newUser(t)
-	id := u.start("cat")
-	host := u.status(id).PID
-	u.must(syscall.Kill(host, syscall.SIGSTOP))
-	u.fails(1, "may yet type", "turn", id, "text", "--timeout-ms", "100")
-	u.must(syscall.Kill(host, syscall.SIGCONT))
-}

@@ -6,17 +6,18 @@ import (
 
 	"localterm/host/agentstate"
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 // Inject hands text to the session's agent, and never answers one of its prompts with it.
 // A drop is an error only for a request that waits.
 func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply wire.InjectReply, err error) {
-	if request.Key == "" {
-		request.Key = registry.NewToken()
+	request.Key = keyOrMadeUp(request.Key)
+	request.Deadline = wire.DeadlineIn(request.Hold())
+	if !request.Wait { // a short hold is no reason to refuse it
+		request.Deadline = wire.DeadlineIn(request.Hold() + windDown)
 	}
 	err = s.callPatiently(ctx, request.Hold()+windDown, "/inject", request, &reply)
-	return reply, mayYetType(s.refuseEnded(err))
+	return reply, s.withRetryHint(err)
 }
 
 // Hook tells the host what one of its agent's hooks has said.

@@ -60,14 +60,6 @@ func (s Session) silent(pid int) error {
 	return wire.Errorf(wire.CodeUnresponsive, "the host of %s does not answer (if it was stopped: kill -CONT %d)", s.ID(), pid)
 }
 
-// mayYetType adds to the error of a silent host that the request is not taken back.
-func mayYetType(err error) error {
-	if wire.CodeOf(err) != wire.CodeUnresponsive {
-		return err
-	}
-	return wire.Errorf(wire.CodeUnresponsive, "%v; it may yet type this when it goes on, so look before you try again, or give each try the same --key", err)
-}
-
 // explain names both versions when a host is too old for a request.
 func (s Session) explain(err error) error {
 	if wire.CodeOf(err) != wire.CodeUnsupported {

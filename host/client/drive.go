@@ -8,7 +8,6 @@ import (
 
 	"localterm/host/ready"
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 // sendTimeout covers a queue of other sends and a program that reads slowly.
@@ -19,16 +18,11 @@ func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued boo
 	if err := request.Check(); err != nil {
 		return false, err
 	}
-	ensureKey(&request.Input)
+	request.Key = keyOrMadeUp(request.Key)
+	request.Deadline = wire.DeadlineIn(sendTimeout)
 	var reply wire.SendReply
 	err = s.callPatiently(ctx, sendTimeout, "/send", request, &reply)
-	return reply.Queued, mayYetType(s.refuseEnded(err))
-}
-
-func ensureKey(input *wire.Input) {
-	if input.Key == "" {
-		input.Key = registry.NewToken()
-	}
+	return reply.Queued, s.withRetryHint(err)
 }
 
 // callPatiently is call for a request that may take long. It gives up early on a host that answers nothing at all.
@@ -82,7 +76,8 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	if err := request.Check(); err != nil {
 		return turn, err
 	}
-	ensureKey(&request.Input)
+	request.Key = keyOrMadeUp(request.Key)
+	request.Deadline = wire.DeadlineIn(request.Timeout())
 	began := time.Now()
 	err := s.callPatiently(ctx, request.Timeout(), "/turn", request, &turn.TurnReply)
 	turn.Duration = time.Since(began)
@@ -90,7 +85,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}
-	return turn, mayYetType(s.refuseEnded(err))
+	return turn, s.withRetryHint(err)
 }
 
 // Pattern makes the regular expression of a wait from a text, or else from a regex in which ^ and $ go by line.

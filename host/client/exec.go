@@ -30,16 +30,15 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 	if err := request.Check(); err != nil {
 		return Exec{}, err
 	}
-	if request.Key == "" {
-		request.Key = registry.NewToken()
-	}
+	request.Key = keyOrMadeUp(request.Key)
+	request.Deadline = wire.DeadlineIn(request.Timeout())
 	var reply wire.ExecReply
 	began := time.Now()
 	err := s.callPatiently(ctx, request.Timeout()+windDown, "/exec", request, &reply)
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}
-	return Exec{reply.ExitCode, reply.Output, reply.TimedOut, reply.Truncated, time.Since(began).Milliseconds(), reply.Ended}, mayYetType(s.refuseEnded(err))
+	return Exec{reply.ExitCode, reply.Output, reply.TimedOut, reply.Truncated, time.Since(began).Milliseconds(), reply.Ended}, s.withRetryHint(err)
 }
 
 // ExecOnce runs a command in a new shell, and leaves no process or folder, also if ctx ends first.

@@ -45,7 +45,7 @@ func (s Session) PressAsPerson(ctx context.Context, name, retryKey string) (queu
 		return false, err
 	}
 	input := wire.Input{Data: slices.Concat(keys.Named(name, screen.Modes())...), Key: retryKey}
-	return s.Send(ctx, wire.SendRequest{Input: input, Person: true})
+	return s.Send(ctx, wire.SendRequest{Input: input, Person: true, Press: name})
 }
 
 // FollowEvents gives handle the host's events after number after, until the connection or ctx ends.

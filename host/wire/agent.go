@@ -36,6 +36,8 @@ type InjectRequest struct {
 	HoldMS    int64 `json:"hold_ms,omitempty"` // how long it may be held; 0 is the default
 	// Wait answers when it is delivered or dropped. Otherwise only an event tells that.
 	Wait bool `json:"wait,omitempty"`
+	// Deadline is for the delivery of a request that waits, and otherwise for its acceptance.
+	Deadline Deadline `json:"deadline,omitempty"`
 }
 
 // Check refuses what is past the limits.

@@ -17,10 +17,11 @@ const (
 
 // ExecRequest is the body of POST /exec.
 type ExecRequest struct {
-	Command     []byte `json:"command"`
-	TimeoutMS   int64  `json:"timeout_ms,omitempty"`   // 0 is the default
-	OutputLimit int    `json:"output_limit,omitempty"` // likewise
-	Key         string `json:"key,omitempty"`
+	Command     []byte   `json:"command"`
+	TimeoutMS   int64    `json:"timeout_ms,omitempty"`   // 0 is the default
+	OutputLimit int      `json:"output_limit,omitempty"` // likewise
+	Key         string   `json:"key,omitempty"`
+	Deadline    Deadline `json:"deadline,omitempty"`
 }
 
 // Check refuses a request past the limits.

@@ -4,14 +4,16 @@ package wire
 
 import (
 	"time"
-	"unicode/utf8"
 
 	"localterm/host/ready"
 	"localterm/registry"
 )
 
-// Protocol grows when a route is added. A host records its own in meta.json.
-const Protocol = 1
+// Protocol grows when a route is added, or a promise that clients rely on. A host records its own in meta.json.
+const Protocol = 2
+
+// DeadlineProtocol is the first in which a host does not begin to type after a request's deadline, or once its caller has hung up.
+const DeadlineProtocol = 2
 
 // The first argument of a host's process, and of a detached supervisor's.
 const (
@@ -119,7 +121,8 @@ type Input struct {
 	Text string `json:"text,omitempty"`
 	Data []byte `json:"data,omitempty"`
 	// Key makes a retry safe: a host types what came with one key only once.
-	Key string `json:"key,omitempty"`
+	Key      string   `json:"key,omitempty"`
+	Deadline Deadline `json:"deadline,omitempty"`
 }
 
 // Bytes is the whole input.
@@ -138,16 +141,6 @@ func (in Input) Check() error {
 	return checkKey(in.Key)
 }
 
-// MaxKeyLength is the longest retry key, in characters.
-const MaxKeyLength = 256
-
-func checkKey(key string) error {
-	if utf8.RuneCountInString(key) > MaxKeyLength {
-		return Errorf(CodeTooLarge, "the key is over the limit of %d characters", MaxKeyLength)
-	}
-	return nil
-}
-
 // SendRequest is the body of POST /send.
 type SendRequest struct {
 	Input
@@ -157,6 +150,8 @@ type SendRequest struct {
 	Person bool `json:"person,omitempty"`
 	// Secret types the input and Enter at a password prompt, and refuses anywhere else.
 	Secret bool `json:"secret,omitempty"`
+	// Press names the key that the input encodes. A retry is known by it, as the encoding follows the program's modes.
+	Press string `json:"press,omitempty"`
 }
 
 // SendReply says whether the program has stopped reading, so that the host holds the rest for it.
@@ -170,6 +165,7 @@ const (
 	ReasonQuiet   = "quiet"
 	ReasonMatched = "matched"
 	ReasonExited  = "exited"
+	ReasonLost    = "lost" // the host died; clients find that out
 	ReasonTimeout = "timeout"
 )
 
