@@ -52,6 +52,9 @@ func anywhere(here cli.ActionFunc) cli.ActionFunc {
 		case f != nil:
 			return f.verb()
 		}
+		if mayRepeatInNewHost(c) {
+			return mayHaveRun(c, "was revived")
+		}
 		showWait(c)
 		return doubtIfRepeated(c, here(c))
 	}
@@ -62,8 +65,22 @@ func doubtIfRepeated(c *cli.Context, err error) error {
 	if caller == nil || !caller.Repeated || findFlag(c.Command, "key") == nil || wire.CodeOf(err) != wire.CodeExited {
 		return err
 	}
-	return fmt.Errorf("session %s has ended, and the text may have run before the link came back: look with `localterm tail %[1]s` before you repeat it",
-		cmp.Or(caller.Session, c.Args().First()))
+	return mayHaveRun(c, "has ended")
+}
+
+// mayRepeatInNewHost is true for a repeat whose made-up key has gone with the host that the first try went to.
+func mayRepeatInNewHost(c *cli.Context) bool {
+	if caller == nil || !caller.Repeated || !wire.IsMadeUpKey(c.String("key")) {
+		return false
+	}
+	session, err := find(c.Args().First())
+	firstSent := time.Now().Add(-time.Duration(caller.AgeMS) * time.Millisecond)
+	return err == nil && session.StartedAfter(firstSent)
+}
+
+func mayHaveRun(c *cli.Context, what string) error {
+	return fmt.Errorf("session %s %s, and the text may have run before the link came back: look with `localterm tail %[1]s` before you repeat it",
+		cmp.Or(caller.Session, c.Args().First()), what)
 }
 
 // noteIfSlow tells a person what a blank terminal waits for, unless the remote answers soon.

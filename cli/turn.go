@@ -56,6 +56,8 @@ func waitIdle(c *cli.Context, session client.Session) error {
 		note("idle: quiet for %d ms, but the program is still at work", idle.IdleMS)
 	case idle.Reason == wire.ReasonBlocked:
 		note("blocked: the agent asks: %s", idle.Question)
+	case idle.Reason == wire.ReasonLost:
+		note("warning: %v", lostHost(session.ID()))
 	case !timedOut:
 		note("idle: %s", idle.Reason)
 	}
@@ -121,6 +123,8 @@ func turn(c *cli.Context) error {
 		}
 		note("blocked: the agent asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
 		return err
+	case result.Reason == wire.ReasonLost:
+		return session.LostWhileTyping()
 	case result.Reason != wire.ReasonTimeout:
 		return err
 	case !result.Typed:
@@ -166,7 +170,7 @@ func printTurn(session client.Session, t client.Turn) error {
 	if t.Truncated {
 		note("note: the output was cut; `localterm tail %s --lines N` has more", session.ID())
 	}
-	if t.ExitCode != nil {
+	if t.ExitCode != nil && t.Reason != wire.ReasonLost {
 		note("note: the program exited with code %d", *t.ExitCode)
 	}
 	if t.HumanInput {

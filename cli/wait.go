@@ -48,10 +48,16 @@ func screenWait(c *cli.Context, session client.Session) error {
 	case waited.Matched:
 		note("matched after %d ms", waited.ElapsedMS)
 		return nil
-	case waited.Ended:
+	case waited.Ended == wire.ReasonLost:
+		return lostHost(session.ID())
+	case waited.Ended != "":
 		return fmt.Errorf("no match: session %s has ended (see `localterm tail %s`)", session.ID(), session.ID())
 	}
 	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, session.ID())
+}
+
+func lostHost(id string) error {
+	return fmt.Errorf("the host of %s was lost (see `localterm revive %[1]s`)", id)
 }
 
 func waitCommand() *cli.Command {
@@ -109,7 +115,8 @@ func waitForSessions(c *cli.Context) error {
 		if results = append(results, result); result.err != nil {
 			return result.err
 		}
-		if c.Bool("any") && result.Reason == awaited {
+		came := result.Reason == awaited || awaited == wire.ReasonExited && result.Reason == wire.ReasonLost
+		if c.Bool("any") && came {
 			results = []waitJSON{result}
 			break
 		}
@@ -148,11 +155,15 @@ func reportWaits(c *cli.Context, results []waitJSON, awaited string) error {
 		switch {
 		case r.Reason == wire.ReasonTimeout:
 			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has not %s after %d ms; raise --timeout-ms", r.ID, awaited, c.Int64("timeout-ms")))
+		case r.Reason == wire.ReasonLost && awaited == wire.ReasonMatched:
+			missed = cmp.Or(missed, lostHost(r.ID))
+		case r.Reason == wire.ReasonLost:
+			failed = cmp.Or(failed, lostHost(r.ID))
 		case r.Reason != awaited:
 			missed = cmp.Or(missed, fmt.Errorf("%s ended without a match (see `localterm tail %s`)", r.ID, r.ID))
 		case r.Reason == wire.ReasonMatched:
-		case r.ExitCode == nil:
-			failed = cmp.Or(failed, fmt.Errorf("the host of %s was lost (see `localterm revive %s`)", r.ID, r.ID))
+		case r.ExitCode == nil: // as an older version on another machine has it
+			failed = cmp.Or(failed, lostHost(r.ID))
 		default:
 			if line += fmt.Sprint(" ", *r.ExitCode); *r.ExitCode != 0 {
 				failed = cmp.Or(failed, programStatus(r.ExitCode))

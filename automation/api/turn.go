@@ -19,7 +19,7 @@ type turnBody struct {
 	TimeoutMS  int64  `json:"timeoutMs" is:"min=1,max=2592000000" doc:"The default is 120000."`
 	Interrupt  bool   `json:"interrupt" doc:"Press Ctrl-C at the timeout."`
 	MaxBytes   int    `json:"maxBytes" is:"min=1,max=67108864" doc:"The default is 1 MiB."`
-	Key        string `json:"key" is:"max=256" doc:"The text is typed only once for one key."`
+	Key        string `json:"key" is:"max=256" doc:"The text is typed only once for one key. Another text under a used key is refused."`
 }
 
 func (b turnBody) check() error {
@@ -33,7 +33,7 @@ func (b turnBody) check() error {
 type turnReply struct {
 	Output          string      `json:"output"`
 	Prompt          string      `json:"prompt"`
-	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|timeout"`
+	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|lost|timeout"`
 	Ready           ready.State `json:"ready"`
 	ExitCode        *int        `json:"exitCode"`
 	Cursor          string      `json:"cursor"`

@@ -246,7 +246,11 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
 		if a.Text != "" {
 			waited, err := s.WaitOnScreen(ctx, client.ScreenWait{Text: a.Text, TimeoutMS: a.ms()})
-			return object{"matched": waited.Matched, "screen": bounded(waited.Snapshot)}, err
+			result := object{"matched": waited.Matched, "screen": bounded(waited.Snapshot)}
+			if waited.Ended != "" {
+				result["ended"] = waited.Ended
+			}
+			return result, err
 		}
 		idle, err := s.WaitIdle(ctx, wire.Patience{TimeoutMS: a.ms()})
 		screen, _, _ := s.Pane(ctx, 0, false) // the wait's own error says more

@@ -61,6 +61,8 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 		outcome.Reason = "nothing was typed, as the agent waits for an answer: " + redact(turn.Question)
 	case !turn.Typed:
 		outcome.Reason = fmt.Sprintf("nothing was typed, as the program was not free to listen within %v", timeoutOf(task))
+	case turn.Reason == wire.ReasonLost:
+		outcome.Reason = "the session's host was lost, and the text may have run"
 	case turn.Reason == wire.ReasonTimeout:
 		outcome.Reason = fmt.Sprintf("the text was typed, but the turn was not over after %v", timeoutOf(task))
 	case turn.ExitCode != nil:

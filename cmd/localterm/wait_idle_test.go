@@ -90,7 +90,7 @@ func TestWaitIdleEndsWithTheSession(t *testing.T) {
 	id = u.start("sleep", "300")
 	waiter := u.background("wait-idle", id, "--quiet-ms", "600000", "--json")
 	u.must(syscall.Kill(u.status(id).PID, syscall.SIGKILL))
-	equal(t, "reason with the host lost", decode[idle](u, waiter.line()).Reason, "exited")
+	equal(t, "reason with the host lost", decode[idle](u, waiter.line()).Reason, "lost")
 }
 
 func TestWaitIdleWithoutTheProbeGoesByQuiet(t *testing.T) {

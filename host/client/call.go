@@ -2,6 +2,7 @@ package client
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,9 @@ const answerTimeout = 5 * time.Second
 // errGone means that no host runs the session, so its files are all there is.
 var errGone = errors.New("the session's host is gone")
 
+// errCutOff is errGone for a request that may have reached the host.
+var errCutOff = fmt.Errorf("%w, and has not answered", errGone)
+
 // call sends one request and waits up to limit (0 for no limit) for the reply. It tries again
 // after a broken connection, which is safe since whatever types carries a key.
 func (s Session) call(ctx context.Context, limit time.Duration, path string, request, reply any) error {
@@ -34,12 +38,27 @@ func (s Session) call(ctx context.Context, limit time.Duration, path string, req
 		defer cancel()
 	}
 	var err error
+	var sentAt time.Time // of the first try that got a connection
 	for pause := time.Millisecond; pause < time.Second && callCtx.Err() == nil; pause *= 2 {
-		if err = s.try(callCtx, path, request, reply); err == nil || wire.CodeOf(err) != "" {
+		// A host that has been revived since does not know the key.
+		if !sentAt.IsZero() && s.StartedAfter(sentAt) {
+			return errCutOff
+		}
+		var conn net.Conn
+		conn, err = dial(s.Dir)
+		if err == nil {
+			sentAt = cmp.Or(sentAt, time.Now())
+			err = try(callCtx, conn, path, request, reply)
+		}
+		if err == nil || wire.CodeOf(err) != "" {
 			return s.explain(err)
 		}
-		if !s.Dir.Alive() {
+		alive := s.Dir.Alive()
+		if !alive && sentAt.IsZero() {
 			return errGone
+		}
+		if !alive {
+			return errCutOff
 		}
 		select {
 		case <-time.After(pause):
@@ -70,11 +89,7 @@ func (s Session) explain(err error) error {
 		s.ID(), meta.Protocol, wire.Protocol)
 }
 
-func (s Session) try(ctx context.Context, path string, request, reply any) error {
-	conn, err := dial(s.Dir)
-	if err != nil {
-		return err
-	}
+func try(ctx context.Context, conn net.Conn, path string, request, reply any) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	response, err := exchange(conn, bufio.NewReader(conn), path, request)

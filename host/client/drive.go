@@ -54,11 +54,12 @@ func (s Session) WaitIdle(ctx context.Context, patience wire.Patience) (wire.Idl
 	}
 	err := s.callPatiently(ctx, patience.Timeout(), "/wait-idle", patience, &reply)
 	if !errors.Is(err, errGone) {
+		reply.Reason = s.exitedOrLost(reply.Reason)
 		return reply, err
 	}
 	meta, err := s.meta()
 	return wire.IdleReply{
-		Reason: wire.ReasonExited, Ready: ready.Unknown, ExitCode: meta.ExitCode,
+		Reason: endReason(meta), Ready: ready.Unknown, ExitCode: meta.ExitCode,
 		IdleMS: max(time.Now().UnixMilli()-meta.LastByteAt, 0),
 	}, err
 }
@@ -82,6 +83,11 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	err := s.callPatiently(ctx, request.Timeout(), "/turn", request, &turn.TurnReply)
 	turn.Duration = time.Since(began)
 	turn.PendingMessages, _ = s.inbox().Pending() // a damaged inbox must not cost the turn's output
+	turn.Reason = s.exitedOrLost(turn.Reason)
+	if s.lostDuring(err) {
+		turn.TurnReply = wire.TurnReply{Reason: wire.ReasonLost, Ready: ready.Unknown, Typed: true} // as it may have been
+		return turn, nil
+	}
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}

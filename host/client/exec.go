@@ -35,6 +35,9 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 	var reply wire.ExecReply
 	began := time.Now()
 	err := s.callPatiently(ctx, request.Timeout()+windDown, "/exec", request, &reply)
+	if reply.Ended && s.exitedOrLost(wire.ReasonExited) == wire.ReasonLost { // the code is the shell's, not the command's
+		return Exec{}, s.LostWhileTyping()
+	}
 	if wire.CodeOf(err) == wire.CodeExited {
 		err = errGone
 	}

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"errors"
+
 	"localterm/host/wire"
 )
 
@@ -11,9 +13,26 @@ func keyOrMadeUp(key string) string {
 	return key
 }
 
+// lostDuring says whether a call has failed because its host died under it.
+func (s Session) lostDuring(err error) bool {
+	if !errors.Is(err, errCutOff) {
+		return false
+	}
+	meta, err := s.Dir.Meta()
+	return err == nil && wasLost(meta)
+}
+
+// LostWhileTyping is the error of a call that types, if its host has died under it.
+func (s Session) LostWhileTyping() error {
+	return wire.Errorf(wire.CodeExited, "the host of %s was lost, and the text may have run: look with `localterm tail %[1]s` before you repeat it", s.ID())
+}
+
 // withRetryHint adds to the failure of a call that types what has become of its text.
 func (s Session) withRetryHint(err error) error {
 	const advice = "so look before you try again, or give each try the same --key"
+	if s.lostDuring(err) {
+		return s.LostWhileTyping()
+	}
 	if wire.CodeOf(err) != wire.CodeUnresponsive {
 		return s.refuseEnded(err)
 	}

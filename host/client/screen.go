@@ -64,7 +64,9 @@ func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 	if err := request.Check(); err != nil {
 		return reply, err
 	}
-	if err = s.callPatiently(ctx, request.Timeout(), "/wait", request, &reply); !errors.Is(err, errGone) {
+	err = s.callPatiently(ctx, request.Timeout(), "/wait", request, &reply)
+	if !errors.Is(err, errGone) {
+		reply.Reason = s.exitedOrLost(reply.Reason)
 		return reply, err
 	}
 	meta, err := s.meta()
@@ -72,7 +74,7 @@ func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 		return reply, err
 	}
 	pane, screen, err := s.Pane(ctx, 0, false)
-	reply = wire.WaitReply{Reason: wire.ReasonExited, ExitCode: meta.ExitCode, Screen: pane}
+	reply = wire.WaitReply{Reason: endReason(meta), ExitCode: meta.ExitCode, Screen: pane}
 	if err == nil && request.Pattern != "" {
 		if matched, _ := regexp.MatchString(request.Pattern, screen.ScreenText()); matched {
 			reply.Reason = wire.ReasonMatched
@@ -101,7 +103,7 @@ type Waited struct {
 	Matched   bool   `json:"matched"`
 	ElapsedMS int64  `json:"elapsedMs"`
 	Snapshot  string `json:"snapshot"`
-	Ended     bool   `json:"-"`
+	Ended     string `json:"ended,omitempty" is:"oneof=exited|lost" doc:"Only if the session has ended without a match; lost if its host died."`
 }
 
 // Request checks the wait, and puts it in the host's terms.
@@ -134,5 +136,9 @@ func (s Session) WaitOnScreen(ctx context.Context, wait ScreenWait) (Waited, err
 	began := time.Now()
 	reply, err := s.Wait(ctx, request)
 	matched := reply.Reason == wire.ReasonMatched || reply.Reason == wire.ReasonQuiet
-	return Waited{matched, time.Since(began).Milliseconds(), reply.Screen, reply.Reason == wire.ReasonExited}, err
+	waited := Waited{Matched: matched, ElapsedMS: time.Since(began).Milliseconds(), Snapshot: reply.Screen}
+	if reply.Reason == wire.ReasonExited || reply.Reason == wire.ReasonLost {
+		waited.Ended = reply.Reason
+	}
+	return waited, err
 }

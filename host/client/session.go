@@ -82,10 +82,41 @@ func (s Session) refuseEnded(err error) error {
 	return wire.Errorf(wire.CodeExited, "session %s has ended (%s): read it with `localterm tail %s`, or start another", s.ID(), Outcome(meta), s.ID())
 }
 
+// StartedAfter says whether the session's host is younger than a moment, as after a revival.
+func (s Session) StartedAfter(moment time.Time) bool {
+	meta, err := s.Dir.Meta()
+	return err == nil && meta.StartedAt > moment.UnixMilli()
+}
+
+// wasLost is for a session whose host has ended. It may have been revived since, and then has no code either.
+func wasLost(meta registry.Meta) bool {
+	return meta.Reason == registry.ReasonLost || meta.ExitCode == nil
+}
+
+// endReason is why a wait has ended with the session's host.
+func endReason(meta registry.Meta) string {
+	if wasLost(meta) {
+		return wire.ReasonLost
+	}
+	return wire.ReasonExited
+}
+
+// exitedOrLost corrects the reason that a host gave. One that is told to stop, as at a shutdown, takes its program's end for an exit.
+func (s Session) exitedOrLost(reason string) string {
+	if reason != wire.ReasonExited {
+		return reason
+	}
+	meta, err := s.Dir.Meta()
+	if err == nil && meta.Reason == registry.ReasonLost {
+		return wire.ReasonLost
+	}
+	return reason
+}
+
 // Outcome says in a few words how a session ended.
 func Outcome(meta registry.Meta) string {
 	switch {
-	case meta.Reason == registry.ReasonLost || meta.ExitCode == nil:
+	case wasLost(meta):
 		return "its host was lost"
 	case meta.Reason == registry.ReasonExit:
 		return fmt.Sprintf("exit code %d", *meta.ExitCode)

@@ -66,7 +66,9 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 	c := run{Call: call, request: r.request(call.Args)}
 	c.request.Stdin = call.Stdin
 	var retry backoff
+	firstSent := time.Now()
 	for {
+		c.request.AgeMS = time.Since(firstSent).Milliseconds()
 		broken, err := c.over(l)
 		if broken == nil {
 			l.hangUp()

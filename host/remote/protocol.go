@@ -8,7 +8,7 @@ package remote
 import "localterm/host/wire"
 
 // Protocol grows when a kind of frame or a field is added. Each end tells the other its own.
-const Protocol = 2
+const Protocol = 3
 
 // callersPulse is the protocol from which the caller sends pulses too.
 const callersPulse = 2
@@ -41,6 +41,8 @@ type Request struct {
 
 	// Repeated says that the request was sent over an earlier link too, where it may have arrived.
 	Repeated bool `json:"repeated,omitempty"`
+	// AgeMS is how long ago a repeated request was first sent.
+	AgeMS int64 `json:"age_ms,omitempty"`
 	// Session is set after a drop, so that a name cannot come to mean another session.
 	Session string `json:"session,omitempty"`
 	// Since is the last mark before the drop.
