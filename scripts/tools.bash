@@ -35,6 +35,48 @@ from_conda_forge() {
 	(umask 022 && micromamba create -y -q -p "$tool_cache/$1-$2" --override-channels -c conda-forge "$1=$2" >&2)
 }
 
+want_python_3_13() {
+	local python=$tool_cache/python-3.13/bin/python3.13
+	if [[ ! -x $python ]]; then
+		# Being on PATH is not enough: a version manager's shim may have nothing behind it.
+		if ! is_root && python3.13 -V &>/dev/null; then
+			return 0
+		elif ! { is_root && from_conda_forge python 3.13; }; then
+			python3.13 -V &>/dev/null && return 0
+			echo "not installed: python3.13 (root gets it through micromamba)" >&2
+			return 1
+		fi
+	fi
+	# A folder with only this link, so that python3 stays what it was.
+	(umask 022 && mkdir -p "$tool_cache/bin")
+	[[ -L $tool_cache/bin/python3.13 ]] || ln -sf "$python" "$tool_cache/bin/python3.13"
+	PATH=$tool_cache/bin:$PATH
+}
+
+# want_inquirer installs a library of menus for Node, which $tool_cache/inquirer then leads to.
+want_inquirer() {
+	local version=7.8.0
+	local dir=$tool_cache/inquirer-$version
+	[[ $tool_cache/inquirer -ef $dir ]] && return 0
+	(umask 022 && npm install --prefix "$dir" --silent --ignore-scripts --no-audit --no-fund "@inquirer/prompts@$version" >&2 &&
+		ln -sfn "$dir" "$tool_cache/inquirer") && return 0
+	echo "not installed: inquirer (it needs npm)" >&2
+	return 1
+}
+
+# want_programs installs the shells, REPLs, relays and menus of cmd/internal/programs.
+want_programs() {
+	local status=0 initdb=(/usr/lib/postgresql/*/bin/initdb)
+	have initdb && initdb=(initdb)
+	want bash zsh fish dash ksh tcsh python3 /usr/bin/ipython3:ipython3 node:nodejs irb:ruby jshell:default-jdk-headless \
+		gdb sqlite3 psql:postgresql-client "${initdb[0]}:postgresql" \
+		ssh:openssh-client /usr/sbin/sshd:openssh-server sudo su:util-linux script:bsdutils tmux \
+		nvim:neovim fzf dialog whiptail || status=1
+	want_python_3_13 || status=1
+	want_inquirer || status=1
+	return $status
+}
+
 # want_pi installs the coding agent pi into $pi_dir, with a Node that is new enough for it and serves
 # nothing else. $tool_cache/pi runs it.
 pi_version=1.10.0
