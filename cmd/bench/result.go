@@ -7,31 +7,42 @@ import (
 )
 
 // A result is one row of the report. With a peer, its target bounds the ratio to
-// the peer's figure; without one, the figure itself.
+// the peer's figure, or the difference from it; without one, the figure itself.
 type result struct {
 	work, unit string
 	ours       float64
 	peer       string
 	theirs     float64
 	target     target
+	wrong      bool // the work gave a wrong result, so no figure will do
 }
 
 type target struct {
-	bound   float64
-	isFloor bool
+	bound    float64
+	isFloor  bool
+	isMargin bool
 }
 
-func atMost(bound float64) target  { return target{bound, false} }
-func atLeast(bound float64) target { return target{bound, true} }
+func atMost(bound float64) target  { return target{bound: bound} }
+func atLeast(bound float64) target { return target{bound: bound, isFloor: true} }
+
+// atMostMore bounds how far the figure is above the peer's.
+func atMostMore(bound float64) target { return target{bound: bound, isMargin: true} }
 
 func (r result) judged() float64 {
 	if r.peer == "" {
 		return r.ours
 	}
+	if r.target.isMargin {
+		return r.ours - r.theirs
+	}
 	return r.ours / r.theirs
 }
 
 func (r result) holds() bool {
+	if r.wrong {
+		return false
+	}
 	if r.target.isFloor {
 		return r.judged() >= r.target.bound
 	}
@@ -47,6 +58,9 @@ func (r result) print() {
 	peer, ratio, boundUnit := "", "", " "+r.unit
 	if r.peer != "" {
 		peer, ratio, boundUnit = r.peer+" "+figure(r.theirs), fmt.Sprintf("%.2fx", r.judged()), "x"
+	}
+	if r.target.isMargin {
+		ratio, boundUnit = fmt.Sprintf("%+.0f", r.judged()), " "+r.unit
 	}
 	relation, verdict := "<=", "NO"
 	if r.target.isFloor {

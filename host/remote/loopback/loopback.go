@@ -70,6 +70,9 @@ func Start(dir, home string, env []string) (*Server, error) {
 
 func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
+// Address is where the server listens.
+func (s *Server) Address() string { return s.listener.Addr().String() }
+
 // SSH is the command that reaches the server.
 func (s *Server) SSH(options ...string) []string {
 	return append(append([]string{"ssh", "-F", s.path("ssh_config")}, options...), "box")
