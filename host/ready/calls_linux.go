@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,6 +21,7 @@ type activity uint16
 const (
 	readsTerminal activity = 1 << iota
 	works                  // runs, or may be woken by a timer or a device
+	naps                   // sleeps for a moment
 	readsMaster            // of another PTY
 	readsSocket
 	runsEventLoop // whose tasks cannot be seen from outside
@@ -29,7 +31,7 @@ const (
 	waitsForOtherJob // for a child that the survey does not cover
 	hidden           // the system does not let us see
 
-	mayWork = works | readsMaster | readsSocket | runsEventLoop | waitsForOtherJob
+	mayWork = works | naps | readsMaster | readsSocket | runsEventLoop | waitsForOtherJob
 )
 
 func (a activity) state() State {
@@ -103,13 +105,26 @@ func (s sleeper) activity() activity {
 		return s.copying(fd, int(int32(a[2])))
 	case unix.SYS_SENDFILE:
 		return s.copying(int(int32(a[1])), fd)
+	case unix.SYS_NANOSLEEP:
+		return s.sleeping(c, a[0])
+	case unix.SYS_CLOCK_NANOSLEEP:
+		return s.sleeping(c, a[2])
 	case sysSelect, unix.SYS_PSELECT6:
+		if fd == 0 && a[4] != 0 {
+			return s.sleeping(c, a[4])
+		}
 		return timed(s.selecting(fd, a[1], s.reading)|s.selecting(fd, a[2], s.writing), a[4] != 0)
 	case sysPoll:
+		if a[1] == 0 && int32(a[2]) >= 0 {
+			return s.sleepingFor(time.Duration(int32(a[2])) * time.Millisecond)
+		}
 		return timed(s.polling(a[0], uint32(a[1])), int32(a[2]) >= 0)
 	case unix.SYS_PPOLL:
 		if a[1] == 0 && a[2] == 0 {
 			return waitsForChild | paused // pause, where the system has no call for it
+		}
+		if a[1] == 0 {
+			return s.sleeping(c, a[2])
 		}
 		return timed(s.polling(a[0], uint32(a[1])), a[2] != 0)
 	case sysEpollWait, unix.SYS_EPOLL_PWAIT:
@@ -127,7 +142,7 @@ func (s sleeper) activity() activity {
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		return timed(waitsForChild, a[2] != 0)
 	}
-	return works // nanosleep, accept, flock and the rest
+	return works // accept, flock and the rest
 }
 
 // timed counts a timeout as work, except on a wait for the terminal: idle line

@@ -33,8 +33,9 @@ func (p *Prober) probe() *survey {
 	pending := p.InputPending()
 	s := p.settledSurvey()
 	s.pending = pending || p.InputPending()
+	polls := s.state == Busy && p.history.notePolling(s)
 	switch {
-	case s.state == Busy && s.isLent():
+	case polls, s.state == Busy && s.isLent():
 		s.state = Unknown
 	case s.state != Unknown && s.pending:
 		s.state = Busy
@@ -74,6 +75,7 @@ type survey struct {
 	outside  []int        // the job's children that are not in it
 	masters  []descriptor // of other PTYs, which it waits to read
 	sockets  []descriptor // which it waits to read
+	nap      nap
 
 	state   State
 	pending bool
@@ -83,7 +85,7 @@ type survey struct {
 // server, which the probe does not see. The client of a multiplexer or of a shared ssh
 // connection then only waits for that server's word, on a local socket or as a signal.
 func (s *survey) isLent() bool {
-	onlyWaits := s.found&(readsTerminal|works|readsMaster) == 0 && s.found&(readsSocket|paused) != 0
+	onlyWaits := s.found&(readsTerminal|works|naps|readsMaster) == 0 && s.found&(readsSocket|paused) != 0
 	return s.line.takesKeys() && onlyWaits && all(s.sockets, descriptor.isLocalSocket)
 }
 

@@ -23,6 +23,8 @@ func TestPromptIsToldFromSilentWork(t *testing.T) {
 		{"bash --norc", shell},
 		{"dash", shell},
 		{"zsh -f", shell},
+		{"ksh", shell},
+		{"tcsh -f", shell},
 		{"fish --no-config", shell},
 		{"python3 -q", python},
 		{"python3.13 -q", python},

@@ -36,14 +36,14 @@ type Prober struct {
 	child     int
 	slavePath string     // as /proc names it; empty when there is no probe
 	group     func() int // finds the foreground group
-	history   history
+	history   *history
 }
 
 // New returns a Prober for the PTY whose session childPID leads. The caller
 // keeps both descriptors open while it uses the Prober. LOCALTERM_PROBE=off in
 // the environment makes Probe answer Unknown.
 func New(masterFd, slaveFd, childPID int) *Prober {
-	p := &Prober{slave: slaveFd, child: childPID}
+	p := &Prober{slave: slaveFd, child: childPID, history: &history{}}
 	p.group = func() int { return foregroundGroup(masterFd) }
 	if os.Getenv("LOCALTERM_PROBE") != "off" {
 		p.slavePath = probedPath(slaveFd)

@@ -19,8 +19,9 @@ const (
 
 // history is what earlier looks found, and one look alone cannot see.
 type history struct {
-	mu     sync.Mutex
-	relays [maxRelays]relay // by depth
+	mu       sync.Mutex
+	relays   [maxRelays]relay // by depth
+	firstNap nap              // of those that the busy job has been found in, one after another
 }
 
 // relay is a job that copies between its terminal and the master of another PTY,
@@ -80,6 +81,7 @@ func (p *Prober) follow(outer *link, depth int) *Prober {
 		_ = unix.Close(inner.slave)
 		return nil
 	}
+	inner.history = p.history
 	return inner
 }
 
@@ -92,7 +94,7 @@ func (h *history) relayOf(s *survey, depth int) relay {
 	masters := slices.Compact(s.masters)
 	switch {
 	case s.waitsAtBothEnds() && len(masters) == 1:
-		plain := s.found&(works|runsEventLoop|timesOut) == 0 && all(s.sockets, descriptor.isOwnSocketPair)
+		plain := s.found&(works|naps|runsEventLoop|timesOut) == 0 && all(s.sockets, descriptor.isOwnSocketPair)
 		*known = relay{group: s.group, master: masters[0], plain: plain}
 	case known.group != s.group || s.found&works == 0:
 		*known = relay{}
@@ -106,7 +108,7 @@ func (s *survey) waitsAtBothEnds() bool {
 
 // isIdleRelay says whether a relay was found asleep, with nothing left to pass on.
 func (s *survey) isIdleRelay() bool {
-	return s.waitsAtBothEnds() && s.found&works == 0
+	return s.waitsAtBothEnds() && s.found&(works|naps) == 0
 }
 
 // openInner returns a Prober for the other end of master, if that is the controlling

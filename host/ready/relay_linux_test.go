@@ -95,7 +95,7 @@ func TestLookFollowsARelay(t *testing.T) {
 	})
 }
 
-// The test reads the terminal itself, once, at the first prompt: all output must be there by then.
+// The first prompt counts: all output must have reached the session's terminal by then.
 func TestPromptThroughARelayComesAfterAllOutput(t *testing.T) {
 	t.Parallel()
 	forEachRelay(t, func(t *testing.T, term *terminal) {
@@ -110,7 +110,7 @@ func TestPromptThroughARelayComesAfterAllOutput(t *testing.T) {
 				return false
 			})
 			printed := term.drained()
-			answered := strings.HasSuffix(strings.TrimRight(printed, "#$"+" "), fmt.Sprintf("is-%d\r\n", turn))
+			answered := strings.HasSuffix(strings.TrimRight(printed, "#$ "), fmt.Sprintf("is-%d\r\n", turn))
 			if !answered || !strings.HasSuffix(printed, " ") {
 				t.Fatalf("turn %d looked over too early", turn)
 			}
@@ -156,6 +156,18 @@ func TestProbeOffFollowsNoRelay(t *testing.T) {
 	}
 }
 
+func TestEndOfALongSleepIsNoPolling(t *testing.T) {
+	t.Parallel()
+	term := start(t, "python3", "-c", "import time, tty; tty.setraw(0); time.sleep(0.6); input()")
+	testkit.Eventually(t, "the prompt", func() bool {
+		facts := term.Look()
+		if facts.State == ready.Unknown {
+			t.Fatal("the state is unknown, want busy")
+		}
+		return facts.State == ready.Prompt && !facts.Line.Canonical
+	})
+}
+
 func TestJobThatDoesNotReadItsTerminal(t *testing.T) {
 	t.Parallel()
 	python := func(code string) []string {
@@ -166,12 +178,17 @@ func TestJobThatDoesNotReadItsTerminal(t *testing.T) {
 		argv []string
 		want ready.State
 	}{
-		"tmux":                    {[]string{"tmux", "-S", "socket", "-f", "/dev/null", "new", "echo asking; cat", ";", "set", "destroy-unattached"}, ready.Unknown},
+		"tmux":                    {[]string{"tmux", "-S", "socket", "-f", "/dev/null", "new", "sh", "-c", "echo asking; cat", ";", "set", "destroy-unattached"}, ready.Unknown},
 		"waits for a server":      {python(raw + "a.recv(1)"), ready.Unknown},
 		"waits for a signal":      {python(raw + "signal.pause()"), ready.Unknown},
 		"waits in line mode":      {python("print('asking'); a.recv(1)"), ready.Busy},
 		"waits for the network":   {python(raw + "s = socket.create_server(('127.0.0.1', 0)); select.select([s], [], [])"), ready.Busy},
 		"waits with a time limit": {python(raw + "select.select([a], [], [], 600)"), ready.Busy},
+		"polls with FIONREAD":     {python(raw + "import fcntl, termios\nwhile fcntl.ioctl(0, termios.FIONREAD, b'1234'): time.sleep(0.05)"), ready.Unknown},
+		"polls with select":       {python(raw + "\nwhile not select.select([0], [], [], 0)[0]: select.select([], [], [], 0.05)"), ready.Unknown},
+		"polls with VMIN 0":       {[]string{"sh", "-c", "stty raw -echo min 0; echo asking; while :; do cat; sleep 0.2; done"}, ready.Unknown},
+		"spins while it sleeps":   {python(raw + "import threading; threading.Thread(target=time.sleep, args=[600]).start()\nwhile True: time.sleep(0.05)"), ready.Busy},
+		"naps in line mode":       {python("print('asking')\nwhile True: time.sleep(0.05)"), ready.Busy},
 		"sleeps":                  {python(raw + "time.sleep(600)"), ready.Busy},
 		"computes":                {python(raw + "sum(range(10**15))"), ready.Busy},
 	} {
