@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/testkit"
@@ -118,9 +119,9 @@ func TestARemoteRepeatTypesNothingIntoARevivedSession(t *testing.T) {
 }
 
 // postToHost leaves a request in a host's socket, which it can also do while the host is stopped.
-func (u *user) postToHost(id, path string, request any) net.Conn {
+func (u *user) postToHost(id, path string, request any) *net.UnixConn {
 	u.Helper()
-	conn, err := net.Dial("unix", u.file(id, registry.SocketFile))
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: u.file(id, registry.SocketFile)})
 	u.must(err)
 	u.Cleanup(func() { conn.Close() })
 	body, err := json.Marshal(request)
@@ -149,11 +150,13 @@ func TestAContinuedHostTypesNothingLate(t *testing.T) {
 			path := "/" + strings.Replace(name, "tell", "inject", 1)
 			host := u.status(id).PID
 			u.must(syscall.Kill(host, syscall.SIGSTOP))
+			testkit.Eventually(t, "the host to stop", func() bool { return procs.IsStopped(host) })
 			if name == "turn" {
 				u.fails(1, "will not begin to type", "turn", id, text, "--timeout-ms", "100")
 			}
 			for range 10 { // whose callers were killed, or gave up before the timeout
-				u.postToHost(id, path, requests(0)[name]).Close()
+				// Not Close, since a child that another test is starting may hold a copy of the descriptor.
+				u.must(u.postToHost(id, path, requests(0)[name]).CloseWrite())
 			}
 			expired := u.postToHost(id, path, requests(wire.DeadlineIn(0) - 10)[name])
 			u.must(syscall.Kill(host, syscall.SIGCONT))
