@@ -25,12 +25,15 @@ func TestRaceInterleavesAndLeavesOutTheWarmUp(t *testing.T) {
 
 func TestTargetBoundsTheRatioOrTheFigure(t *testing.T) {
 	for r, want := range map[result]bool{
-		{ours: 6, peer: "tmux", theirs: 4, target: atMost(1.5)}: true,
-		{ours: 7, peer: "tmux", theirs: 4, target: atMost(1.5)}: false,
-		{ours: 7, peer: "tmux", theirs: 4, target: atLeast(2)}:  false,
-		{ours: 9, peer: "tmux", theirs: 4, target: atLeast(2)}:  true,
-		{ours: 0, target: atMost(0)}:                            true,
-		{ours: 3.1, target: atMost(3)}:                          false,
+		{ours: 6, peer: "tmux", theirs: 4, target: atMost(1.5)}:        true,
+		{ours: 7, peer: "tmux", theirs: 4, target: atMost(1.5)}:        false,
+		{ours: 7, peer: "tmux", theirs: 4, target: atLeast(2)}:         false,
+		{ours: 9, peer: "tmux", theirs: 4, target: atLeast(2)}:         true,
+		{ours: 59, peer: "itself", theirs: 10, target: atMostMore(50)}: true,
+		{ours: 61, peer: "itself", theirs: 10, target: atMostMore(50)}: false,
+		{ours: 1, target: atMost(3), wrong: true}:                      false,
+		{ours: 0, target: atMost(0)}:                                   true,
+		{ours: 3.1, target: atMost(3)}:                                 false,
 	} {
 		if r.holds() != want {
 			t.Errorf("%+v: holds() = %v", r, !want)
