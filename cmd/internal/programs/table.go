@@ -40,7 +40,8 @@ var (
 var (
 	bash = Program{
 		Name: "bash", Command: []string{"bash"}, Prompt: `user@box:\S+[#$]`, language: posix,
-		Files: map[string]string{".bashrc": `PS1='user@box:\w\$ '`},
+		// Behind a relay bash may end last, and would write its history while its home is being removed.
+		Files: map[string]string{".bashrc": `PS1='user@box:\w\$ '; unset HISTFILE`},
 	}
 	plainBash = Program{Name: "bash-norc", Command: []string{"bash", "--norc"}, Prompt: `bash-[\d.]+[#$]`, language: posix}
 	dash      = Program{Name: "dash", Command: []string{"dash"}, Prompt: `[#$]`, language: posix}
