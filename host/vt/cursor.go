@@ -49,6 +49,7 @@ func (t *Terminal) carriageReturn() {
 }
 
 func (t *Terminal) lineFeed() {
+	t.advances++
 	switch t.wrapPending = false; {
 	case t.y == t.bottom:
 		if t.insideColumns() {

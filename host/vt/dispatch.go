@@ -7,7 +7,11 @@ func (t *Terminal) control(c byte) {
 	case '\r':
 		t.carriageReturn()
 	case '\n', '\v', '\f':
-		if t.lineFeed(); t.modes.NewLine {
+		if t.OnLineFeed != nil {
+			t.OnLineFeed()
+		}
+		t.lineFeed()
+		if t.modes.NewLine {
 			t.carriageReturn()
 		}
 	case '\b':
@@ -104,6 +108,7 @@ func (t *Terminal) plainSequence(final byte) {
 	case 'M': // DL
 		t.shiftLines(n)
 	case 'S': // SU
+		t.advances++
 		t.scrollOff(n)
 	case 'T': // SD
 		t.scroll(t.top, -n)

@@ -84,8 +84,12 @@ func (m *Modes) choice(number int) *int {
 
 func (t *Terminal) setModes(dec, on bool) {
 	for _, number := range t.parser.params[:t.parser.count] {
+		pasted := t.modes.BracketedPaste
 		if flag := t.modes.flag(dec, number); flag != nil {
 			*flag = on
+		}
+		if t.modes.BracketedPaste != pasted && t.OnPaste != nil {
+			t.OnPaste(on)
 		}
 		if dec {
 			t.setDECMode(number, on)

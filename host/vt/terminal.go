@@ -14,11 +14,13 @@ type RowFunc func(line int64, text []byte, last bool)
 
 // Terminal is one emulated terminal. Its hooks are optional, and run inside Feed.
 type Terminal struct {
-	Reply    func(answer []byte)            // gets the answers to the program's queries
-	Forward  func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
-	OnRetire RowFunc                        // gets each row that leaves the primary screen
-	OnOSC    func(code int, payload []byte) // gets each operating system command
-	Theme    func(own Palette) Palette      // gives the colours to use in place of the terminal's own
+	Reply      func(answer []byte)            // gets the answers to the program's queries
+	Forward    func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
+	OnRetire   RowFunc                        // gets each row that leaves the primary screen
+	OnOSC      func(code int, payload []byte) // gets each operating system command
+	OnPaste    func(on bool)                  // hears that bracketed paste has been switched
+	OnLineFeed func()                         // hears of a line feed before the cursor moves
+	Theme      func(own Palette) Palette      // gives the colours to use in place of the terminal's own
 
 	cols, rows         int
 	primary, alternate screen
@@ -38,6 +40,7 @@ type Terminal struct {
 
 	parser   parser
 	tables   tables
+	advances int64  // see Advances
 	scrolled bool   // since the last call of Changed
 	hash     uint64 // of the screen at that call
 	scratch  []byte
@@ -94,6 +97,9 @@ func (t *Terminal) Size() (cols, rows int) { return t.cols, t.rows }
 
 // Cursor is the cursor's cell, counted from 0.
 func (t *Terminal) Cursor() (col, row int) { return t.x, t.y }
+
+// Advances counts line feeds and scrolls. It shows that output has moved on where the screen looks the same.
+func (t *Terminal) Advances() int64 { return t.advances }
 
 // Title is the window title that the program has set.
 func (t *Terminal) Title() string { return t.title }

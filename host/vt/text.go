@@ -92,3 +92,27 @@ func (t *Terminal) BeforeCursor() string {
 	}
 	return string(t.tables.appendText(out, cells[:min(end, len(cells))])) + strings.Repeat(" ", max(end-len(cells), 0))
 }
+
+// AfterCursor is the rest of the cursor's row, and then each row below it, without blanks at their ends.
+func (t *Terminal) AfterCursor() (rest string, below []string) {
+	cells, start := t.active.rows[t.y].used(), t.x
+	if t.wrapPending {
+		start++
+	}
+	text := func(cells []cell) string {
+		t.scratch = t.tables.appendText(t.scratch[:0], cells)
+		return string(bytes.TrimRight(t.scratch, " "))
+	}
+	for _, r := range t.active.rows[t.y+1:] {
+		below = append(below, text(r.used()))
+	}
+	return text(cells[min(start, len(cells)):]), below
+}
+
+// StyleBeforeCursor is the style of the cell to the left of the cursor.
+func (t *Terminal) StyleBeforeCursor() Style {
+	if t.x == 0 {
+		return Style{}
+	}
+	return t.tables.styles[t.active.rows[t.y].at(t.x-1).style].Style
+}
