@@ -96,25 +96,10 @@ func (s Script) Write() error {
 }
 
 func (s Script) endMark() string {
-	status := `"$?"`
-	if s.Kind == Fish || s.Kind == Csh {
-		status = "$status"
-	}
-	return fmt.Sprintf(`%sprintf '\033]%d;end;%s;%%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, status)
+	return fmt.Sprintf(`%sprintf '\033]%d;end;%s;%%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Dialect().status)
 }
 
-// builtin is the prefix that gets past the user's aliases and functions.
-func (s Script) builtin() string {
-	switch s.Kind {
-	case Zsh:
-		return `\builtin `
-	case Fish:
-		return "builtin "
-	case Csh:
-		return ""
-	}
-	return `\command `
-}
+func (s Script) builtin() string { return s.Kind.Dialect().builtin }
 
 // jobSettings keeps notices about jobs out of the output, and gives each job a process group that can be killed.
 func (s Script) jobSettings() string {

@@ -42,13 +42,11 @@ func Interactive(argv []string) Kind {
 
 func kindOf(program string) Kind {
 	// A login shell starts with a dash, and some systems add a version.
-	switch name := strings.Trim(filepath.Base(program), "-.0123456789"); name {
-	case "bash", "zsh", "fish":
-		return Kind(name)
-	case "csh", "tcsh":
-		return Csh
-	case "sh", "dash", "ash", "ksh", "mksh", "oksh", "yash", "posh", "osh":
-		return POSIX
+	name := strings.Trim(filepath.Base(program), "-.0123456789")
+	for _, dialect := range dialects {
+		if slices.Contains(dialect.commands, name) {
+			return dialect.kind
+		}
 	}
 	return None
 }
