@@ -101,6 +101,7 @@ func TestClaudeCodeIsFollowedAndItsPromptIsNotApproved(t *testing.T) {
 	id := u.ok("spawn", "the-workspace", "--agent", "claude", "--arg=--permission-mode=default", "--prompt", "introduce yourself, walnut")
 	u.awaitState(id, "blocked") // Enter would choose "No, exit" in this dialog
 	u.awaitText(id, "No, exit")
+	u.ok("session", "wait", id, "--idle-ms", "1000") // the dialog starts afresh after keys that come on its heels
 	u.ok("session", "press", id, "Down")
 	u.awaitText(id, "❯ Yes")
 	u.ok("session", "press", id, "Enter")
