@@ -119,17 +119,22 @@ func turn(c *cli.Context) error {
 	switch {
 	case result.Reason == wire.ReasonBlocked:
 		if !result.Typed {
-			note("warning: nothing was typed, as it could have answered the agent's question")
+			note("warning: nothing was typed, as it could have answered a question")
 		}
-		note("blocked: the agent asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
+		note("blocked: the program asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
 		return err
 	case result.Reason == wire.ReasonLost:
 		return session.LostWhileTyping()
+	case result.Reason == wire.ReasonFailed:
+		return fmt.Errorf("the command failed with exit code %d before the awaited text came", *result.CommandExitCode)
+	case result.Reason == wire.ReasonQuiet && patience.QuietMS == nil:
+		note("note: the turn ended on quiet, with no prompt to go by: the program may not be done")
+		return err
 	case result.Reason != wire.ReasonTimeout:
 		return err
 	case !result.Typed:
-		return fmt.Errorf("timeout: nothing was typed, as the program was not free to listen within %d ms (ready: %s); look with `localterm tail %s`",
-			patience.TimeoutMS, result.Ready, session.ID())
+		return fmt.Errorf("timeout: nothing was typed, as the program was not free to listen within %d ms (ready: %s); look with `localterm tail %s` "+
+			"(`send`, or --quiet-ms, types to a program that shows no prompt)", patience.TimeoutMS, result.Ready, session.ID())
 	case c.Bool("interrupt"):
 		return fmt.Errorf("timeout: the turn was not over after %d ms, and was interrupted; raise --timeout-ms", patience.TimeoutMS)
 	}

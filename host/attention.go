@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"localterm/host/ready"
+	"localterm/host/session"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -13,7 +14,7 @@ import (
 const (
 	firstLook = 100 * time.Millisecond
 	lastLook  = 1600 * time.Millisecond
-	// settled is how long an event loop must have drawn nothing before it is taken to wait for a person.
+	// settled is how long the screen must stand still before a guess that the program waits is passed on.
 	settled = 1500 * time.Millisecond
 )
 
@@ -21,50 +22,53 @@ const (
 type attention struct {
 	timer   *time.Timer
 	pause   time.Duration // until the next look; 0 when none is due
-	stirred bool
+	active  bool          // there has been output or input since the last look
 	told    wire.Event
 	strokes int64
 	inputAt time.Time // about when the keyboard's count last grew
 }
 
-// stir notes output or input. The caller holds mu.
-func (h *Host) stir() {
+// scheduleProbe notes output or input, after which the program is looked at again. The caller holds mu.
+func (h *Host) scheduleProbe() {
 	a := &h.attention
-	if a.stirred = true; a.pause == firstLook {
+	a.active = true
+	if a.pause == firstLook {
 		return
 	}
-	if a.pause = firstLook; a.timer == nil {
-		a.timer, a.inputAt = time.AfterFunc(a.pause, h.lookForAttention), time.Now()
+	a.pause = firstLook
+	if a.timer == nil {
+		a.inputAt = time.Now()
+		a.timer = after(a.pause, func() { h.observe(h.announceReadiness) })
 	}
 	a.timer.Reset(a.pause)
 }
 
-func (h *Host) lookForAttention() {
-	m := h.observe()
-	defer h.mu.Unlock()
-	if m.exited {
+// announceReadiness tells of a change in whose turn it is, and sets the time of the next look. The caller holds mu.
+func (h *Host) announceReadiness(state session.State) {
+	if state.Exited {
 		return
 	}
-	a, status := &h.attention, h.statusAt(m)
+	a, status := &h.attention, h.statusAt(state)
 	if strokes := h.keyboard.strokes.Load(); strokes != a.strokes {
 		a.strokes, a.inputAt = strokes, time.Now()
 	}
-	now := wire.Event{Type: wire.EventReady, Ready: m.ready, Foreground: status.Foreground, Password: status.Password}
-	if m.ready != ready.Prompt && m.quiet < settled && !status.Password {
-		now.Ready = ready.Busy
+	event := wire.Event{Type: wire.EventReady, Ready: ready.Busy, Foreground: status.Foreground, Password: status.Password}
+	if state.AtPrompt() || status.Password || state.Waits() && state.Quiet >= settled {
+		event.Ready = state.Ready
 	}
-	if now != a.told {
-		if a.told = now; now.Ready != ready.Busy {
-			now.WorkedMS = max(time.Since(a.inputAt)-m.quiet, 0).Milliseconds()
+	if event != a.told {
+		a.told = event
+		if event.Ready != ready.Busy {
+			event.WorkedMS = max(time.Since(a.inputAt)-state.Quiet, 0).Milliseconds()
 		}
-		h.announce(now)
+		h.announce(event)
 	}
 	switch {
-	case a.stirred:
-		a.stirred, a.pause = false, 2*firstLook
-	case m.agentWorks && !h.agent.reports, h.agent.State != "" && time.Since(h.agent.submitted) < 2*submitPatience:
-		a.pause = lastLook // time alone can change these
-	case a.pause >= lastLook || m.ready == ready.Prompt:
+	case a.active:
+		a.active, a.pause = false, 2*firstLook
+	case h.model.AgentMayChange(time.Now()):
+		a.pause = lastLook
+	case a.pause >= lastLook || state.AtPrompt():
 		a.pause = 0
 		return
 	default:
@@ -108,7 +112,7 @@ func (h *Host) restartGrace() {
 		return
 	}
 	var timer *time.Timer
-	timer = time.AfterFunc(max(time.Duration(*config.GraceSeconds)*time.Second, firstLook), func() {
+	timer = after(max(time.Duration(*config.GraceSeconds)*time.Second, firstLook), func() {
 		idle := h.status().Activity == wire.ActivityReady
 		h.locked(func() {
 			if idle = idle && h.grace == timer; !idle && h.grace == timer {

@@ -48,10 +48,10 @@ func (l *eventLog) next() <-chan struct{} {
 	return l.flushed
 }
 
-// flush stores the new events. A full disk costs only the file's copy of them.
-func (l *eventLog) flush() {
+// flush stores the new events, and says whether there were any. A full disk costs only the file's copy of them.
+func (l *eventLog) flush() bool {
 	if l.stored == l.last {
-		return
+		return false
 	}
 	if l.file == nil || l.size > maxEventFile {
 		l.file.Close()
@@ -63,6 +63,7 @@ func (l *eventLog) flush() {
 		close(l.flushed)
 		l.flushed = nil
 	}
+	return true
 }
 
 func encodeEvents(events []wire.Event) (lines []byte) {
@@ -99,10 +100,13 @@ func (h *Host) serveEvents(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	for seq := request.After; ; {
-		h.mu.Lock()
-		lines, exited, more := encodeEvents(h.events.after(seq)), h.exited(), h.events.next()
-		seq = h.events.last
-		h.mu.Unlock()
+		var lines []byte
+		var exited bool
+		var more <-chan struct{}
+		h.locked(func() {
+			lines, exited, more = encodeEvents(h.events.after(seq)), h.exited(), h.events.next()
+			seq = h.events.last
+		})
 		if _, err := w.Write(lines); err != nil || http.NewResponseController(w).Flush() != nil || exited {
 			return
 		}

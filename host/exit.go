@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"localterm/host/drive"
 	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -42,7 +43,7 @@ func (h *Host) run(listener net.Listener) {
 		os.RemoveAll(string(h.dir))
 	}
 	h.claim.Release()
-	h.end(errEnded)
+	h.end(drive.ErrEnded)
 
 	h.terminal.master.Close()
 	h.awaitCallers()
@@ -83,18 +84,19 @@ func (h *Host) drainLast() {
 		null.Close()
 	}
 	for deadline := time.Now().Add(lastOutputLimit); ; {
-		h.mu.Lock()
-		n, open := h.drain()
-		seen := h.output
-		h.mu.Unlock()
+		var n int
+		var open bool
+		var seen int64
+		h.locked(func() {
+			n, open = h.drain()
+			seen = h.progress.Output
+		})
 		if !open || time.Now().After(deadline) {
 			return
 		}
 		if n == 0 {
-			readable := h.terminal.awaitOutput(lastOutputQuiet)
-			h.mu.Lock()
-			quiet := !readable && h.output == seen
-			h.mu.Unlock()
+			quiet := !h.terminal.awaitOutput(lastOutputQuiet)
+			h.locked(func() { quiet = quiet && h.progress.Output == seen })
 			if quiet {
 				return
 			}
@@ -120,7 +122,7 @@ func (h *Host) record(status syscall.WaitStatus, killError error) {
 	if killError != nil {
 		h.meta.Warning = killError.Error()
 	}
-	h.shell.exited(code)
+	h.model.Exit(code)
 	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: reason})
 	if h.options.OneShot {
 		return

@@ -4,37 +4,39 @@ package host
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"localterm/host/calls"
+	"localterm/host/drive"
 	"localterm/host/ready"
 	"localterm/host/scrollback"
+	"localterm/host/session"
 	"localterm/host/vt"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
-// Host is a running session.
+// Host is a running session: the process, the PTY, the socket and the lock. What the output means
+// is for the model to say, and what is typed for the driver.
 type Host struct {
-	dir            registry.Dir
-	claim          *registry.Claim
-	saving         sync.Mutex  // held, before mu, while meta.json is written
-	saveAgain      *time.Timer // under saving: set while the disk refuses
-	terminal       *terminal
-	child          int // the program's pid
-	prober         *ready.Prober
-	keyboard       *keyboard
-	turns          queue // one turn at a time
-	injectsWaiting atomic.Int32
-	turnsWaiting   atomic.Int32
-	execs          queue // and one exec
-	calls          *calls.Table
-	options        wire.Options
-	oneShotUsed    atomic.Bool
-	adopts         bool         // the program's orphans become this process's children
-	queued         atomic.Int64 // bytes of sends under way
+	dir      registry.Dir
+	options  wire.Options
+	claim    *registry.Claim
+	terminal *terminal
+	keyboard *keyboard
+	prober   *ready.Prober
+	driver   *drive.Driver
+	calls    *calls.Table
+
+	child       int    // the program's pid
+	firstDir    string // where it was started
+	adopts      bool   // its orphans become this process's children
+	oneShotUsed atomic.Bool
 
 	// running is cancelled once the program has ended and its outcome is on disk.
 	running context.Context
@@ -45,33 +47,29 @@ type Host struct {
 	callers atomic.Int32
 	replies atomic.Int32 // that are being written
 
+	saving    sync.Mutex  // held, before mu, while meta.json is written
+	saveAgain *time.Timer // under saving: set while the disk refuses
+
 	// mu guards everything below. The PTY is read under it too, so that whoever holds it
-	// and has drained the PTY sees all that the program has written.
-	mu                            sync.Mutex
-	meta                          registry.Meta
-	screen                        *vt.Terminal
-	log                           *scrollback.Writer
-	buffer                        []byte
-	output                        int64 // bytes read from the PTY
-	inboxRev                      int64
-	lastChange                    time.Time // of the screen, or the last input
-	changed                       chan struct{}
-	watchers                      []*watcher
-	viewers                       viewers
-	attendants                    int // clients that take no stream
-	resizes                       int64
-	person                        person
-	firstLine                     int64  // of this run, which after a revival is not 0
-	prompt                        string // the one that closed the last turn
-	killReason                    string
-	memory                        memory
-	shell                         shellState
-	events                        eventLog
-	agent                         agent
-	lastPatientInject, lastInject chan struct{} // closed when all deliveries so far are over
-	attention                     attention
-	grace                         *time.Timer
-	unsaved                       bool // meta has changed, and a write of it is due
+	// and has drained the PTY sees all that the program has written. Take it with locked, or defer its release.
+	mu              sync.Mutex
+	model           *session.Model
+	screen          *vt.Terminal // the model's
+	log             *scrollback.Writer
+	buffer          []byte
+	progress        wire.Mark
+	changed         chan struct{}
+	meta            registry.Meta
+	unsaved         bool   // meta has changed, and a write of it is due
+	givenTitle      string // the one that the session was started with
+	patternsProblem string // with the user's agent patterns
+	killReason      string
+	viewers         viewers
+	attendants      int // clients that take no stream
+	grace           *time.Timer
+	events          eventLog
+	attention       attention
+	memory          memory
 }
 
 // locked runs work under the lock.
@@ -79,6 +77,31 @@ func (h *Host) locked(work func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	work()
+}
+
+// survive runs work, and turns a panic into an error, so that a fault in one request or one piece of output does not cost the session.
+func survive(work func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "panic: %v\n%s", cause, debug.Stack())
+			err = wire.Errorf(wire.CodeInternal, "the host has met a fault of its own, and goes on: %v (host.log has more)", cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+// surviving is survive for work that has a result.
+func surviving[Result any](work func() (Result, error)) (result Result, err error) {
+	if fault := survive(func() { result, err = work() }); fault != nil {
+		return result, fault
+	}
+	return result, err
+}
+
+// after runs work later, in a goroutine that survives it.
+func after(delay time.Duration, work func()) *time.Timer {
+	return time.AfterFunc(delay, func() { _ = survive(work) }) // the log has the fault
 }
 
 // nextChange is closed when something next happens in the session. The caller holds mu.
@@ -99,22 +122,3 @@ func (h *Host) wake() {
 
 // exited says whether the program has ended. The caller holds mu.
 func (h *Host) exited() bool { return h.meta.Status == registry.Exited }
-
-// A queue lets callers in one at a time, in the order they came.
-type queue chan struct{}
-
-func newQueue() queue { return make(queue, 1) }
-
-func (q queue) enter(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	select {
-	case q <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (q queue) leave() { <-q }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"localterm/host/direct"
+	"localterm/host/drive"
 	"localterm/host/ready"
 	"localterm/host/wire"
 )
@@ -23,10 +24,7 @@ const (
 	writeChunk    = 16 << 10
 )
 
-var (
-	errInterrupted = &wire.Error{Code: wire.CodeBusy, Message: "Ctrl-C dropped the input that the program had not read"}
-	errEnded       = &wire.Error{Code: wire.CodeExited, Message: "the program ended before it took the input"}
-)
+var errInterrupted = &wire.Error{Code: wire.CodeBusy, Message: "Ctrl-C dropped the input that the program had not read"}
 
 // keyboard writes to the program. A program that does not read blocks only those who type.
 type keyboard struct {
@@ -34,12 +32,11 @@ type keyboard struct {
 	prober   *ready.Prober
 	running  context.Context
 
-	hands   queue // held for a whole send, with its pause and its Enter
-	pen     queue // held for one write; answers to queries need only this
-	lineLen int   // under pen: bytes since the last end of line
-	strokes tally
-	typists atomic.Int32 // sends and answers under way
-	blocked atomic.Bool  // a write waits for the program to read
+	writeLock drive.Queue // held for one write
+	lineLen   int         // under writeLock: bytes since the last end of line
+	strokes   tally
+	typists   atomic.Int32 // writes under way
+	blocked   atomic.Bool  // a write waits for the program to read
 
 	mu      sync.Mutex
 	replies []byte
@@ -70,7 +67,7 @@ func (t *tally) write(fd uintptr, data []byte) (int, error) {
 }
 
 func newKeyboard(running context.Context, t *terminal, prober *ready.Prober) *keyboard {
-	k := &keyboard{terminal: t, prober: prober, running: running, hands: newQueue(), pen: newQueue()}
+	k := &keyboard{terminal: t, prober: prober, running: running, writeLock: drive.NewQueue()}
 	k.epoch, k.drop = context.WithCancelCause(running)
 	return k
 }
@@ -99,8 +96,8 @@ func (k *keyboard) makeWayFor(keys []byte) {
 		k.drop(errInterrupted)
 		k.epoch, k.drop = context.WithCancelCause(k.running)
 		k.mu.Unlock()
-		if k.pen.enter(k.running) == nil {
-			defer k.pen.leave()
+		if k.writeLock.Enter(k.running) == nil {
+			defer k.writeLock.Leave()
 		}
 	}
 	k.prober.FlushInput()
@@ -119,10 +116,10 @@ func (k *keyboard) reply(answer []byte) {
 	k.typists.Add(1)
 	go func() {
 		defer k.typists.Add(-1)
-		if k.pen.enter(k.running) != nil {
+		if k.writeLock.Enter(k.running) != nil {
 			return
 		}
-		defer k.pen.leave()
+		defer k.writeLock.Leave()
 		k.mu.Lock()
 		replies, ctx := k.replies, k.epoch
 		k.replies = nil
@@ -136,10 +133,10 @@ func (k *keyboard) reply(answer []byte) {
 // a longer one is handed over in parts, each pushed out by the end-of-file key. That key ends
 // nothing when a character stands before it.
 func (k *keyboard) write(ctx context.Context, data []byte) error {
-	if err := k.pen.enter(ctx); err != nil {
+	if err := k.writeLock.Enter(ctx); err != nil {
 		return err
 	}
-	defer k.pen.leave()
+	defer k.writeLock.Leave()
 	for len(data) > 0 {
 		n, lineLen, full := fitLine(data, k.lineLen)
 		if err := k.put(ctx, data[:n]); err != nil {
@@ -202,7 +199,7 @@ func (k *keyboard) put(ctx context.Context, data []byte) error {
 			err = k.terminal.raw.Write(try)
 		}
 		if cause := cmp.Or(err, failure); cause != nil && !errors.Is(cause, os.ErrDeadlineExceeded) && !errors.Is(cause, syscall.EINTR) {
-			return errEnded
+			return drive.ErrEnded
 		}
 		data = data[n:]
 		k.blocked.Store(err != nil)

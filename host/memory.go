@@ -55,22 +55,10 @@ func (h *Host) tendMemory() {
 	os.Remove(h.dir.Path(wire.RestingFile)) // that of a host which was killed
 	for {
 		time.Sleep(reviewEvery)
-		h.mu.Lock()
-		m := &h.memory
-		quiet := !m.worked && h.attention.pause == 0
-		// The first collection costs more memory in bookkeeping than a little garbage does.
-		free := m.spent >= burstBytes && m.recent < burstBytes || quiet && m.collected
-		if m.recent < burstBytes {
-			m.setProcessors(1)
-		}
-		if m.worked, m.recent = false, 0; free {
-			m.spent, m.collected, h.buffer = 0, true, nil
-			h.screen.Compact()
-		}
-		h.mu.Unlock()
+		quiet, free := h.reviewMemory()
 		var woken <-chan struct{}
 		if quiet {
-			woken = h.settle()
+			_ = survive(func() { woken = h.settle() }) // the log has the fault
 		}
 		if woken != nil {
 			rest(woken, free)
@@ -78,6 +66,25 @@ func (h *Host) tendMemory() {
 			debug.FreeOSMemory()
 		}
 	}
+}
+
+// reviewMemory says whether all work is over, and whether the heap should be freed.
+func (h *Host) reviewMemory() (quiet, free bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	m := &h.memory
+	quiet = !m.worked && h.attention.pause == 0
+	// The first collection costs more memory in bookkeeping than a little garbage does.
+	free = m.spent >= burstBytes && m.recent < burstBytes || quiet && m.collected
+	if m.recent < burstBytes {
+		m.setProcessors(1)
+	}
+	m.worked, m.recent = false, 0
+	if free {
+		m.spent, m.collected, h.buffer = 0, true, nil
+		h.screen.Compact()
+	}
+	return quiet, free
 }
 
 // rest keeps the host as small as it can be, with no timer running, until it is woken.

@@ -6,11 +6,33 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/drive"
 	"localterm/host/procs"
+	"localterm/registry"
 )
 
 // hangUpPatience is how long a one-shot's shell gets to leave before all its processes are hunted down.
 const hangUpPatience = 50 * time.Millisecond
+
+// oneShotWait is how long a one-shot session waits for its exec.
+const oneShotWait = 20 * time.Second
+
+// expectOneShot ends the session if its exec never comes.
+func (h *Host) expectOneShot() {
+	after(oneShotWait, func() {
+		if !h.oneShotUsed.Load() {
+			h.kill(registry.ReasonKilled)
+		}
+	})
+}
+
+// execOptions has a one-shot's command run where its caller stands, and leave no history.
+func (h *Host) execOptions() drive.ExecOptions {
+	if !h.options.OneShot {
+		return drive.ExecOptions{}
+	}
+	return drive.ExecOptions{Cwd: h.firstDir, Forget: true}
+}
 
 // endOneShot ends the session after its command. A shell with no jobs needs only a hang-up,
 // which saves the search through every process of the machine.

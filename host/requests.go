@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"localterm/host/calls"
+	"localterm/host/drive"
 	"localterm/host/wire"
 )
 
@@ -28,8 +29,8 @@ func (h *Host) send(ctx context.Context, request wire.SendRequest) (reply wire.S
 	}
 	defer try.Leave()
 	if try.First {
-		try.Run(func(caller calls.Caller) calls.Result {
-			return calls.Result{Err: h.typeSend(caller, request)}
+		run(try, func(caller calls.Caller) calls.Result {
+			return calls.Result{Err: h.driver.Send(caller, request)}
 		})
 	}
 	if h.stallsBefore(ctx, try.Done()) {
@@ -50,8 +51,8 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.T
 	defer try.Leave()
 	if try.First {
 		request.TimeoutMS = request.Deadline.Shorten(request.Timeout())
-		try.Run(func(caller calls.Caller) calls.Result {
-			reply, err := h.takeTurn(caller, request)
+		run(try, func(caller calls.Caller) calls.Result {
+			reply, err := h.driver.Turn(caller, request)
 			return calls.Result{Reply: reply, Bytes: len(reply.Output), Err: err}
 		})
 	}
@@ -74,8 +75,9 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (reply wire.E
 	defer try.Leave()
 	if try.First {
 		request.TimeoutMS = request.Deadline.Shorten(request.Timeout())
-		try.Run(func(caller calls.Caller) calls.Result {
-			reply, err := h.runExec(caller, request)
+		run(try, func(caller calls.Caller) calls.Result {
+			reply, err := h.driver.Exec(caller, request, h.execOptions())
+			h.locked(func() { h.spend(4 * len(reply.Output)) })
 			return calls.Result{Reply: reply, Bytes: len(reply.Output), Err: err}
 		})
 	}
@@ -113,9 +115,9 @@ func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (reply wi
 func (h *Host) startInject(try *calls.Try, request wire.InjectRequest, refusal error) error {
 	var deliver func(calls.Caller) (wire.InjectReply, error)
 	if refusal == nil {
-		deliver, refusal = h.queueInject(request)
+		deliver, refusal = h.driver.QueueTell(request)
 	}
-	try.Run(func(caller calls.Caller) calls.Result {
+	run(try, func(caller calls.Caller) calls.Result {
 		if refusal != nil {
 			return calls.Result{Err: refusal}
 		}
@@ -123,6 +125,16 @@ func (h *Host) startInject(try *calls.Try, request wire.InjectRequest, refusal e
 		return calls.Result{Reply: reply, Err: err}
 	})
 	return refusal
+}
+
+// run starts a call's work, whose fault is its error.
+func run(try *calls.Try, work func(calls.Caller) calls.Result) {
+	try.Run(func(caller calls.Caller) (result calls.Result) {
+		if fault := survive(func() { result = work(caller) }); fault != nil {
+			return calls.Result{Err: fault}
+		}
+		return result
+	})
 }
 
 // hasEnded is true for a repeat of a call that is over, whose outcome costs no wait.
@@ -171,7 +183,7 @@ func peerHasClosed(ctx context.Context) bool {
 
 // stallsBefore says whether the program stops reading before done is closed.
 func (h *Host) stallsBefore(ctx context.Context, done <-chan struct{}) bool {
-	ticker := time.NewTicker(stallLimit)
+	ticker := time.NewTicker(drive.StallLimit)
 	defer ticker.Stop()
 	strokes := h.keyboard.strokes.Load()
 	for {

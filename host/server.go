@@ -24,14 +24,14 @@ func (h *Host) serve(listener net.Listener) {
 	routes := map[string]http.HandlerFunc{
 		"/status":    route(h, func(context.Context, nothing) (wire.Status, error) { return h.status(), nil }),
 		"/send":      route(h, h.send),
-		"/wait-idle": route(h, h.waitIdle),
+		"/wait-idle": route(h, h.driver.WaitIdle),
 		"/turn":      route(h, h.turn),
 		"/lines":     route(h, h.lines),
 		"/changes":   route(h, h.changes),
 		"/inbox":     route(h, h.inboxChanged),
 		"/kill":      route(h, h.killAndWait),
 		"/exec":      route(h, h.exec),
-		"/wait":      route(h, h.wait),
+		"/wait":      route(h, h.driver.Wait),
 		"/screen":    route(h, h.snapshot),
 		"/update":    route(h, h.update),
 		"/rows":      route(h, h.rows),
@@ -74,7 +74,7 @@ func route[Request, Reply any](h *Host, answer func(context.Context, Request) (R
 			writeReply(w, nil, err)
 			return
 		}
-		reply, err := answer(r.Context(), request)
+		reply, err := surviving(func() (Reply, error) { return answer(r.Context(), request) })
 		h.replies.Add(1)
 		defer h.replies.Add(-1)
 		writeReply(w, reply, err)
@@ -117,22 +117,18 @@ func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, e
 		from = *request.Since
 	}
 	page := text.Page(h.screen, from)
-	page.Mark = h.mark()
+	page.Mark = h.progress
 	h.spend(64 * len(page.Lines))
 	return page, nil
-}
-
-// mark says how far the session has come. The caller holds mu.
-func (h *Host) mark() wire.Mark {
-	return wire.Mark{Output: h.output, Inbox: h.inboxRev, Resizes: h.resizes}
 }
 
 // changes waits until the session has passed a mark, or has ended.
 func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.Mark, error) {
 	for {
-		h.mu.Lock()
-		mark, exited, changed := h.mark(), h.exited(), h.nextChange()
-		h.mu.Unlock()
+		var mark wire.Mark
+		var exited bool
+		var changed <-chan struct{}
+		h.locked(func() { mark, exited, changed = h.progress, h.exited(), h.nextChange() })
 		if exited || request.Passed(mark) {
 			return mark, nil
 		}
@@ -148,7 +144,7 @@ func (h *Host) rows(_ context.Context, request wire.RowsRequest) (wire.RowsReply
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	reply := text.Rows(h.screen, request)
-	reply.Mark = h.mark()
+	reply.Mark = h.progress
 	h.spend(64 * reply.Cols * reply.Rows)
 	return reply, nil
 }
@@ -166,7 +162,7 @@ func (h *Host) snapshot(_ context.Context, request wire.ScreenRequest) (reply wi
 // inboxChanged is how whoever wrote the inbox wakes those who watch it.
 func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (nothing, error) {
 	h.locked(func() {
-		h.inboxRev++
+		h.progress.Inbox++
 		h.announce(wire.Event{Type: wire.EventInbox, Change: change.Change, MessageID: change.ID})
 	})
 	return nothing{}, nil

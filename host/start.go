@@ -10,15 +10,16 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
 	"localterm/host/calls"
+	"localterm/host/drive"
 	"localterm/host/procs"
 	"localterm/host/ready"
 	"localterm/host/scope"
 	"localterm/host/scrollback"
+	"localterm/host/session"
 	"localterm/host/shell"
 	"localterm/host/vt"
 	"localterm/host/wire"
@@ -86,10 +87,7 @@ func (h *Host) enterScope(env [][]byte) {
 // start returns once the program runs and its record is on disk. After a failure the process
 // exits, which frees all that it holds, and the launcher removes the folder.
 func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
-	h = &Host{
-		dir: registry.Dir(launch.Dir), options: launch.Options, lastChange: time.Now(),
-		turns: newQueue(), execs: newQueue(), killed: make(chan error, 1),
-	}
+	h = &Host{dir: registry.Dir(launch.Dir), options: launch.Options, firstDir: string(launch.Cwd), killed: make(chan error, 1)}
 	h.calls = calls.NewTable(h.dir.Path(registry.KeysFile))
 	h.running, h.end = context.WithCancelCause(context.Background())
 	if h.claim, err = h.dir.Claim(); err != nil {
@@ -108,16 +106,14 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	} else {
 		err = h.beginRecords(launch)
 	}
-	if err == nil {
-		err = h.startProgram(launch)
-	}
 	if err != nil {
 		return nil, nil, err
 	}
-	h.prober = ready.New(h.terminal.masterFd, int(h.terminal.slave.Fd()), h.child)
-	h.keyboard = newKeyboard(h.running, h.terminal, h.prober)
-	h.screen.Reply, h.screen.OnOSC = h.keyboard.reply, h.heard
-	h.screen.Theme = appearance.Store{Home: h.dir.Home()}.Recolor
+	config, err := h.startProgram(launch)
+	if err != nil {
+		return nil, nil, err
+	}
+	h.connect(config)
 
 	m, now := &h.meta, time.Now().UnixMilli()
 	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running
@@ -145,7 +141,7 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 		Token: registry.NewToken(), WatchToken: registry.NewToken(),
 		Cmd: argv[0], Args: argv[1:], Spawn: launch.Spawn, Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
 	}
-	h.shell.givenTitle, h.events.dir = launch.Label, h.dir
+	h.givenTitle, h.events.dir = launch.Label, h.dir
 	h.screen = vt.New(launch.Cols, launch.Rows)
 	h.log, err = scrollback.NewWriter(h.dir, h.screen, scrollback.DefaultKeep)
 	return err
@@ -158,7 +154,7 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	}
 	m := &h.meta
 	m.ExitCode, m.Reason, m.EndedAt, m.Warning, m.Title, m.Unpinned = nil, "", 0, "", m.Label, false
-	h.shell.givenTitle = m.Label
+	h.givenTitle = m.Label
 	h.events.resume(h.dir)
 	if h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep); err != nil {
 		return err
@@ -168,19 +164,19 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	h.screen.Feed(fresh)
 	h.log.Resize(size.Cols, size.Rows, now)
 	h.screen.Resize(size.Cols, size.Rows)
-	h.firstLine = h.screen.CursorLine()
 	return nil
 }
 
-func (h *Host) startProgram(launch wire.Launch) (err error) {
+// startProgram returns what the model should know of it.
+func (h *Host) startProgram(launch wire.Launch) (config session.Config, err error) {
 	program := shell.Start{Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir), Login: launch.Login, Shims: h.dir.Home().ShimsPath()}
-	if h.shell.kind = shell.Interactive(program.Argv); h.shell.kind == shell.None && launch.Login {
-		h.shell.kind = shell.POSIX
+	config.Shell = shell.Interactive(program.Argv)
+	if config.Shell == shell.None && launch.Login {
+		config.Shell = shell.POSIX
 	}
-	if program, h.shell.hooked, err = shell.WithHooks(program, string(h.dir)); err != nil {
-		return fmt.Errorf("write the shell's hooks: %w", err)
+	if program, config.Hooked, err = shell.WithHooks(program, string(h.dir)); err != nil {
+		return config, fmt.Errorf("write the shell's hooks: %w", err)
 	}
-	h.shell.command, h.shell.firstDir = strings.Join(program.Argv, " "), string(launch.Cwd)
 	h.adopts = launch.OneShot && procs.AdoptOrphans()
 	slave := h.terminal.slave.Fd()
 	h.child, err = syscall.ForkExec(string(launch.Path), program.Argv, &syscall.ProcAttr{
@@ -188,9 +184,41 @@ func (h *Host) startProgram(launch wire.Launch) (err error) {
 		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	})
 	if err != nil {
-		return explainExec(string(launch.Path), err)
+		return config, explainExec(string(launch.Path), err)
 	}
-	return nil
+	config.Child, config.Command = h.child, program.Argv
+	return config, nil
+}
+
+// connect joins the terminal to the model and the driver.
+func (h *Host) connect(config session.Config) {
+	h.prober = ready.New(h.terminal.masterFd, int(h.terminal.slave.Fd()), h.child)
+	h.keyboard = newKeyboard(h.running, h.terminal, h.prober)
+	h.screen.Reply = h.keyboard.reply
+	h.screen.Theme = appearance.Store{Home: h.dir.Home()}.Recolor
+
+	config.Patterns = h.loadAgentPatterns
+	if h.meta.Spawn != nil {
+		config.Agent = h.meta.Spawn.Agent
+	}
+	h.model = session.New(h.screen, config, time.Now())
+	h.model.Watch(h.eventWatcher())
+	verbs := drive.Config{ID: h.dir.ID(), Dir: string(h.dir), FirstLine: h.screen.CursorLine(), Announce: h.announce}
+	h.driver = drive.New(verbs, h.model, drivenTerminal{h}, drivenProcesses{h})
+}
+
+// begin starts what a new session does by itself.
+func (h *Host) begin() {
+	h.locked(func() {
+		h.restartGrace()
+		h.scheduleProbe()
+	})
+	if h.options.OneShot {
+		h.expectOneShot()
+	}
+	if h.options.Command != "" {
+		h.beginStartCommand()
+	}
 }
 
 // listen binds the socket by a relative path, as the whole one may be past the limit of a socket's address.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"localterm/host/procs"
-	"localterm/host/ready"
+	"localterm/host/session"
 	"localterm/host/shell"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -22,34 +22,39 @@ const (
 	saveRetry    = time.Second
 )
 
-func (h *Host) status() wire.Status {
-	m := h.observe()
-	for tries := 1; m.moved && tries < 3; tries++ {
-		h.mu.Unlock()
-		m = h.observe()
+func (h *Host) status() (status wire.Status) {
+	const tries = 3 // output that comes during a look spoils it
+	for range tries {
+		if moved := h.observe(func(state session.State) { status = h.statusAt(state) }); !moved {
+			break
+		}
 	}
-	defer h.mu.Unlock()
-	return h.statusAt(m)
+	return status
 }
 
-// statusAt is the status that goes with a moment. The caller holds mu.
-func (h *Host) statusAt(m moment) wire.Status {
-	if m.exited {
-		return wire.Status{Meta: h.meta, Ready: m.ready}
+// statusAt is the status that goes with a state. The caller holds mu.
+func (h *Host) statusAt(state session.State) wire.Status {
+	if state.Exited {
+		return wire.Status{Meta: h.meta, Ready: state.Ready}
 	}
 	h.followCwd()
+	config := h.model.Config()
 	group, command := h.prober.Foreground()
-	if command == h.shell.command { // without the flags that load the hooks
+	if command == strings.Join(config.Command, " ") { // without the flags that load the hooks
 		command = strings.Join(append([]string{h.meta.Cmd}, h.meta.Args...), " ")
 	}
 	status := wire.Status{
-		Meta: h.currentMeta(), Ready: m.ready, Foreground: command, Clients: h.clients(), Agent: h.agentStatus(),
-		Password: m.ready != ready.Busy && h.prober.Line().Password(), Activity: wire.ActivityReady,
+		Meta: h.currentMeta(), Ready: state.Ready, Foreground: command, Clients: h.clients(),
+		Password: state.Reader.Password, Activity: wire.ActivityReady,
 	}
+	if agent := h.model.Agent(); agent.State != "" || agent.LastPrompt != "" {
+		status.Agent = &agent
+	}
+	shellHasTerminal := group == h.child && config.Shell != shell.None && !h.screen.Modes().AltScreen
 	switch {
 	case time.Since(time.UnixMilli(h.meta.LastByteAt)) < recentOutput:
 		status.Activity = wire.ActivityRunning
-	case group != h.child || h.shell.kind == shell.None || h.shell.phase == inCommand || h.shell.exec != nil || h.screen.Modes().AltScreen:
+	case !shellHasTerminal || state.Reader.Phase == session.InCommand || h.driver.Executing():
 		status.Activity = wire.ActivityQuiet
 	}
 	return status
@@ -57,7 +62,7 @@ func (h *Host) statusAt(m moment) wire.Status {
 
 // followCwd asks the system for the directory of a shell that has no hooks to report it. The caller holds mu.
 func (h *Host) followCwd() {
-	if h.shell.kind == shell.None || h.shell.hooked {
+	if config := h.model.Config(); config.Shell == shell.None || config.Hooked {
 		return
 	}
 	dir, _ := procs.Cwd(h.child) // none fails the Stat
@@ -73,7 +78,7 @@ func (h *Host) currentMeta() registry.Meta {
 	meta := h.meta
 	if !h.exited() {
 		meta.Cols, meta.Rows = h.screen.Size()
-		meta.Warning = cmp.Or(h.log.Warning(), h.agent.problem)
+		meta.Warning = cmp.Or(h.log.Warning(), h.patternsProblem)
 	}
 	return meta
 }
@@ -83,16 +88,17 @@ func (h *Host) currentMeta() registry.Meta {
 func (h *Host) save() error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
-	h.mu.Lock()
-	meta, exited := h.currentMeta(), h.exited()
-	h.unsaved = false
-	h.mu.Unlock()
-	if exited || h.options.OneShot {
+	var meta registry.Meta
+	h.locked(func() {
+		meta = h.currentMeta()
+		h.unsaved = false
+	})
+	if meta.Status == registry.Exited || h.options.OneShot {
 		return nil
 	}
 	err := h.claim.Write(meta)
 	if err != nil && h.saveAgain == nil {
-		h.saveAgain = time.AfterFunc(saveRetry, func() { _ = h.save() }) // which comes back here
+		h.saveAgain = after(saveRetry, func() { _ = h.save() }) // which comes back here
 	} else if err != nil {
 		h.saveAgain.Reset(saveRetry)
 	} else if h.saveAgain != nil {
@@ -107,7 +113,7 @@ func (h *Host) save() error {
 func (h *Host) saveSoon() {
 	if !h.unsaved {
 		h.unsaved = true
-		time.AfterFunc(saveDelay, func() { _ = h.save() }) // the exit stores it all again
+		after(saveDelay, func() { _ = h.save() }) // the exit stores it all again
 	}
 }
 
@@ -125,7 +131,7 @@ func (h *Host) update(_ context.Context, request wire.UpdateRequest) (wire.Statu
 			h.meta.Name = *request.Name
 		}
 		if request.Label != nil {
-			h.meta.Label, h.shell.givenTitle = *request.Label, *request.Label
+			h.meta.Label, h.givenTitle = *request.Label, *request.Label
 			h.setTitle(*request.Label)
 		}
 		if request.Pinned != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"localterm/host/direct"
+	"localterm/host/session"
 	"localterm/host/wire"
 )
 
@@ -112,12 +113,12 @@ func (h *Host) nextFrame(v *viewer, room []byte) []byte {
 		position := v.position
 		v.position = h.viewers.end
 		switch {
-		case !v.painted || v.wish != 0 || v.size != h.resizes || h.viewers.end-position > ringBytes:
+		case !v.painted || v.wish != 0 || v.size != h.progress.Resizes || h.viewers.end-position > ringBytes:
 			kind, history := cmp.Or(v.wish, wire.FrameSnapshot), 0
 			if !v.painted || kind == wire.FrameWhole {
 				history = v.request.History
 			}
-			v.painted, v.wish, v.size = true, 0, h.resizes
+			v.painted, v.wish, v.size = true, 0, h.progress.Resizes
 			cols, rows := h.screen.Size()
 			return wire.AppendFrame(room, kind, wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history))
 		case position < h.viewers.end:
@@ -142,7 +143,7 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 	defer close(pending)
 	go func() {
 		for typeKeys := range pending {
-			typeKeys()
+			_ = survive(typeKeys) // the log has the fault
 		}
 	}()
 	for {
@@ -168,28 +169,20 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 				h.offerSize(v, false)
 			})
 		case kind == wire.FrameInput:
-			h.keyboard.makeWayFor(payload)
-			ctx := h.keyboard.context()
-			// Past the limit the viewer has to wait, as it would at a terminal.
-			for h.queued.Load() > maxQueuedBytes && ctx.Err() == nil {
-				time.Sleep(20 * time.Millisecond)
-			}
-			h.queued.Add(int64(len(payload)))
-			pending <- func() {
-				defer h.queued.Add(-int64(len(payload)))
-				if h.keyboard.hands.enter(ctx) != nil {
-					return
-				}
-				defer h.keyboard.hands.leave()
-				h.locked(func() {
-					if !isFocusReport(payload) {
-						h.personTyped(payload, false)
-						h.offerSize(v, true)
-					}
-				})
-				_ = h.typeKeys(ctx, payload) // the viewer learns of the program's end by its frame
-			}
+			pending <- h.queueViewerKeys(v, payload)
 		}
+	}
+}
+
+// queueViewerKeys returns what types a viewer's keys, at that viewer's size.
+func (h *Host) queueViewerKeys(v *viewer, keys []byte) (typeThem func()) {
+	if isFocusReport(keys) {
+		return h.driver.QueueKeys(keys, session.Terminal)
+	}
+	queued := h.driver.QueueKeys(keys, session.Person)
+	return func() {
+		h.locked(func() { h.offerSize(v, true) })
+		queued()
 	}
 }
 
@@ -213,11 +206,11 @@ func (h *Host) resize(size wire.Size) {
 		return
 	}
 	h.drain() // what was drawn for the old size
-	h.lastChange = time.Now()
-	h.log.Resize(size.Cols, size.Rows, h.lastChange)
-	h.screen.Resize(size.Cols, size.Rows)
+	now := time.Now()
+	h.log.Resize(size.Cols, size.Rows, now)
+	h.model.Resize(size.Cols, size.Rows, now)
 	_ = h.terminal.resize(size) // fails only on a closed PTY
-	h.resizes++
+	h.progress.Resizes++
 	h.saveSoon()
 	h.wake()
 }

@@ -5,7 +5,6 @@ package ready
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -58,14 +57,6 @@ func (p *Prober) Probe() State {
 		return Unknown
 	}
 	return p.ownState()
-}
-
-// ForegroundProgram is the file name of the foreground group's leader, or "".
-func (p *Prober) ForegroundProgram() string {
-	if args := procs.Args(p.ForegroundGroup()); len(args) > 0 {
-		return filepath.Base(args[0])
-	}
-	return ""
 }
 
 // InputPending reports whether there is input that the program could read now

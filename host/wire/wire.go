@@ -167,6 +167,7 @@ const (
 	ReasonExited  = "exited"
 	ReasonLost    = "lost" // the host died; clients find that out
 	ReasonTimeout = "timeout"
+	ReasonFailed  = "failed" // the command has failed, so what a turn waited for cannot come
 )
 
 // Patience is how long a wait goes on.
@@ -235,17 +236,19 @@ func (r TurnRequest) Check() error {
 
 // TurnReply is what a turn brought.
 type TurnReply struct {
-	Output     string      `json:"output"`
-	Prompt     string      `json:"prompt"`
-	Reason     string      `json:"reason"`
-	Ready      ready.State `json:"ready"`
-	ExitCode   *int        `json:"exit_code"`
-	Cursor     int64       `json:"cursor"`
-	Question   string      `json:"question,omitempty"` // of a blocked agent
-	HumanInput bool        `json:"human_input"`        // a person typed meanwhile
-	Truncated  bool        `json:"truncated"`
-	Typed      bool        `json:"typed"`                // false if the program never listened
-	LinesLeft  int         `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came
+	Output   string      `json:"output"`
+	Prompt   string      `json:"prompt"`
+	Reason   string      `json:"reason"`
+	Ready    ready.State `json:"ready"`
+	ExitCode *int        `json:"exit_code"`
+	Cursor   int64       `json:"cursor"`
+	Question string      `json:"question,omitempty"` // that has kept the turn from typing, or that a blocked agent asks
+	// CommandExitCode is what the shell has reported for the turn's last command.
+	CommandExitCode *int `json:"command_exit_code,omitempty"`
+	HumanInput      bool `json:"human_input"` // a person typed meanwhile
+	Truncated       bool `json:"truncated"`
+	Typed           bool `json:"typed"`                // false if the program never listened
+	LinesLeft       int  `json:"lines_left,omitempty"` // not typed, as the turn ended before their prompt came
 }
 
 // LinesRequest is the body of POST /lines. It asks for the lines from Since on, or else for the Last ones.

@@ -1,27 +1,36 @@
-package typing
+package program
 
 import (
-	"bytes"
+	"encoding/json"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
+	"localterm/host/typing"
 	"localterm/registry/testkit"
 )
 
-// Python itself is the judge: the rewritten lines must do in its REPL what the source does as a file.
-func TestPythonLinesRunAsTheFileWould(t *testing.T) {
+// pythonConsole plays steps to Python's own console, each only at the prompt that it is for.
+const pythonConsole = `
+import code, json, sys
+console, in_block = code.InteractiveConsole(), False
+for step in json.load(sys.stdin):
+    if step["When"] == 0 or (step["When"] == 1) == in_block:
+        in_block = console.push(step["Text"])
+assert not in_block`
+
+// Python itself is the judge: the steps must do in its REPL what the source does as a file.
+func TestPythonStepsRunAsTheFileWould(t *testing.T) {
 	python := testkit.Need(t, "python3")
-	run := func(t *testing.T, input string, args ...string) (stdout, stderr string) {
-		var complaints bytes.Buffer
+	run := func(t *testing.T, input string, args ...string) string {
 		cmd := exec.Command(python, append([]string{"-I", "-S"}, args...)...)
-		cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
-		output, err := cmd.Output()
+		cmd.Stdin = strings.NewReader(input)
+		output, err := cmd.CombinedOutput()
 		if err != nil {
-			t.Fatalf("%v: %s", err, &complaints)
+			t.Fatalf("%v: %s", err, output)
 		}
-		return string(output), complaints.String()
+		return string(output)
 	}
 	for name, source := range map[string]string{
 		"a blank line in a block":    "def f():\n    a = 1\n\n    return a\nprint(f())",
@@ -40,26 +49,32 @@ func TestPythonLinesRunAsTheFileWould(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			lines, complete := PythonLines(Lines(source))
-			want, _ := run(t, source, "-")
-			got, complaints := run(t, strings.Join(lines, "\n")+"\n\n", "-q", "-i")
-			if got != want || !complete || strings.Contains(complaints, "Error") {
-				t.Errorf("%q (complete: %v) printed %q, want %q\n%s", lines, complete, got, want, complaints)
+			steps, _ := json.Marshal(pythonSteps(typing.Lines(source)))
+			if got, want := run(t, string(steps), "-c", pythonConsole), run(t, source, "-"); got != want {
+				t.Errorf("%s printed %q, want %q", steps, got, want)
 			}
 		})
 	}
 }
 
-func TestUnfinishedPythonIsNotComplete(t *testing.T) {
+func TestUnfinishedPythonGetsNoMoreEnter(t *testing.T) {
 	for _, source := range []string{"if x:", "if x:  # why", "f(1,", "'''text", "a = \\", "@cache", "def f():\n    while 1:"} {
-		if lines, complete := PythonLines(Lines(source)); complete || !slices.Equal(lines, Lines(source)) {
-			t.Errorf("PythonLines(%q) = %q, %v, want it unchanged and unfinished", source, lines, complete)
+		lines := typing.Lines(source)
+		if steps := pythonSteps(lines); !slices.Equal(steps, Program{}.Plan(lines)) {
+			t.Errorf("%q became %+v", source, steps)
 		}
 	}
 }
 
-func TestPythonWithoutCodeIsOneEnter(t *testing.T) {
-	if lines, complete := PythonLines([]string{"", "# nothing"}); !complete || !slices.Equal(lines, []string{""}) {
-		t.Errorf("got %q, %v", lines, complete)
+func TestTextIsUnchangedWhereNoBlockOpens(t *testing.T) {
+	lines := []string{"# Heading", "", "if so:", "  indented", "", "the end"}
+	var typed []string
+	for _, step := range pythonSteps(lines) {
+		if step.Applies(false) {
+			typed = append(typed, step.Text)
+		}
+	}
+	if !slices.Equal(typed, lines) {
+		t.Errorf("typed %q", typed)
 	}
 }

@@ -1,4 +1,4 @@
-package typing
+package program
 
 import (
 	"slices"
@@ -6,52 +6,38 @@ import (
 	"unicode"
 )
 
-// IsPythonPrompt says whether prompt is where Python or IPython takes a new statement.
-func IsPythonPrompt(prompt string) bool {
-	return strings.HasSuffix(prompt, ">>>") || strings.HasPrefix(prompt, "In [") && strings.HasSuffix(prompt, "]:")
-}
-
-// IsPythonContinuation says whether prompt is where Python wants more of a statement.
-func IsPythonContinuation(prompt string) bool {
-	return prompt == "..." || strings.TrimSpace(prompt) == "...:"
-}
-
-// PythonLines rewrites source as it stands in a file into lines for Python's line-by-line REPL,
-// where an empty line ends a block and nothing else does. complete is false if the last statement
-// is plainly unfinished, so that one more Enter would be an error.
-func PythonLines(source []string) (lines []string, complete bool) {
+// pythonSteps fits source to Python's REPL, where an empty line ends a block and nothing else does.
+func pythonSteps(source []string) (steps []Step) {
+	closeBlock := Step{When: OnlyInBlock}
 	var scan pythonScanner
 	inBlock, decorated := false, false
 	for _, line := range source {
-		if scan.continues() {
-			lines = append(lines, line)
-			scan.line(line)
-			continue
-		}
 		code := strings.TrimLeft(line, " \t")
-		if code == "" || code[0] == '#' {
+		switch {
+		case scan.continues():
+			scan.line(line)
+		case code == "" || code[0] == '#':
+			steps = append(steps, Step{Text: line, When: OnlyOutsideBlock})
 			continue
-		}
-		if code == line {
+		default:
 			word := firstWord(code)
-			if !decorated && !slices.Contains([]string{"else", "elif", "except", "finally"}, word) {
-				if inBlock {
-					lines = append(lines, "")
-				}
-				inBlock = code[0] == '@' ||
-					slices.Contains([]string{"if", "for", "while", "try", "with", "def", "class", "async"}, word)
+			indented := code != line
+			extendsStatement := indented || decorated || slices.Contains([]string{"else", "elif", "except", "finally"}, word)
+			if inBlock && !extendsStatement {
+				steps = append(steps, closeBlock)
 			}
-		} else {
-			inBlock = true
+			decorated = code[0] == '@'
+			inBlock = extendsStatement || decorated || slices.Contains([]string{"if", "for", "while", "try", "with", "def", "class", "async"}, word)
+			scan.line(line)
 		}
-		decorated = code[0] == '@'
-		lines = append(lines, line)
-		scan.line(line)
+		steps = append(steps, Step{Text: line})
 	}
-	if len(lines) == 0 {
-		return []string{""}, true
+	// After a statement that is plainly unfinished, one more Enter would be an error.
+	unfinished := scan.continues() || decorated || scan.last == ':'
+	if !unfinished {
+		steps = append(steps, closeBlock)
 	}
-	return lines, !scan.continues() && !decorated && scan.last != ':'
+	return steps
 }
 
 func firstWord(code string) string {

@@ -1,0 +1,124 @@
+package drive
+
+import (
+	"context"
+	"time"
+
+	"localterm/host/session"
+	"localterm/host/typing"
+	"localterm/host/wire"
+)
+
+// What all verbs that type have in common.
+
+const (
+	// enterPause keeps Enter apart from the text, for programs that take one burst for a paste.
+	enterPause = 300 * time.Millisecond
+	// personWait is how long after a person's last key a caller waits for them to finish the line.
+	personWait = 3 * time.Second
+	// dropWait is how long a line editor may take to show a fresh line after Ctrl-C.
+	dropWait = 2 * time.Second
+)
+
+var (
+	interruptKey = []byte{0x03}
+	// insertModeKeys leaves vi's command mode. In any other, it types a letter and erases it.
+	insertModeKeys = []byte("i\x7f")
+)
+
+func (d *Driver) errHalfTyped() error {
+	return wire.Errorf(wire.CodeBusy, "nothing was typed: a person has left a line half typed "+
+		"(try again later, or discard it with `localterm send %s $'\\x03'`)", d.config.ID)
+}
+
+// isAbandoned says whether a person has left their line, and is not about to finish it.
+func isAbandoned(draft session.Draft) bool { return draft.HalfTyped() && draft.Idle > personWait }
+
+// lockInput takes the input lock at a moment when ready, which may refuse with an error, returns true.
+// Others can type while it waits, and none has typed between that moment and its return.
+func (d *Driver) lockInput(ctx context.Context, ready func(session.State) (bool, error)) (session.State, error) {
+	for {
+		var refusal error
+		var inputs session.Inputs
+		state, err := d.terminal.Await(ctx, func(s session.State) (done bool) {
+			if !s.Exited {
+				done, refusal = ready(s)
+			}
+			inputs = d.model.Inputs()
+			return done || refusal != nil
+		})
+		switch {
+		case state.Exited:
+			return state, ErrEnded
+		case refusal != nil:
+			return state, refusal
+		case err != nil:
+			return state, err
+		}
+		if err := d.inputLock.Enter(ctx); err != nil {
+			return state, err
+		}
+		untouched := false
+		d.terminal.Locked(func() { untouched = d.model.Inputs() == inputs })
+		if untouched {
+			return state, nil
+		}
+		d.inputLock.Leave()
+	}
+}
+
+// enterKey is Enter, after whatever keeps this program from taking it for more than that.
+func enterKey(reader session.Reader) []byte { return []byte(reader.Program.BeforeEnter + "\r") }
+
+// pauseBeforeEnter counts its pause from when the program has taken the text.
+func (d *Driver) pauseBeforeEnter(ctx context.Context) error {
+	reading, cancel := context.WithTimeout(ctx, StallLimit/2)
+	defer cancel()
+	_, _ = d.terminal.Await(reading, func(s session.State) bool { return !s.Facts.Pending }) // one that does not read gets the pause too
+	select {
+	case <-time.After(enterPause):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// asPaste brackets text if the program has asked for that.
+func (d *Driver) asPaste(text string) []byte {
+	d.terminal.Locked(func() {
+		if d.model.Screen.Modes().BracketedPaste {
+			text = typing.Paste(text)
+		}
+	})
+	return []byte(text)
+}
+
+// dropLine leaves a line editor with an empty line that takes text, whatever mode it was in. It needs the input lock.
+func (d *Driver) dropLine(ctx context.Context, state session.State) (session.State, error) {
+	var inputs [][]byte
+	if state.Draft.Escaped { // first, since an editor that waits for the rest of a sequence puts Ctrl-C off
+		inputs = append(inputs, insertModeKeys)
+	}
+	if state.Draft.Standing || state.Draft.Refused {
+		inputs = append(inputs, interruptKey)
+	}
+	ctx, cancel := context.WithTimeout(ctx, dropWait)
+	defer cancel()
+	for _, keys := range inputs {
+		if err := d.terminal.Type(d.terminal.TypingContext(), keys, session.Caller); err != nil {
+			return state, err
+		}
+		state, _ = d.terminal.Await(ctx, session.State.Waits) // an editor need not show that it has done so
+	}
+	return state, nil
+}
+
+// interrupt presses Ctrl-C, and says whether done soon came true.
+func (d *Driver) interrupt(done func(session.State) bool) bool {
+	ctx, cancel := context.WithTimeout(d.processes.Running(), interruptGrace)
+	defer cancel()
+	d.terminal.MakeWayFor(interruptKey)
+	_ = d.terminal.Type(ctx, interruptKey, session.Caller) // the wait tells whether it has worked
+	state, err := d.terminal.Await(ctx, done)
+	return err == nil || state.Exited
+}

@@ -1,0 +1,225 @@
+package drive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"localterm/host/calls"
+	"localterm/host/program"
+	"localterm/host/session"
+	"localterm/host/text"
+	"localterm/host/typing"
+	"localterm/host/wire"
+)
+
+// maxTypedBytes is where a line is pasted instead, as some line editors redraw it for each key.
+const maxTypedBytes = 256
+
+// errBlocked keeps a turn from answering a question that its caller has not seen.
+var errBlocked = errors.New("the program waits for an answer")
+
+// A turn types a text and follows the program until it is the caller's turn again.
+// A text of several lines may take several steps, each of them an input, Enter and a wait.
+type turn struct {
+	driver  *Driver
+	caller  calls.Caller
+	request wire.TurnRequest
+	lines   []string
+
+	steps  []program.Step // that are still to be typed
+	pasted bool
+	typed  bool
+	// promptless is true of a program that has shown no prompt to wait for between lines.
+	promptless bool
+
+	// Under the terminal's lock.
+	output       *turnOutput
+	question     string
+	personInputs int64 // when the turn came
+	commandCode  *int  // that the shell has reported since the last step
+}
+
+// Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
+func (d *Driver) Turn(caller calls.Caller, request wire.TurnRequest) (wire.TurnReply, error) {
+	var until *text.Matcher
+	if request.Until != "" {
+		pattern, err := regexp.Compile(request.Until)
+		if err != nil {
+			return wire.TurnReply{}, wire.Errorf(wire.CodeInvalid, "%v", err)
+		}
+		until = text.NewMatcher(pattern)
+	}
+	t := &turn{driver: d, caller: caller, request: request, lines: typing.Lines(string(request.Bytes()))}
+	t.output = newTurnOutput(d.model, cmp.Or(request.MaxBytes, wire.DefaultTurnBytes), until)
+	ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
+	defer cancel()
+
+	d.terminal.Locked(func() { t.personInputs = d.model.Inputs().ByPerson })
+	d.turnsWaiting.Add(1)
+	err := d.turns.Enter(ctx)
+	d.turnsWaiting.Add(-1)
+	if err != nil {
+		return t.reply(wire.ReasonTimeout), nil //nolint:nilerr // the timeout is the result
+	}
+	defer d.turns.Leave()
+	return t.run(ctx)
+}
+
+func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
+	d := t.driver
+	var stopWatching func()
+	d.terminal.Locked(func() {
+		stopWatching = d.model.Watch(&session.Watcher{CommandEnd: func(code *int) { t.commandCode = code }})
+	})
+	defer d.terminal.Locked(func() {
+		stopWatching()
+		t.output.stop()
+	})
+
+	reply, err := t.play(ctx)
+	switch {
+	case err == nil:
+		return reply, nil
+	case errors.Is(err, ErrEnded) && t.typed:
+		<-d.processes.Running().Done()
+		return t.reply(wire.ReasonExited), nil
+	case errors.Is(err, errBlocked):
+		return t.reply(wire.ReasonBlocked), nil
+	case errors.Is(err, context.DeadlineExceeded):
+		if t.request.Interrupt && t.typed {
+			d.interrupt(session.State.AtPrompt)
+		}
+		return t.reply(wire.ReasonTimeout), nil
+	}
+	return wire.TurnReply{}, err
+}
+
+func (t *turn) play(ctx context.Context) (wire.TurnReply, error) {
+	if err := t.typeFirstStep(ctx); err != nil {
+		return wire.TurnReply{}, err
+	}
+	for len(t.steps) > 0 {
+		if err := t.typeNextStep(ctx); err != nil {
+			return wire.TurnReply{}, err
+		}
+	}
+	return t.awaitEnd(ctx)
+}
+
+func (t *turn) typeFirstStep(ctx context.Context) error {
+	d := t.driver
+	state, err := d.lockInput(ctx, t.mayBegin())
+	if err != nil {
+		return err
+	}
+	defer d.inputLock.Leave()
+	if err := t.caller.BeforeTyping(); err != nil {
+		return err
+	}
+	if state.Draft.Escaped || state.Draft.Refused {
+		if state, err = d.dropLine(ctx, state); err != nil {
+			return err
+		}
+	}
+	t.promptless = state.Evidence == session.Silence && state.Facts.Line.Canonical
+	t.plan(state)
+	return t.typeStep(ctx, state)
+}
+
+func (t *turn) typeNextStep(ctx context.Context) error {
+	state, err := t.driver.lockInput(ctx, t.mayGoOn)
+	if err != nil {
+		return err
+	}
+	defer t.driver.inputLock.Leave()
+	inBlock := state.Prompt.Kind == session.Continuation
+	for len(t.steps) > 0 && !t.steps[0].Applies(inBlock) {
+		t.steps = t.steps[1:]
+	}
+	if len(t.steps) == 0 {
+		return nil
+	}
+	return t.typeStep(ctx, state)
+}
+
+// plan says what to type at each prompt.
+func (t *turn) plan(state session.State) {
+	var takesPastes, altScreen bool
+	whole := strings.Join(t.lines, "\n")
+	t.driver.terminal.Locked(func() {
+		modes := t.driver.model.Screen.Modes()
+		takesPastes, altScreen = modes.BracketedPaste, modes.AltScreen
+		if state.Agent.HasTerminal {
+			t.driver.model.RecordAgentPrompt(whole, time.Now())
+		}
+	})
+	repl := state.Reader.Program
+	if state.Prompt.Kind == session.Continuation {
+		repl.Steps = nil // the caller is writing a block line by line
+	}
+	t.steps = repl.Plan(t.lines)
+
+	slowToType := state.Reader.LineEditor && !altScreen && len(whole) > maxTypedBytes
+	prefersPaste := state.Agent.HasTerminal || state.Reader.Shell.Dialect().PrefersPaste && state.Prompt.Kind.TakesCommand()
+	hasKeys := strings.ContainsFunc(whole, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
+	wantsPaste := slowToType || prefersPaste && whole != "" && !hasKeys || strings.ContainsAny(whole, "\n\t")
+	if wantsPaste && takesPastes && !repl.OneLineAtATime {
+		t.pasted = true
+		t.steps = pasteOf(t.steps, whole)
+		return
+	}
+	if state.Reader.LineEditor {
+		for i := range t.steps {
+			t.steps[i].Text = typing.QuoteTabs(t.steps[i].Text)
+		}
+	}
+}
+
+// pasteOf is one step with the whole text, and the Enter that closes a block if steps ends in that.
+func pasteOf(steps []program.Step, whole string) []program.Step {
+	pasted := []program.Step{{Text: typing.Paste(whole)}}
+	if last := steps[len(steps)-1]; last.When == program.OnlyInBlock {
+		return append(pasted, last)
+	}
+	return pasted
+}
+
+// linesLeft counts the lines of the text that still wait for their prompt.
+func (t *turn) linesLeft() (count int) {
+	for _, step := range t.steps {
+		if step.When == program.Always {
+			count++
+		}
+	}
+	return count
+}
+
+func (t *turn) reply(reason string) (reply wire.TurnReply) {
+	t.driver.terminal.Observe(func(s session.State) { reply = t.replyAt(s, reason) })
+	return reply
+}
+
+// replyAt runs under the lock, so that the output goes with the state.
+func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
+	d := t.driver
+	reply := wire.TurnReply{
+		Reason: reason, Ready: state.Ready, ExitCode: d.exitCode, Typed: t.typed,
+		Cursor: d.model.Screen.CursorLine(), HumanInput: d.model.Inputs().ByPerson != t.personInputs,
+	}
+	if reason == wire.ReasonBlocked {
+		reply.Question = cmp.Or(t.question, d.model.Agent().Question)
+	}
+	if !t.typed {
+		return reply
+	}
+	reply.LinesLeft, reply.CommandExitCode = t.linesLeft(), t.commandCode
+	reply.Prompt = t.output.endStep(state)
+	reply.Output, reply.Truncated = t.output.text()
+	d.shownQuestion = state.Prompt.Text
+	return reply
+}

@@ -1,0 +1,129 @@
+package drive
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode"
+
+	"localterm/host/ready"
+	"localterm/host/session"
+	"localterm/host/typing"
+)
+
+const (
+	// echoQuiet is how long a program that may not echo at all is given to do so.
+	echoQuiet = 200 * time.Millisecond
+	// slowEchoQuiet is for a line editor, which will echo, be it over a slow link.
+	slowEchoQuiet = 2 * time.Second
+	// maxCommandKeys is the longest text that may be a whole command without Enter, as q, y and ZZ are.
+	maxCommandKeys = 2
+)
+
+// typeStep types the next step at the prompt of state, and presses Enter. It needs the input lock.
+func (t *turn) typeStep(ctx context.Context, state session.State) error {
+	d := t.driver
+	keys := t.steps[0].Text
+	t.steps = t.steps[1:]
+	// Typing outlasts the turn's timeout, since half a line must not be left behind.
+	typingCtx := d.terminal.TypingContext()
+
+	step := stepInput{keys: keys, pasted: t.pasted, state: state}
+	atOnce := false
+	d.terminal.Locked(func() {
+		if t.typed {
+			t.output.endStep(state)
+		}
+		t.typed, t.commandCode = true, nil
+		t.output.beginStep()
+		atOnce = t.staysOnOneRow(typing.Unbracketed(keys), state)
+		if atOnce {
+			step.echoed = true
+			t.output.followStep(step)
+		}
+	})
+	// Waiting for the echo would cost a round trip.
+	if atOnce {
+		return d.terminal.Type(typingCtx, append([]byte(keys), enterKey(state.Reader)...), session.Caller)
+	}
+
+	seen, taken, err := t.typeText(ctx, typingCtx, keys, state)
+	if err != nil {
+		return err
+	}
+	line, _ := state.Facts.Reader()
+	step.echoed = (seen || state.Reader.LineEditor || line.Canonical && line.Echo) && !taken
+	d.terminal.Locked(func() { t.output.followStep(step) })
+	if taken { // Enter would go to whatever reads next
+		return nil
+	}
+	return d.terminal.Type(typingCtx, enterKey(state.Reader), session.Caller)
+}
+
+// staysOnOneRow says whether keys will be echoed in the cursor's row, by a reader that takes Enter right after them.
+func (t *turn) staysOnOneRow(keys string, state session.State) bool {
+	screen := t.driver.model.Screen
+	cols, _ := screen.Size()
+	col, _ := screen.Cursor()
+	line, _ := state.Facts.Reader()
+	echoes := state.Prompt.Kind.TakesCommand() && (!line.Canonical || line.Echo)
+	return echoes && state.Reader.TakesLines && col+len(keys) < cols-1 && !strings.ContainsFunc(keys, unicode.IsControl)
+}
+
+// typeText types keys and waits until Enter may follow. seen is true if they have shown at the cursor,
+// and taken if a program that reads key by key, such as a pager, has acted on them and moved on.
+func (t *turn) typeText(ctx, typingCtx context.Context, keys string, before session.State) (seen, taken bool, err error) {
+	if keys == "" {
+		return false, false, nil
+	}
+	d, screen := t.driver, t.driver.model.Screen
+	var fromLine int64
+	var fromAltScreen bool
+	d.terminal.Locked(func() { fromLine, fromAltScreen = screen.CursorLine(), screen.Modes().AltScreen })
+	if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
+		return false, false, err
+	}
+	line, job := before.Facts.Reader()
+	mayBeCommand := len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
+	if !before.Reader.TakesLines || mayBeCommand && before.Evidence != session.Probe {
+		if err := d.pauseBeforeEnter(typingCtx); err != nil {
+			return false, false, err
+		}
+	}
+	patience := echoQuiet
+	if before.Prompt.Kind.TakesCommand() && before.Reader.TakesLines {
+		patience = slowEchoQuiet
+	}
+	// A timeout here is met by the next wait, after Enter.
+	state, _ := d.terminal.Await(ctx, func(s session.State) bool {
+		isBusy := s.Facts.State == ready.Busy
+		seen = seen || !isBusy && typing.Echoed(screen.BeforeCursor(), keys)
+		if mayBeCommand {
+			lineNow, jobNow := s.Facts.Reader()
+			movedOn := screen.CursorLine() > fromLine && !isBusy || fromAltScreen && !screen.Modes().AltScreen
+			asksAgain := fromAltScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
+			taken = movedOn || asksAgain || lineNow != line || jobNow.Group != job.Group
+			if taken || isBusy && s.Quiet < StallLimit {
+				return taken
+			}
+		}
+		hasRead := !s.Facts.Pending && (seen || s.Quiet > patience || s.Facts.Line.Canonical)
+		return s.Evidence == session.Probe || s.Agent.Works || hasRead
+	})
+	if state.Agent.Blocked {
+		return seen, taken, errBlocked
+	}
+	return seen, taken, nil
+}
+
+// typeWithin types keys, and gives up at the turn's timeout only if the program has stopped reading.
+func (t *turn) typeWithin(turnCtx, typingCtx context.Context, keys string) error {
+	ctx, cancel := context.WithCancelCause(typingCtx)
+	defer cancel(nil)
+	stop := context.AfterFunc(turnCtx, func() {
+		time.Sleep(interruptGrace)
+		cancel(context.DeadlineExceeded)
+	})
+	defer stop()
+	return t.driver.terminal.Type(ctx, []byte(keys), session.Caller)
+}

@@ -1,0 +1,132 @@
+package drive
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"localterm/host/calls"
+	"localterm/host/ready"
+	"localterm/host/session"
+	"localterm/host/wire"
+)
+
+// mayBegin makes the test of whether it is safe to type the first line.
+func (t *turn) mayBegin() func(session.State) (bool, error) {
+	began := time.Now()
+	return func(s session.State) (bool, error) {
+		switch {
+		case t.caller.Gone():
+			return false, calls.ErrGone
+		case s.Agent.Blocked:
+			return false, errBlocked
+		case s.Draft.HalfTyped():
+			return false, t.refuseHalfTyped(s)
+		case s.Waits() && t.wouldAnswerByMistake(s):
+			t.question = s.Prompt.Text
+			t.driver.shownQuestion = s.Prompt.Text
+			return false, errBlocked
+		case s.Waits():
+			return true, nil
+		case s.Ready == ready.Busy:
+			return false, nil
+		case s.Reader.Promptless && time.Since(began) >= session.GuessQuiet: // a spinner never goes quiet
+			return true, nil
+		}
+		return t.isQuietEnough(s), nil
+	}
+}
+
+// refuseHalfTyped is nil while the line may yet go: the person is typing, or a command may read their keys.
+func (t *turn) refuseHalfTyped(s session.State) error {
+	if isAbandoned(s.Draft) && (s.Waits() || s.Ready != ready.Busy) {
+		return t.driver.errHalfTyped()
+	}
+	return nil
+}
+
+// wouldAnswerByMistake says whether the text was meant for a prompt that a question has come before, such as an rc file's.
+func (t *turn) wouldAnswerByMistake(s session.State) bool {
+	if s.Prompt.Kind != session.Question || s.Agent.HasTerminal {
+		return false
+	}
+	isYesOrNo := len(t.lines) == 1 && slices.Contains([]string{"y", "n", "yes", "no"}, strings.ToLower(t.lines[0]))
+	isOneKey := len(t.lines) == 1 && utf8.RuneCountInString(t.lines[0]) <= 1
+	askedByRCFile := s.Reader.Starting && t.driver.model.Config().Hooked
+	switch {
+	case isYesOrNo && s.Prompt.YesOrNo, !askedByRCFile && !s.Prompt.YesOrNo:
+		return false
+	case t.driver.shownQuestion != s.Prompt.Text:
+		return askedByRCFile || !isOneKey
+	}
+	// The caller has seen it. A reader of single keys would still take the first one, and leave the rest to run.
+	line, _ := s.Facts.Reader()
+	return askedByRCFile && !line.Canonical && !s.Reader.LineEditor && !isOneKey || askedByRCFile && s.Prompt.YesOrNo && !isOneKey
+}
+
+// isQuietEnough is true once the quiet that the caller has asked for is over.
+func (t *turn) isQuietEnough(s session.State) bool {
+	return t.request.QuietMS != nil && s.Quiet >= t.request.Quiet(0)
+}
+
+// mayGoOn says whether the next line of the text can follow.
+func (t *turn) mayGoOn(s session.State) (bool, error) {
+	switch {
+	case s.Agent.Blocked:
+		return false, errBlocked
+	case t.linesLeft() == 0 && t.endReason(s) != "": // only a block may be left to close
+		return true, nil
+	case s.Draft.HalfTyped():
+		return false, nil
+	case t.promptless && s.Ready != ready.Busy && !s.Facts.Pending && s.Facts.Line.Canonical:
+		return true, nil
+	}
+	return s.Waits() || t.isQuietEnough(s), nil
+}
+
+// awaitEnd waits until it is the caller's turn again.
+func (t *turn) awaitEnd(ctx context.Context) (reply wire.TurnReply, err error) {
+	_, err = t.driver.terminal.Await(ctx, func(s session.State) bool {
+		reason := t.endReason(s)
+		if reason != "" {
+			reply = t.replyAt(s, reason)
+		}
+		return reason != ""
+	})
+	return reply, err
+}
+
+// endReason is "" while the turn goes on.
+func (t *turn) endReason(s session.State) string {
+	awaitsText := t.request.Until != ""
+	switch {
+	case t.output.hasMatched():
+		return wire.ReasonMatched
+	case s.Exited:
+		return wire.ReasonExited
+	case s.Agent.Blocked:
+		return wire.ReasonBlocked
+	case awaitsText && t.hasFailed(s):
+		return wire.ReasonFailed
+	case !awaitsText && s.AtPrompt():
+		return wire.ReasonPrompt
+	case !awaitsText && s.Waits() && t.request.QuietMS == nil, t.isQuietEnough(s):
+		return wire.ReasonQuiet
+	case t.driver.turnsWaiting.Load() > 0 && t.caller.Gone():
+		return wire.ReasonTimeout
+	}
+	return ""
+}
+
+// hasFailed says whether the shell has reported a failure, with no job left that could still print something.
+func (t *turn) hasFailed(s session.State) bool {
+	if t.commandCode == nil || *t.commandCode == 0 || !s.AtPrompt() {
+		return false
+	}
+	if s.Reader.OwnShell {
+		return !t.driver.processes.HasJobs()
+	}
+	return !strings.Contains(strings.ReplaceAll(strings.Join(t.lines, "\n"), "&&", ""), "&") // another shell's jobs are out of sight
+}

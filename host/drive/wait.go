@@ -1,0 +1,130 @@
+package drive
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"localterm/host/session"
+	"localterm/host/text"
+	"localterm/host/wire"
+)
+
+// WaitIdle waits for the prompt, for quiet or for the end.
+func (d *Driver) WaitIdle(ctx context.Context, options wire.Patience) (reply wire.IdleReply, err error) {
+	if err := options.Check(); err != nil {
+		return reply, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, options.Timeout())
+	defer cancel()
+	agentWorked := false
+	state, err := d.terminal.Await(ctx, func(s session.State) bool {
+		switch {
+		case s.Exited:
+			reply.Reason, reply.ExitCode = wire.ReasonExited, d.exitCode
+		case s.Agent.Blocked:
+			reply.Reason, reply.Question = wire.ReasonBlocked, d.model.Agent().Question
+		case s.AtPrompt() && (options.QuietMS == nil || agentWorked):
+			reply.Reason = wire.ReasonPrompt
+		case s.Agent.Works:
+			agentWorked = true
+		case s.Quiet >= options.Quiet(wire.DefaultIdleQuiet):
+			reply.Reason = wire.ReasonQuiet
+		}
+		return reply.Reason != ""
+	})
+	if err != nil {
+		reply.Reason = wire.ReasonTimeout
+		d.terminal.Locked(func() { reply.Screen = d.model.Screen.ScreenText() })
+	}
+	reply.Ready, reply.IdleMS = state.Ready, state.Quiet.Milliseconds()
+	return reply, nil
+}
+
+// Wait waits for a match on the screen, for a time without output, or for the end. It never probes.
+func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire.WaitReply, err error) {
+	pattern, err := regexp.Compile(request.Pattern)
+	if err != nil {
+		return reply, wire.Errorf(wire.CodeInvalid, "%v", err)
+	}
+	if err := request.Check(); err != nil {
+		return reply, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, request.Timeout())
+	defer cancel()
+
+	matched := false
+	if request.Pattern != "" {
+		var stopWatching func()
+		d.terminal.Locked(func() { stopWatching = d.watchFor(pattern, func() { matched = true }) })
+		defer d.terminal.Locked(stopWatching)
+	}
+	began := time.Now()
+	for {
+		var changed <-chan struct{}
+		var untilQuiet time.Duration
+		d.terminal.Locked(func() {
+			changed = d.terminal.Changed()
+			untilQuiet = request.Quiet(wire.MaxWait) - min(time.Since(began), time.Since(d.model.LastOutput()))
+			switch {
+			case matched:
+				reply.Reason = wire.ReasonMatched
+			case d.exitCode != nil:
+				reply.Reason = wire.ReasonExited
+			case untilQuiet <= 0:
+				reply.Reason = wire.ReasonQuiet
+			case ctx.Err() != nil:
+				reply.Reason = wire.ReasonTimeout
+			default:
+				return
+			}
+			reply.ExitCode, reply.Screen = d.exitCode, text.Pane(d.model.Screen.Screen(), false)
+		})
+		if reply.Reason != "" {
+			return reply, nil
+		}
+		select {
+		case <-changed:
+		case <-time.After(untilQuiet):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// watchFor calls found when pattern matches the screen, or text that has only passed through it.
+// It runs under the lock, and so must stop.
+func (d *Driver) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
+	passed, scrolled := text.NewMatcher(pattern), false
+	look := func() {
+		screen := d.textOfThisRun()
+		if scrolled {
+			passed.Search(screen)
+			scrolled = false
+		}
+		if passed.Found() || pattern.MatchString(screen) {
+			found()
+		}
+	}
+	row := func(line int64, row []byte, last bool) {
+		if line < d.config.FirstLine {
+			return
+		}
+		passed.Add(row)
+		if last {
+			passed.Add([]byte{'\n'})
+		}
+		scrolled = true
+	}
+	look()
+	return d.model.Watch(&session.Watcher{Look: look, Row: row})
+}
+
+// textOfThisRun is the screen without what stands there from before a revival.
+func (d *Driver) textOfThisRun() string {
+	screen, first := d.model.Screen, d.config.FirstLine
+	if screen.TopLine() >= first || screen.Modes().AltScreen {
+		return screen.ScreenText()
+	}
+	_, rest := text.RecordBelow(first, nil).Screen(screen, first)
+	return rest
+}

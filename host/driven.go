@@ -1,0 +1,87 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
+	"localterm/host/session"
+)
+
+// drivenTerminal is the host as a drive.Terminal.
+type drivenTerminal struct{ host *Host }
+
+func (t drivenTerminal) Locked(work func()) {
+	t.host.locked(func() {
+		t.host.drain()
+		work()
+	})
+}
+
+func (t drivenTerminal) Observe(look func(session.State)) { t.host.observe(look) }
+
+func (t drivenTerminal) Await(ctx context.Context, done func(session.State) bool) (session.State, error) {
+	return t.host.await(ctx, done)
+}
+
+func (t drivenTerminal) Changed() <-chan struct{} { return t.host.nextChange() }
+
+func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typist) error {
+	h := t.host
+	needsLook := false
+	t.Locked(func() { needsLook = h.model.NeedsLook() })
+	if needsLook {
+		h.observe(func(session.State) {})
+	}
+	h.keyboard.typists.Add(1)
+	defer h.keyboard.typists.Add(-1)
+	h.locked(func() {
+		h.model.Input(keys, from, time.Now())
+		if from == session.Person || h.model.Agent().State != "" {
+			h.scheduleProbe()
+		}
+	})
+	defer h.locked(func() { h.model.Written(time.Now()) })
+	return h.keyboard.write(ctx, keys)
+}
+
+func (t drivenTerminal) TypingContext() context.Context { return t.host.keyboard.context() }
+
+func (t drivenTerminal) MakeWayFor(keys []byte) { t.host.keyboard.makeWayFor(keys) }
+
+func (drivenTerminal) CutsLine(keys []byte) bool {
+	_, _, full := fitLine(keys, 0)
+	return full
+}
+
+// drivenProcesses is the host as a drive.Processes. What it does fails only if its target has gone by then.
+type drivenProcesses struct{ host *Host }
+
+func (p drivenProcesses) Running() context.Context { return p.host.running }
+
+func (p drivenProcesses) HasJobs() bool { return len(procs.Children(p.host.child)) > 0 }
+
+func (drivenProcesses) IsGone(group int) bool { return groupIsGone(group) }
+
+func groupIsGone(group int) bool { return errors.Is(syscall.Kill(-group, 0), syscall.ESRCH) }
+
+func (p drivenProcesses) SaveModes() (restore func()) {
+	slave := int(p.host.terminal.slave.Fd())
+	modes, err := unix.IoctlGetTermios(slave, getTermios)
+	return func() {
+		if err == nil && modes.Lflag&unix.ICANON != 0 { // a shell with a line editor does this itself
+			_ = unix.IoctlSetTermios(slave, setTermios, modes)
+		}
+	}
+}
+
+func (p drivenProcesses) Print(text string) { _, _ = p.host.terminal.slave.WriteString(text) }
+
+func (drivenProcesses) KillJob(job, shell int) {
+	_ = syscall.Kill(shell, syscall.SIGINT) // first, so that the shell drops the rest of the command
+	_ = syscall.Kill(-job, syscall.SIGKILL)
+}

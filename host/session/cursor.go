@@ -1,0 +1,81 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"localterm/host/vt"
+)
+
+// These read the screen around the cursor. On the alternate screen they keep to the cursor's pane,
+// since a multiplexer shows several.
+
+const paneBorder, paneRule = "│", "──"
+
+func (m *Model) beforeCursor() string {
+	before := m.Screen.BeforeCursor()
+	if !m.Screen.Modes().AltScreen {
+		return before
+	}
+	panes := strings.Split(before, paneBorder)
+	return panes[len(panes)-1]
+}
+
+// justAfterCursor is the next few characters. A prompt on the right is farther off.
+func (m *Model) justAfterCursor() string {
+	const characters = 3
+	rest, _ := m.Screen.AfterCursor()
+	runes := []rune(rest)
+	return strings.TrimSpace(string(runes[:min(len(runes), characters)]))
+}
+
+// belowCursor is the text in the rows below the cursor's, without a multiplexer's status line.
+func (m *Model) belowCursor() string {
+	_, rows := m.Screen.AfterCursor()
+	if m.Screen.Modes().AltScreen && len(rows) > 0 {
+		pane := strings.Count(m.Screen.BeforeCursor(), paneBorder)
+		rows = withinPane(rows[:len(rows)-1], pane)
+	}
+	return strings.TrimSpace(strings.Join(rows, "\n"))
+}
+
+// withinPane cuts rows to one of the panes that stand side by side, and ends them at its lower edge.
+func withinPane(rows []string, pane int) (cut []string) {
+	for _, row := range rows {
+		panes := strings.Split(row, paneBorder)
+		row = panes[min(pane, len(panes)-1)]
+		if strings.Contains(row, paneRule) {
+			break
+		}
+		cut = append(cut, strings.TrimRight(row, " "))
+	}
+	return cut
+}
+
+// drewBelowCursor says whether the program has put text below its cursor, as those do that use the screen as a whole.
+func (m *Model) drewBelowCursor() bool {
+	below := m.belowCursor()
+	wasThere := strings.HasSuffix(m.last.below, below) && m.last.prompt.Kind != Screen
+	return below != "" && !wasThere
+}
+
+// showsMenu says whether the last lines are a list of choices, one of which has a pointer.
+func (m *Model) showsMenu() bool {
+	const menuRows = 24
+	_, cursorRow := m.Screen.Cursor()
+	first := max(cursorRow-menuRows, 0)
+	// What stands above the line that started it is none of it.
+	if m.last.prompt.Kind != Screen && !m.Screen.Modes().AltScreen {
+		first = max(first, cursorRow-int(m.Screen.CursorLine()-m.last.line)+1)
+	}
+	rows := m.Screen.Screen()
+	return slices.ContainsFunc(rows[min(first, len(rows)):], func(row vt.Row) bool { return hasPointer(row.Text()) })
+}
+
+// showsPager says whether the cursor follows highlighted text, as on the last line of less and more.
+func (m *Model) showsPager() bool {
+	return m.Screen.StyleBeforeCursor().Attrs&vt.Inverse != 0 && len(strings.TrimSpace(m.beforeCursor())) > 1
+}
+
+// isFullScreen is true on the alternate screen, unless a shell or a REPL runs there.
+func (m *Model) isFullScreen() bool { return m.Screen.Modes().AltScreen && !m.hostsShell }

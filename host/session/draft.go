@@ -1,0 +1,211 @@
+package session
+
+import (
+	"bytes"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"localterm/host/typing"
+)
+
+const (
+	// echoLag is how long a key may take to show, over a slow link.
+	echoLag = 500 * time.Millisecond
+	// maxDraftBytes is how much of a line's end is remembered.
+	maxDraftBytes = 4096
+	// maxCommandKeys is the longest text that may have been a whole command without Enter, as q, y and ZZ are.
+	maxCommandKeys = 2
+)
+
+// draft follows the keys since the last line was entered. What they have left on the input line is
+// read from the screen where that can be done, since a line editor can do anything with a key.
+type draft struct {
+	touched  bool
+	byPerson bool
+	lastKey  time.Time
+	line     int64 // where the cursor stood at that key
+
+	// Where the first key went: to a prompt, with this text before and after the cursor, or ahead of one.
+	prompt Prompt
+	start  position
+	after  string
+	ahead  bool
+
+	text     []byte // the printable keys, less those that Backspace has erased
+	edited   bool   // there were keys whose effect cannot be told, such as Up
+	escaped  bool   // one of them was Escape by itself
+	lineMode bool   // the kernel has collected all of them
+	inPaste  bool
+
+	textShown bool // the screen has changed since the last printable key
+	keyShown  bool // and since the last key of any kind
+	erased    bool // the line has been seen empty since that key
+}
+
+// ending is what some keys have handed to the program.
+type ending struct {
+	lines     int
+	interrupt bool
+}
+
+// add follows keys. After a line's end, the draft is that of the next line.
+func (d *draft) add(keys []byte, lineMode bool) (ended ending) {
+	for len(keys) > 0 {
+		key := nextKey(keys)
+		keys = keys[len(key):]
+		switch first := key[0]; {
+		case string(key) == typing.PasteStart || string(key) == typing.PasteEnd:
+			d.inPaste = string(key) == typing.PasteStart
+		case d.inPaste || first >= ' ' && first != del:
+			d.addText(key)
+		case first == '\r' || first == '\n':
+			ended.lines++
+			*d = draft{ahead: true, lineMode: true}
+			continue
+		case d.isInterrupt(first, lineMode):
+			ended.interrupt = true
+			*d = draft{ahead: true, lineMode: true}
+			continue
+		default:
+			d.edit(key)
+		}
+		d.touched = true
+		d.keyShown, d.erased = false, false
+		d.lineMode = d.lineMode && lineMode
+	}
+	return ended
+}
+
+const (
+	ctrlC, ctrlD, ctrlU, ctrlZ, ctrlBackslash = 0x03, 0x04, 0x15, 0x1a, 0x1c
+	escape, del                               = 0x1b, 0x7f
+)
+
+func (d *draft) isInterrupt(key byte, lineMode bool) bool {
+	if key == ctrlD { // in a line editor it deletes a character, if there is one
+		return lineMode || len(d.text) == 0 && !d.edited
+	}
+	return key == ctrlC || key == ctrlZ || key == ctrlBackslash
+}
+
+func (d *draft) addText(text []byte) {
+	d.text = append(d.text, text[max(len(text)-maxDraftBytes, 0):]...)
+	d.text = d.text[max(len(d.text)-maxDraftBytes, 0):]
+	d.textShown = false
+}
+
+func (d *draft) edit(key []byte) {
+	switch key[0] {
+	case del, '\b':
+		_, size := utf8.DecodeLastRune(d.text)
+		d.text = d.text[:len(d.text)-size]
+	case ctrlU:
+		d.text = nil
+	default:
+		d.edited = true
+		d.escaped = d.escaped || key[0] == escape && !isKeySequence(key)
+	}
+}
+
+// nextKey is the start of keys: a run of text, an escape sequence or a control character.
+func nextKey(keys []byte) []byte {
+	length := 1
+	switch {
+	case keys[0] >= ' ' && keys[0] != del:
+		for length < len(keys) && keys[length] >= ' ' && keys[length] != del {
+			length++
+		}
+	case bytes.HasPrefix(keys, []byte("\x1b[")):
+		length = 2
+		for length < len(keys) && keys[length] < '@' {
+			length++
+		}
+		length++
+	case bytes.HasPrefix(keys, []byte("\x1bO")):
+		length = 3
+	case keys[0] == escape: // with Alt, or Escape and the key after it
+		length = 2
+	}
+	return keys[:min(length, len(keys))]
+}
+
+func isKeySequence(key []byte) bool { return len(key) > 2 }
+
+func (d *draft) screenChanged() { d.textShown, d.keyShown = true, true }
+
+// readDraft says what stands on the input line. prompt is what readPrompt has found.
+func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
+	d := &m.draft
+	line, _ := m.facts.Reader()
+	d.lineMode = d.lineMode && line.Canonical
+	found := Draft{ByPerson: d.byPerson, Idle: now.Sub(d.lastKey), Refused: m.last.rejected}
+	switch {
+	case !d.touched || m.isFullScreen(): // where keys are commands
+	case d.ahead:
+		found.Standing = m.typedAheadStands(prompt, waits)
+		if waits && !found.Standing && prompt.Kind != Bare {
+			*d = draft{} // something has read the keys
+		}
+	case d.prompt.Kind.TakesCommand() && m.open != nil:
+		found.Standing = m.commandStands(prompt, found.Idle)
+		found.Escaped = d.escaped && m.editsLines(prompt)
+	default:
+		found.Standing = len(d.text) > 0 && m.Screen.CursorLine() == d.line && (!d.textShown || !m.showsBarePrompt(d.prompt))
+		if waits && !found.Standing && m.leftInputLine() {
+			*d = draft{} // the question has taken them
+		}
+	}
+	// A person's command of several lines is as unfinished as their half of one.
+	if waits && m.last.byPerson && (prompt.Kind == Continuation || m.last.rejected && !d.touched) {
+		found.Standing, found.ByPerson = true, true
+	}
+	return found
+}
+
+// commandStands says whether keys that were typed at a shell's or a REPL's prompt have left text there.
+func (m *Model) commandStands(prompt Prompt, idle time.Duration) bool {
+	d := &m.draft
+	switch {
+	case len(d.text) == 0 && !d.edited:
+		return false
+	case !m.showsBarePrompt(prompt):
+		// Once the line is erased, a background job's output may move the cursor.
+		return !d.erased || m.Screen.CursorLine() == d.start.line && m.beforeCursor() != "" && idle < 2*echoLag
+	case len(d.text) > 0 && !d.textShown, d.edited && !d.keyShown && idle < echoLag:
+		return true // the echo is still to come
+	}
+	d.erased = true
+	return false
+}
+
+// showsBarePrompt says whether the input line looks as it did before the first key.
+func (m *Model) showsBarePrompt(prompt Prompt) bool {
+	d := &m.draft
+	shown := shape(m.beforeCursor())
+	asBefore := shown == shape(d.start.before) && m.Screen.CursorLine() == d.start.line
+	redrawn := shown != "" && shown == shape(prompt.shown)
+	after := m.justAfterCursor()
+	return (asBefore || redrawn) && (after == "" || after == d.after)
+}
+
+// typedAheadStands says whether keys that came before any prompt are still to be read, or stand on the line now.
+func (m *Model) typedAheadStands(prompt Prompt, waits bool) bool {
+	d := &m.draft
+	shown := m.beforeCursor()
+	switch {
+	case len(d.text) == 0 && !d.edited:
+		return false
+	case d.lineMode && len(d.text) > 0:
+		return true // the kernel holds them, whatever the screen shows
+	case waits && m.editsLines(prompt): // it has read what was left, and shows that after its prompt
+		isBare := strings.HasSuffix(shown, prompt.shown) && (prompt.Marked || prompt.known != nil || prompt.cue != noCue)
+		return !isBare
+	case len(d.text) == 0:
+		return false
+	case m.Screen.CursorLine() == d.line:
+		return true
+	}
+	// Behind a relay, the echo is all that tells of a line in the far kernel.
+	return len(d.text) > maxCommandKeys && strings.Contains(m.Screen.ScreenText(), string(bytes.TrimSpace(d.text)))
+}

@@ -1,0 +1,227 @@
+package session
+
+import (
+	"strings"
+
+	"localterm/host/program"
+	"localterm/host/shell"
+)
+
+// An openPrompt is a prompt that has been recognised and not yet answered.
+type openPrompt struct {
+	Prompt
+	evidence Evidence
+	line     int64 // that it ends in
+}
+
+// holds says whether the prompt stays open whatever is printed or typed, until a line is entered.
+// A question does not, nor does what has only looked like a prompt.
+func (o *openPrompt) holds() bool {
+	return o != nil && o.Kind.TakesCommand() && o.evidence >= KnownPrompt
+}
+
+// readPrompt takes the text at the cursor for a prompt. Whether the program waits there is for weigh to say.
+func (m *Model) readPrompt() Prompt {
+	if m.promptIsMarked() {
+		return m.markedPrompt()
+	}
+	typedAtOpenPrompt := m.open != nil && m.draft.touched && !m.draft.ahead
+	if typedAtOpenPrompt {
+		return m.open.Prompt
+	}
+	prompt := m.splitLine(m.withoutTypedAhead(m.beforeCursor()))
+	prompt.Kind = m.classify(prompt)
+	if m.open.holds() && prompt.Kind != m.open.Kind && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
+		prompt = m.open.Prompt
+		prompt.Displaced = true
+	}
+	return prompt
+}
+
+func (o *openPrompt) group() int {
+	if o.known == nil {
+		return 0
+	}
+	return o.known.group
+}
+
+func (m *Model) markedPrompt() Prompt {
+	k, cursor := &m.marks, m.Screen.CursorLine()
+	kind, shown := Command, k.shown
+	if k.phase == Continuing {
+		kind, shown = Continuation, m.beforeCursor()
+	}
+	first, output := k.firstLine, k.output
+	if first == cursor {
+		shown = strings.TrimPrefix(shown, output)
+	}
+	prompt := m.newPrompt(shown)
+	prompt.Kind, prompt.Marked, prompt.FirstLine, prompt.Output = kind, true, first, output
+	if kind == Command && !m.draft.touched && !m.last.rejected {
+		prompt.Displaced = cursor != k.lastLine || strings.TrimSpace(m.beforeCursor()) != strings.TrimSpace(k.shown)
+	}
+	return prompt
+}
+
+func (m *Model) newPrompt(shown string) Prompt {
+	prompt := Prompt{Text: strings.TrimRight(shown, " "), FirstLine: m.Screen.CursorLine(), shown: shown, cue: cueOf(shown)}
+	if prompt.Text != "" && len(shown) <= maxPromptBytes {
+		prompt.known = m.prompts.find(shown)
+		prompt.YesOrNo = offersYesOrNo(prompt.Text)
+	}
+	return prompt
+}
+
+// withoutTypedAhead takes off the text that a line editor has drawn after its prompt.
+func (m *Model) withoutTypedAhead(shown string) string {
+	before, found := strings.CutSuffix(shown, string(m.draft.text))
+	if m.draft.ahead && found && endsInBlank(before) {
+		return before
+	}
+	return shown
+}
+
+// splitLine parts the cursor's line into output that had no final newline, and the prompt.
+func (m *Model) splitLine(shown string) Prompt {
+	whole := m.newPrompt(shown)
+	if whole.Text == "" {
+		return whole
+	}
+	if prompt, found := m.splitAtPasteMode(whole); found {
+		return prompt
+	}
+	if whole.known != nil {
+		return whole
+	}
+	known, output := m.prompts.findAfterOutput(shown, m.facts.Job.Group)
+	if known == nil {
+		return whole
+	}
+	prompt := m.newPrompt(known.shown)
+	prompt.Output = output
+	return prompt
+}
+
+// splitAtPasteMode goes by readline, which turns bracketed paste on just where its prompt begins.
+func (m *Model) splitAtPasteMode(whole Prompt) (prompt Prompt, found bool) {
+	const maxPromptLines = 3
+	start := m.last.pasteOn
+	if start == nil || m.Screen.Modes().AltScreen {
+		return whole, false
+	}
+	linesAbove := m.Screen.CursorLine() - start.line
+	rest, follows := strings.CutPrefix(whole.shown, start.before)
+	switch {
+	case linesAbove == 0 && follows && cueOf(rest) == commandCue && !endsInBlank(start.before):
+		prompt = m.newPrompt(rest)
+	case linesAbove > 0 && linesAbove < maxPromptLines && whole.cue == commandCue && isShellLike(whole.Text) && start.before == "":
+		prompt = whole
+	default:
+		return whole, false
+	}
+	prompt.FirstLine, prompt.Output = start.line, start.before
+	return prompt, true
+}
+
+// classify says what an unmarked prompt asks for.
+func (m *Model) classify(prompt Prompt) Kind {
+	line, _ := m.facts.Reader()
+	dialect, own := m.foregroundShell()
+	repl, continues := program.ByPrompt(prompt.Text)
+	knownAsCommand := prompt.known != nil && prompt.known.kind == Command
+	outsideItsPrompt := own && m.config.Hooked && (m.marks.phase == Unmarked || m.marks.phase == InCommand)
+	asks := prompt.cue == questionCue || line.Password() && prompt.cue != commandCue
+	switch {
+	case m.usesWholeScreen(prompt):
+		return Screen
+	case m.editorKeepsLine() && m.Screen.CursorLine() > m.last.line:
+		return Continuation
+	case outsideItsPrompt && !m.looksLikeLostHooks(prompt):
+		return questionOrBare(prompt) // its own prompt would be marked
+	case continues:
+		return Continuation
+	case dialect.IsContinuation(prompt.Text) && !knownAsCommand && m.last.prompt.Kind.TakesCommand() && m.last.group == m.facts.Job.Group:
+		return Continuation
+	case asks:
+		return questionOrBare(prompt)
+	case repl.Name != "", knownAsCommand, prompt.cue == commandCue:
+		return Command
+	case dialect != shell.None && line.Editor:
+		return Command
+	case prompt.Text != "" && (m.last.pasteOn != nil && prompt.cue == noCue || prompt.known != nil && prompt.known.togglesPaste):
+		return Command
+	}
+	return questionOrBare(prompt)
+}
+
+func questionOrBare(prompt Prompt) Kind {
+	if prompt.Text == "" {
+		return Bare
+	}
+	return Question
+}
+
+// looksLikeLostHooks is true of a shell's own prompt that has no marks, since a command or Ctrl-C has removed the hooks.
+func (m *Model) looksLikeLostHooks(prompt Prompt) bool {
+	line, _ := m.facts.Reader()
+	return line.Editor && prompt.cue == commandCue && !m.config.Shell.Dialect().ReadLooksLikePrompt
+}
+
+// usesWholeScreen says whether the cursor is in a full screen or a menu, and not at the end of the output.
+func (m *Model) usesWholeScreen(prompt Prompt) bool {
+	modes := m.Screen.Modes()
+	line, _ := m.facts.Reader()
+	// A line editor draws completions below its line, and keeps them until it has dealt with Enter.
+	inLineEditor := m.last.prompt.Kind.TakesCommand() && !m.leftInputLine()
+	isCommandPrompt := prompt.known != nil && prompt.known.kind.TakesCommand()
+	switch {
+	case m.isFullScreen():
+		holdsShell := modes.CursorVisible && prompt.cue == commandCue && m.belowCursor() == ""
+		return !holdsShell
+	case line.Canonical || inLineEditor || m.open.holds():
+		return false
+	case m.drewBelowCursor():
+		return modes.AltScreen || prompt.Text != "" && !isCommandPrompt || !modes.CursorVisible && m.showsMenu()
+	}
+	return m.showsPager() || !modes.CursorVisible && !isCommandPrompt && m.showsMenu()
+}
+
+// editorKeepsLine says whether a line editor has taken Enter without handing its line over, as fish and IPython do in a block.
+func (m *Model) editorKeepsLine() bool {
+	last, modes := &m.last, m.Screen.Modes()
+	announcesLines := last.prompt.Marked || last.prompt.known != nil && last.prompt.known.togglesPaste
+	handedOver := last.pasteOff || last.commandMarked || last.interrupt
+	return announcesLines && !handedOver && modes.BracketedPaste && !modes.AltScreen
+}
+
+// accept notes that the program waits at prompt.
+func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
+	if prompt.Displaced || evidence == Silence {
+		return prompt
+	}
+	if prompt.Kind == Command && m.Screen.Modes().AltScreen && !m.agentHasTerminal() {
+		m.hostsShell = true
+	}
+	// What follows a prompt on its line is no part of it.
+	hasTyping := m.draft.touched && prompt.known == nil && prompt.cue == noCue && !prompt.Marked
+	isWorthKnowing := prompt.Text != "" && len(prompt.shown) <= maxPromptBytes && prompt.Kind != Screen
+	if evidence >= NewPrompt && isWorthKnowing && !hasTyping {
+		prompt.known = m.prompts.learn(prompt, m.facts.Job.Group)
+	}
+	// The first prompt of a REPL has only its look for it, and is known from here on.
+	if evidence == NewPrompt && prompt.Kind == Command && isShellLike(prompt.Text) && len(m.prompts) == 1 {
+		evidence = KnownPrompt
+	}
+	m.open = &openPrompt{Prompt: prompt, evidence: evidence, line: m.Screen.CursorLine()}
+	return prompt
+}
+
+// noteGlimpse notices a prompt that output is about to displace before anybody has looked.
+func (m *Model) noteGlimpse(pieceBytes int) {
+	col, _ := m.Screen.Cursor()
+	known := m.last.prompt.known
+	if known == nil || !known.kind.TakesCommand() || col == 0 || pieceBytes > 2*maxPromptBytes || m.last.glimpsed {
+		return
+	}
+	m.last.glimpsed = m.Screen.CursorLine() > m.last.line && m.Screen.BeforeCursor() == known.shown
+}
