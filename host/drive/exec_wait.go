@@ -80,7 +80,8 @@ func (e *execution) findObstacle(s session.State) (what string, passing bool) {
 	untouched := d.inputsAtExec == d.model.Inputs().All
 	starting := s.Reader.Starting && (d.model.Config().Hooked || untouched) && !s.Waits()
 	// Where a prompt has no look of its own, only somebody's typing could have started a `read`.
-	isPlainPrompt := s.Waits() && untouched && !s.Reader.Password && !s.Prompt.YesOrNo && !(s.Reader.OwnShell && d.model.Config().Hooked)
+	hooked := s.Reader.OwnShell && d.model.Config().Hooked
+	isPlainPrompt := s.Waits() && untouched && !hooked && !s.Reader.Password && !s.Prompt.YesOrNo
 	switch {
 	case d.execution != nil:
 		return "it runs " + shell.Summary(d.execution.script.Command), false

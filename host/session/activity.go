@@ -59,7 +59,7 @@ func (a *activity) countFrame(interval time.Duration) {
 
 // settleTime is how long a screen must stand still to have settled. A spinner has to miss a frame for that.
 func (a *activity) settleTime() time.Duration {
-	const framesOfAnimation = 4
+	const framesOfAnimation = 3
 	if a.frames < framesOfAnimation {
 		return screenSettle
 	}

@@ -50,10 +50,11 @@ func (m *Model) editsLines(prompt Prompt) bool {
 	switch {
 	case line.Canonical || m.isFullScreen() || m.agentHasTerminal():
 		return false
-	case line.Editor, prompt.Marked, prompt.known != nil && prompt.known.togglesPaste:
+	case line.Editor, prompt.Marked:
 		return true
 	}
-	return prompt.Kind == Command && isShellLike(prompt.Text) && m.Screen.Modes().BracketedPaste
+	announcesLines := prompt.known != nil && prompt.known.togglesPaste || prompt.Kind == Command && isShellLike(prompt.Text)
+	return announcesLines && m.Screen.Modes().BracketedPaste
 }
 
 // takesLines says whether Enter may follow text at once. In doubt it may not, as a pause only costs time.

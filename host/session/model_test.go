@@ -1,0 +1,162 @@
+package session_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"localterm/host/ready"
+	"localterm/host/session"
+	"localterm/host/vt"
+)
+
+const pasteOn, pasteOff = "\x1b[?2004h", "\x1b[?2004l"
+
+// A link is a session behind ssh, where only the screen tells anything.
+type link struct {
+	*testing.T
+	model *session.Model
+	facts ready.Facts
+	now   time.Time
+}
+
+// newLink begins at a prompt that has been recognised.
+func newLink(t *testing.T, prompt string) *link {
+	l := &link{T: t, now: time.Unix(0, 0)}
+	l.facts = ready.Facts{State: ready.Listening, Job: ready.Job{Group: 2, Args: []string{"ssh", "box"}}}
+	l.model = session.New(vt.New(80, 24), session.Config{Child: 2, Command: l.facts.Job.Args}, l.now)
+	if state := l.shows(prompt).after(time.Second); !state.AtPrompt() {
+		t.Fatalf("%q is not taken for a prompt", prompt)
+	}
+	return l
+}
+
+func (l *link) shows(output string) *link {
+	l.model.Output([]byte(strings.ReplaceAll(output, "\n", "\r\n")), l.now)
+	return l
+}
+
+func (l *link) types(keys string, from session.Typist) *link {
+	l.after(0)
+	l.model.Input([]byte(keys), from, l.now)
+	return l
+}
+
+// enters types a line, and shows its echo.
+func (l *link) enters(line string) *link {
+	return l.types(line+"\r", session.Caller).shows(line + "\n")
+}
+
+func (l *link) after(pause time.Duration) session.State {
+	l.now = l.now.Add(pause)
+	return l.model.Observe(session.Look{Facts: l.facts}, l.now)
+}
+
+func TestWorkIsNotTakenForAPrompt(t *testing.T) {
+	for _, output := range []string{
+		"", "done\n", "Fetching...", "Fetching: ", "Downloading index: ", "checking for gcc... ", " 45% ", "[=====>", "#### ", "[3/7] ",
+		"(2/5) ", "<html>", "# a comment\n", "> pkg@1.0 build\n", "10%\r", "Really?\n", "\x1b[?25l⠋ Installing", "[INFO] ",
+	} {
+		if state := newLink(t, "me@box:~$ ").enters("make").shows(output).after(time.Hour); state.Waits() {
+			t.Errorf("%q ends the turn, on %v", output, state.Evidence)
+		}
+	}
+}
+
+func TestPromptsAndQuestions(t *testing.T) {
+	for _, c := range []struct {
+		output, prompt string
+		kind           session.Kind
+		within         time.Duration
+	}{
+		{"me@box:~$ ", "me@box:~$", session.Command, 5},
+		{"no newlineme@box:~$ ", "me@box:~$", session.Command, 30},
+		{"me@box:/tmp$ ", "me@box:/tmp$", session.Command, 30},
+		{"(venv) me@box:~$ ", "(venv) me@box:~$", session.Command, 30},
+		{"\x1b[H\x1b[2Jme@box:~$ ", "me@box:~$", session.Command, 5},
+		{">>> ", ">>>", session.Command, 30},
+		{"... ", "...", session.Continuation, 30},
+		{"web01% ", "web01%", session.Command, 100},
+		{"➜  src git:(main) ✗ ", "➜  src git:(main) ✗", session.Command, 100},
+		{pasteOn + "src ⚡ ", "src ⚡", session.Command, 150},
+		{"Go on? [y/N] ", "Go on? [y/N]", session.Question, 100},
+		{"[sudo] password for me: ", "[sudo] password for me:", session.Question, 100},
+		{"Press any key to continue...", "Press any key to continue...", session.Question, 100},
+		{"package name: (demo) ", "package name: (demo)", session.Question, 400},
+	} {
+		state := newLink(t, "me@box:~$ ").enters("go").shows(c.output).after(c.within * time.Millisecond)
+		if !state.AtPrompt() || state.Prompt.Text != c.prompt || state.Prompt.Kind != c.kind {
+			t.Errorf("%q gives %v at %+v", c.output, state.Evidence, state.Prompt)
+		}
+	}
+}
+
+func TestAPromptStaysOpenUnderBackgroundOutput(t *testing.T) {
+	l := newLink(t, "$ ").enters("job &").shows("$ ")
+	l.after(time.Second)
+	if state := l.shows("late\n").after(0); !state.AtPrompt() || !state.Prompt.Displaced {
+		t.Errorf("after the prompt: %v at %+v", state.Evidence, state.Prompt)
+	}
+	if state := l.enters("echo soon &").shows("$ ").shows("soon\n").after(time.Second); state.Evidence != session.Silence {
+		t.Errorf("on its heels: %v", state.Evidence)
+	}
+}
+
+func TestAMarkedPromptIsNotBackBeforeItsMark(t *testing.T) {
+	const prompt = "\x1b]133;A\a$ \x1b]133;B\a"
+	l := newLink(t, prompt).types("make\r", session.Caller)
+	if state := l.shows("make\r" + prompt + "make").after(time.Millisecond); state.Waits() {
+		t.Errorf("a prompt that is drawn again at Enter gives %v", state.Evidence)
+	}
+	if state := l.shows("\n\x1b]133;C\a").after(time.Hour); state.Waits() {
+		t.Errorf("silence gives %v", state.Evidence)
+	}
+	if state := l.shows("\x1b]133;D;0\a" + prompt).after(0); state.Evidence != session.Mark {
+		t.Errorf("the mark gives %v", state.Evidence)
+	}
+}
+
+func TestASpinnerInAFullScreenHasToStop(t *testing.T) {
+	l := newLink(t, "$ ").enters("tui").shows("\x1b[?1049h\x1b[?25l")
+	for frame := range 8 {
+		l.shows("\r" + strings.Repeat("*", frame+1))
+		if state := l.after(time.Duration(100+10*frame) * time.Millisecond); state.Waits() {
+			t.Fatalf("frame %d gives %v", frame, state.Evidence)
+		}
+	}
+	if state := l.after(200 * time.Millisecond); state.Evidence != session.Settled {
+		t.Errorf("the still screen gives %v", state.Evidence)
+	}
+}
+
+func TestWhatAPersonHasLeftOnTheLine(t *testing.T) {
+	for name, c := range map[string]struct {
+		ahead    bool
+		keysEcho []string
+		standing bool
+	}{
+		"a word":                  {false, []string{"rm", "rm"}, true},
+		"a word not yet echoed":   {false, []string{"rm", ""}, true},
+		"a word, and Home":        {false, []string{"rm", "rm", "\x1b[H", "\b\b"}, true},
+		"a recalled line":         {false, []string{"\x1b[A", "rm x"}, true},
+		"a paste":                 {false, []string{"\x1b[200~a\nb\n\x1b[201~", "a\nb\n"}, true},
+		"erased by a word":        {false, []string{"rm", "rm", "\x1b\x7f", "\b\b\x1b[K"}, false},
+		"erased, then job output": {false, []string{"rm", "rm", "\x17", "\b\b\x1b[K", "", "job\n"}, false},
+		"Up with no history":      {false, []string{"\x1b[A", "\a"}, false},
+		"a cleared screen":        {false, []string{"\f", "\x1b[H\x1b[2J$ "}, false},
+		"typed ahead":             {true, []string{"rm x", "rm x", "", pasteOn + "$ rm x"}, true},
+		"typed ahead, no editor":  {true, []string{"rm x", "rm x", "", "$ "}, true},
+		"read by the command":     {true, []string{"q", "", "", pasteOn + "$ "}, false},
+	} {
+		l := newLink(t, pasteOn+"$ ")
+		if c.ahead {
+			l.enters("work").shows(pasteOff)
+		}
+		for i := 0; i < len(c.keysEcho); i += 2 {
+			l.types(c.keysEcho[i], session.Person).shows(c.keysEcho[i+1]).after(time.Second)
+		}
+		if got := l.after(5 * time.Second).Draft; got.HalfTyped() != c.standing {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
