@@ -29,18 +29,26 @@ export function onEvent(listener: (event: Happening) => void, until?: AbortSigna
   until?.addEventListener("abort", () => listeners.delete(listener));
 }
 
-/** paced makes calls of work run one at a time, with a rest between. Those that come meanwhile become one. */
+export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * paced makes calls of work run one at a time, with a rest between. Those that come meanwhile become one.
+ * A call gives nothing to wait for: the runs may never end, and a button that waited would ignore clicks until then.
+ */
 export function paced(work: () => Promise<unknown>, restMs = 200) {
   let running = false;
   let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    for (running = true; wanted; ) {
+  async function run() {
+    running = true;
+    while (wanted) {
       wanted = false;
       await work().catch(() => {}); // a lost connection ends in a reset, which calls again
-      await new Promise((resolve) => setTimeout(resolve, restMs));
+      await sleep(restMs);
     }
     running = false;
+  }
+  return () => {
+    wanted = true;
+    if (!running) void run();
   };
 }

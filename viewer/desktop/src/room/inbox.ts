@@ -39,7 +39,7 @@ export async function inbox({ id, title }: Session) {
       input.value = "";
     });
     input.readOnly = false;
-    void refresh();
+    refresh();
   });
   await closed(dialog);
   life.abort();

@@ -39,7 +39,7 @@ function unreadCount(signal: AbortSignal) {
     element.textContent = count ? String(count) : "";
   }, 1000);
   onEvent(({ type }) => type === "automations" && refresh(), signal);
-  void refresh();
+  refresh();
   return element;
 }
 

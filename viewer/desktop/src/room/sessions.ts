@@ -42,7 +42,7 @@ class Card {
 
   update(session: Session) {
     this.session = session;
-    void this.draw();
+    this.draw();
     const age = relative(session.activeAt);
     const described = JSON.stringify({ ...session, activeAt: age });
     if (described === this.described) return;
@@ -81,7 +81,7 @@ export function sessionsView(view: View) {
     for (const { target, isIntersecting } of entries) {
       const card = cards.get(target.id);
       if (card) card.inSight = isIntersecting;
-      void card?.draw();
+      card?.draw();
     }
   });
   view.signal.addEventListener("abort", () => sight.disconnect());

@@ -57,7 +57,7 @@ function scheduleTrigger(old: Trigger) {
     }
   });
   for (const type of ["input", "change"]) field.element.addEventListener(type, () => setTimeout(foretell)); // once the fields have been swapped
-  void foretell();
+  foretell();
   return field;
 }
 

@@ -1,6 +1,6 @@
 // What the control room's views share.
 import { type Child, type Icon, fill, h, icon } from "../dom";
-import { type Happening, onEvent, paced } from "../events";
+import { type Happening, onEvent, paced, sleep } from "../events";
 import { messageOf } from "../words";
 
 export interface View {
@@ -13,6 +13,11 @@ export interface View {
   signal: AbortSignal;
 }
 
+/** released waits while a control is held down. If it were replaced or moved before its release, the click would be lost. */
+async function released(view: View) {
+  while (view.body.querySelector(":is(a, button, input, label, summary):active")) await sleep(50);
+}
+
 /** keepFresh loads and shows data: now, after each event that matters, and when its result is called. clear takes away what a failure makes wrong. */
 export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T) => void, matters: (event: Happening) => boolean = () => false, clear?: () => void) {
   const problem = h("p", { className: "problem", role: "alert" });
@@ -21,6 +26,7 @@ export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T)
   const refresh = paced(async () => {
     try {
       const data = await load();
+      await released(view);
       const version = JSON.stringify([data, Math.floor(Date.now() / 60_000)]); // times are shown to the minute
       problem.textContent = "";
       if (version !== shown && !view.signal.aborted) show(data);
@@ -31,7 +37,7 @@ export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T)
     }
   });
   onEvent((event) => (event.type === "reset" || matters(event)) && refresh(), view.signal);
-  void refresh();
+  refresh();
   return refresh;
 }
 

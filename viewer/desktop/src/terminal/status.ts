@@ -39,7 +39,7 @@ function waitingButton() {
   }, 1000);
   onEvent(({ type, password }) => (["reset", "inbox", "exited", "agent_state"].includes(type) || (type === "ready" && (password || !element.hidden))) && refresh());
   document.addEventListener("visibilitychange", refresh);
-  void refresh();
+  refresh();
   return element;
 }
 
@@ -71,7 +71,7 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
   const refresh = paced(async () => {
     const before = here.session;
     here.session = await getSession(id);
-    if (here.session.cwd !== before?.cwd) void git.refresh();
+    if (here.session.cwd !== before?.cwd) git.refresh();
     if (before?.kind === "working" && here.session.kind !== "working") unseen = !isWatched();
     show();
     clearTimeout(recheck); // a program that falls silent gives no event
@@ -79,7 +79,7 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
   }, 250);
 
   onEvent(({ type, session, text, agent }) => {
-    if (session === id || type === "reset") void refresh();
+    if (session === id || type === "reset") refresh();
     const news = type === "notification" ? (text ?? "") : AGENT_NEWS[agent?.state ?? ""];
     if (session !== id || news === undefined || isWatched()) return;
     callAttention();
@@ -87,7 +87,7 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
   });
   const noticeWork = paced(async () => here.session?.kind === "working" || refresh(), 2000);
   terminal.onWriteParsed(noticeWork);
-  void refresh();
+  refresh();
   terminal.onBell(callAttention);
   addEventListener("focus", () => {
     unseen = false;
