@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -185,4 +186,25 @@ func printTurn(session client.Session, t client.Turn) error {
 		note("note: %d unread in `localterm inbox %s`", t.PendingMessages, session.ID())
 	}
 	return err
+}
+
+// printEarlier shows on stderr what a session has printed since its last turn or exec.
+func printEarlier(earlier string) {
+	if earlier != "" {
+		fmt.Fprintf(stderr, "--- earlier output, since the last turn or exec ---\n%s\n--- end of earlier output ---\n", shownHint(earlier))
+	}
+}
+
+// shownHint has a note on left-out lines name the session as the caller does. The program's own text stays as it is.
+func shownHint(output string) string {
+	if caller == nil {
+		return output
+	}
+	lines := strings.Split(output, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "[... ") && strings.HasSuffix(line, " ...]") {
+			lines[i] = shownAdvice(line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -87,6 +87,7 @@ type Driver struct {
 	inputsAtExec  int64      // the model's count after the last exec was typed
 	shownQuestion string     // the one that the last turn has ended at
 	exitCode      *int       // the program's
+	read          readMark   // where the last turn or exec has stopped
 }
 
 // New makes the Driver of a session that has just started.
@@ -95,6 +96,7 @@ func New(config Config, model *session.Model, terminal Terminal, processes Proce
 		config: config, terminal: terminal, processes: processes, model: model,
 		inputLock: NewQueue(), turns: NewQueue(), execs: NewQueue(),
 	}
+	d.read = readMark{from: config.FirstLine}
 	model.Watch(&session.Watcher{Exit: func(code int) { d.exitCode = &code }})
 	return d
 }

@@ -70,6 +70,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 		m.last.interrupt = ended.lines == 0
 		m.last.typedAhead = ended.lines > 1 || ended.lines == 1 && before.ahead
 		m.stale = true
+		m.logEntry(before.start.line)
 	case !before.ahead && !before.prompt.Kind.TakesCommand():
 		m.submit(before.prompt, from) // a question or a menu may act on any key
 	}

@@ -113,6 +113,7 @@ func (m *Model) endPrompt() {
 		k.firstLine, k.output = k.lastLine, ""
 	}
 	m.setPhase(Prompted)
+	m.logMarkedPrompt()
 }
 
 func (m *Model) endCommand(status string) {

@@ -46,6 +46,8 @@ type Model struct {
 	// hostsShell is true while the alternate screen is known to hold a shell or a REPL, as tmux's does.
 	hostsShell bool
 
+	promptLog promptLog
+
 	agent    agent
 	watchers []*Watcher
 }

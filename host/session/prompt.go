@@ -212,6 +212,9 @@ func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
 	if evidence == NewPrompt && prompt.Kind == Command && isShellLike(prompt.Text) && len(m.prompts) == 1 {
 		evidence = KnownPrompt
 	}
+	if !m.draft.touched {
+		m.logPrompt(prompt)
+	}
 	m.open = &openPrompt{Prompt: prompt, evidence: evidence, line: m.Screen.CursorLine()}
 	return prompt
 }
