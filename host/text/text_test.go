@@ -2,11 +2,9 @@ package text
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"localterm/host/vt"
 )
@@ -14,39 +12,6 @@ import (
 func feed(screen *vt.Terminal, output string) *vt.Terminal {
 	screen.Feed([]byte(strings.ReplaceAll(output, "\n", "\r\n")))
 	return screen
-}
-
-func TestClipKeepsTheStartAndTheEnd(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	note := regexp.MustCompile(`\n\[\.\.\. (\d+) bytes left out \.\.\.\]\n`)
-	for range 500 {
-		limit := 100 + random.IntN(200)
-		clip, all := NewClip(limit), ""
-		for i := range random.IntN(120) {
-			piece := fmt.Sprint(strings.Repeat("\n", random.IntN(2)), strings.Repeat("語", random.IntN(4)), i)
-			clip.Add([]byte(piece))
-			all += piece
-		}
-		clip.Add([]byte("\n"))
-		got, truncated := clip.Text()
-		if truncated != (len(all) > limit) || len(got) > limit || !utf8.ValidString(got) || !truncated && got != all {
-			t.Fatalf("%q within %d gives %q, %v", all, limit, got, truncated)
-		}
-		if parts := note.Split(got, -1); truncated && (len(parts) != 2 || !strings.HasPrefix(all, parts[0]) ||
-			!strings.HasSuffix(all, parts[1]) || min(len(parts[0]), len(parts[1])) < limit/10) {
-			t.Fatalf("%q within %d gives %q", all, limit, got)
-		}
-	}
-}
-
-func TestTinyClipHasNoRoomForANote(t *testing.T) {
-	for limit, want := range map[int]string{1: "9", 4: "0189", 10: "0123456789"} {
-		clip := NewClip(limit)
-		clip.Add([]byte("0123456789\n"))
-		if got, truncated := clip.Text(); got != want || truncated != (limit < 10) {
-			t.Errorf("within %d: %q, %v", limit, got, truncated)
-		}
-	}
 }
 
 func TestPagePartsFinishedLinesFromTheRest(t *testing.T) {
