@@ -39,7 +39,8 @@ type captureJSON struct {
 		Row     int  `json:"row"`
 		Visible bool `json:"visible"`
 	} `json:"cursor"`
-	Modes vt.Modes `json:"modes"`
+	Modes   vt.Modes `json:"modes"`
+	Dropped bool     `json:"dropped,omitempty"`
 }
 
 func capture(c *cli.Context, session client.Session) error {
@@ -49,7 +50,9 @@ func capture(c *cli.Context, session client.Session) error {
 	if c.IsSet("output") && !c.Bool("png") {
 		return usagef(c, "--output goes with --png")
 	}
-	pane, screen, err := session.Pane(c.Context, int(c.Int64("lines")), c.Bool("ansi"))
+	captured, err := session.Capture(c.Context, int(c.Int64("lines")), c.Bool("ansi"))
+	pane, screen := captured.Text, captured.Screen
+	noteDropped(captured.Dropped)
 	switch {
 	case err != nil:
 		return err
@@ -60,7 +63,7 @@ func capture(c *cli.Context, session client.Session) error {
 		}
 		return savePicture(c, session.ID(), image)
 	case c.Bool("json"):
-		out := captureJSON{Text: pane, Modes: screen.Modes()}
+		out := captureJSON{Text: pane, Modes: screen.Modes(), Dropped: captured.Dropped}
 		out.Cols, out.Rows = screen.Size()
 		out.Cursor.Col, out.Cursor.Row = screen.Cursor()
 		out.Cursor.Visible = out.Modes.CursorVisible

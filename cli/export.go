@@ -10,6 +10,12 @@ func exportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "export", Usage: "print a session's output as an asciicast v2 recording", ArgsUsage: "ID",
 		Description: "localterm export py > py.cast",
-		Action:      onSession(func(_ *cli.Context, session client.Session) error { return session.Export(stdout) }),
+		Action:      onSession(export),
 	}
+}
+
+func export(c *cli.Context, session client.Session) error {
+	dropped, err := session.Export(c.Context, stdout)
+	noteDropped(dropped)
+	return err
 }

@@ -23,7 +23,7 @@ func tailCommand() *cli.Command {
 		Description: "localterm tail py --lines 2\nlocalterm tail build --grep 'error|warning'",
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "lines", Aliases: []string{"n"}, Usage: "the last `N` lines, or the first N after --since", DefaultText: "100; all with --since"},
-			&cli.StringFlag{Name: "since", Usage: "only what came after this `CURSOR`, from the JSON of tail or turn"},
+			&cli.StringFlag{Name: "since", Usage: "only what came or was rewritten after this `CURSOR`, from the JSON of tail or turn"},
 			&cli.StringFlag{Name: "grep", Usage: "only lines that match `RE`"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on printing until the session ends", DisableDefaultText: true},
 			switchFlag("raw", "the bytes as the program wrote them"),
@@ -77,26 +77,26 @@ func tail(c *cli.Context, session client.Session) (err error) {
 }
 
 func printTail(c *cli.Context, text client.Tail, limit int) error {
+	noteDropped(text.Dropped)
 	if c.Bool("json") {
 		return printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
 	}
-	noteDropped(text.Dropped)
 	return printLines(client.LastOf(append(text.Lines, text.Partial...), limit)...)
 }
 
 func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) error {
 	show := func(raw client.Raw) error {
+		noteDropped(raw.Dropped)
 		if c.Bool("json") {
 			return printJSON(tailJSON{Text: string(raw.Data), Lines: strings.Count(string(raw.Data), "\n"), Cursor: raw.Cursor, Dropped: raw.Dropped})
 		}
-		noteDropped(raw.Dropped)
 		_, err := stdout.Write(raw.Data)
 		return err
 	}
 	if c.Bool("follow") {
 		return session.FollowRaw(c.Context, query, func(raw client.Raw) error { return cmp.Or(show(raw), markForCaller(raw.Cursor)) })
 	}
-	raw, err := session.Raw(query)
+	raw, err := session.Raw(c.Context, query)
 	if err != nil {
 		return err
 	}
@@ -113,6 +113,6 @@ func markForCaller(cursor string) error {
 
 func noteDropped(dropped bool) {
 	if dropped {
-		note("warning: some output is missing here, as the log no longer has it")
+		note("warning: " + client.DroppedNote)
 	}
 }

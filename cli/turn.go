@@ -160,7 +160,7 @@ type turnJSON struct {
 
 func toTurnJSON(t client.Turn) turnJSON {
 	return turnJSON{
-		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: client.Cursor(t.Cursor),
+		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: t.NextCursor(),
 		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, Question: t.Question, Typed: t.Typed, HumanInput: t.HumanInput, Truncated: t.Truncated,
 	}
 }

@@ -116,7 +116,7 @@ func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, e
 	if request.Since != nil {
 		from = *request.Since
 	}
-	page := text.Page(h.screen, from)
+	page := text.Page(h.screen, min(from, h.screen.TopLine()))
 	page.Mark = h.progress
 	h.spend(64 * len(page.Lines))
 	return page, nil
@@ -155,6 +155,7 @@ func (h *Host) snapshot(_ context.Context, request wire.ScreenRequest) (reply wi
 	h.drain()
 	reply.Cols, reply.Rows = h.screen.Size()
 	reply.Snapshot = h.screen.Snapshot(request.History)
+	reply.Cut = text.PaneIsCut(h.screen, request.History)
 	h.spend(8 * len(reply.Snapshot))
 	return reply, nil
 }

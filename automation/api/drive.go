@@ -82,7 +82,8 @@ func (b mouseBody) gesture() keys.Mouse {
 }
 
 type paneReply struct {
-	Text string `json:"text"`
+	Text    string `json:"text"`
+	Dropped bool   `json:"dropped,omitempty" doc:"Some of the rows that were asked for are no longer to be had."`
 }
 
 func (a api) addDriving(t *route.Table) {
@@ -142,15 +143,15 @@ func (a api) pane(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	text, screen, err := session.Pane(r.Context(), min(lines, vt.HistoryRows), format == "ansi")
+	captured, err := session.Capture(r.Context(), min(lines, vt.HistoryRows), format == "ansi")
 	if err != nil {
 		return err
 	}
 	if format != "png" {
-		route.WriteJSON(w, http.StatusOK, paneReply{text})
+		route.WriteJSON(w, http.StatusOK, paneReply{captured.Text, captured.Dropped})
 		return nil
 	}
-	image, err := picture.PNG(screen)
+	image, err := picture.PNG(captured.Screen)
 	if err != nil {
 		return route.Errorf(http.StatusConflict, wire.CodeTooLarge, "%v", err)
 	}

@@ -109,7 +109,7 @@ func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes,
 	})
 	return turnReply{
-		t.Output, t.Prompt, t.Reason, t.Ready, t.ExitCode, client.Cursor(t.Cursor), t.Duration.Milliseconds(), t.PendingMessages, t.HumanInput, t.Truncated, t.Question, t.Typed,
+		t.Output, t.Prompt, t.Reason, t.Ready, t.ExitCode, t.NextCursor(), t.Duration.Milliseconds(), t.PendingMessages, t.HumanInput, t.Truncated, t.Question, t.Typed,
 	}, err
 }
 

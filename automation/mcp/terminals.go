@@ -168,7 +168,7 @@ func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) 
 	until, _ := client.Pattern(a.Until, "") // any text makes one
 	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
 		turn, err := s.Turn(ctx, wire.TurnRequest{Input: wire.Input{Data: []byte(a.Text)}, Patience: wire.Patience{TimeoutMS: a.ms()}, Until: until, MaxBytes: maxResultBytes})
-		result := object{"output": turn.Output, "prompt": turn.Prompt, "reason": turn.Reason, "cursor": client.Cursor(turn.Cursor)}
+		result := object{"output": turn.Output, "prompt": turn.Prompt, "reason": turn.Reason, "cursor": turn.NextCursor()}
 		for name, notable := range map[string]struct {
 			is    bool
 			value any
@@ -212,6 +212,9 @@ func read(ctx context.Context, s client.Session, a readSessionArguments) (any, e
 	status, err := s.Status(ctx)
 	result := summary(status)
 	result["text"], result["cursor"] = bounded(strings.Join(append(tail.Lines, tail.Partial...), "\n")), tail.Cursor
+	if tail.Dropped {
+		result["dropped"] = true
+	}
 	return result, err
 }
 

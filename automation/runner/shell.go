@@ -93,7 +93,9 @@ func commandLog(ctx context.Context, session client.Session, result *registry.Co
 	}
 	tail, _ := session.Tail(ctx, query) // a log that cannot be read is an empty one
 	lines := append(tail.Lines, tail.Partial...)
-	if len(lines) >= query.Lines && query.Since != "" {
+	if tail.Dropped {
+		lines = slices.Insert(lines, tail.DroppedAt, "[localterm: "+client.DroppedNote+"]")
+	} else if len(lines) >= query.Lines && query.Since != "" {
 		lines = lines[:query.Lines]
 		if last := &lines[len(lines)-1]; result.LastLineBytes > 0 { // the prompt has come after it
 			*last = (*last)[:min(len(*last), result.LastLineBytes)]

@@ -2,8 +2,11 @@ package main_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 type tail struct {
@@ -119,4 +122,160 @@ func TestNoLineComesTwiceWhenTheCursorGoesBackUp(t *testing.T) {
 	u.ok("send", id, "--enter", "")
 	rest, _ := follower.wait()
 	equal(t, "further lines", rest, "")
+}
+
+// rewriteA goes up to the first of three lines, rewrites it and comes back.
+const rewriteA = `printf '\033[3A\033[2KA: FAILED\033[3B\r'`
+
+func TestSinceGivesRewrittenLinesAgain(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ script, want string }{
+		"on the screen":      {rewriteA + "; echo new", "A: FAILED\nnew"},
+		"scrolled off":       {rewriteA + "; seq 100", "A: FAILED\n" + numbered("%d", 100)},
+		"out of memory":      {rewriteA + "; seq 30000", "A: FAILED\n" + numbered("%d", 30000)},
+		"cleared":            {rewriteA + `; printf '\033[H\033[2J'; echo new`, "A: FAILED\nnew"},
+		"cursor left on it":  {`printf '\033[3A\033[2KA: FAILED'`, "A: FAILED"},
+		"erased and redrawn": {`printf '\033[3A\033[JA: running\nB: done\nC: running\n'`, "B: done"},
+		"under a pager":      {rewriteA + `; printf '\033[?1049h'`, "A: FAILED"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			id := u.script(`stty -echo; read go; printf '%s: running\n' A B C; read go; ` + c.script + `; printf '\033]2;through\007'; exec sleep 300`)
+			cursors := []string{u.turn(id, "", "--until", "C: running").Cursor, ask[tail](u, "tail", id, "--lines", "1").Cursor}
+			u.ok("send", id, "--enter", "")
+			u.awaitTitle(id, "through")
+			check := func(when string) {
+				for _, cursor := range cursors {
+					page := ask[tail](u, "tail", id, "--since", cursor)
+					equal(t, when+"text", page.Text, c.want)
+					equal(t, when+"again", ask[tail](u, "tail", id, "--since", page.Cursor).Lines, 0)
+				}
+			}
+			check("live: ")
+			u.ok("kill", id)
+			check("ended: ")
+		})
+	}
+}
+
+func TestRewrittenLinesComePageByPage(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	id := u.script(`stty -echo; printf '%s: running\n' A B C; read go; printf '\033[3A\033[J'; printf '%s: done\n' A B C; seq 100`)
+	u.awaitText(id, "C: running")
+	cursor := ask[tail](u, "tail", id).Cursor
+	u.ok("send", id, "--enter", "")
+	u.awaitExit(id)
+	equal(t, "grep", u.ok("tail", id, "--since", cursor, "--grep", "^B"), "B: done")
+	for _, want := range []string{"A: done\nB: done", "C: done\n1", "2\n3"} {
+		page := decode[tail](u, u.api(200, "GET", "/api/sessions/"+id+"/tail?lines=2&since="+cursor, ""))
+		equal(t, "page", page.Text, want)
+		cursor = page.Cursor
+	}
+	for _, bad := range []string{"-1", "x", "3.!", "3.AA", "1.AAAAAAAA"} {
+		contains(t, bad, u.try("tail", id, "--since", bad).stderr, "is not a cursor")
+	}
+}
+
+func TestFollowGivesADisplaysLastState(t *testing.T) {
+	t.Parallel()
+	for name, frame := range map[string]string{
+		"cursor below": `\033[2A\033[JA: %s\nB: fine\n`,
+		"cursor above": `\033[JA: %s\nB: fine\n\033[2A`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			draw := `printf '` + frame + `' `
+			id := u.script(`stty -echo; ` + draw + `running; read go; for i in $(seq 50); do ` + draw + `$i; sleep .01; done; ` + draw + `FAILED; read go`)
+			follower := u.background("tail", id, "--follow")
+			equal(t, "first state", follower.line()+", "+follower.line(), "A: running, B: fine")
+			u.ok("send", id, "--enter", "")
+			frames := 0
+			for follower.line() != "A: FAILED" {
+				frames++
+			}
+			equal(t, fmt.Sprint(frames, " of 50 frames are few"), frames < 15, true)
+			u.ok("send", id, "--enter", "")
+			rest, _ := follower.wait()
+			equal(t, "further lines", rest, "")
+		})
+	}
+}
+
+// saysDropped checks what a reader says of missing output, on stderr and in its JSON.
+func (u *user) saysDropped(want bool, args ...string) {
+	u.Helper()
+	if args[0] != "export" {
+		args = append(args, "--json")
+	}
+	r := u.try(args...)
+	equal(u, fmt.Sprint(args, " exit code"), r.code, 0)
+	equal(u, fmt.Sprint(args, " on stderr"), strings.Contains(r.stderr, "output is missing"), want)
+	equal(u, fmt.Sprint(args, " in JSON"), strings.Contains(strings.ReplaceAll(r.stdout, " ", ""), `"dropped":true`), want)
+}
+
+// checkReadersOfMissingOutput takes an ended session whose last line, "after", is in its log.
+func (u *user) checkReadersOfMissingOutput(id string, missing bool) {
+	u.Helper()
+	for _, flags := range []string{"--lines 99999", "--grep nowhere", "--since 0", "--follow --since 0", "--raw --lines 99999", "--raw --since 0"} {
+		u.saysDropped(missing, append([]string{"tail", id}, strings.Fields(flags)...)...)
+	}
+	u.saysDropped(missing, "export", id)
+	u.saysDropped(missing, "session", "capture", id, "--lines", "9999")
+
+	u.saysDropped(false, "tail", id, "--lines", "5")
+	u.saysDropped(false, "tail", id, "--grep", "after", "--lines", "1")
+	u.saysDropped(false, "tail", id, "--since", ask[tail](u, "tail", id).Cursor)
+	u.saysDropped(false, "tail", id, "--raw", "--lines", "1")
+	u.saysDropped(false, "tail", id, "--raw", "--since", ask[tail](u, "tail", id, "--raw").Cursor)
+	u.saysDropped(false, "session", "capture", id)
+}
+
+func TestReadersOfAGapSaySo(t *testing.T) {
+	u := newUser(t)
+	id := u.startBash()
+	u.turn(id, "seq 50")
+	u.limitFiles(u.status(id).PID, "20000")
+	u.turn(id, "seq 20000")
+	u.saysDropped(true, "tail", id, "--raw", "--lines", "1")
+	u.saysDropped(true, "tail", id, "--grep", "nowhere")
+	u.saysDropped(false, "tail", id, "--lines", "5000") // the host has them in memory
+	u.limitFiles(u.status(id).PID, "unlimited")
+	testkit.Eventually(t, "the log to resume", func() bool {
+		u.turn(id, "echo after")
+		return strings.Contains(u.status(id).Warning, "gap")
+	})
+	u.turn(id, "echo after; exit")
+	u.awaitExit(id)
+	u.checkReadersOfMissingOutput(id, true)
+	u.saysDropped(false, "tail", id, "--since", "0", "--lines", "20")
+}
+
+func TestReadersOfARolledLogSaySo(t *testing.T) {
+	u := newUser(t)
+	id := u.script("seq 200; echo after")
+	u.awaitExit(id)
+	u.ok("revive", id) // which starts a second segment
+	u.awaitExit(id)
+	u.checkReadersOfMissingOutput(id, false)
+	u.must(os.Remove(u.file(id, "scrollback.0.log")))
+	u.must(os.Remove(u.file(id, "scrollback.0.idx")))
+	u.checkReadersOfMissingOutput(id, true)
+}
+
+func TestRunLogMarksAGap(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	a := u.automate(onWebhook, inShell("echo started; "+untilGo+"; yes | head -n 30000; echo last"), `"closeOnFinish":true`)
+	runID := a.begin()
+	var sessions []session
+	testkit.Eventually(t, "the run's session", func() bool {
+		sessions = ask[[]session](u, "list")
+		return len(sessions) == 1
+	})
+	u.limitFiles(sessions[0].PID, "20000")
+	a.letGo()
+	log := a.awaitRun(runID).Log
+	contains(t, "log", log, "\n[localterm: some output is missing here")
+	contains(t, "log", log, "\ny\nlast\n")
 }

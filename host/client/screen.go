@@ -17,46 +17,72 @@ import (
 
 // Screen is a copy of the session's terminal with up to historyRows above it. An ended session's comes from its log.
 func (s Session) Screen(ctx context.Context, historyRows int) (*vt.Terminal, error) {
-	var reply wire.Screen
-	err := s.call(ctx, answerTimeout, "/screen", wire.ScreenRequest{History: historyRows}, &reply)
-	if errors.Is(err, errGone) {
-		log, err := scrollback.Open(s.Dir)
-		if err != nil {
-			return nil, err
-		}
-		defer log.Close()
-		return log.Replay(log.RecentLine()-int64(historyRows), nil)
-	}
-	screen := vt.New(reply.Cols, reply.Rows)
-	screen.Feed(reply.Snapshot)
+	screen, _, err := s.screen(ctx, historyRows)
 	return screen, err
 }
 
-// Pane is the last rows as they stand, with the screen that they come from. For 0 rows it is the visible ones.
-func (s Session) Pane(ctx context.Context, rows int, ansi bool) (string, *vt.Terminal, error) {
-	screen, err := s.Screen(ctx, rows)
+// screen also says whether output is missing from the screen, or from a pane of that many rows.
+func (s Session) screen(ctx context.Context, rows int) (screen *vt.Terminal, dropped bool, err error) {
+	var reply wire.Screen
+	err = s.call(ctx, answerTimeout, "/screen", wire.ScreenRequest{History: rows}, &reply)
+	if !errors.Is(err, errGone) {
+		screen = vt.New(reply.Cols, reply.Rows)
+		screen.Feed(reply.Snapshot)
+		return screen, reply.Cut, err
+	}
+	log, err := scrollback.Open(s.Dir)
 	if err != nil {
-		return "", nil, err
+		return nil, false, err
+	}
+	defer log.Close()
+	screen, err = log.Replay(log.RecentLine()-int64(rows), nil)
+	if err != nil {
+		return nil, false, err
+	}
+	return screen, text.PaneIsCut(screen, rows) || s.logEndsEarly(), nil
+}
+
+// Capture is rows as they stand, with the screen that they come from.
+type Capture struct {
+	Text    string
+	Screen  *vt.Terminal
+	Dropped bool // some of the rows that were asked for are no longer to be had
+}
+
+// Capture takes the last rows, or for 0 the visible ones.
+func (s Session) Capture(ctx context.Context, rows int, ansi bool) (Capture, error) {
+	screen, dropped, err := s.screen(ctx, rows)
+	if err != nil {
+		return Capture{}, err
 	}
 	screen.Theme = appearance.Store{Home: s.Dir.Home()}.Recolor // for a picture
 	if rows == 0 {
 		_, rows = screen.Size()
 	}
-	return text.Pane(screen.Pane(rows), ansi), screen, nil
+	return Capture{Text: text.Pane(screen.Pane(rows), ansi), Screen: screen, Dropped: dropped}, nil
 }
 
-// Export writes the session's output as an asciicast v2 recording.
-func (s Session) Export(w io.Writer) error {
+// Pane is the text and the screen of a Capture.
+func (s Session) Pane(ctx context.Context, rows int, ansi bool) (string, *vt.Terminal, error) {
+	capture, err := s.Capture(ctx, rows, ansi)
+	return capture.Text, capture.Screen, err
+}
+
+// Export writes the session's output as an asciicast v2 recording, and says whether the log lacks some of it.
+func (s Session) Export(ctx context.Context, w io.Writer) (dropped bool, err error) {
 	meta, err := s.meta()
 	if err != nil {
-		return err
+		return false, err
 	}
 	log, err := scrollback.Open(s.Dir)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer log.Close()
-	return log.WriteCast(w, scrollback.CastHeader{Command: strings.Join(append([]string{meta.Cmd}, meta.Args...), " "), Title: meta.Name})
+	start, end := log.Span()
+	dropped = start > 0 || log.Gaps(start, end) > 0 || s.logHasStopped(ctx)
+	command := strings.Join(append([]string{meta.Cmd}, meta.Args...), " ")
+	return dropped, log.WriteCast(w, scrollback.CastHeader{Command: command, Title: meta.Name, Dropped: dropped})
 }
 
 // Wait waits for a pattern on the screen, for quiet, or for the end. An ended session's last screen can still match.

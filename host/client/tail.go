@@ -1,11 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
 	"regexp"
-	"strconv"
 
 	"localterm/host/scrollback"
 	"localterm/host/text"
@@ -20,21 +19,36 @@ type TailQuery struct {
 	Lines int // 0 is no limit
 	Since string
 	Grep  *regexp.Regexp
+
+	following bool // the reader is shown no Partial until the end
 }
+
+func (q TailQuery) wantsLast() bool { return q.Since == "" && q.Grep == nil && q.Lines > 0 }
 
 // Tail is rendered text.
 type Tail struct {
-	Lines   []string // finished lines, or a full-screen program's screen
-	Partial []string // what may still change: the cursor's line and any below it
-	Cursor  string   // where the next query goes on
-	Dropped bool     // the log no longer has all that came after Since
-	Ended   bool
-	mark    wire.Mark
-	short   bool // lines were dropped as blank, and earlier ones could take their place
+	Lines     []string // finished lines, rewritten ones first, or a full-screen program's screen
+	Partial   []string // what may still change: the cursor's line and any below it
+	Cursor    string   // where the next query goes on
+	Dropped   bool     // the log lacks output that the query needed
+	DroppedAt int      // how many of Lines come before the last such place
+	Ended     bool
+
+	mark        wire.Mark
+	short       bool           // lines were dropped as blank, and earlier ones could take their place
+	redrawn     []numberedLine // those of Lines that belong to a display, and may well change again
+	scrolledOff bool           // some of Lines have left the screen
+	hasDisplay  bool           // Partial has lines that a follower's next query would take
 }
 
-// Cursor is how a count of finished lines is shown to callers, for whom it is opaque.
-func Cursor(line int64) string { return strconv.FormatInt(line, 10) }
+// DroppedNote is what a reader is told who needed output that the log lacks.
+const DroppedNote = "some output is missing here, as the log has rolled or the disk was full"
+
+// Cursor is the cursor for the lines from this number on.
+func Cursor(line int64) string { return text.Cursor{Next: line}.String() }
+
+// NextCursor is where a tail goes on after the turn.
+func (t Turn) NextCursor() string { return cmp.Or(t.TailCursor, Cursor(t.Cursor)) }
 
 // Tail reads from the host's memory, and from the log where that does not reach or there is no host.
 func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
@@ -49,168 +63,120 @@ func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
 
 // tail looks at only the last reach lines, if the query is for the last ones.
 func (s Session) tail(ctx context.Context, query TailQuery, reach int) (Tail, error) {
-	pick := picker{query: query, reach: reach}
-	request := wire.LinesRequest{Last: reach}
+	pick := picker{query: query}
 	if query.Since != "" {
-		since, err := strconv.ParseInt(query.Since, 10, 64)
-		if err != nil || since < 0 {
-			return Tail{}, wire.Errorf(wire.CodeInvalid, "%q is not a cursor: take one from the JSON of `tail` or `turn`", query.Since)
+		since, err := text.ParseCursor(query.Since)
+		if err != nil {
+			return Tail{}, err
 		}
-		pick.from, pick.next = since, since
+		pick.since = since
+		pick.from = since.First()
+		pick.next = since.Next
 	}
-	wantsLast := query.Since == "" && query.Grep == nil && query.Lines > 0
-	if !wantsLast {
+	request := wire.LinesRequest{Last: reach}
+	if !query.wantsLast() {
 		request.Since = &pick.from
 	}
 
 	var page wire.Page
 	err := s.call(ctx, answerTimeout, "/lines", request, &page)
-	live, ended := err == nil, errors.Is(err, errGone)
-	if !live && !ended && wire.CodeOf(err) != wire.CodeUnresponsive {
+	ended := errors.Is(err, errGone)
+	switch {
+	case err == nil:
+		if query.wantsLast() {
+			pick.from = max(page.First+int64(len(page.Lines)-reach), 0)
+		}
+		if page.First > pick.from {
+			err = s.replayBefore(&pick, page.First)
+		}
+	case ended || wire.CodeOf(err) == wire.CodeUnresponsive:
+		page, err = s.replayAll(&pick, reach)
+	}
+	if err != nil {
 		return Tail{}, err
 	}
-	if live && wantsLast {
-		pick.from = max(page.First+int64(len(page.Lines)-reach), 0)
-	}
-	if !live || page.First > pick.from {
-		if page, err = s.replay(&pick, wantsLast, page, live); err != nil {
-			return Tail{}, err
-		}
-	}
-	for i, line := range page.Lines {
-		pick.add(page.First+int64(i), line)
-	}
-	tail := pick.result(page)
+	tail := pick.result(page, s.topLine(page))
 	tail.Ended = ended
+	tail.hasDisplay = !query.following && !page.Alt && len(page.Partial) > 1
 	return tail, nil
 }
 
-// replay gives pick the log's lines that come before a live page. Without one, it makes the page too.
-func (s Session) replay(pick *picker, wantsLast bool, page wire.Page, live bool) (wire.Page, error) {
+// topLine is the first line that the program can still rewrite. Where the host does not say, it is a screen's height up.
+func (s Session) topLine(page wire.Page) int64 {
+	if page.Top != nil {
+		return *page.Top
+	}
+	meta, _ := s.meta() // without it, no line is watched
+	return page.First + int64(len(page.Lines)-meta.Rows)
+}
+
+// replayBefore gives pick the log's lines up to line first, where the host's memory begins.
+func (s Session) replayBefore(pick *picker, first int64) error {
+	log, err := scrollback.Open(s.Dir)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	join := text.Join(func(number int64, line string) {
+		if number < first {
+			pick.add(number, line)
+		}
+	})
+	addHole := func(hole scrollback.Hole) {
+		hole.To = min(hole.To, first)
+		pick.addHole(hole)
+	}
+	screen, err := log.ReplayWithHoles(pick.from, join, addHole)
+	if err != nil {
+		return err
+	}
+	addHole(scrollback.Hole{From: screen.CursorLine(), To: endless}) // if the log has stopped
+	first = min(first, screen.CursorLine())
+	screen.Primary(join)
+	return nil
+}
+
+// replayAll gives pick the log's finished lines, and makes the page that a host would have.
+func (s Session) replayAll(pick *picker, reach int) (page wire.Page, err error) {
 	log, err := scrollback.Open(s.Dir)
 	if err != nil {
 		return page, err
 	}
 	defer log.Close()
-	before := int64(math.MaxInt64)
-	if live {
-		before = page.First
-	} else if wantsLast {
-		pick.from = max(log.RecentLine()-int64(pick.reach), 0)
+	if pick.query.wantsLast() {
+		pick.from = max(log.RecentLine()-int64(reach), 0)
 	}
+	page.First = endless
 	join := text.Join(func(number int64, line string) {
-		if number < before {
+		if number < page.First {
 			pick.add(number, line)
-		} else if !live {
+		} else {
 			page.Partial = append(page.Partial, line)
 		}
 	})
-	screen, err := log.Replay(pick.from, join)
+	// The next cursor needs the screen's top line whole, whatever the query is for.
+	screen, err := log.ReplayWithHoles(min(pick.from, log.RecentLine()), join, pick.addHole)
 	if err != nil {
 		return page, err
 	}
-	before = min(before, screen.CursorLine())
-	screen.Primary(join)
-	if !live {
-		page.First = before
-		page.Alt, page.Partial = text.Unfinished(screen, page.Partial)
+	page.First = screen.CursorLine()
+	page.Top = new(screen.TopLine())
+	if s.logEndsEarly() {
+		pick.addHole(scrollback.Hole{From: page.First, To: endless})
 	}
+	screen.Primary(join)
+	page.Alt, page.Partial = text.Unfinished(screen, page.Partial)
 	return page, nil
 }
 
-// picker takes numbered lines in order, and keeps those that a query wants.
-type picker struct {
-	query   TailQuery
-	reach   int
-	from    int64
-	next    int64 // the line that should come next
-	lines   []string
-	blanks  int // follow lines, and count only if text follows them
-	dropped bool
-	full    bool
+// logEndsEarly says whether the session's record has it that the last output could not be stored.
+func (s Session) logEndsEarly() bool {
+	meta, _ := s.meta() // the log is of use without it
+	return scrollback.HasStopped(meta.Warning)
 }
 
-func (p *picker) add(number int64, line string) {
-	if number < p.from || number < p.next {
-		return
-	}
-	limit := p.query.Lines
-	if p.full = p.query.Since != "" && limit > 0 && len(p.lines) == limit; p.full {
-		return
-	}
-	p.dropped = p.dropped || number > p.next
-	p.next = number + 1
-	if p.query.Grep != nil && !p.query.Grep.MatchString(line) {
-		return
-	}
-	if line == "" && p.query.Since == "" {
-		p.blanks++
-	} else {
-		p.keep(line)
-	}
-}
-
-// keep adds lines after the blank ones that came before them.
-func (p *picker) keep(lines ...string) {
-	for ; p.blanks > 0; p.blanks-- {
-		p.lines = LastOf(append(p.lines, ""), p.query.Lines)
-	}
-	p.lines = LastOf(append(p.lines, lines...), p.query.Lines)
-}
-
-func (p *picker) result(page wire.Page) Tail {
-	if end := page.First + int64(len(page.Lines)); !p.full && end > p.next {
-		p.dropped, p.next = true, end
-	}
-	if len(page.Partial) > 0 || page.Alt {
-		p.keep()
-	}
-	tail := Tail{Lines: p.lines, Cursor: Cursor(p.next), Dropped: p.dropped && p.query.Since != "", mark: page.Mark}
-	partial := page.Partial
-	if given := p.next - page.First - int64(len(page.Lines)); given > 0 && !page.Alt { // the cursor has gone back up
-		partial = partial[min(given, int64(len(partial))):]
-	}
-	for _, line := range partial {
-		if !p.full && (p.query.Grep == nil || p.query.Grep.MatchString(line)) {
-			tail.Partial = append(tail.Partial, line)
-		}
-	}
-	if page.Alt && p.query.Since == "" && p.query.Grep == nil {
-		tail.Lines, tail.Partial = LastOf(tail.Partial, p.query.Lines), nil
-	}
-	tail.short = p.blanks > 0 && p.from > 0 && len(p.lines) < p.query.Lines
-	return tail
-}
-
-// LastOf is the last n lines, or all for 0.
-func LastOf(lines []string, n int) []string {
-	if n > 0 && len(lines) > n {
-		return lines[len(lines)-n:]
-	}
-	return lines
-}
-
-// Follow gives show the query's lines, then new ones as they are finished, until the session ends.
-func (s Session) Follow(ctx context.Context, query TailQuery, show func(Tail) error) error {
-	if query.Since != "" {
-		query.Lines = 0
-	}
-	for {
-		tail, err := s.Tail(ctx, query)
-		if err == nil {
-			err = show(tail)
-		}
-		if err != nil || tail.Ended {
-			return err
-		}
-		query.Lines, query.Since = 0, tail.Cursor
-		if err := s.awaitOutput(ctx, &tail.mark); err != nil && !errors.Is(err, errGone) {
-			return err
-		}
-	}
-}
-
-// awaitOutput waits until there is output past mark, and moves mark there.
-func (s Session) awaitOutput(ctx context.Context, mark *wire.Mark) error {
-	return s.call(ctx, 0, "/changes", wire.ChangesRequest{Output: &mark.Output}, mark)
+// logHasStopped is logEndsEarly for a session that may be running. Its host is asked, as a full disk keeps the record old.
+func (s Session) logHasStopped(ctx context.Context) bool {
+	status, _ := s.Status(ctx) // the log is of use without it
+	return scrollback.HasStopped(status.Warning)
 }

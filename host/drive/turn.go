@@ -211,6 +211,7 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 		Reason: reason, Ready: state.Ready, ExitCode: d.exitCode, Typed: t.typed,
 		Cursor: d.model.Screen.CursorLine(), HumanInput: d.model.Inputs().ByPerson != t.personInputs,
 	}
+	reply.TailCursor = text.CursorAt(d.model.Screen).String()
 	if reason == wire.ReasonBlocked {
 		reply.Question = cmp.Or(t.question, d.model.Agent().Question)
 	}

@@ -20,6 +20,7 @@ type CastHeader struct {
 	Command   string            `json:"command,omitempty"`
 	Title     string            `json:"title,omitempty"`
 	Env       map[string]string `json:"env"`
+	Dropped   bool              `json:"dropped,omitempty"` // some of the output is not in it
 }
 
 // WriteCast writes the log as an asciicast v2 recording. A log that has rolled begins with its screen at that time.
@@ -32,7 +33,7 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 	c.encoder.SetEscapeHTML(false)
 	header.Version, header.Timestamp, header.Env = 2, c.began/1000, map[string]string{"TERM": "xterm-256color"}
 	header.Width, header.Height = wire.DefaultCols, wire.DefaultRows
-	if screen := restore(l.records[0], nil, nil); screen != nil {
+	if screen := restore(l.records[0]); screen != nil {
 		header.Width, header.Height = screen.Size()
 	}
 	c.write(header)
@@ -44,7 +45,7 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 			size := resizeOf(r)
 			c.event("r", fmt.Sprintf("%dx%d", size.Cols, size.Rows))
 		} else if r.kind == kindGap || i == 0 && r.offset > 0 {
-			if screen := restore(r, nil, nil); screen != nil {
+			if screen := restore(r); screen != nil {
 				c.event("o", string(screen.Snapshot(0)))
 			}
 		}

@@ -21,6 +21,12 @@ func (l *Log) RecentLine() (line int64) {
 // Replay renders the log from early enough to cover line from, and returns the final screen.
 // Rows that leave the screen go to retire, which may be nil.
 func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
+	return l.ReplayWithHoles(from, retire, func(Hole) {})
+}
+
+// ReplayWithHoles is Replay that tells missing of the lines that it cannot give whole, before it retires what it has of them.
+// A hole may be empty, and the first one is all that comes before the replay's start.
+func (l *Log) ReplayWithHoles(from int64, retire vt.RowFunc, missing func(Hole)) (*vt.Terminal, error) {
 	first := 0
 	for i, r := range l.records {
 		// Strictly above, as the top line of a checkpoint may have begun before it.
@@ -35,6 +41,9 @@ func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
 		if screen == nil { // no usable index: the bytes alone still give the text
 			screen = vt.New(wire.DefaultCols, wire.DefaultRows)
 			screen.OnRetire = retire
+			if position > 0 { // what came before cannot be counted in lines
+				missing(Hole{To: 1})
+			}
 		}
 		_, err := io.CopyBuffer(feeder{screen}, l.Bytes(position, offset), buffer)
 		position = offset
@@ -50,7 +59,8 @@ func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
 			}
 		}
 		if r.isCheckpoint() {
-			if restored := restore(r, screen, retire); restored != nil {
+			if restored := restore(r); restored != nil {
+				bridge(screen, restored, retire, missing)
 				screen, position = restored, r.offset
 			}
 		} else if size := resizeOf(r); screen != nil && size.Check() == nil {
@@ -63,23 +73,30 @@ func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
 	return screen, nil
 }
 
-// restore rebuilds a checkpoint's screen, or returns nil for a damaged one. What was on the
-// screen before a gap, and has left it since, is retired as it last stood.
-func restore(r record, before *vt.Terminal, retire vt.RowFunc) *vt.Terminal {
+// restore rebuilds a checkpoint's screen, or returns nil for a damaged one.
+func restore(r record) *vt.Terminal {
 	_, state := cutNumber(r.payload)
 	screen, err := vt.Restore(state)
 	if err != nil {
 		return nil
 	}
-	screen.OnRetire = retire
-	if before != nil && retire != nil {
-		before.Primary(func(line int64, text []byte, last bool) {
-			if line < screen.TopLine() {
-				retire(line, text, last)
-			}
-		})
-	}
 	return screen
+}
+
+// bridge takes a replay from the screen before a gap, or nil at the start, to the one after it.
+// What was on the screen before, and has left it since, is retired as it last stood.
+func bridge(before, after *vt.Terminal, retire vt.RowFunc, missing func(Hole)) {
+	after.OnRetire = retire
+	if before == nil {
+		missing(Hole{To: after.FirstLine()})
+		return
+	}
+	missing(Hole{From: before.CursorLine(), To: after.FirstLine()})
+	before.Primary(func(line int64, text []byte, last bool) {
+		if retire != nil && line < after.TopLine() {
+			retire(line, text, last)
+		}
+	})
 }
 
 func resizeOf(r record) wire.Size {

@@ -119,7 +119,7 @@ func (w *Writer) Warning() string {
 	}
 	switch {
 	case cause != nil:
-		return fmt.Sprintf("the log has stopped (%v): %d bytes of output are not stored; it resumes when there is room", cause, w.lostBytes)
+		return fmt.Sprintf(stoppedWarning+" (%v): %d bytes of output are not stored; it resumes when there is room", cause, w.lostBytes)
 	case w.lostBytes > 0:
 		return fmt.Sprintf("the log has a gap: %d bytes of output could not be stored", w.lostBytes)
 	}

@@ -24,7 +24,7 @@ func Join(emit func(number int64, line string)) vt.RowFunc {
 // Page is the text that screen holds from line from on. First is later than from if memory does not reach back.
 func Page(screen *vt.Terminal, from int64) wire.Page {
 	cursor := screen.CursorLine()
-	page := wire.Page{First: min(max(from, screen.FirstLine()), cursor)}
+	page := wire.Page{First: min(max(from, screen.FirstLine()), cursor), Top: new(screen.TopLine())}
 	join := Join(func(number int64, line string) {
 		switch {
 		case number >= cursor:
@@ -53,4 +53,15 @@ func TrimBlank(lines []string) []string {
 		lines = lines[:len(lines)-1]
 	}
 	return lines
+}
+
+// PaneIsCut says whether the last n rows reach back to output that screen no longer has, or was restored without.
+func PaneIsCut(screen *vt.Terminal, n int) bool {
+	_, rows := screen.Size()
+	if n <= rows || screen.FirstLine() == 0 || screen.Modes().AltScreen {
+		return false
+	}
+	screen.History(0, func(int64, []byte, bool) { rows++ })
+	// A pane with fewer rows than memory has was cleared by the program, and reaches back no further.
+	return rows < n && len(screen.Pane(n)) == rows
 }

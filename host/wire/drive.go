@@ -81,6 +81,7 @@ type ScreenRequest struct {
 type Screen struct {
 	Size
 	Snapshot []byte `json:"snapshot"`
+	Cut      bool   `json:"cut,omitempty"` // rows are missing from a pane as high as the history that was asked for
 }
 
 // UpdateRequest is the body of POST /update, which answers with a Status. What is nil stays as it is.

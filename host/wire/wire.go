@@ -242,7 +242,9 @@ type TurnReply struct {
 	Ready    ready.State `json:"ready"`
 	ExitCode *int        `json:"exit_code"`
 	Cursor   int64       `json:"cursor"`
-	Question string      `json:"question,omitempty"` // that has kept the turn from typing, or that a blocked agent asks
+	// TailCursor is Cursor with what it takes to notice rewritten lines.
+	TailCursor string `json:"tail_cursor,omitempty"`
+	Question   string `json:"question,omitempty"` // that has kept the turn from typing, or that a blocked agent asks
 	// CommandExitCode is what the shell has reported for the turn's last command.
 	CommandExitCode *int `json:"command_exit_code,omitempty"`
 	HumanInput      bool `json:"human_input"` // a person typed meanwhile
@@ -252,6 +254,7 @@ type TurnReply struct {
 }
 
 // LinesRequest is the body of POST /lines. It asks for the lines from Since on, or else for the Last ones.
+// The page has those on the screen in any case.
 type LinesRequest struct {
 	Since *int64 `json:"since,omitempty"`
 	Last  int    `json:"last,omitempty"`
@@ -263,6 +266,7 @@ type Page struct {
 	Lines   []string `json:"lines"`               // finished lines
 	Partial []string `json:"partial"`             // the cursor's line and any below it, or the alternate screen
 	Alt     bool     `json:"alternate,omitempty"` // the alternate screen is up
+	Top     *int64   `json:"top,omitempty"`       // the screen's first line; those above it are final
 	Mark    Mark     `json:"mark"`
 }
 
