@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"os/signal"
 	"syscall"
 
@@ -11,8 +13,10 @@ import (
 	"localterm/host/wire"
 )
 
-// timeoutStatus is what timeout(1) exits with.
-const timeoutStatus = 124
+const (
+	timeoutStatus = 124 // as timeout(1) has it
+	waitingStatus = 125 // the command asks for something
+)
 
 func secondsFlag(defaultText string) cli.Flag {
 	return &cli.Int64Flag{Name: "timeout", Usage: "give up after `N` seconds", DefaultText: defaultText}
@@ -26,14 +30,14 @@ func secondsOf(c *cli.Context, mostMS int64) (int64, error) {
 func execFlags() []cli.Flag {
 	return []cli.Flag{
 		secondsFlag("120"),
-		&cli.Int64Flag{Name: "output-limit-bytes", Value: wire.DefaultExecBytes, Usage: "keep the first `N` bytes of output"},
+		&cli.Int64Flag{Name: "output-limit-bytes", Value: wire.DefaultExecBytes, Usage: "keep the start and end of output past `N` bytes"},
 		switchFlag("stdin", "read COMMAND from standard input"), jsonFlag(),
 	}
 }
 
 func execRequest(c *cli.Context, command []byte) (wire.ExecRequest, error) {
 	timeout, err := secondsOf(c, wire.MaxExecTimeout.Milliseconds())
-	request := wire.ExecRequest{Command: command, TimeoutMS: timeout, OutputLimit: int(c.Int64("output-limit-bytes")), Key: c.String("key")}
+	request := wire.ExecRequest{Command: command, TimeoutMS: timeout, OutputLimit: int(c.Int64("output-limit-bytes")), Key: c.String("key"), Nested: c.Bool("nested")}
 	return request, cmp.Or(err, atLeast(c, 1, "output-limit-bytes"))
 }
 
@@ -72,7 +76,7 @@ func sessionExecCommand() *cli.Command {
 	return &cli.Command{
 		Name: "exec", Usage: "have the session's shell run a command, and exit with its code", ArgsUsage: "ID COMMAND",
 		Description: "localterm session exec work 'cd src && pwd'",
-		Flags:       append(execFlags(), keyFlag()),
+		Flags:       append(execFlags(), keyFlag(), switchFlag("nested", "the prompt is that of a POSIX shell behind ssh, docker or kubectl")),
 		Action: func(c *cli.Context) error {
 			command, err := textArgument(c, "ID", "COMMAND")
 			if err != nil {
@@ -99,16 +103,25 @@ func printExec(c *cli.Context, result client.Exec) error {
 	if c.Bool("json") {
 		return printJSON(result)
 	}
-	if result.Output != "" {
-		if err := printLines(result.Output); err != nil {
-			return err
-		}
+	printEarlier(result.Earlier)
+	if _, err := stdout.Write(result.Written); err != nil {
+		return err
+	}
+	// A note, or the person's next prompt, must not be joined to an unfinished line.
+	hasNote := result.Truncated || result.SessionEnded || result.TimedOut || result.WaitingForInput
+	if len(result.Written) > 0 && !bytes.HasSuffix(result.Written, []byte{'\n'}) && (hasNote || isTerminal(os.Stdout)) {
+		note("")
 	}
 	if result.Truncated {
 		note("note: the output was truncated at %d bytes; --output-limit-bytes raises that", c.Int64("output-limit-bytes"))
 	}
 	if result.SessionEnded {
 		note("note: the session has ended")
+	}
+	if result.WaitingForInput {
+		note("note: the command is waiting for input, and goes on in session %[1]s: answer with `localterm turn %[1]s TEXT` "+
+			"(a password: `localterm send %[1]s --secret NAME`), or end it with `localterm session press %[1]s Ctrl-C`", result.SessionID)
+		return exitStatus(waitingStatus)
 	}
 	if result.TimedOut {
 		note("error: the command timed out after %d ms and was interrupted; raise --timeout", result.DurationMS)

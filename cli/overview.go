@@ -95,6 +95,8 @@ func (s listed) need() string {
 		return ""
 	case s.Password:
 		return "a password, for " + cmp.Or(shape.OrZero(s.Foreground), s.Cmd)
+	case s.WaitingForInput:
+		return "input, for " + cmp.Or(shape.OrZero(s.Foreground), s.Cmd)
 	case shape.OrZero(s.AgentState) == agentstate.Blocked:
 		return cmp.Or(s.Question, "the agent asks a question")
 	}

@@ -17,31 +17,32 @@ import (
 
 // sessionJSON is a session as `list` and `status` show it.
 type sessionJSON struct {
-	ID         string            `json:"id"`
-	Name       *string           `json:"name"`
-	Cmd        string            `json:"cmd"`
-	Args       []string          `json:"args"`
-	Cwd        string            `json:"cwd"`
-	PID        int               `json:"pid"`
-	ChildPID   int               `json:"child_pid"`
-	StartedAt  int64             `json:"started_at"`
-	LastByteAt int64             `json:"last_byte_at"`
-	EndedAt    *int64            `json:"ended_at"`
-	Port       *int              `json:"port"`
-	Token      string            `json:"token"`
-	PublicURL  *string           `json:"public_url"`
-	Status     string            `json:"status"`
-	ExitCode   *int              `json:"exit_code"`
-	Reason     *string           `json:"reason"`
-	Ready      ready.State       `json:"ready"`
-	Foreground *string           `json:"foreground"`
-	AgentState *agentstate.State `json:"agent_state"`
-	Question   string            `json:"question,omitempty"`
-	Password   bool              `json:"password"`
-	Title      string            `json:"title"`
-	Cols       int               `json:"cols"`
-	Rows       int               `json:"rows"`
-	Warning    string            `json:"warning,omitempty"`
+	ID              string            `json:"id"`
+	Name            *string           `json:"name"`
+	Cmd             string            `json:"cmd"`
+	Args            []string          `json:"args"`
+	Cwd             string            `json:"cwd"`
+	PID             int               `json:"pid"`
+	ChildPID        int               `json:"child_pid"`
+	StartedAt       int64             `json:"started_at"`
+	LastByteAt      int64             `json:"last_byte_at"`
+	EndedAt         *int64            `json:"ended_at"`
+	Port            *int              `json:"port"`
+	Token           string            `json:"token"`
+	PublicURL       *string           `json:"public_url"`
+	Status          string            `json:"status"`
+	ExitCode        *int              `json:"exit_code"`
+	Reason          *string           `json:"reason"`
+	Ready           ready.State       `json:"ready"`
+	Foreground      *string           `json:"foreground"`
+	AgentState      *agentstate.State `json:"agent_state"`
+	Question        string            `json:"question,omitempty"`
+	Password        bool              `json:"password"`
+	WaitingForInput bool              `json:"waiting_for_input"`
+	Title           string            `json:"title"`
+	Cols            int               `json:"cols"`
+	Rows            int               `json:"rows"`
+	Warning         string            `json:"warning,omitempty"`
 }
 
 func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
@@ -52,7 +53,7 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 		Port: links.Port, PublicURL: links.PublicURL,
 		ID: shownID(s.ID), Name: shape.OrNull(s.Name), Cmd: s.Cmd, Args: shape.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
 		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt), Token: s.Token,
-		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password,
+		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"localterm/host/procs"
 	"localterm/host/session"
+	"localterm/host/shell"
 )
 
 // drivenTerminal is the host as a drive.Terminal.
@@ -81,7 +82,23 @@ func (p drivenProcesses) SaveModes() (restore func()) {
 
 func (p drivenProcesses) Print(text string) { _, _ = p.host.terminal.slave.WriteString(text) }
 
-func (drivenProcesses) KillJob(job, shell int) {
-	_ = syscall.Kill(shell, syscall.SIGINT) // first, so that the shell drops the rest of the command
-	_ = syscall.Kill(-job, syscall.SIGKILL)
+// Signal ignores the ids that mean "unknown" to the probe and "everybody" to the kernel.
+func (drivenProcesses) Signal(pid int, signal syscall.Signal) {
+	if pid > 1 || pid < -1 {
+		_ = syscall.Kill(pid, signal) // it may have ended
+	}
+}
+
+// ShellBehind goes by the process tree, which shows even what the probe may not look into: a line of only children, down to a shell in another session.
+func (drivenProcesses) ShellBehind(relay int) shell.Kind {
+	last := relay
+	for children := procs.Children(last); len(children) == 1; children = procs.Children(last) {
+		last = children[0]
+	}
+	inner, _ := unix.Getsid(last)
+	outer, _ := unix.Getsid(relay)
+	if inner == outer {
+		return shell.None
+	}
+	return shell.Interactive(procs.Args(last))
 }

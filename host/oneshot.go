@@ -28,10 +28,12 @@ func (h *Host) expectOneShot() {
 
 // execOptions has a one-shot's command run where its caller stands, and leave no history.
 func (h *Host) execOptions() drive.ExecOptions {
-	if !h.options.OneShot {
-		return drive.ExecOptions{}
+	options := drive.ExecOptions{IsWatched: func() bool { return h.clients() > 0 }}
+	if h.options.OneShot {
+		options.Cwd = h.firstDir
+		options.EndSession = func() { h.endOneShot(context.Background()) }
 	}
-	return drive.ExecOptions{Cwd: h.firstDir, Forget: true}
+	return options
 }
 
 // endOneShot ends the session after its command. A shell with no jobs needs only a hang-up,

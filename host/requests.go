@@ -65,9 +65,13 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (reply wire.E
 	}
 	if h.options.OneShot {
 		h.oneShotUsed.Store(true)
-		defer h.endOneShot(ctx)
+		defer func() {
+			if !reply.WaitingForInput { // or else its command's end does this
+				h.endOneShot(ctx)
+			}
+		}()
 	}
-	content := calls.Fingerprint("exec", request.Command)
+	content := calls.Fingerprint("exec", request.Command, request.Nested)
 	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err

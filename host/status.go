@@ -45,7 +45,7 @@ func (h *Host) statusAt(state session.State) wire.Status {
 	}
 	status := wire.Status{
 		Meta: h.currentMeta(), Ready: state.Ready, Foreground: command, Clients: h.clients(),
-		Password: state.Reader.Password, Activity: wire.ActivityReady,
+		Password: state.Reader.Password, WaitingForInput: h.driver.AsksForInput(state), Activity: wire.ActivityReady,
 	}
 	if agent := h.model.Agent(); agent.State != "" || agent.LastPrompt != "" {
 		status.Agent = &agent

@@ -12,13 +12,18 @@ import (
 )
 
 type execBody struct {
-	Command          string `json:"command" is:"required,min=1,max=65536"`
+	Command          string `json:"command" is:"required,min=1,max=1048576"`
 	TimeoutMS        int64  `json:"timeoutMs" is:"min=1,max=1800000" doc:"The default is 120000."`
 	OutputLimitBytes int    `json:"outputLimitBytes" is:"min=1,max=8388608" doc:"The default is 1 MiB."`
 }
 
 func (b execBody) request() wire.ExecRequest {
 	return wire.ExecRequest{Command: []byte(b.Command), TimeoutMS: b.TimeoutMS, OutputLimit: b.OutputLimitBytes}
+}
+
+type sessionExecBody struct {
+	execBody
+	Nested bool `json:"nested" doc:"The prompt is that of a POSIX shell behind ssh, docker or kubectl."`
 }
 
 type execOnceBody struct {
@@ -89,8 +94,10 @@ type paneReply struct {
 func (a api) addDriving(t *route.Table) {
 	route.Add(t, "POST /api/exec", route.Doc{Summary: "Run a command in a new shell, which ends with it"}, a.execOnce)
 	route.Add(t, "POST /api/sessions/{id}/exec", route.Doc{Summary: "Have a session's shell run a command"},
-		on(a.openRunning, func(r *http.Request, s client.Session, body execBody) (client.Exec, error) {
-			return s.Exec(r.Context(), body.request())
+		on(a.openRunning, func(r *http.Request, s client.Session, body sessionExecBody) (client.Exec, error) {
+			request := body.request()
+			request.Nested = body.Nested
+			return s.Exec(r.Context(), request)
 		}))
 	route.Add(t, "POST /api/sessions/{id}/input", route.Doc{Summary: "Type bytes or named keys"}, on(a.openRunning, input))
 	route.AddRaw[paneReply](t, "GET /api/sessions/{id}/pane", route.Doc{

@@ -103,6 +103,7 @@ type execArguments struct {
 	Command string `json:"command" is:"required"`
 	Session string `json:"session" doc:"A shell's session; none for a new shell."`
 	Cwd     string `json:"cwd" doc:"Of that new shell."`
+	Nested  bool   `json:"nested" doc:"The session shows a shell behind ssh or docker."`
 	timed
 }
 
@@ -155,6 +156,8 @@ func summary(s wire.Status) object {
 		result["exit_code"] = s.ExitCode
 	} else if s.Password {
 		result["password"] = true
+	} else if s.WaitingForInput {
+		result["waiting_for_input"] = true
 	}
 	return result
 }
@@ -188,7 +191,7 @@ func (t terminals) exec(ctx context.Context, a execArguments) (any, error) {
 	if a.Session != "" && a.Cwd != "" {
 		return nil, errors.New("cwd is for a one-shot shell: in a session, put a cd in the command")
 	}
-	request := wire.ExecRequest{Command: []byte(a.Command), TimeoutMS: a.ms(), OutputLimit: 8 << 20}
+	request := wire.ExecRequest{Command: []byte(a.Command), TimeoutMS: a.ms(), OutputLimit: maxResultBytes, Nested: a.Nested}
 	return t.slow.start(ctx, func(ctx context.Context) (_ any, err error) {
 		var result client.Exec
 		var session client.Session
@@ -197,11 +200,23 @@ func (t terminals) exec(ctx context.Context, a execArguments) (any, error) {
 		} else if session, err = client.Open(t.home, a.Session); err == nil {
 			result, err = session.Exec(ctx, request)
 		}
-		return object{
-			"exit_code": result.ExitCode, "output": bounded(result.Output), "timed_out": result.TimedOut,
-			"truncated": result.Truncated || len(result.Output) > maxResultBytes,
-		}, err
+		return execResult(result), err
 	})
+}
+
+// execResult leaves out the fields that say nothing.
+func execResult(exec client.Exec) object {
+	result := object{"exit_code": exec.ExitCode, "output": exec.Output, "timed_out": exec.TimedOut, "truncated": exec.Truncated}
+	if exec.Earlier != "" {
+		result["earlier"] = exec.Earlier
+	}
+	if exec.Binary {
+		result["binary"] = true
+	}
+	if exec.WaitingForInput {
+		result["waiting_for_input"], result["session"] = true, exec.SessionID
+	}
+	return result
 }
 
 func read(ctx context.Context, s client.Session, a readSessionArguments) (any, error) {

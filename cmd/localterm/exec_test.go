@@ -16,9 +16,9 @@ import (
 )
 
 type execResult struct {
-	ExitCode                          *int
-	Output                            string
-	TimedOut, Truncated, SessionEnded bool
+	ExitCode                                           *int
+	Output, Earlier, SessionID                         string
+	TimedOut, Truncated, SessionEnded, WaitingForInput bool
 }
 
 type item struct {
@@ -147,9 +147,10 @@ func TestExecKeepsLongOutput(t *testing.T) {
 	whole := u.exec("", "seq 200000", "--output-limit-bytes", "2000000")
 	equal(t, "all lines", whole.Output+"\n" == want.String() && !whole.Truncated, true)
 	cut := u.exec("", "seq 200000")
-	equal(t, "the first MiB", cut.Output == want.String()[:1<<20] && cut.Truncated, true)
-	r := u.try("exec", "--output-limit-bytes", "4", "echo a世界; exit 3")
-	equal(t, "a cut between characters", fmt.Sprint(r.stdout, r.code), "a世\n3")
+	equal(t, "the start and the end", strings.HasPrefix(cut.Output, "1\n2\n") && strings.HasSuffix(cut.Output, "\n199999\n200000") && cut.Truncated, true)
+	r := u.try("exec", "--output-limit-bytes", "400", "seq 999; echo 世界; exit 3")
+	equal(t, "the last line and the code", strings.HasSuffix(fmt.Sprint(r.stdout, r.code), "\n999\n世界\n3"), true)
+	contains(t, "the line between", r.stdout, "output limit")
 	contains(t, "the note", r.stderr, "truncated")
 }
 
@@ -182,7 +183,7 @@ func TestExecsQueue(t *testing.T) {
 		for i, r := range u.atOnce(8, func(i int) []string {
 			return []string{"session", "exec", id, fmt.Sprintf("printf a%d; sh -c 'exit %d'", i, i)}
 		}) {
-			equal(u, r.stderr, fmt.Sprint(r.stdout, r.code), fmt.Sprintf("a%d\n%d", i, i))
+			equal(u, r.stderr, fmt.Sprint(r.stdout, r.code), fmt.Sprintf("a%d%d", i, i))
 		}
 	})
 }

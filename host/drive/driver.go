@@ -5,9 +5,11 @@ package drive
 import (
 	"context"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"localterm/host/session"
+	"localterm/host/shell"
 	"localterm/host/wire"
 )
 
@@ -44,8 +46,10 @@ type Processes interface {
 	SaveModes() (restore func())
 	// Print writes to the terminal as the program would.
 	Print(text string)
-	// KillJob ends a shell's job, and has the shell drop the rest of its command.
-	KillJob(job, shell int)
+	// Signal signals a process, or a group if pid is negative.
+	Signal(pid int, signal syscall.Signal)
+	// ShellBehind is the dialect of the interactive shell that a relay has started on a terminal of its own, or None.
+	ShellBehind(relay int) shell.Kind
 }
 
 // ErrEnded is the error of typing to a program that has ended.
@@ -83,11 +87,11 @@ type Driver struct {
 	started      chan struct{} // closed once the start command has been typed; nil without one
 
 	// Under the terminal's lock.
-	execution     *execution // the one under way
-	inputsAtExec  int64      // the model's count after the last exec was typed
-	shownQuestion string     // the one that the last turn has ended at
-	exitCode      *int       // the program's
-	read          readMark   // where the last turn or exec has stopped
+	execution     *execution    // the one under way
+	inputsAtExec  int64         // the model's count after the last exec was typed
+	shownQuestion shownQuestion // the one that the last turn has ended at
+	exitCode      *int          // the program's
+	read          readMark      // where the last turn or exec has stopped
 }
 
 // New makes the Driver of a session that has just started.

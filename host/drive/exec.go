@@ -4,49 +4,54 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"localterm/host/calls"
 	"localterm/host/session"
 	"localterm/host/shell"
-	"localterm/host/text"
+	"localterm/host/typing"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
-const missedScript = "the command was not run: the shell took the line that starts it for something else, as a key binding or a function can make it"
-
 const leaveAltScreen = "\x1b[?1049l"
 
-// ExecOptions is how a session runs the commands that are its reason to exist.
+// ExecOptions is what the host adds to a request.
 type ExecOptions struct {
 	// Cwd, if set, is where the command runs, wherever the rc files have left the shell.
 	Cwd string
-	// Forget keeps the shell from saving its history.
-	Forget bool
+	// EndSession is set for a one-shot, whose session serves only this command. It is called
+	// once a command that was handed back is over.
+	EndSession func()
+	// IsWatched says, under the lock, whether a person is there to answer the command's questions.
+	IsWatched func() bool
 }
 
 // An execution is one command that the session's shell runs between two marks.
 type execution struct {
-	driver       *Driver
-	script       shell.Script
-	group        int // the shell's process group
-	restoreModes func()
-	done         chan struct{} // closed at the end mark, or when the shell ends
+	driver  *Driver
+	options ExecOptions
+	script  shell.Script
+	nested  bool // the caller vouches that a prompt is a POSIX shell's
+
+	// The shell's process group, and that of the job on the session's terminal, which differ behind a local relay.
+	shellGroup, jobGroup int
+	hadJobs              bool
+	restoreModes         func()
+	wantsFeed            chan struct{} // closed at the mark "feed"
+	done                 chan struct{} // closed at the end mark, or when the shell ends
 
 	// Under the terminal's lock.
-	output       text.Head
-	recorder     *text.Recorder // from the start mark on
+	output       *execOutput
+	earlier      string
 	stopWatching func()
 	result       registry.CommandResult
 	onFinish     func()
-	finished     bool
-	released     bool
-	atPrompt     bool // it has ended without a mark, so the cursor's line is no output
+	started      bool // the start mark has come
+	finished     bool // the result is fixed
+	released     bool // the shell is free for the next command
+	handedBack   bool
 	shellEnded   bool
 }
 
@@ -56,39 +61,69 @@ func (d *Driver) newExecution(command string, outputLimit int, options ExecOptio
 	}
 	script := shell.Script{
 		Dir: d.config.Dir, Command: strings.TrimPrefix(command, "\ufeff"), Nonce: registry.NewToken(),
-		Cwd: options.Cwd, Forget: options.Forget,
+		Cwd: options.Cwd, Forget: options.EndSession != nil,
 	}
-	return &execution{driver: d, script: script, output: text.Head{Limit: outputLimit}, done: make(chan struct{})}
+	return &execution{
+		driver: d, options: options, script: script, output: newExecOutput(script.Nonce, outputLimit),
+		wantsFeed: make(chan struct{}), done: make(chan struct{}),
+	}
 }
 
 // Executing says whether an exec has the shell. It must be called under the lock.
 func (d *Driver) Executing() bool { return d.execution != nil }
 
-// Exec has the session's shell run a command.
+// Exec has the session's shell run a command. It returns early if the command asks something that nobody is there to answer.
 func (d *Driver) Exec(caller calls.Caller, request wire.ExecRequest, options ExecOptions) (reply wire.ExecReply, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), request.Timeout())
+	deadline := time.Now().Add(request.Timeout())
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
 	if d.execs.Enter(ctx) != nil {
 		return reply, wire.Errorf(wire.CodeBusy, "nothing was run: earlier commands kept the shell until the timeout")
 	}
 	defer d.execs.Leave()
 	e := d.newExecution(string(request.Command), cmp.Or(request.OutputLimit, wire.DefaultExecBytes), options)
+	e.nested = request.Nested
 	if err := e.start(ctx, caller); err != nil {
 		return reply, err
 	}
-	e.awaitEnd(ctx)
+	if e.awaitEnd(ctx) == asksForInput {
+		go e.followHandedBack(deadline)
+	}
 	d.terminal.Locked(func() { reply, err = e.reply() })
 	return reply, err
 }
 
 func (e *execution) reply() (wire.ExecReply, error) {
 	if e.result.Error == missedScript && !e.result.TimedOut {
-		return wire.ExecReply{}, wire.Errorf(wire.CodeBusy, "%s (look with `localterm tail %s`)", missedScript, e.driver.config.ID)
+		return wire.ExecReply{}, wire.Errorf(wire.CodeBusy, "%s (%s)", missedScript, e.whereToLook())
 	}
-	reply := wire.ExecReply{ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellEnded}
-	reply.Output, reply.Truncated = e.output.Text()
-	reply.Output = e.script.WithoutJobNotices(reply.Output)
+	reply := wire.ExecReply{
+		ExitCode: e.result.ExitCode, TimedOut: e.result.TimedOut, Ended: e.shellEnded,
+		WaitingForInput: e.handedBack, Earlier: e.earlier,
+	}
+	output, truncated := e.output.text(e.howToReadMore())
+	if e.hadJobs || e.script.StartsJobs() {
+		output = e.script.WithoutJobNotices(output)
+	}
+	reply.SetOutput(output)
+	reply.Truncated = truncated
 	return reply, nil
+}
+
+// whereToLook tells the caller of a refused command how to see the screen. A one-shot's will be gone by then.
+func (e *execution) whereToLook() string {
+	if e.options.EndSession == nil {
+		return fmt.Sprintf("look with `localterm tail %s`; `turn` and `send` type into what runs there", e.driver.config.ID)
+	}
+	lines := strings.Split(e.driver.model.Screen.ScreenText(), "\n")
+	return fmt.Sprintf("check the shell and its start-up files; it shows %q", strings.Join(lines[max(len(lines)-3, 0):], "\n"))
+}
+
+func (e *execution) howToReadMore() string {
+	if e.options.EndSession != nil {
+		return "raise the output limit, or send the output to a file"
+	}
+	return "read with `" + e.driver.tailCommand(e.result.FromLine) + "`"
 }
 
 // start types the line that runs the script, once the shell is at its prompt.
@@ -102,141 +137,49 @@ func (e *execution) start(ctx context.Context, caller calls.Caller) error {
 	if err := caller.BeforeTyping(); err != nil {
 		return err
 	}
-	if state.Reader.LineEditor {
-		if _, err := d.dropLine(ctx, state); err != nil {
-			return err
-		}
-	}
-	return e.submit()
-}
-
-// submit needs the input lock.
-func (e *execution) submit() error {
-	d := e.driver
 	if err := e.script.Write(); err != nil {
 		return fmt.Errorf("store the command: %w", err)
 	}
-	e.restoreModes = d.processes.SaveModes()
-	hidden := false
-	d.terminal.Locked(func() {
-		hidden = d.model.Screen.Modes().AltScreen
-		d.execution = e
-		e.result.FromLine = d.model.Screen.CursorLine() + 1
-		e.stopWatching = d.model.Watch(&session.Watcher{OSC: e.handleOSC, Row: e.recordRow, CommandEnd: e.handleCommandEnd, Exit: e.handleExit})
-		if d.exitCode != nil {
-			e.handleExit(*d.exitCode)
+	d.terminal.Locked(func() { e.earlier = d.earlier(state) })
+	if state.Reader.LineEditor {
+		if state, err = d.dropLine(ctx, state); err != nil {
+			return err
 		}
-	})
-	if hidden { // a program died on the alternate screen, which keeps no output
-		d.processes.Print(leaveAltScreen)
 	}
-	// Ctrl-E and Ctrl-U drop what may be left at the prompt. The blank keeps an empty line from ringing the bell.
-	line := " \x05\x15" + e.script.Line() + "\r"
-	_ = d.terminal.Type(d.terminal.TypingContext(), []byte(line), session.Caller) // the shell's end, or the timeout, ends the wait
+	// The shell's end, or the timeout, ends the wait for a line that could not be typed.
+	_ = d.terminal.Type(d.terminal.TypingContext(), e.claimShell(state), session.Caller)
+	if e.script.Fed && e.await(ctx, e.wantsFeed, false) == reached {
+		_ = d.terminal.Type(ctx, e.script.Feed(), session.Caller)
+	}
 	d.terminal.Locked(func() { d.inputsAtExec = d.model.Inputs().All })
 	return nil
 }
 
-// The rest runs under the lock.
-
-func (e *execution) handleOSC(code int, payload []byte) {
-	if code != shell.MarkCode || e.released {
-		return
-	}
-	mark, screen := string(payload), e.driver.model.Screen
-	if mark == "start;"+e.script.Nonce && e.recorder == nil && !e.finished {
-		os.Remove(e.script.Path())
-		e.result.FromLine = screen.CursorLine() - 1
-		e.recorder = text.RecordBelow(screen.CursorLine(), e.output.Add)
-	}
-	if status, isEnd := strings.CutPrefix(mark, "end;"+e.script.Nonce+";"); isEnd {
-		exitCode, _ := strconv.Atoi(status) // the script prints a number
-		e.release(&exitCode)
-		e.driver.model.ReportCode(exitCode, e.script.Hooked)
-	}
-}
-
-func (e *execution) recordRow(line int64, row []byte, last bool) {
-	if e.recorder != nil && !e.finished {
-		e.recorder.Row(line, row, last)
-	}
-}
-
-// handleCommandEnd hears that a shell's command is over, while the end mark has not come.
-func (e *execution) handleCommandEnd(code *int) {
-	switch {
-	case e.released:
-	case e.innerShellIsGone():
-		e.release(code)
-	case e.script.Hooked && e.recorder == nil:
-		e.result.Error = missedScript
-		e.release(nil)
-	}
-}
-
-func (e *execution) handleExit(code int) {
-	e.shellEnded = true
-	e.release(&code)
-}
-
-// inInnerShell says whether the command runs in a shell within the session's own.
-func (e *execution) inInnerShell() bool { return e.group != e.driver.model.Config().Child }
-
-func (e *execution) innerShellIsGone() bool {
-	return e.inInnerShell() && e.driver.processes.IsGone(e.group)
-}
-
-// release frees the shell for the next command.
-func (e *execution) release(code *int) {
-	if e.released {
-		return
-	}
-	e.released = true
-	if e.recorder == nil {
-		os.Remove(e.script.Path())
-	}
-	e.finish(code, false)
-	e.stopWatching()
-	e.driver.execution = nil
-	close(e.done)
-}
-
-// finish fixes the result, once.
-func (e *execution) finish(code *int, timedOut bool) {
-	if e.finished {
-		return
-	}
-	e.finished = true
-	screen := e.driver.model.Screen
-	e.result.ExitCode, e.result.TimedOut = code, timedOut
-	e.result.EndedAt, e.result.ToLine = time.Now().UnixMilli(), screen.CursorLine()
-	if unfinished := len(screen.BeforeCursor()); unfinished > 0 && !e.atPrompt {
-		e.result.LastLineBytes = unfinished
-		e.result.ToLine++
-	}
-	if e.recorder != nil {
-		above, rest := e.recorder.Screen(screen, screen.CursorLine())
-		if e.atPrompt {
-			rest = ""
+// claimShell makes this the shell's execution, and returns the keys that start it.
+func (e *execution) claimShell(state session.State) (keys []byte) {
+	d := e.driver
+	e.restoreModes = d.processes.SaveModes()
+	e.hadJobs = e.script.Kind == shell.Bash && (!state.Reader.OwnShell || d.processes.HasJobs())
+	var hidden, takesPastes bool
+	d.terminal.Locked(func() {
+		if d.execution != nil { // it was handed back, and has led to this shell
+			d.execution.release(nil)
 		}
-		e.output.Add([]byte(above + rest))
-		if timedOut && screen.Modes().AltScreen {
-			e.output.Add([]byte(screen.ScreenText()))
+		modes := d.model.Screen.Modes()
+		hidden, takesPastes = modes.AltScreen, modes.BracketedPaste
+		d.execution = e
+		e.result.FromLine = d.model.Screen.CursorLine() + 1
+		e.stopWatching = d.model.Watch(&session.Watcher{Output: e.output.write, OSC: e.handleOSC, CommandEnd: e.handleCommandEnd, Exit: e.handleExit})
+		if d.exitCode != nil {
+			e.handleExit(*d.exitCode)
 		}
+	})
+	if hidden { // a program has died on the alternate screen, which keeps no output
+		d.processes.Print(leaveAltScreen)
 	}
-	if e.onFinish != nil {
-		e.onFinish()
+	if takesPastes && e.script.Kind.Dialect().PrefersPaste {
+		return []byte(typing.Paste(e.script.Line()) + "\r")
 	}
-}
-
-// endsWithoutMark releases a shell that has come back, or has ended, without printing the end mark.
-func (e *execution) endsWithoutMark(s session.State) {
-	wasInterrupted := e.driver.model.WasInterrupted() && s.AtPrompt() && s.Prompt.Kind == session.Command && s.Facts.Job.Group == e.group
-	switch {
-	case !e.script.Hooked && wasInterrupted:
-		e.atPrompt = true
-		e.release(new(128 + int(syscall.SIGINT)))
-	case e.innerShellIsGone() && s.Reader.Phase != session.InCommand: // with hooks, the outer shell's mark brings the code
-		e.release(nil)
-	}
+	// Ctrl-E and Ctrl-U drop what may be left at the prompt. The blank keeps an empty line from ringing the bell.
+	return []byte(" \x05\x15" + e.script.Line() + "\r")
 }

@@ -2,173 +2,160 @@ package drive
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
+	"syscall"
 	"time"
 
-	"localterm/host/ready"
 	"localterm/host/session"
-	"localterm/host/shell"
-	"localterm/host/wire"
 )
 
 const (
-	// busyWait is how long an exec waits for a command that somebody else has started.
-	busyWait = time.Second
-	// firstPromptWait is how long a new shell is left to mark its prompt. Probing meanwhile would only slow it down.
-	firstPromptWait = 100 * time.Millisecond
-	// unmarkedLook is how often a shell without hooks is looked at, since it may not print the end mark.
-	unmarkedLook = 100 * time.Millisecond
+	// handBackAfter is how long a command must have waited for the keyboard before its caller hears of it.
+	handBackAfter = 2 * time.Second
+	// A running command is looked at often after it has printed something, and later only if it may begin to read without a word.
+	busyLook, idleLook = 100 * time.Millisecond, 500 * time.Millisecond
+	busyFor            = 3 * time.Second
+	// terminateGrace is how long a job gets to clean up after SIGTERM.
+	terminateGrace = 2 * time.Second
 )
 
-// lockAtShell takes the input lock once a shell is at its prompt, and notes its dialect. It refuses if something else has the terminal.
-func (e *execution) lockAtShell(ctx context.Context) (session.State, error) {
-	d := e.driver
-	d.awaitFirstPrompt(ctx)
-	obstacle, since := "the shell is at work", time.Now()
-	refusal := func(more string) error {
-		return wire.Errorf(wire.CodeBusy, "nothing was run: the session is busy, not at a shell prompt: %s%s (look with `localterm tail %s`; "+
-			"`turn` and `send` type into what runs there)", obstacle, more, d.config.ID)
+// An outcome is how a wait for a command has ended.
+type outcome int
+
+const (
+	reached outcome = iota
+	ended
+	asksForInput
+	timedOut
+)
+
+// awaitEnd waits for the command, and stops it at the timeout.
+func (e *execution) awaitEnd(ctx context.Context) outcome {
+	result := e.await(ctx, nil, e.options.IsWatched != nil)
+	if result == timedOut {
+		e.stop()
 	}
-	state, err := d.lockInput(ctx, func(s session.State) (bool, error) {
-		var passing bool
-		obstacle, passing = e.findObstacle(s)
-		if passing || s.Draft.HalfTyped() {
-			since = time.Now()
-		}
-		switch {
-		case isAbandoned(s.Draft):
-			return false, d.errHalfTyped()
-		case time.Since(since) > busyWait && obstacle != "":
-			return false, refusal("")
-		}
-		return obstacle == "" && !s.Draft.HalfTyped(), nil
-	})
-	if errors.Is(err, context.DeadlineExceeded) {
-		return state, refusal(", and the timeout has come")
-	}
-	e.group = state.Facts.Job.Group
-	e.script.Kind = state.Reader.Shell
-	e.script.Hooked = state.Reader.OwnShell && d.model.Config().Hooked
-	return state, err
+	return result
 }
 
-func (d *Driver) awaitFirstPrompt(ctx context.Context) {
-	ctx, cancel := context.WithDeadline(ctx, d.model.Started().Add(firstPromptWait))
-	defer cancel()
-	for ctx.Err() == nil {
-		var changed <-chan struct{}
-		d.terminal.Locked(func() {
-			if d.model.Config().Hooked && d.model.Phase() < session.Prompted && d.exitCode == nil {
+// await waits for goal, which may be nil, or for the command's end. With mayHandBack, a question that nobody is there to answer ends it too.
+func (e *execution) await(ctx context.Context, goal <-chan struct{}, mayHandBack bool) outcome {
+	d := e.driver
+	askingSince := time.Now()
+	var changed <-chan struct{}
+	look := time.NewTimer(busyLook)
+	defer look.Stop()
+	for {
+		select {
+		case <-goal:
+			return reached
+		case <-e.done:
+			return ended
+		case <-ctx.Done():
+			return timedOut
+		case <-look.C:
+		case <-changed:
+		}
+		handedBack := false
+		d.terminal.Observe(func(s session.State) {
+			e.checkWithoutMark(s)
+			if !mayHandBack || e.released || !e.asks(s) || e.options.IsWatched() {
+				askingSince = time.Now()
+			}
+			if time.Since(askingSince) >= handBackAfter && isSettled(s) {
+				handedBack, e.handedBack = true, true
+				e.finish(nil)
+				d.showQuestion(s)
+			}
+			changed = nil
+			switch {
+			case s.Quiet < busyFor:
+				look.Reset(busyLook)
+			case mayHandBack:
+				look.Reset(idleLook)
+			default:
 				changed = d.terminal.Changed()
 			}
 		})
-		if changed == nil {
-			return
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
+		if handedBack {
+			return asksForInput
 		}
 	}
 }
 
-// findObstacle says what keeps a command from being typed, or "". passing is true of what ends by itself.
-func (e *execution) findObstacle(s session.State) (what string, passing bool) {
+// asks says whether the command certainly waits for the keyboard.
+func (e *execution) asks(s session.State) bool { return e.started && s.SurelyWaits() }
+
+// isSettled keeps a program that prints its progress, and looks for a key in between, from counting as a question.
+func isSettled(s session.State) bool { return s.Quiet >= handBackAfter || s.Reader.FullScreen }
+
+// AsksForInput says whether a command that an exec or the session's start has begun waits for an answer. It must be called under the lock.
+func (d *Driver) AsksForInput(s session.State) bool {
+	return d.execution != nil && d.execution.asks(s) && (d.execution.handedBack || isSettled(s))
+}
+
+// followHandedBack sees a command through whose caller has left to answer it. Only a one-shot's still has a timeout.
+func (e *execution) followHandedBack(deadline time.Time) {
 	d := e.driver
-	untouched := d.inputsAtExec == d.model.Inputs().All
-	starting := s.Reader.Starting && (d.model.Config().Hooked || untouched) && !s.Waits()
-	// Where a prompt has no look of its own, only somebody's typing could have started a `read`.
-	hooked := s.Reader.OwnShell && d.model.Config().Hooked
-	isPlainPrompt := s.Waits() && untouched && !hooked && !s.Reader.Password && !s.Prompt.YesOrNo
-	switch {
-	case d.execution != nil:
-		return "it runs " + shell.Summary(d.execution.script.Command), false
-	case s.Reader.Shell == shell.None || s.Facts.Inner != nil:
-		return describeJob(s.Facts.Job), starting && s.Facts.State != ready.Listening
-	case s.Prompt.Kind == session.Continuation:
-		return "the shell waits for the rest of a command (Ctrl-C drops it)", false
-	case s.Prompt.Kind == session.Command, isPlainPrompt:
-		return "", false
-	case s.Waits() && s.Reader.Phase == session.Prompting && s.Reader.LineEditor: // Ctrl-C has cut the prompt short
-		return "", false
-	}
-	betweenCommands := s.Reader.Phase == session.Prompting || s.Reader.Phase == session.Prompted && !s.Waits()
-	return e.describeShell(s), starting || betweenCommands && s.Reader.OwnShell
-}
-
-func describeJob(job ready.Job) string {
-	if len(job.Args) == 0 {
-		return "a command is running"
-	}
-	return "it runs " + shell.Summary(strings.Join(job.Args, " "))
-}
-
-// describeShell describes a shell that is not at its prompt.
-func (e *execution) describeShell(s session.State) string {
-	shown := shell.Summary(strings.TrimSpace(e.driver.model.Screen.BeforeCursor()))
-	switch {
-	case s.AtPrompt():
-		return fmt.Sprintf("the shell is reading an answer to %q", shown)
-	case shown != "":
-		return fmt.Sprintf("the shell is at work, and shows %q", shown)
-	}
-	return "the shell is at work"
-}
-
-// awaitEnd waits for the command. At the timeout it presses Ctrl-C, and kills what will not stop for that.
-func (e *execution) awaitEnd(ctx context.Context) {
-	d := e.driver
-	if e.endsBefore(ctx) {
+	if e.options.EndSession == nil {
+		e.await(d.processes.Running(), nil, false)
 		return
 	}
-	d.terminal.Locked(func() { e.finish(nil, true) })
+	ctx, cancel := context.WithDeadline(d.processes.Running(), deadline)
+	defer cancel()
+	if e.await(ctx, nil, false) == timedOut {
+		e.stop()
+	}
+	// The turn that has answered it needs the session for its output.
+	if d.turns.Enter(ctx) == nil {
+		defer d.turns.Leave()
+	}
+	e.options.EndSession()
+}
+
+// stop ends a command at its timeout: by Ctrl-C, then by SIGTERM, and only then by SIGKILL.
+func (e *execution) stop() {
+	d := e.driver
+	d.terminal.Locked(func() {
+		e.result.TimedOut = !e.finished
+		e.finish(nil)
+	})
 	defer d.terminal.Locked(func() { e.release(nil) })
-	for range 3 {
-		isBack := d.interrupt(func(s session.State) bool {
-			e.endsWithoutMark(s)
-			return e.released
-		})
-		if isBack {
+	isBack := func(s session.State) bool {
+		e.checkWithoutMark(s)
+		return e.released
+	}
+	const jobsToEnd = 3 // a shell may go on to the next one
+	for range jobsToEnd {
+		if d.interrupt(isBack) {
 			return
 		}
-		job := d.observe().Facts.Job.Group
-		if job > 1 && job != e.group && job != d.model.Config().Child {
-			e.killJob(job)
+		_, job := d.observe().Facts.Reader()
+		if job.Group > 1 && job.Group != e.shellGroup && job.Group != e.jobGroup && job.Group != d.model.Config().Child {
+			e.endJob(job.Group)
 		}
 	}
 }
 
-// endsBefore waits for the command, and says whether it has ended before ctx.
-func (e *execution) endsBefore(ctx context.Context) bool {
-	for {
-		var look <-chan time.Time
-		if !e.script.Hooked {
-			look = time.After(unmarkedLook)
-		}
-		select {
-		case <-e.done:
-			return true
-		case <-ctx.Done():
-			return false
-		case <-look:
-			e.driver.terminal.Observe(e.endsWithoutMark)
-		}
-	}
-}
-
-// killJob ends a job that Ctrl-C did not, and puts the terminal back as that job no longer can.
-func (e *execution) killJob(job int) {
+// endJob ends a job that Ctrl-C did not.
+func (e *execution) endJob(job int) {
 	d := e.driver
+	d.processes.Signal(e.shellGroup, syscall.SIGINT) // first, so that the shell drops the rest of the command
+	d.processes.Signal(-job, syscall.SIGTERM)
+	ctx, cancel := context.WithTimeout(d.processes.Running(), terminateGrace)
+	defer cancel()
+	_, stillRuns := d.terminal.Await(ctx, func(session.State) bool { return d.processes.IsGone(job) })
+
+	// The terminal is put back as the job may not have.
 	var undo string
 	d.terminal.Locked(func() {
-		undo = "\x1b7" + string(d.model.Screen.Undo()) + "\x1b8" // with the cursor kept
 		if d.model.Screen.Modes().AltScreen {
-			undo = leaveAltScreen + undo
+			undo = leaveAltScreen
+		}
+		if stillRuns != nil {
+			undo += "\x1b7" + string(d.model.Screen.Undo()) + "\x1b8" // with the cursor kept
 		}
 	})
 	d.processes.Print(undo)
 	e.restoreModes()
-	d.processes.KillJob(job, e.group)
+	d.processes.Signal(-job, syscall.SIGKILL)
 }

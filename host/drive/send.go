@@ -72,7 +72,7 @@ func (d *Driver) Send(caller calls.Caller, request wire.SendRequest) error {
 
 // lockForSend keeps keys from being joined to a person's line: it waits while they type, and refuses if they have stopped.
 func (d *Driver) lockForSend(ctx context.Context, request wire.SendRequest, data []byte) (session.State, error) {
-	endsLine := len(data) > 0 && bytes.IndexByte([]byte(lineEnders), data[0]) >= 0
+	endsLine := len(data) > 0 && (len(bytes.Trim(data, lineEnders)) == 0 || bytes.ContainsAny(data[:1], "\r\n\x03"))
 	for {
 		if err := d.inputLock.Enter(ctx); err != nil { // first, so that sends keep their order
 			return session.State{}, err

@@ -221,6 +221,6 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 	reply.LinesLeft, reply.CommandExitCode = t.linesLeft(), t.commandCode
 	reply.Prompt = t.output.endStep(state)
 	reply.Output, reply.Truncated = t.output.text()
-	d.shownQuestion = state.Prompt.Text
+	d.showQuestion(state)
 	return reply
 }

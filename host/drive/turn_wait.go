@@ -26,13 +26,15 @@ func (t *turn) mayBegin() func(session.State) (bool, error) {
 			return false, t.refuseHalfTyped(s)
 		case s.Waits() && t.wouldAnswerByMistake(s):
 			t.question = s.Prompt.Text
-			t.driver.shownQuestion = s.Prompt.Text
+			t.driver.showQuestion(s)
 			return false, errBlocked
 		case s.Waits():
 			return true, nil
 		case s.Ready == ready.Busy:
 			return false, nil
 		case s.Reader.Promptless && time.Since(began) >= session.GuessQuiet: // a spinner never goes quiet
+			return true, nil
+		case s.Reader.ShowsUnknownPrompt && s.Quiet >= session.GuessQuiet && !s.Reader.Starting:
 			return true, nil
 		}
 		return t.isQuietEnough(s), nil
@@ -55,15 +57,32 @@ func (t *turn) wouldAnswerByMistake(s session.State) bool {
 	isYesOrNo := len(t.lines) == 1 && slices.Contains([]string{"y", "n", "yes", "no"}, strings.ToLower(t.lines[0]))
 	isOneKey := len(t.lines) == 1 && utf8.RuneCountInString(t.lines[0]) <= 1
 	askedByRCFile := s.Reader.Starting && t.driver.model.Config().Hooked
+	isAnswer := isYesOrNo && (s.Prompt.YesOrNo || strings.HasSuffix(s.Prompt.Text, "?"))
 	switch {
-	case isYesOrNo && s.Prompt.YesOrNo, !askedByRCFile && !s.Prompt.YesOrNo:
+	case isAnswer:
 		return false
-	case t.driver.shownQuestion != s.Prompt.Text:
-		return askedByRCFile || !isOneKey
+	case !t.driver.hasShownQuestion(s):
+		return askedByRCFile || s.Prompt.ByPerson || s.Prompt.YesOrNo && !isOneKey
 	}
 	// The caller has seen it. A reader of single keys would still take the first one, and leave the rest to run.
 	line, _ := s.Facts.Reader()
-	return askedByRCFile && !line.Canonical && !s.Reader.LineEditor && !isOneKey || askedByRCFile && s.Prompt.YesOrNo && !isOneKey
+	takesOneKey := s.Prompt.YesOrNo || !line.Canonical && !s.Reader.LineEditor
+	return askedByRCFile && takesOneKey && !isOneKey
+}
+
+// showQuestion notes that a caller is given the prompt of s. It runs under the lock.
+func (d *Driver) showQuestion(s session.State) {
+	d.shownQuestion = shownQuestion{s.Prompt.Text, d.model.Inputs().ByPerson}
+}
+
+// hasShownQuestion is false too if a person has typed since, as the same words may now be about something else.
+func (d *Driver) hasShownQuestion(s session.State) bool {
+	return d.shownQuestion == shownQuestion{s.Prompt.Text, d.model.Inputs().ByPerson}
+}
+
+type shownQuestion struct {
+	text         string
+	personInputs int64
 }
 
 // isQuietEnough is true once the quiet that the caller has asked for is over.

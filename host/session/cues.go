@@ -15,8 +15,9 @@ type cue int
 
 const (
 	noCue       cue = iota
-	weakCue         // "Name: ", which may also be the label of a result that is still to come
-	questionCue     // "Go on? [y/N] "
+	labelCue        // "Total: ", which is as likely to be followed by a result as to want an answer
+	weakCue         // "(lldb) ", or a sign with no blank after it
+	questionCue     // "Go on? [y/N] ", "Name: "
 	commandCue      // "~/src$ "
 )
 
@@ -31,21 +32,22 @@ func cueOf(shown string) cue {
 		return questionCue
 	case showsProgress(text):
 		return noCue
-	case endsInSign(text) && strings.HasSuffix(shown, " "), startsWithArrow(text) && strings.HasSuffix(shown, " "):
+	case endsInBlank(shown) && (endsInSign(text) || isThemed(text)):
 		return commandCue
 	}
 	// A default or a list of choices may follow the question.
-	asked, bracketed := cutBrackets(text)
+	asked, bracketed := cutBrackets(lower)
+	isLabel := strings.HasSuffix(asked, ":")
 	switch {
 	case strings.HasSuffix(asked, "?") || strings.HasPrefix(text, "? "):
 		return questionCue
-	case strings.HasSuffix(asked, ":") && (strings.Contains(lower, "pass") || startsWithWord(lower, "enter", "type", "choose", "select")):
+	case isLabel && (asksForField(asked) || bracketed != "") && !startsWithWork(lower):
 		return questionCue
-	case strings.HasSuffix(asked, ":") && !namesWork(lower):
-		return weakCue
+	case isLabel && (!namesWork(lower) || asksForField(asked)), endsInBlank(shown) && asksForField(asked) && !namesWork(lower):
+		return labelCue
 	case asked == "" && text[0] == '(' && isName(bracketed): // as debuggers have it
 		return weakCue
-	case endsInSign(text), startsWithWord(lower, "enter", "type", "choose", "select") && strings.HasSuffix(shown, " "):
+	case endsInSign(text) && !strings.Contains(text, "<"):
 		return weakCue
 	}
 	return noCue
@@ -54,25 +56,27 @@ func cueOf(shown string) cue {
 // endsInSign says whether text ends in a sign that shells and REPLs end their prompts in.
 func endsInSign(text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(text)
-	isTag := last == '>' && strings.Contains(text, "<") && !strings.ContainsAny(text, "@~")
-	return strings.ContainsRune("$#%>❯»›λ➜→▶❱⟩", last) && !isTag
+	return strings.ContainsRune("$#%>❯»›λ➜→▶❱⟩", last)
 }
 
-// startsWithArrow is true of the themes that put their sign before the directory.
-func startsWithArrow(text string) bool {
-	return strings.HasPrefix(text, "➜ ") || strings.HasPrefix(text, "λ ")
+// isThemed is true of shell prompts with no sign at their end: an arrow before the directory, a powerline, a directory in brackets.
+func isThemed(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	before, bracketed := cutBrackets(text)
+	namesDirectory := before == "" && (strings.Contains(bracketed, "~") || strings.HasPrefix(bracketed, "/"))
+	return strings.HasPrefix(text, "➜ ") || strings.HasPrefix(text, "λ ") || unicode.Is(unicode.Co, last) || namesDirectory
 }
 
 // isShellLike says whether a prompt is one that only shells have. Chat programs have "> " too.
 func isShellLike(text string) bool {
 	last, _ := utf8.DecodeLastRuneInString(text)
 	namesPlace := strings.ContainsAny(text, "@~/")
-	return strings.ContainsRune("$#%", last) || endsInSign(text) && namesPlace || startsWithArrow(text)
+	return strings.ContainsRune("$#%", last) || endsInSign(text) && namesPlace || text != "" && isThemed(text)
 }
 
 // showsProgress is true of dots, bars and percentages.
 func showsProgress(text string) bool {
-	for _, ending := range []string{"..", "…", "##", "==>", "-->"} {
+	for _, ending := range []string{"..", "…", "##", "==>", "-->", " ->"} {
 		if strings.HasSuffix(text, ending) {
 			return true
 		}
@@ -85,20 +89,40 @@ func showsProgress(text string) bool {
 	return isPercent && before != number && !endsName
 }
 
-// namesWork is true of a label such as "Downloading index:".
+// namesWork is true of a label that may be one such as "Downloading index:".
 func namesWork(lower string) bool {
-	word, _, _ := strings.Cut(strings.TrimLeft(lower, "*-> "), " ")
-	word = strings.TrimSuffix(word, ":")
-	isNoun := slices.Contains([]string{"string", "setting", "encoding", "rating"}, word)
-	return strings.HasSuffix(word, "ing") && !isNoun || slices.Contains([]string{"progress", "status", "result", "elapsed"}, word)
+	word := firstWord(lower)
+	return strings.HasSuffix(word, "ing") || slices.Contains([]string{"progress", "status", "result", "elapsed"}, word)
+}
+
+// startsWithWork is true of one that surely is.
+func startsWithWork(lower string) bool {
+	return startsWithWord(lower, "building", "checking", "compiling", "connecting", "copying", "creating", "downloading", "fetching",
+		"generating", "installing", "loading", "processing", "reading", "resolving", "running", "testing", "updating", "uploading", "waiting", "writing")
+}
+
+// asksForField is true of a label that tells the reader to type, or that names what forms ask for.
+func asksForField(lower string) bool {
+	words := strings.FieldsFunc(lower, func(r rune) bool { return !unicode.IsLetter(r) })
+	isSecret := func(word string) bool { return slices.Contains([]string{"password", "passphrase", "passcode"}, word) }
+	if len(words) == 0 {
+		return false
+	}
+	fields := []string{
+		"address", "answer", "choice", "code", "command", "directory", "email", "filename", "host", "hostname", "input", "login",
+		"name", "number", "option", "path", "pin", "port", "selection", "token", "url", "user", "username",
+	}
+	return slices.ContainsFunc(words, isSecret) || slices.Contains(fields, words[len(words)-1]) ||
+		startsWithWord(lower, "enter", "type", "choose", "select", "pick", "confirm")
 }
 
 func offersYesOrNo(text string) bool {
-	const near = 40 // to the end of the line
+	const near = 60 // to the end of the line
 	ending := strings.ToLower(text[max(len(text)-near, 0):])
 	last, _ := utf8.DecodeLastRuneInString(ending)
 	offers := func(choice string) bool { return strings.Contains(ending, choice) }
-	return slices.ContainsFunc([]string{"y/n", "yes/no", "y or n", "[y,n", "[yn", "[ny"}, offers) && strings.ContainsRune("])?:>", last)
+	return slices.ContainsFunc([]string{"y/n", "yes/no", "y or n", "[y,n", "[yn", "[ny"}, offers) && strings.ContainsRune("])?:>", last) ||
+		offers("(y)es") || offers("[y]es")
 }
 
 // cutBrackets parts text from a group in brackets at its end.
@@ -117,14 +141,24 @@ func isName(text string) bool {
 }
 
 func startsWithWord(lower string, words ...string) bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(lower, "please "), " ")
-	return slices.Contains(words, first)
+	return slices.Contains(words, firstWord(lower))
 }
 
-// hasPointer says whether a row begins as the chosen entry of a menu does, or as the question above one.
+func firstWord(lower string) string {
+	word, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(lower, "*-> "), "please "), " ")
+	return strings.TrimSuffix(word, ":")
+}
+
+// hasPointer says whether a row begins as the chosen entry of a menu does.
 func hasPointer(row string) bool {
-	row = strings.TrimLeft(row, " │┃|")
-	return slices.ContainsFunc([]string{"❯", "›", "▸", "▶ ", "» ", "◆ ", "◉ ", "? "}, func(pointer string) bool { return strings.HasPrefix(row, pointer) })
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(row, " │┃|"))
+	return strings.ContainsRune("❯›▸▶»>●◉", first)
+}
+
+// isQuestionRow says whether a row is worded as the question above a menu.
+func isQuestionRow(row string) bool {
+	row = strings.Trim(row, " │┃|")
+	return strings.HasPrefix(row, "? ") || strings.HasPrefix(row, "◆ ") || strings.HasSuffix(row, "?") || cueOf(row) == questionCue
 }
 
 // shape is a prompt without what changes from one to the next: counters, clocks and the blanks that align them.

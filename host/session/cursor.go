@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"strings"
 
 	"localterm/host/vt"
@@ -21,12 +20,32 @@ func (m *Model) beforeCursor() string {
 	return panes[len(panes)-1]
 }
 
-// justAfterCursor is the next few characters. A prompt on the right is farther off.
-func (m *Model) justAfterCursor() string {
-	const characters = 3
+// afterCursor is the rest of the cursor's row, unless it is as far off as a prompt on the right.
+func (m *Model) afterCursor() string {
+	const farOff = 16
 	rest, _ := m.Screen.AfterCursor()
-	runes := []rune(rest)
-	return strings.TrimSpace(string(runes[:min(len(runes), characters)]))
+	rest, _, _ = strings.Cut(rest, paneBorder)
+	if strings.HasPrefix(rest, strings.Repeat(" ", farOff)) {
+		return ""
+	}
+	return strings.TrimSpace(rest)
+}
+
+// lineText is a line of the primary screen, or "" if it has left that.
+func (m *Model) lineText(number int64) (shown string) {
+	m.Screen.Primary(func(line int64, row []byte, _ bool) {
+		if line == number {
+			shown += string(row)
+		}
+	})
+	return shown
+}
+
+// wantsKeys says whether a program has set the modes that only readers of the keyboard need.
+// A multiplexer sets some of them for itself.
+func (m *Model) wantsKeys() bool {
+	modes := m.Screen.Modes()
+	return modes.MouseTracking != 0 || !modes.AltScreen && (modes.AppCursor || modes.AppKeypad || modes.BracketedPaste)
 }
 
 // belowCursor is the text in the rows below the cursor's, without a multiplexer's status line.
@@ -59,7 +78,7 @@ func (m *Model) drewBelowCursor() bool {
 	return below != "" && !wasThere
 }
 
-// showsMenu says whether the last lines are a list of choices, one of which has a pointer.
+// showsMenu says whether the last lines are a list of choices, one of which has a pointer. Progress displays have pointers too, but ask nothing.
 func (m *Model) showsMenu() bool {
 	const menuRows = 24
 	_, cursorRow := m.Screen.Cursor()
@@ -69,7 +88,12 @@ func (m *Model) showsMenu() bool {
 		first = max(first, cursorRow-int(m.Screen.CursorLine()-m.last.line)+1)
 	}
 	rows := m.Screen.Screen()
-	return slices.ContainsFunc(rows[min(first, len(rows)):], func(row vt.Row) bool { return hasPointer(row.Text()) })
+	pointed, asked := false, m.wantsKeys()
+	for _, row := range rows[min(first, len(rows)):] {
+		pointed = pointed || hasPointer(row.Text())
+		asked = asked || isQuestionRow(row.Text())
+	}
+	return pointed && asked
 }
 
 // showsPager says whether the cursor follows highlighted text, as on the last line of less and more.

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"localterm/host/ready"
 	"localterm/host/typing"
 )
 
@@ -21,12 +22,13 @@ const (
 // draft follows the keys since the last line was entered. What they have left on the input line is
 // read from the screen where that can be done, since a line editor can do anything with a key.
 type draft struct {
-	touched  bool
-	byPerson bool
-	lastKey  time.Time
-	line     int64 // where the cursor stood at that key
+	touched   bool
+	byPerson  bool
+	lastKey   time.Time
+	line      int64 // where the cursor stood at that key
+	altScreen bool  // and on which screen
 
-	// Where the first key went: to a prompt, with this text before and after the cursor, or ahead of one.
+	// Where the first key went: to a prompt or ahead of one, with this text before and after the cursor.
 	prompt Prompt
 	start  position
 	after  string
@@ -78,15 +80,18 @@ func (d *draft) add(keys []byte, lineMode bool) (ended ending) {
 }
 
 const (
-	ctrlC, ctrlD, ctrlU, ctrlZ, ctrlBackslash = 0x03, 0x04, 0x15, 0x1a, 0x1c
-	escape, del                               = 0x1b, 0x7f
+	ctrlC, ctrlD, ctrlU, ctrlW, ctrlZ, ctrlBackslash = 0x03, 0x04, 0x15, 0x17, 0x1a, 0x1c
+	escape, del                                      = 0x1b, 0x7f
 )
 
 func (d *draft) isInterrupt(key byte, lineMode bool) bool {
-	if key == ctrlD { // in a line editor it deletes a character, if there is one
-		return lineMode || len(d.text) == 0 && !d.edited
+	switch key {
+	case ctrlD: // it ends no line that has text
+		return len(d.text) == 0 && !d.edited
+	case ctrlZ, ctrlBackslash: // a shell's line editor ignores these
+		return lineMode || !d.prompt.LooksLikeShell()
 	}
-	return key == ctrlC || key == ctrlZ || key == ctrlBackslash
+	return key == ctrlC
 }
 
 func (d *draft) addText(text []byte) {
@@ -102,6 +107,10 @@ func (d *draft) edit(key []byte) {
 		d.text = d.text[:len(d.text)-size]
 	case ctrlU:
 		d.text = nil
+	case ctrlW:
+		words := bytes.TrimRight(d.text, " ")
+		d.text = words[:bytes.LastIndexByte(words, ' ')+1]
+		d.edited = d.edited || !d.ahead // a line editor has its own idea of a word
 	default:
 		d.edited = true
 		d.escaped = d.escaped || key[0] == escape && !isKeySequence(key)
@@ -142,6 +151,8 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	found := Draft{ByPerson: d.byPerson, Idle: now.Sub(d.lastKey), Refused: m.last.rejected}
 	switch {
 	case !d.touched || m.isFullScreen(): // where keys are commands
+	case d.altScreen && !m.Screen.Modes().AltScreen:
+		*d = draft{} // they have ended a full-screen program
 	case d.ahead:
 		found.Standing = m.typedAheadStands(prompt, waits)
 		if waits && !found.Standing && prompt.Kind != Bare {
@@ -151,8 +162,10 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 		found.Standing = m.commandStands(prompt, found.Idle)
 		found.Escaped = d.escaped && m.editsLines(prompt)
 	default:
-		found.Standing = len(d.text) > 0 && m.Screen.CursorLine() == d.line && (!d.textShown || !m.showsBarePrompt(d.prompt))
-		if waits && !found.Standing && m.leftInputLine() {
+		nextPrompt := waits && prompt.Kind.TakesCommand() && prompt.Text != d.prompt.Text
+		onItsLine := m.Screen.CursorLine() == d.line && !nextPrompt
+		found.Standing = len(d.text) > 0 && onItsLine && (!d.textShown || !m.showsBarePrompt(d.prompt))
+		if waits && !onItsLine {
 			*d = draft{} // the question has taken them
 		}
 	}
@@ -185,14 +198,15 @@ func (m *Model) showsBarePrompt(prompt Prompt) bool {
 	shown := shape(m.beforeCursor())
 	asBefore := shown == shape(d.start.before) && m.Screen.CursorLine() == d.start.line
 	redrawn := shown != "" && shown == shape(prompt.shown)
-	after := m.justAfterCursor()
-	return (asBefore || redrawn) && (after == "" || after == d.after)
+	after := m.afterCursor()
+	return (asBefore || redrawn) && (after == "" || shape(after) == shape(d.after))
 }
 
 // typedAheadStands says whether keys that came before any prompt are still to be read, or stand on the line now.
 func (m *Model) typedAheadStands(prompt Prompt, waits bool) bool {
 	d := &m.draft
 	shown := m.beforeCursor()
+	line, _ := m.facts.Reader()
 	switch {
 	case len(d.text) == 0 && !d.edited:
 		return false
@@ -200,12 +214,13 @@ func (m *Model) typedAheadStands(prompt Prompt, waits bool) bool {
 		return true // the kernel holds them, whatever the screen shows
 	case waits && m.editsLines(prompt): // it has read what was left, and shows that after its prompt
 		isBare := strings.HasSuffix(shown, prompt.shown) && (prompt.Marked || prompt.known != nil || prompt.cue != noCue)
-		return !isBare
-	case len(d.text) == 0:
+		return !isBare || m.afterCursor() != "" && d.edited
+	case len(d.text) == 0, m.facts.State == ready.Prompt && line.Canonical: // they were read while it was not in line mode
 		return false
-	case m.Screen.CursorLine() == d.line:
+	case !waits && m.Screen.CursorLine() == d.line:
 		return true
+	case strings.HasPrefix(m.lineText(d.start.line), d.start.before+string(bytes.TrimRight(d.text, " "))):
+		return true // behind a relay, the echo is all that tells of a line in the far kernel
 	}
-	// Behind a relay, the echo is all that tells of a line in the far kernel.
 	return len(d.text) > maxCommandKeys && strings.Contains(m.Screen.ScreenText(), string(bytes.TrimSpace(d.text)))
 }

@@ -22,6 +22,10 @@ const (
 	GuessQuiet = time.Second
 	// startQuiet replaces it for a program that has shown nothing yet, and may only be slow to start.
 	startQuiet = 3 * time.Second
+	// labelQuiet replaces it after a label, where a prompt is due.
+	labelQuiet = 4 * time.Second
+	// loginQuiet replaces it for a relay that nobody has typed to, since a shell may yet come after the greeting.
+	loginQuiet = 5 * time.Second
 )
 
 // judge is the evidence that counts now.
@@ -70,9 +74,8 @@ func (m *Model) weigh(prompt Prompt) (Evidence, time.Duration) {
 
 // weighScreen is for full screens and menus, which have no prompt to come back.
 func (m *Model) weighScreen() (Evidence, time.Duration) {
-	modes := m.Screen.Modes()
 	// So stands a program that has yet to draw, or a multiplexer whose shell is at work.
-	atEndOfOutput := modes.CursorVisible && m.beforeCursor() == "" && m.belowCursor() == ""
+	atEndOfOutput := m.endsOutput() && m.beforeCursor() == ""
 	_, row := m.Screen.Cursor()
 	switch {
 	case atEndOfOutput && row == 0, m.Screen.ScreenText() == "":
@@ -99,7 +102,7 @@ func (m *Model) weighModes(prompt Prompt) (Evidence, time.Duration) {
 	// From here on, a line editor has begun a line.
 	case prompt.known != nil && m.last.pasteOff:
 		return Mode, knownSettle
-	case isNew && prompt.cue != noCue:
+	case isNew && prompt.cue > labelCue:
 		return Mode, likelySettle
 	case isNew && !showsProgress(prompt.Text):
 		return Mode, screenSettle
@@ -109,6 +112,9 @@ func (m *Model) weighModes(prompt Prompt) (Evidence, time.Duration) {
 
 // weighText goes by the text at the cursor.
 func (m *Model) weighText(prompt Prompt) (Evidence, time.Duration) {
+	if m.isBlankContinuation(prompt) {
+		return NewPrompt, newSettle
+	}
 	if prompt.Text == "" || !m.leftInputLine() || m.imitatesMarkedPrompt(prompt) {
 		return NoEvidence, 0
 	}
@@ -118,7 +124,7 @@ func (m *Model) weighText(prompt Prompt) (Evidence, time.Duration) {
 	// A line editor that draws its lines again passes over their prompts.
 	wentUp := !altScreen && !m.last.altScreen && m.Screen.CursorLine() < m.last.line
 	switch {
-	case wentUp && (isKnown || prompt.cue != noCue):
+	case wentUp && (isKnown || prompt.cue > labelCue):
 		return NewPrompt, weakSettle
 	case isKnown && (prompt.Output != "" || prompt.known == nil):
 		return KnownPrompt, likelySettle
@@ -160,18 +166,28 @@ func (m *Model) guess(prompt Prompt) (Evidence, time.Duration) {
 		return Settled, GuessQuiet // it has answered in place
 	case onInputLine && last.interrupt && last.prompt.Kind.TakesCommand() && !line.Canonical:
 		return KnownPrompt, weakSettle // some line editors stay where they are at Ctrl-C
-	case last.glimpsed, last.pasteOn != nil && !modes.AltScreen && !showsProgress(prompt.Text):
+	case last.glimpsed || m.promptIsAtPasteMode():
 		return Silence, GuessQuiet // output has come after the prompt
-	case modes.AltScreen && !modes.CursorVisible && last.changed:
-		return Settled, GuessQuiet // a full screen within a multiplexer
+	case modes.AltScreen && !modes.CursorVisible && prompt.Text == "" && prompt.shown != "":
+		return Settled, GuessQuiet // a full screen within a multiplexer has parked its cursor
 	case prompt.Text == "" && m.askedOnLineAbove():
 		return Silence, GuessQuiet
+	case m.promptIsDue() && prompt.cue == labelCue:
+		return Silence, labelQuiet
 	case m.promptIsDue():
 		return NoEvidence, 0
+	case m.inputs.All == 0 && !line.Canonical && !line.Signals && prompt.Text == "":
+		return Silence, loginQuiet
 	case !m.activity.hasOutput && m.inputs.All == 0 && m.facts.State == ready.Unknown:
 		return Silence, startQuiet
 	}
 	return Silence, GuessQuiet
+}
+
+// promptIsAtPasteMode says whether the last prompt has been drawn again where a line editor has begun a line.
+func (m *Model) promptIsAtPasteMode() bool {
+	start, answered := m.last.pasteOn, m.last.prompt
+	return start != nil && start.line > m.last.line && answered.Text != "" && strings.HasPrefix(m.lineText(start.line), start.before+answered.Text)
 }
 
 // askedOnLineAbove says whether the output ends in a yes-or-no question and a newline.

@@ -2,6 +2,8 @@ package session
 
 import (
 	"time"
+
+	"localterm/host/ready"
 )
 
 // Typist is who presses keys.
@@ -36,6 +38,7 @@ type submission struct {
 	rejected      bool      // it has refused the line, and keeps it
 	pasteOff      bool      // bracketed paste has been turned off
 	pasteOn       *position // and where it was turned on, if it still is
+	erased        *position // where the screen was last erased from
 	glimpsed      bool      // a write has ended in a known prompt, though more may have followed
 }
 
@@ -59,7 +62,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 	}
 	m.agent.recordInput(keys, now)
 	if !m.draft.touched {
-		m.beginDraft()
+		m.beginDraft(from, now)
 	}
 	before := m.draft
 	line, _ := m.facts.Reader()
@@ -77,6 +80,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 	m.draft.byPerson = m.draft.touched && (m.draft.byPerson || from == Person)
 	m.draft.line = m.Screen.CursorLine()
 	m.draft.lastKey = now
+	m.draft.altScreen = m.Screen.Modes().AltScreen
 	m.activity.touch(now)
 }
 
@@ -84,17 +88,20 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 func (m *Model) Written(now time.Time) { m.activity.touch(now) }
 
 // beginDraft notes what the first key of a line is typed at. A prompt need not have settled for that.
-func (m *Model) beginDraft() {
+func (m *Model) beginDraft(from Typist, now time.Time) {
 	prompt := m.readPrompt()
 	evidence, _ := m.weigh(prompt)
-	m.draft = draft{lineMode: true}
-	if evidence <= Silence {
+	start := position{line: m.Screen.CursorLine(), before: m.beforeCursor()}
+	m.draft = draft{lineMode: true, start: start, after: m.afterCursor()}
+	hasStood := now.Sub(m.activity.lastMove) >= screenSettle && m.facts.State != ready.Busy && m.leftInputLine()
+	switch {
+	case evidence <= Settled && from == Caller && hasStood && prompt.Text != "":
+		m.draft.prompt = m.presume(prompt)
+	case evidence <= Silence:
 		m.draft.ahead = true
-		return
+	default:
+		m.draft.prompt = m.accept(prompt, evidence)
 	}
-	m.draft.prompt = m.accept(prompt, evidence)
-	m.draft.start = position{line: m.Screen.CursorLine(), before: m.beforeCursor()}
-	m.draft.after = m.justAfterCursor()
 }
 
 // submit gives the program the turn.

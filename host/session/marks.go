@@ -150,7 +150,7 @@ func (m *Model) handlePasteMode(on bool) {
 	switch {
 	case on:
 		last.pasteOn = &position{line: m.Screen.CursorLine(), before: m.Screen.BeforeCursor()}
-	case !last.pasteOff && last.pasteOn == nil && last.prompt.known != nil && !m.Screen.Modes().AltScreen:
+	case !last.pasteOff && last.pasteOn == nil && last.prompt.known != nil:
 		last.prompt.known.togglesPaste = true
 	}
 	if !on {
@@ -159,3 +159,5 @@ func (m *Model) handlePasteMode(on bool) {
 	}
 	notify(m, func(w *Watcher) func(bool) { return w.PasteMode }, on)
 }
+
+func (m *Model) handleErase() { m.last.erased = &position{line: m.Screen.CursorLine()} }

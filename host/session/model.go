@@ -62,6 +62,7 @@ func New(screen *vt.Terminal, config Config, now time.Time) *Model {
 	m.last = submission{line: screen.CursorLine() - 1, group: config.Child}
 	screen.OnOSC = m.handleOSC
 	screen.OnPaste = m.handlePasteMode
+	screen.OnEraseBelow = m.handleErase
 	return m
 }
 
@@ -74,6 +75,7 @@ func (m *Model) Inputs() Inputs { return m.inputs }
 // Output takes the next piece of what the program has written.
 func (m *Model) Output(piece []byte, now time.Time) {
 	m.stale = true
+	notify(m, func(w *Watcher) func([]byte) { return w.Output }, piece)
 	m.feed(piece)
 	if !m.Screen.Modes().AltScreen {
 		m.hostsShell = false
@@ -137,7 +139,7 @@ func (m *Model) Observe(look Look, now time.Time) State {
 	}
 	state.Ready = m.readiness(state, typing)
 	state.Draft = m.readDraft(prompt, state.Waits(), now)
-	state.Reader = m.describeReader(prompt)
+	state.Reader = m.describeReader(prompt, now)
 	return state
 }
 

@@ -55,7 +55,8 @@ func (l *link) after(pause time.Duration) session.State {
 func TestWorkIsNotTakenForAPrompt(t *testing.T) {
 	for _, output := range []string{
 		"", "done\n", "Fetching...", "Fetching: ", "Downloading index: ", "checking for gcc... ", " 45% ", "[=====>", "#### ", "[3/7] ",
-		"(2/5) ", "<html>", "# a comment\n", "> pkg@1.0 build\n", "10%\r", "Really?\n", "\x1b[?25l⠋ Installing", "[INFO] ",
+		"(2/5) ", "<html>", "# a comment\n", "> pkg@1.0 build\n", "10%\r", "Really?\n", "\x1b[?25l⠋ Installing", "[INFO] ", "[#  ] 10% -> ",
+		"\x1b7\x1b[24HProgress: [ 10%]\x1b8Unpacking x ...", "a: wait\nb: wait\n\x1b[2Aa: run ", "\x1b[?25l▶ build\n", pasteOn,
 	} {
 		if state := newLink(t, "me@box:~$ ").enters("make").shows(output).after(time.Hour); state.Waits() {
 			t.Errorf("%q ends the turn, on %v", output, state.Evidence)
@@ -79,6 +80,10 @@ func TestPromptsAndQuestions(t *testing.T) {
 		{"web01% ", "web01%", session.Command, 100},
 		{"➜  src git:(main) ✗ ", "➜  src git:(main) ✗", session.Command, 100},
 		{pasteOn + "src ⚡ ", "src ⚡", session.Command, 150},
+		{"  DB<1> ", "  DB<1>", session.Command, 100},
+		{"[~/src] ", "[~/src]", session.Command, 100},
+		{"Billing address: ", "Billing address:", session.Question, 100},
+		{"Overwrite (y)es, (n)o, (a)ll ", "Overwrite (y)es, (n)o, (a)ll", session.Question, 100},
 		{"Go on? [y/N] ", "Go on? [y/N]", session.Question, 100},
 		{"[sudo] password for me: ", "[sudo] password for me:", session.Question, 100},
 		{"Press any key to continue...", "Press any key to continue...", session.Question, 100},
@@ -146,6 +151,13 @@ func TestWhatAPersonHasLeftOnTheLine(t *testing.T) {
 		"a cleared screen":        {false, []string{"\f", "\x1b[H\x1b[2J$ "}, false},
 		"typed ahead":             {true, []string{"rm x", "rm x", "", pasteOn + "$ rm x"}, true},
 		"typed ahead, no editor":  {true, []string{"rm x", "rm x", "", "$ "}, true},
+		"a word, and Ctrl-Z":      {false, []string{"rm", "rm", "\x1a", ""}, true},
+		"indented, and Home":      {false, []string{"   rm", "   rm", "\x01", "\b\b\b\b\b"}, true},
+		"typed ahead, and Home":   {true, []string{"rm x", "rm x", "", "\n" + pasteOn + "$ rm x", "\x01", "\b\b\b\b"}, true},
+		"typed ahead, two keys":   {true, []string{"rm", "rm", "", "x\n$ "}, true},
+		"typed ahead and erased":  {true, []string{"rm", "rm", "\x17", "\b\b\x1b[K", "", "$ "}, false},
+		"read by a pager":         {true, []string{"", "\x1b[?1049htext\n:", "q", "\x1b[?1049l$ "}, false},
+		"read by a question":      {true, []string{"", "Go? ", "y", "y" + pasteOn + "$ "}, false},
 		"read by the command":     {true, []string{"q", "", "", pasteOn + "$ "}, false},
 	} {
 		l := newLink(t, pasteOn+"$ ")
@@ -157,6 +169,39 @@ func TestWhatAPersonHasLeftOnTheLine(t *testing.T) {
 		}
 		if got := l.after(5 * time.Second).Draft; got.HalfTyped() != c.standing {
 			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestALabelIsOnlyALateGuess(t *testing.T) {
+	l := newLink(t, "$ ").enters("make").shows("Tests passed: ")
+	if state := l.after(3 * time.Second); state.Waits() {
+		t.Errorf("at first it gives %v", state.Evidence)
+	}
+	if state := l.after(2 * time.Second); state.Evidence != session.Silence {
+		t.Errorf("later it gives %v", state.Evidence)
+	}
+}
+
+func TestAPromptOfAnyLookIsLearntByBeingTypedAt(t *testing.T) {
+	for _, start := range []string{"*", "\x1b[?1049h\x1b[Hsrc ⚡ "} {
+		prompt := start[strings.LastIndexByte(start, 'H')+1:]
+		l := newLink(t, "$ ").enters("start").shows(start)
+		l.after(time.Second)
+		if state := l.enters("work").after(time.Hour); state.Waits() {
+			t.Errorf("silence after %q gives %v", prompt, state.Evidence)
+		}
+		if state := l.shows(prompt).after(20 * time.Millisecond); !state.AtPrompt() {
+			t.Errorf("%q is not known again", prompt)
+		}
+	}
+}
+
+func TestWhereAPromptOfTwoLinesBegins(t *testing.T) {
+	for shell, drawn := range map[string]string{"bash": pasteOn + "~/src\n❯ ", "zsh": "\r\x1b[J~/src\n❯ " + pasteOn} {
+		state := newLink(t, "$ ").enters("echo a").shows("a\n" + drawn).after(time.Second)
+		if state.Prompt.FirstLine != 2 {
+			t.Errorf("%s: %+v", shell, state.Prompt)
 		}
 	}
 }

@@ -30,6 +30,7 @@ func (m *Model) readPrompt() Prompt {
 		return m.open.Prompt
 	}
 	prompt := m.splitLine(m.withoutTypedAhead(m.beforeCursor()))
+	prompt.ByPerson = m.last.byPerson
 	prompt.Kind = m.classify(prompt)
 	if m.open.holds() && prompt.Kind != m.open.Kind && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
 		prompt = m.open.Prompt
@@ -111,11 +112,18 @@ func (m *Model) splitAtPasteMode(whole Prompt) (prompt Prompt, found bool) {
 	}
 	linesAbove := m.Screen.CursorLine() - start.line
 	rest, follows := strings.CutPrefix(whole.shown, start.before)
+	isShellPrompt := whole.cue == commandCue && (isShellLike(whole.Text) || !strings.HasSuffix(whole.Text, ">"))
 	switch {
 	case linesAbove == 0 && follows && cueOf(rest) == commandCue && !endsInBlank(start.before):
 		prompt = m.newPrompt(rest)
-	case linesAbove > 0 && linesAbove < maxPromptLines && whole.cue == commandCue && isShellLike(whole.Text) && start.before == "":
+	case linesAbove > 0 && linesAbove < maxPromptLines && isShellPrompt:
 		prompt = whole
+	case linesAbove == 0 && start.before == whole.shown && isShellPrompt && m.last.erased != nil:
+		// zsh turns it on after its prompt, and erases the screen from where that begins.
+		start, prompt = m.last.erased, whole
+		if above := m.Screen.CursorLine() - start.line; above < 0 || above >= maxPromptLines {
+			return whole, false
+		}
 	default:
 		return whole, false
 	}
@@ -138,7 +146,7 @@ func (m *Model) classify(prompt Prompt) Kind {
 		return Continuation
 	case outsideItsPrompt && !m.looksLikeLostHooks(prompt):
 		return questionOrBare(prompt) // its own prompt would be marked
-	case continues:
+	case continues, m.isBlankContinuation(prompt):
 		return Continuation
 	case dialect.IsContinuation(prompt.Text) && !knownAsCommand && m.last.prompt.Kind.TakesCommand() && m.last.group == m.facts.Job.Group:
 		return Continuation
@@ -176,14 +184,41 @@ func (m *Model) usesWholeScreen(prompt Prompt) bool {
 	isCommandPrompt := prompt.known != nil && prompt.known.kind.TakesCommand()
 	switch {
 	case m.isFullScreen():
-		holdsShell := modes.CursorVisible && prompt.cue == commandCue && m.belowCursor() == ""
-		return !holdsShell
+		return !m.endsOutput() || prompt.cue != commandCue && !isCommandPrompt
 	case line.Canonical || inLineEditor || m.open.holds():
 		return false
 	case m.drewBelowCursor():
-		return modes.AltScreen || prompt.Text != "" && !isCommandPrompt || !modes.CursorVisible && m.showsMenu()
+		// Progress displays draw there too, so something must show that this one wants keys.
+		wantsKeys := prompt.cue != noCue || m.wantsKeys() || m.showsMenu() || m.last.prompt.Kind == Screen
+		return modes.AltScreen || wantsKeys && !isCommandPrompt
 	}
-	return m.showsPager() || !modes.CursorVisible && !isCommandPrompt && m.showsMenu()
+	hidesCursor := !modes.CursorVisible && !isCommandPrompt
+	return m.showsPager() || hidesCursor && (m.showsMenu() || modes.MouseTracking != 0)
+}
+
+// endsOutput says whether the cursor shows at the end of all that is drawn, as in a shell.
+func (m *Model) endsOutput() bool { return m.Screen.Modes().CursorVisible && m.belowCursor() == "" }
+
+// isBlankContinuation is true of a prompt of blanks that is as wide as the one above it, as OCaml has.
+func (m *Model) isBlankContinuation(prompt Prompt) bool {
+	answered := m.last.prompt
+	return prompt.Text == "" && prompt.shown != "" && len(prompt.shown) == len(answered.shown) &&
+		answered.Kind.TakesCommand() && m.Screen.CursorLine() == m.last.line+1
+}
+
+// presume takes whatever stands at the cursor for a prompt, as a caller has begun to type at it. From here on it is expected back.
+func (m *Model) presume(prompt Prompt) Prompt {
+	_, row := m.Screen.Cursor()
+	_, rows := m.Screen.Size()
+	// The last rows of a full screen are its command line.
+	inMultiplexer := m.isFullScreen() && m.endsOutput() && row < rows-2 && endsInBlank(prompt.shown)
+	if inMultiplexer {
+		prompt.Kind = Command
+	}
+	if prompt.Text == "" || prompt.Kind == Screen || showsProgress(prompt.Text) {
+		return prompt
+	}
+	return m.accept(prompt, NewPrompt)
 }
 
 // editorKeepsLine says whether a line editor has taken Enter without handing its line over, as fish and IPython do in a block.

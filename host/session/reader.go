@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"localterm/host/program"
 	"localterm/host/ready"
@@ -20,7 +21,7 @@ func (m *Model) foregroundShell() (dialect shell.Kind, own bool) {
 	return shell.Interactive(job.Args), false
 }
 
-func (m *Model) describeReader(prompt Prompt) Reader {
+func (m *Model) describeReader(prompt Prompt, now time.Time) Reader {
 	line, job := m.facts.Reader()
 	reader := Reader{
 		Program:    program.ByCommand(job.Args),
@@ -36,9 +37,11 @@ func (m *Model) describeReader(prompt Prompt) Reader {
 	if byPrompt, _ := program.ByPrompt(prompt.Text); byPrompt.Name != "" && reader.Shell == shell.None {
 		reader.Program = byPrompt
 	}
+	hasStarted := now.Sub(m.activity.started) >= loginQuiet
 	takesKeys := m.facts.State == ready.Listening || m.facts.State == ready.Unknown && !line.Canonical
 	isInteractive := reader.Shell != shell.None || reader.Program.Name != "" || m.prompts.shownBy(m.facts.Job.Group)
-	reader.Promptless = takesKeys && (!isInteractive || reader.FullScreen) && !reader.Starting
+	reader.Promptless = takesKeys && (!isInteractive || reader.FullScreen) && !reader.Starting && (m.inputs.All > 0 || reader.FullScreen || hasStarted)
+	reader.ShowsUnknownPrompt = prompt.Text != "" && m.leftInputLine() && !showsProgress(prompt.Text) && !startsWithWork(strings.ToLower(prompt.Text))
 	return reader
 }
 
@@ -76,6 +79,6 @@ func (m *Model) takesLines(prompt Prompt, reader Reader) bool {
 	}
 	// Behind a relay, the look of the prompt is all there is.
 	repl, _ := program.ByPrompt(prompt.Text)
-	isThemed := prompt.known != nil && prompt.known.togglesPaste && !strings.HasSuffix(prompt.Text, ">") // as chats' prompts do
-	return repl.Name != "" || isShellLike(prompt.Text) || isThemed
+	togglesPaste := prompt.known != nil && prompt.known.togglesPaste && !strings.HasSuffix(prompt.Text, ">") // as chats' prompts do
+	return repl.Name != "" || isShellLike(prompt.Text) || togglesPaste
 }

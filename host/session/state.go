@@ -32,6 +32,12 @@ func (s State) Waits() bool { return s.Evidence != NoEvidence }
 // AtPrompt says whether it is the keyboard's turn by more than a guess.
 func (s State) AtPrompt() bool { return s.Evidence >= NewPrompt }
 
+// SurelyWaits is true of a prompt that no label could be mistaken for, and of a full screen that takes keys.
+func (s State) SurelyWaits() bool {
+	takesKeys := s.Evidence == Settled && s.Reader.FullScreen && !s.Facts.Line.Canonical
+	return s.Evidence >= KnownPrompt || s.AtPrompt() && s.Prompt.cue >= questionCue || takesKeys
+}
+
 // Evidence is what shows that a program waits for input. The later ones are the stronger.
 type Evidence int
 
@@ -65,6 +71,8 @@ type Prompt struct {
 	Displaced bool
 	// Marked is true if a shell has said where it begins and ends.
 	Marked bool
+	// ByPerson is true if a person has entered the line that led to it.
+	ByPerson bool
 	// YesOrNo is true of a question that offers those two answers.
 	YesOrNo bool
 
@@ -72,6 +80,12 @@ type Prompt struct {
 	known *knownPrompt
 	cue   cue
 }
+
+// Asks is true of a prompt that is worded as a question or a label.
+func (p Prompt) Asks() bool { return p.Kind == Question && (p.cue == questionCue || p.cue == labelCue) }
+
+// LooksLikeShell is true of a prompt for a command that only shells have.
+func (p Prompt) LooksLikeShell() bool { return p.Kind == Command && (p.Marked || isShellLike(p.Text)) }
 
 // Kind is what a prompt asks for.
 type Kind int
@@ -124,6 +138,8 @@ type Reader struct {
 	Password bool
 	// Promptless is true of a job that takes keys and has never shown a prompt, such as a server with shortcuts.
 	Promptless bool
+	// ShowsUnknownPrompt is true if an unfinished line stands at the cursor that could be a prompt, though nothing says so.
+	ShowsUnknownPrompt bool
 }
 
 // AgentState is what a coding agent in the foreground says of itself.

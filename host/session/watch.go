@@ -10,6 +10,8 @@ import (
 // A Watcher hears of output while it is rendered, with the screen as it stands at that very byte.
 // All its functions are optional.
 type Watcher struct {
+	// Output gets the bytes as the program wrote them, before they are rendered.
+	Output func(piece []byte)
 	// Row gets each row that leaves the screen.
 	Row vt.RowFunc
 	// LineFeed is called before each line feed, until it returns false.

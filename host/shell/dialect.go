@@ -12,8 +12,9 @@ type Dialect struct {
 	// continuations is how the default prompts for the rest of a command end.
 	continuations []string
 	builtin       string // the prefix that gets past the user's aliases and functions
-	status        string // the last exit code
 
+	// IsPOSIX is set where the shell reads the language of sh.
+	IsPOSIX bool
 	// ReadLooksLikePrompt is set where `read` uses the shell's line editor, with a prompt like its own.
 	ReadLooksLikePrompt bool
 	// PrefersPaste is set where keys may be commands even on a fresh line, and a paste is text in every mode.
@@ -23,19 +24,19 @@ type Dialect struct {
 }
 
 var dialects = []Dialect{
-	{kind: Bash, commands: []string{"bash"}, continuations: []string{">"}, builtin: `\command `, status: `"$?"`},
+	{kind: Bash, commands: []string{"bash"}, continuations: []string{">"}, builtin: `\command `, IsPOSIX: true},
 	{
-		kind: Zsh, commands: []string{"zsh"}, builtin: `\builtin `, status: `"$?"`, PrefersPaste: true,
+		kind: Zsh, commands: []string{"zsh"}, builtin: `\builtin `, IsPOSIX: true, PrefersPaste: true,
 		continuations: []string{
 			">", "quote>", "dquote>", "bquote>", "heredoc>", "if>", "then>", "else>", "for>", "while>", "case>",
 			"function>", "pipe>", "cmdand>", "cmdor>", "cursh>", "subsh>", "cmdsubst>",
 		},
 	},
-	{kind: Fish, commands: []string{"fish"}, builtin: "builtin ", status: "$status", ReadLooksLikePrompt: true, ErrorsBeforeHandover: true},
-	{kind: Csh, commands: []string{"csh", "tcsh"}, continuations: []string{"?", "foreach?", "while?", "if?"}, status: "$status"},
+	{kind: Fish, commands: []string{"fish"}, builtin: "builtin ", ReadLooksLikePrompt: true, ErrorsBeforeHandover: true},
+	{kind: Csh, commands: []string{"csh", "tcsh"}, continuations: []string{"?", "foreach?", "while?", "if?"}},
 	{
 		kind: POSIX, commands: []string{"sh", "dash", "ash", "ksh", "mksh", "oksh", "yash", "posh", "osh"},
-		continuations: []string{">"}, builtin: `\command `, status: `"$?"`,
+		continuations: []string{">"}, builtin: `\command `, IsPOSIX: true,
 	},
 }
 

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// MarkCode is the OSC of an exec's marks, "start;NONCE" and "end;NONCE;STATUS", and of RejectedMark. The hooks know it too.
+// MarkCode is the OSC of an exec's marks, "feed;NONCE", "start;NONCE" and "end;NONCE;STATUS", and of RejectedMark. The hooks know it too.
 const MarkCode = 7770
 
 // RejectedMark says that the shell has refused a line, and keeps it at the prompt.
@@ -20,11 +20,13 @@ const scriptFile = "exec"
 // pagers keeps a command from waiting for somebody to page through its output.
 const pagers = "PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat GH_PAGER=cat AWS_PAGER=cat"
 
-// A Script has an interactive shell run a command between two marks. The command is never typed,
+// A Script has an interactive shell run a command between two marks. The command is never typed at the prompt,
 // since `!` would expand, a tab would complete, and line mode has a length cap.
 type Script struct {
-	Kind    Kind
-	Hooked  bool // the shell has the hooks
+	Kind   Kind
+	Hooked bool // the shell has the hooks
+	// Fed is set for a POSIX shell that may not see our files. It gets the script through the terminal.
+	Fed     bool
 	Dir     string
 	Command string
 	Nonce   string
@@ -39,6 +41,9 @@ func (s Script) Path() string { return filepath.Join(s.Dir, scriptFile) }
 
 // Line is what to type at the prompt.
 func (s Script) Line() string {
+	if s.Fed {
+		return s.feedLine()
+	}
 	path := s.Kind.Quote(s.Path())
 	if s.Hooked {
 		path = `"$__lt_exec"`
@@ -46,87 +51,158 @@ func (s Script) Line() string {
 	line := ` \. ` + path // past an alias
 	switch s.Kind {
 	case Fish: // in a sourced file, `exit` would leave only the file
-		line = " eval (string collect <" + path + ")"
+		line = ` eval "set -g __lt_status $status;" (string collect <` + path + ")"
 	case Csh:
-		line = " source " + path
+		return " source " + path + "; " + s.endMark("$status")
 	}
 	if !s.Hooked { // no hook reports a `return`, which skips the script's own mark
-		line += "; " + s.endMark()
+		line += "; __lt_end"
 	}
 	return line
 }
 
-// Write stores the script.
+// Write stores the script, unless it is fed.
 func (s Script) Write() error {
-	var before, run, after string
-	command, end := s.Kind.Quote(s.Command), s.endMark()
-	switch s.Kind {
-	case Csh:
-		run = "eval " + command
-	case Fish:
-		run = pagers + " eval " + command
-	default:
-		// Under `set -x`, only the command itself is traced.
-		before = `{ __lt_trace=; case $- in *x*) \set +x; __lt_trace='\set -x; ';; esac; } 2>/dev/null` + "\n"
-		run, end = pagers+" "+s.builtin()+`eval "$__lt_trace"`+command, "{ "+end+`; \unset __lt_trace; } 2>/dev/null`
-		if s.Forget {
-			before += `\unset HISTFILE` + "\n"
-		}
+	if s.Fed {
+		return nil
 	}
-	if dir := s.Kind.Quote(s.Cwd); s.Cwd != "" && s.Kind == Csh {
-		run = "cd " + dir + " && " + run
-	} else if s.Cwd != "" {
-		// What the user's hooks print at the first try is no output. The second says why the first has failed.
-		enter := fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s`, s.builtin(), dir)
-		before, run = before+enter+" || "+s.builtin()+"true\n", enter+" && "+run
+	s.Remove() // a shell may still be reading the last one
+	return os.WriteFile(s.Path(), []byte(s.text()), 0o600)
+}
+
+// Remove deletes the stored script.
+func (s Script) Remove() { os.Remove(s.Path()) }
+
+func (s Script) text() string {
+	switch s.Kind {
+	case Fish:
+		return s.fishText()
+	case Csh:
+		return s.cshText()
+	}
+	return s.posixText()
+}
+
+// posixText leaves $? as the command finds it, and afterwards as the command has left it.
+func (s Script) posixText() string {
+	// Under `set -x`, only the command itself is traced.
+	status := "__lt_status=$?; "
+	if s.Fed {
+		status = "" // the line that reads it has kept that
+	}
+	lines := []string{`{ ` + status + `__lt_trace=; case $- in *x*) \set +x; __lt_trace='\set -x; ';; esac; } 2>/dev/null`}
+	if s.Fed {
+		lines = append(lines, `__lt_builtin=command; case ${ZSH_VERSION-} in ?*) __lt_builtin=builtin;; esac`)
+	}
+	done := ""
+	if s.Hooked {
+		done = "__lt_done; "
+	}
+	// Under `set -e`, a script that returned a failure would end the shell.
+	lines = append(lines,
+		`__lt_return() { \return "$1"; }`,
+		`__lt_end() { \set -- "$?"; `+s.endMark(`"$1"`)+`; `+done+`case $- in *e*) \return 0;; esac; \return "$1"; }`,
+	)
+	if s.Forget {
+		lines = append(lines, `\unset HISTFILE`)
+	}
+	if !s.Hooked && (s.Kind == Bash || s.Fed) {
+		lines = append(lines, forgetBashLine)
 	}
 	if s.Hooked {
-		before += s.Kind.assign("__lt_nonce", s.Nonce) + s.jobSettings()
-		if s.Kind == Bash { // the others have a hook that runs before each command
-			before += "{ __lt_use_shims; } 2>/dev/null\n"
-		}
-		if after = "{ __lt_done; } 2>/dev/null\n"; s.Kind == Fish {
-			after = "set --erase __lt_nonce\n"
-		}
+		lines = append(lines, s.Kind.assign("__lt_nonce", s.Nonce)+s.jobSettings())
 	}
-	// On one line, so that `set -v` has echoed all of it before the first mark. What stands below the cursor is no output.
-	start := fmt.Sprintf(`%sprintf '\033[J+ %%s\n\033]%d;start;%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Quote(Summary(s.Command)))
-	os.Remove(s.Path()) // a shell may still be reading the last one
-	return os.WriteFile(s.Path(), []byte(before+start+"; "+run+"; "+end+"\n"+after), 0o600)
+	run := `__lt_return "$__lt_status" && :; ` + pagers + " " + s.builtin() + `eval "$__lt_trace"` + s.Kind.Quote(s.Command)
+	if s.Cwd != "" {
+		lines = append(lines, s.enterCwd()+" || "+s.builtin()+"true")
+		run = s.enterCwd() + " && { " + run + "; }"
+	}
+	// On one line, so that `set -v` has echoed all of it before the first mark.
+	lines = append(lines, s.startMark()+"; "+run+"; { __lt_end; } 2>/dev/null")
+	return strings.Join(lines, "\n") + "\n"
 }
 
-func (s Script) endMark() string {
-	return fmt.Sprintf(`%sprintf '\033]%d;end;%s;%%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Dialect().status)
+// forgetBashLine takes the line that has started the script out of the history of a bash without hooks.
+const forgetBashLine = `case ${BASH_VERSION-} in ?*) __lt_last=$(\builtin history 1); case $__lt_last in *__lt_*) ` +
+	`__lt_last=${__lt_last#"${__lt_last%%[0-9]*}"}; \builtin history -d "${__lt_last%%[!0-9]*}";; esac; \unset __lt_last;; esac`
+
+func (s Script) fishText() string {
+	done := ""
+	if s.Hooked {
+		done = "set --erase __lt_nonce; "
+	}
+	lines := []string{
+		"function __lt_return; return $argv; end",
+		"function __lt_end; set -l code $status; " + s.endMark("$code") + "; " + done + "return $code; end",
+	}
+	if s.Hooked {
+		// Each job gets a process group that can be killed.
+		lines = append(lines, s.Kind.assign("__lt_nonce", s.Nonce)+"status job-control full")
+	}
+	run := "__lt_return $__lt_status; " + pagers + " eval " + s.Kind.Quote(s.Command)
+	if s.Cwd != "" {
+		lines = append(lines, s.enterCwd())
+		run = s.enterCwd() + " && begin; " + run + "; end"
+	}
+	lines = append(lines, s.startMark()+"; "+run+"; __lt_end")
+	return strings.Join(lines, "\n") + "\n"
 }
 
-func (s Script) builtin() string { return s.Kind.Dialect().builtin }
+func (s Script) cshText() string {
+	run := "eval " + s.Kind.Quote(s.Command)
+	if s.Cwd != "" {
+		run = "cd " + s.Kind.Quote(s.Cwd) + " && " + run
+	}
+	return s.startMark() + "; " + run + "; " + s.endMark("$status") + "\n"
+}
 
-// jobSettings keeps notices about jobs out of the output, and gives each job a process group that can be killed.
+// enterCwd runs twice. What the user's hooks print at the first try is no output. The second says why the first has failed.
+func (s Script) enterCwd() string {
+	return fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s`, s.builtin(), s.Kind.Quote(s.Cwd))
+}
+
+// startMark shows the command to those who watch. What stands below the cursor is none of its output.
+func (s Script) startMark() string {
+	return fmt.Sprintf(`%sprintf '\033[J+ %%s\n\033]%d;start;%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Quote(Summary(s.Command)))
+}
+
+func (s Script) endMark(status string) string {
+	return fmt.Sprintf(`%sprintf '\033]%d;end;%s;%%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, status)
+}
+
+func (s Script) builtin() string {
+	if s.Fed { // the shell may be zsh or another
+		return `"$__lt_builtin" `
+	}
+	return s.Kind.Dialect().builtin
+}
+
+// jobSettings keeps notices about jobs out of the output.
 func (s Script) jobSettings() string {
-	switch s.Kind {
-	case Fish:
-		return "status job-control full\n"
-	case Zsh: // the hook undoes these
-		settings := "__lt_options=(notify ${options[notify]} monitor ${options[monitor]}); unsetopt notify"
-		if strings.Contains(strings.NewReplacer("&&", "", ">&", "", "<&", "", "&>", "", "|&", "").Replace(s.Command), "&") {
-			settings += " monitor"
-		}
-		return settings + "\n"
+	if s.Kind == Bash { // it has no hook that runs before each command
+		return "{ __lt_use_shims; } 2>/dev/null; " + s.builtin() + "jobs -n >/dev/tty"
 	}
-	return ""
+	// The hook undoes these.
+	settings := "__lt_options=(notify ${options[notify]} monitor ${options[monitor]}); unsetopt notify"
+	if s.StartsJobs() {
+		settings += " monitor"
+	}
+	return settings
 }
 
-// WithoutJobNotices drops the lines in which bash reports the end of earlier background jobs,
+// StartsJobs says whether the command may put something in the background.
+func (s Script) StartsJobs() bool {
+	return strings.Contains(strings.NewReplacer("&&", "", ">&", "", "<&", "", "&>", "", "|&", "").Replace(s.Command), "&")
+}
+
+// WithoutJobNotices drops the lines in which bash reports the end of background jobs,
 // as it has no setting against them. A command that may have asked for them keeps them.
-func (s Script) WithoutJobNotices(output string) string {
-	if s.Kind != Bash || strings.Contains(s.Command, "jobs") || !strings.Contains(output, "]") {
+func (s Script) WithoutJobNotices(output []byte) []byte {
+	if s.Kind != Bash || strings.Contains(s.Command, "jobs") {
 		return output
 	}
 	notice := regexp.MustCompile(`\[\d+\][-+ ]  (Done|Exit \d+|Terminated|Killed|Hangup) {8,}\S.*(\n\(wd now: .*\))?(\n|$)`)
-	if kept := notice.ReplaceAllString(output, ""); kept != output {
-		return strings.TrimRight(kept, "\n")
-	}
-	return output
+	return notice.ReplaceAll(output, nil)
 }
 
 // Summary is a command as one line of printable text, for those who watch.

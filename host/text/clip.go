@@ -10,6 +10,9 @@ import (
 // ellipsis stands where a line is cut.
 const ellipsis = "…"
 
+// Under tinyLimit, where not a line fits, the first bytes say more than a note would.
+const tinyLimit = 16
+
 // Clip collects text in bounded memory. Past its limit it keeps whole lines from the start and the end,
 // with a note between them. Only a line longer than half the limit is ever cut.
 type Clip struct {
@@ -86,6 +89,9 @@ func (c *Clip) cut() (text []byte, truncated bool) {
 	}
 	end, endBytes := c.lastLines(all, room)
 	start, startBytes := c.firstLines(all, room-len(end))
+	if startBytes+endBytes == 0 && c.limit < tinyLimit {
+		return cutStart(all, c.limit), true
+	}
 	text = append(start, c.note(c.total-int64(startBytes+endBytes))...)
 	if endBytes > 0 {
 		text = append(append(text, '\n'), end...)

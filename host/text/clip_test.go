@@ -19,7 +19,7 @@ func TestClip(t *testing.T) {
 		{3, "abc\n", "abc", "abc\n"},
 		{4, "abc\n\n", "abc", "abc\n\n"},
 		{4, "", "", ""},
-		{1, "ab", "[... 2 bytes left out; see log ...]", "[... 2 bytes left out; see log ...]"},
+		{1, "ab", "a", "a"},
 		{8, numbers, "1\n2\n[... 10 bytes left out; see log ...]\n8\n9", "1\n2\n[... 10 bytes left out; see log ...]\n8\n9\n"},
 		{14, "0123456789abcdefghij", "012…\n[... 13 bytes left out; see log ...]\n…ghij", "012…\n[... 13 bytes left out; see log ...]\n…ghij"},
 		{4, "a" + strings.Repeat("\n", 99), "a", "a\n[... 95 bytes left out; see log ...]\n\n\n\n"},
@@ -40,7 +40,7 @@ func TestClipNeverInventsALine(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	note := regexp.MustCompile(`(?m)^\[\.\.\. (\d+) bytes left out \.\.\.\]$\n?`)
 	for range 5000 {
-		limit := random.IntN(300)
+		limit := tinyLimit + random.IntN(300)
 		clip, all, longest := NewClip(limit), "", 1+random.IntN(80)
 		for i := range random.IntN(60) {
 			piece := fmt.Sprint(strings.Repeat("\n", random.IntN(3)), strings.Repeat("語", random.IntN(longest)), i)

@@ -153,6 +153,9 @@ func (t *Terminal) eraseInDisplay(mode int) {
 		if t.x == 0 {
 			t.endLineAbove(t.y)
 		}
+		if t.x == 0 && t.OnEraseBelow != nil {
+			t.OnEraseBelow()
+		}
 	case mode == 1:
 		t.eraseRows(0, t.y)
 		t.eraseInLine(1)

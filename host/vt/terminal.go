@@ -14,13 +14,14 @@ type RowFunc func(line int64, text []byte, last bool)
 
 // Terminal is one emulated terminal. Its hooks are optional, and run inside Feed.
 type Terminal struct {
-	Reply      func(answer []byte)            // gets the answers to the program's queries
-	Forward    func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
-	OnRetire   RowFunc                        // gets each row that leaves the primary screen
-	OnOSC      func(code int, payload []byte) // gets each operating system command
-	OnPaste    func(on bool)                  // hears that bracketed paste has been switched
-	OnLineFeed func()                         // hears of a line feed before the cursor moves
-	Theme      func(own Palette) Palette      // gives the colours to use in place of the terminal's own
+	Reply        func(answer []byte)            // gets the answers to the program's queries
+	Forward      func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
+	OnRetire     RowFunc                        // gets each row that leaves the primary screen
+	OnOSC        func(code int, payload []byte) // gets each operating system command
+	OnPaste      func(on bool)                  // hears that bracketed paste has been switched
+	OnLineFeed   func()                         // hears of a line feed before the cursor moves
+	OnEraseBelow func()                         // hears that the screen has been erased from the start of the cursor's row on
+	Theme        func(own Palette) Palette      // gives the colours to use in place of the terminal's own
 
 	cols, rows         int
 	primary, alternate screen

@@ -1,9 +1,11 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"localterm/registry"
 )
@@ -17,11 +19,13 @@ const (
 
 // ExecRequest is the body of POST /exec.
 type ExecRequest struct {
-	Command     []byte   `json:"command"`
-	TimeoutMS   int64    `json:"timeout_ms,omitempty"`   // 0 is the default
-	OutputLimit int      `json:"output_limit,omitempty"` // likewise
-	Key         string   `json:"key,omitempty"`
-	Deadline    Deadline `json:"deadline,omitempty"`
+	Command     []byte `json:"command"`
+	TimeoutMS   int64  `json:"timeout_ms,omitempty"`   // 0 is the default
+	OutputLimit int    `json:"output_limit,omitempty"` // likewise
+	// Nested vouches that the prompt is a POSIX shell's, where its process is out of sight.
+	Nested   bool     `json:"nested,omitempty"`
+	Key      string   `json:"key,omitempty"`
+	Deadline Deadline `json:"deadline,omitempty"`
 }
 
 // Check refuses a request past the limits.
@@ -56,6 +60,37 @@ type ExecReply struct {
 	TimedOut  bool   `json:"timed_out"`
 	Truncated bool   `json:"truncated"`
 	Ended     bool   `json:"ended"` // the shell ended with it
+	// WaitingForInput is true of a command that asks for something, and goes on.
+	WaitingForInput bool `json:"waiting_for_input,omitempty"`
+	// Earlier is what came between the last turn or exec and this one.
+	Earlier string `json:"earlier,omitempty"`
+	// Output lacks one final newline. Unfinished is true if there was none, and OnlyNewline if there was nothing else.
+	Unfinished  bool `json:"unfinished,omitempty"`
+	OnlyNewline bool `json:"only_newline,omitempty"`
+	// Binary is the whole output if it is not text. Output then has replacement marks.
+	Binary []byte `json:"binary,omitempty"`
+}
+
+// SetOutput fills in what a command has written.
+func (r *ExecReply) SetOutput(written []byte) {
+	lines, hasNewline := bytes.CutSuffix(written, []byte{'\n'})
+	r.Output = strings.ToValidUTF8(string(lines), "\ufffd")
+	r.Unfinished = !hasNewline && len(written) > 0
+	r.OnlyNewline = hasNewline && len(lines) == 0
+	if !utf8.Valid(written) || bytes.IndexByte(written, 0) >= 0 {
+		r.Binary = written
+	}
+}
+
+// Written is the output as the command wrote it.
+func (r ExecReply) Written() []byte {
+	switch {
+	case r.Binary != nil:
+		return r.Binary
+	case r.Unfinished, r.Output == "" && !r.OnlyNewline:
+		return []byte(r.Output)
+	}
+	return []byte(r.Output + "\n")
 }
 
 // WaitRequest is the body of POST /wait. It waits for Pattern (RE2) on the screen, or without one

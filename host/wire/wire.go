@@ -15,6 +15,9 @@ const Protocol = 2
 // DeadlineProtocol is the first in which a host does not begin to type after a request's deadline, or once its caller has hung up.
 const DeadlineProtocol = 2
 
+// NestedProtocol is the first in which exec reaches a shell that the caller vouches for.
+const NestedProtocol = 2
+
 // The first argument of a host's process, and of a detached supervisor's.
 const (
 	HostArg       = "__host"
@@ -104,9 +107,11 @@ type Status struct {
 	Ready      ready.State `json:"ready"`
 	Foreground string      `json:"foreground,omitempty"` // the command that has the terminal
 	Password   bool        `json:"password,omitempty"`   // it is reading a line without showing it
-	Agent      *Agent      `json:"agent,omitempty"`
-	Activity   string      `json:"activity,omitempty"`
-	Clients    int         `json:"clients,omitempty"` // attached terminals and pages
+	// WaitingForInput is true while the command of an exec or of an automation asks for something.
+	WaitingForInput bool   `json:"waiting_for_input,omitempty"`
+	Agent           *Agent `json:"agent,omitempty"`
+	Activity        string `json:"activity,omitempty"`
+	Clients         int    `json:"clients,omitempty"` // attached terminals and pages
 }
 
 // What a running session is doing, in coarse terms.

@@ -61,7 +61,7 @@ func conditionOf(status wire.Status) condition {
 		return endingOf(status.Meta)
 	case status.Password:
 		return condition{kindPassword, "Asking for a password"}
-	case agent.State == agentstate.Blocked:
+	case agent.State == agentstate.Blocked, status.WaitingForInput:
 		return condition{kindQuestion, "Needs an answer"}
 	case agent.State == agentstate.Done && status.Ready == ready.Prompt:
 		return condition{kindWaiting, "Done"}
