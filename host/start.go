@@ -169,7 +169,10 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 
 // startProgram returns what the model should know of it.
 func (h *Host) startProgram(launch wire.Launch) (config session.Config, err error) {
-	program := shell.Start{Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir), Login: launch.Login, Shims: h.dir.Home().ShimsPath()}
+	program := shell.Start{
+		Path: string(launch.Path), Argv: stringsOf(launch.Argv), Env: programEnv(stringsOf(launch.Env), h.dir),
+		Login: launch.Login, ForCommand: launch.OneShot || launch.Command != "", Shims: h.dir.Home().ShimsPath(),
+	}
 	config.Shell = shell.Interactive(program.Argv)
 	if config.Shell == shell.None && launch.Login {
 		config.Shell = shell.POSIX

@@ -90,13 +90,13 @@ func TestExecUnderTracingAndErrexit(t *testing.T) {
 
 func TestPathOrderAndVirtualEnvironments(t *testing.T) {
 	inEachShell(t, func(u *user, shell string) {
-		u.write(rcFile(shell), "export PATH=/from/rc:/usr/bin:/bin\n")
+		u.write(rcFile(shell), "export PATH=\"/from/rc:$PATH\"\n")
 		if shell == "dash" {
 			return
 		}
 		id := u.with("PATH=/from/caller:/usr/bin").newShell()
 		path := u.exec(id, "printenv PATH").Output
-		if !strings.HasSuffix(path, "/from/caller:/usr/bin:/from/rc:/bin") {
+		if !strings.HasPrefix(path, "/from/rc:/from/caller:/usr/bin") {
 			u.Errorf("PATH is %s", path)
 		}
 		u.must(u.command(python(u, "python3"), "-m", "venv", "--without-pip", "env").Run())

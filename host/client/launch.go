@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -150,8 +149,10 @@ func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []stri
 	env := append(append(inheritedEnv(), "PWD="+cwd), spec.Env...)
 	env, warnings = withHookEnv(home, cwd, env)
 	env = withShims(home, env)
-	if runtime.GOOS == "darwin" && cmp.Or(shell.Getenv(env, "LC_ALL"), shell.Getenv(env, "LC_CTYPE"), shell.Getenv(env, "LANG")) == "" {
-		env = append(env, "LANG=C.UTF-8")
+	env = withLocale(env)
+	isAutomation := spec.Owner != "" && spec.Command != ""
+	if isAutomation { // its variables are the secrets that it was granted, and win over the rc files
+		env = append(env, shell.Pin(spec.Env)...)
 	}
 	failure := wire.CodeCannotStart
 	if len(spec.Argv) == 0 {

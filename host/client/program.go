@@ -78,6 +78,14 @@ func loginShell() string {
 	return ""
 }
 
+// withLocale tells programs that the terminal speaks UTF-8, if env names no locale.
+func withLocale(env []string) []string {
+	if cmp.Or(shell.Getenv(env, "LC_ALL"), shell.Getenv(env, "LC_CTYPE"), shell.Getenv(env, "LANG")) != "" {
+		return env
+	}
+	return append(env, "LANG=C.UTF-8") // the weakest of the three, so an rc file can still choose
+}
+
 const defaultPath = "/usr/local/bin:/usr/bin:/bin"
 
 // withShims puts the shims first in PATH, if there are any.

@@ -1,7 +1,30 @@
 # shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2154
 # Loads the user's files, then the hooks. The __lt_ settings are written above this line.
+
+# A login shell reads this file only as $ENV, in POSIX mode. That has done its job now.
+if [ -n "${__lt_env+set}" ]; then
+	set +o posix
+	shopt -u inherit_errexit 2>/dev/null
+	if [ -n "$__lt_env" ]; then ENV=$__lt_env; else unset ENV; fi
+	[ -n "$__lt_histfile" ] || HISTFILE=~/.bash_history
+fi
+
+# Bash cuts the history file whenever HISTFILESIZE is assigned. The odd spelling tells this from a user's own /dev/null.
+__lt_histfile=${HISTFILE-}
+HISTFILE=/dev/./null
+
 if [ "$__lt_login" = true ]; then
+	__lt_path=${PATH-}
 	[ -r /etc/profile ] && . /etc/profile
+	# If that has dropped or reordered the caller's entries, they go back in front of its own.
+	if [[ :${PATH-}: != *:"$__lt_path":* ]]; then
+		__lt_rest=${PATH-}:
+		while [[ -n $__lt_rest ]]; do
+			[[ :$__lt_path: == *:"${__lt_rest%%:*}":* ]] || __lt_path=${__lt_path:+$__lt_path:}${__lt_rest%%:*}
+			__lt_rest=${__lt_rest#*:}
+		done
+		PATH=$__lt_path
+	fi
 	__lt_files=(~/.bash_profile ~/.bash_login ~/.profile ~/.bashrc)
 else
 	__lt_files=(~/.bashrc)
@@ -11,48 +34,107 @@ for __lt_file in "${__lt_files[@]}"; do
 done
 [ -r "$__lt_file" ] && . "$__lt_file"
 
-# The caller's PATH goes back in front of what those files made of it.
-__lt_rest=${PATH-}:
-while [[ -n $__lt_rest ]]; do
-	[[ :$__lt_path: == *:"${__lt_rest%%:*}":* ]] || __lt_path=${__lt_path:+$__lt_path:}${__lt_rest%%:*}
-	__lt_rest=${__lt_rest#*:}
-done
-PATH=$__lt_path
-unset __lt_login __lt_files __lt_file __lt_rest __lt_path
+# It also cuts it next, and as it exits. The limit that the user means may stand in a file that did not load.
+HISTFILESIZE=
+[[ ${HISTFILE-} != /dev/./null* ]] || HISTFILE=$__lt_histfile${HISTFILE#/dev/./null}
+shopt -s histappend
+unset __lt_env __lt_histfile __lt_login __lt_files __lt_file __lt_rest __lt_path
+
+# Undoes, at the first prompt, what was meant only for the user's files.
+__lt_setup() {
+	local IFS=' ' name
+	for name in $__lt_pretended; do
+		builtin unset "$name"
+	done
+	for name in ${!__lt_pinned_*}; do
+		builtin export "${name#__lt_pinned_}=${!name}"
+		builtin unset "$name"
+	done
+	builtin unset __lt_pretended
+}
 
 # Shims may have come or gone since the shell started.
 __lt_use_shims() {
 	[[ -d $__lt_shims ]] || return 0
-	[[ :${PATH-}: == *:"$__lt_shims":* ]] || PATH=$__lt_shims:${PATH-}
+	local rest=:${PATH-}:
+	rest=${rest//:"$__lt_shims":/:}
+	PATH=$__lt_shims${rest%:}
 	builtin hash -r || :
 }
 
-__lt_prompt() {
-	local code=${__lt_code-$?} dir=${PWD-}
-	dir=${dir//%/%25} dir=${dir// /%20} dir=${dir//$'\n'/%0A} dir=${dir//[[:cntrl:]]/?}
+# Without a UTF-8 locale, readline takes the bytes of a letter such as é for editing keys.
+__lt_read_any_byte() {
+	local letter=$'\xc3\xa9'
+	((${#letter} == 1)) || builtin bind 'set convert-meta off' 'set input-meta on' 'set output-meta on'
+}
+
+# Runs before the user's hooks where it can, since themes print a part of the prompt from those.
+__lt_begin() {
+	local code=${__lt_code-$?}
 	# An error or Ctrl-C has cut an exec short of its own end mark.
 	[[ -z ${__lt_nonce-} ]] || builtin printf '\e]7770;end;%s;%s\a' "$__lt_nonce" "$code"
-	unset __lt_nonce __lt_code
-	__lt_use_shims
-	builtin printf '\e]133;D;%s\a\e]7;file://%s\a\e]133;A\a' "$code" "${HOSTNAME-}$dir"
-	# Each time, since themes set these again. A nested shell must not inherit them.
-	[[ ${PS1-} == *'\[\e]133;B\a\]'* ]] || PS1=${PS1-}'\[\e]133;B\a\]'
-	[[ ${PS2-} == *'133;A;k=s'* ]] || PS2='\[\e]133;A;k=s\a\]'${PS2-}
-	[[ ${PS0-} == *'\e]133;C\a'* ]] || PS0=${PS0-}'\e]133;C\a'
-	export -n PS0 PS1 PS2
+	builtin unset __lt_nonce
+	builtin printf '\e]133;D;%s\a\e]133;A\a' "$code"
+	__lt_begun=${PATH-}${DIRENV_DIFF-}
 	return "$code"
 } >/dev/tty
 
-# Each exec ends with this, in case its command has removed the hook.
-# shellcheck disable=SC2128,SC2178
-__lt_done() {
-	unset __lt_nonce
-	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-		# A place of its own in the array outlasts a later PROMPT_COMMAND=...
-		PROMPT_COMMAND[100]='{ __lt_prompt && :; } 2>/dev/null'
-	elif [[ ${PROMPT_COMMAND-} != *__lt_prompt* ]]; then
-		PROMPT_COMMAND='__lt_code=$?; (exit $__lt_code) && :'$'\n'${PROMPT_COMMAND-}$'\n''{ __lt_prompt && :; } 2>/dev/null'
+# Runs after the user's hooks.
+__lt_prompt() {
+	local code=${__lt_code-$?} dir=${PWD-} end='\[\e]133;B\a\]'
+	if [[ -z ${__lt_begun+set} ]]; then
+		__lt_code=$code __lt_begin || :
+	elif [[ $__lt_begun != "${PATH-}${DIRENV_DIFF-}" ]]; then
+		builtin printf '\e]133;A\a' # what a hook says as it changes the environment is output
 	fi
+	builtin unset __lt_code __lt_begun
+	[[ -z ${__lt_pretended+set} ]] || __lt_setup
+	__lt_use_shims
+	__lt_read_any_byte || :
+	dir=${dir//%/%25} dir=${dir// /%20} dir=${dir//$'\n'/%0A} dir=${dir//[[:cntrl:]]/?}
+	builtin printf '\e]7;file://%s\a' "${HOSTNAME-}$dir"
+	# Each time, since themes set these again. A nested shell must not inherit them.
+	PS1=${PS1-}
+	PS1=${PS1//"$end"/}
+	local unpaired=${PS1//\\\\/}
+	[[ $unpaired != *\\ ]] || PS1+='\\\' # it would escape the mark
+	PS1+=$end
+	[[ ${PS2-} == *'133;A;k=s'* ]] || PS2='\[\e]133;A;k=s\a\]'${PS2-}
+	[[ ${PS0-} == *'\e]133;C\a'* ]] || PS0=${PS0-}'\e]133;C\a'
+	export -n PS0 PS1 PS2
+	[[ ${HISTIGNORE-} == *__lt_exec* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'
+	__lt_install
+	return "$code"
+} >/dev/tty
+
+# Puts our hooks around the user's, which may have changed.
+# shellcheck disable=SC2128,SC2178,SC2179
+__lt_install() {
+	local first='{ __lt_begin && :; } 2>/dev/null' last='{ __lt_prompt && :; } 2>/dev/null' index=0
+	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
+		[[ ${PROMPT_COMMAND-} == *__lt_prompt* ]] ||
+			PROMPT_COMMAND='__lt_code=$?; (exit $__lt_code) && :'$'\n'${PROMPT_COMMAND-}$'\n'$last
+		return 0
+	fi
+	[[ ${PROMPT_COMMAND[*]-} != "${__lt_installed-none}" ]] || return 0
+	for index in "${!PROMPT_COMMAND[@]}"; do
+		[[ ${PROMPT_COMMAND[index]} != "$last" ]] || builtin unset 'PROMPT_COMMAND[index]'
+	done
+	if [[ -n ${PROMPT_COMMAND[*]-} ]]; then
+		PROMPT_COMMAND=${PROMPT_COMMAND-}
+		PROMPT_COMMAND=${PROMPT_COMMAND//"$first"/:}
+		PROMPT_COMMAND=${PROMPT_COMMAND#:$'\n'}
+		# A command in front of a hook keeps $? for it, but not the codes of a pipeline.
+		[[ $PROMPT_COMMAND${PS1-}$(builtin declare -f) == *PIPE[S]TATUS* ]] || PROMPT_COMMAND=$first$'\n'$PROMPT_COMMAND
+	fi
+	# A place of its own in the array outlasts a later PROMPT_COMMAND=...
+	PROMPT_COMMAND[index + 100]=$last
+	__lt_installed=${PROMPT_COMMAND[*]}
+}
+
+# Each exec ends with this, in case its command has removed the hooks.
+__lt_done() {
+	builtin unset __lt_nonce
+	__lt_install
 }
 __lt_done
-HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'

@@ -1,24 +1,33 @@
 # Fish reads this after the user's configuration. The __lt_ settings are written above this line.
 
-# The caller's PATH goes back in front of what that made of it.
-set __lt_path (string split --no-empty : -- $__lt_path)
-for __lt_entry in $PATH
-    contains -- $__lt_entry $__lt_path; or set --append __lt_path $__lt_entry
+# Undoes, after the first prompt, what was meant only for the user's files.
+function __lt_setup
+    for name in (string split --no-empty ' ' -- $__lt_pretended)
+        set --erase --global $name
+    end
+    for name in (set --names | string match '__lt_pinned_*')
+        set -gx (string replace __lt_pinned_ '' -- $name) $$name
+        set --erase --global $name
+    end
+    set --erase __lt_pretended
 end
-set -gx PATH $__lt_path
-set --erase __lt_path __lt_entry
 
 function __lt_preexec --on-event fish_preexec
     printf '\e]133;C\a'
+    set -q __lt_pretended; and __lt_setup
     # Shims may have come since the shell started.
-    if test -d "$__lt_shims"; and not contains -- $__lt_shims $PATH
+    if test -d "$__lt_shims"; and test "$PATH[1]" != $__lt_shims
+        set -l index (contains --index -- $__lt_shims $PATH); and set --erase PATH[$index]
         set -gx PATH $__lt_shims $PATH
     end
 end
 
 function __lt_postexec --on-event fish_postexec
     set -g __lt_code $status
-    set -q __lt_nonce; or printf '\e]133;D;%s\a' $__lt_code
+    set -q __lt_nonce; and return
+    # The prompt begins here, since themes print a part of it from their hooks.
+    printf '\e]133;D;%s\a\e]133;A\a' $__lt_code
+    set -g __lt_begun "$PATH $DIRENV_DIFF"
 end
 
 # Fish keeps a line with a syntax error at its prompt.
@@ -30,7 +39,10 @@ function __lt_prompt --on-event fish_prompt
     # Ctrl-C has cut an exec short of its own end mark. After `exit`, no prompt comes, and the shell's end tells.
     set -q __lt_nonce; and printf '\e]7770;end;%s;%s\a\e]133;D;%s\a' $__lt_nonce $__lt_code $__lt_code
     set --erase __lt_nonce
-    printf '\e]7;file://%s%s\a\e]133;A\a' $hostname (string escape --style=url -- $PWD)
+    printf '\e]7;file://%s%s\a' $hostname (string escape --style=url -- $PWD)
+    # What a hook says as it changes the environment is output.
+    test "$__lt_begun" = "$PATH $DIRENV_DIFF"; or printf '\e]133;A\a'
+    set --erase __lt_begun
     # Each time, since themes and virtual environments define the prompt anew.
     if not functions fish_prompt | string match --quiet '*133;B*'
         set -g __lt_prompts (math 0$__lt_prompts + 1)

@@ -1,10 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	_ "embed" // the hooks
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -14,47 +17,151 @@ var (
 	bashHooks string
 	//go:embed hooks.zsh
 	zshHooks string
+	//go:embed profile.zsh
+	zshProfile string
 	//go:embed hooks.fish
 	fishHooks string
 )
 
 // Start is how to start a shell.
 type Start struct {
+	Path      string
 	Argv, Env []string
 	// Login loads the profile too, as a new terminal window does.
 	Login bool
+	// ForCommand is set where the shell is started to run a command. It then stays out of multiplexers.
+	ForCommand bool
 	// Shims is a folder that the hooks put first in PATH whenever it exists.
 	Shims string
 }
 
-// WithHooks changes start so that the shell loads the user's files and then the hooks, from a
-// file that it writes to dir. ok is false for a program that takes none, or whose flags forbid rc files.
+// WithHooks changes start so that the shell loads the user's files and then the hooks, from
+// files that it writes to dir. ok is false for a program that takes none, or whose flags forbid rc files.
 func WithHooks(start Start, dir string) (hooked Start, ok bool, err error) {
-	kind, args := Interactive(start.Argv), slices.Clone(start.Argv[1:])
-	settings := []string{"__lt_exec", filepath.Join(dir, scriptFile), "__lt_path", Getenv(start.Env, "PATH"), "__lt_shims", start.Shims}
-	var file, hooks string
-	switch {
-	case kind == Bash && !hasFlag(args, 'r', "--norc", "--rcfile", "--init-file", "--posix", "--restricted"):
-		// A login shell would ignore the file, so the file loads the profile instead.
-		login := (start.Login || hasFlag(args, 'l', "--login")) && !slices.Contains(args, "--noprofile")
-		file, hooks, settings = "rc.bash", bashHooks, append(settings, "__lt_login", fmt.Sprint(login))
-		args = append([]string{"--rcfile", filepath.Join(dir, file)}, withoutLogin(args)...)
-	case kind == Zsh && !hasFlag(args, 'f', "--no-rcs", "--norcs", "--emulate"):
-		file, hooks = ".zshenv", zshHooks
-		settings = append(settings, "__lt_login", fmt.Sprint(start.Login), "__lt_zdotdir", Getenv(start.Env, "ZDOTDIR"))
-		start.Env = append(slices.DeleteFunc(slices.Clone(start.Env), func(entry string) bool { return strings.HasPrefix(entry, "ZDOTDIR=") }), "ZDOTDIR="+dir)
-	case kind == Fish && !hasFlag(args, 'N', "--no-config"):
-		file, hooks = "rc.fish", fishHooks
-		args = append(args, "--init-command", "source "+kind.Quote(filepath.Join(dir, file)))
-	default:
+	kind := Interactive(start.Argv)
+	if !takesHooks(kind, start.Argv[1:]) {
+		start.Env = withoutPrefix(start.Env, pinnedPrefix)
+		if kind == Zsh {
+			start.leaveASCIILocale()
+		}
 		return start, false, nil
 	}
-	var text strings.Builder
-	for pair := range slices.Chunk(settings, 2) {
-		text.WriteString(kind.assign(pair[0], pair[1]))
+	start.Argv = slices.Clone(start.Argv)
+	start.Env = slices.Clone(start.Env)
+	var pretended []string
+	if start.ForCommand {
+		pretended = start.pretendMultiplexer()
 	}
-	start.Argv = append(start.Argv[:1:1], args...)
-	return start, true, os.WriteFile(filepath.Join(dir, file), []byte(text.String()+hooks), 0o600)
+	settings := kind.assign("__lt_exec", filepath.Join(dir, scriptFile)) +
+		kind.assign("__lt_shims", start.Shims) +
+		kind.assign("__lt_pretended", strings.Join(pretended, " "))
+	switch kind {
+	case Bash:
+		err = start.hookBash(dir, settings)
+	case Zsh:
+		err = start.hookZsh(dir, settings)
+	default:
+		err = start.hookFish(dir, settings)
+	}
+	return start, true, err
+}
+
+func takesHooks(kind Kind, args []string) bool {
+	switch kind {
+	case Bash:
+		return !hasFlag(args, 'r', "--norc", "--rcfile", "--init-file", "--posix", "--restricted")
+	case Zsh:
+		return !hasFlag(args, 'f', "--no-rcs", "--norcs", "--emulate")
+	case Fish:
+		return !hasFlag(args, 'N', "--no-config")
+	}
+	return false
+}
+
+func (s *Start) hookBash(dir, settings string) error {
+	file := filepath.Join(dir, "rc.bash")
+	args := s.Argv[1:]
+	asksForLogin := hasFlag(args, 'l', "--login")
+	loadsProfile := (s.Login || asksForLogin) && !slices.Contains(args, "--noprofile")
+	settings += Bash.assign("__lt_login", fmt.Sprint(loadsProfile))
+
+	// A login shell ignores --rcfile, but reads $ENV in POSIX mode. Apple's does neither.
+	isApples := runtime.GOOS == "darwin" && s.Path == "/bin/bash"
+	if asksForLogin && !isApples {
+		settings += Bash.assign("__lt_env", Getenv(s.Env, "ENV")) + Bash.assign("__lt_histfile", Getenv(s.Env, "HISTFILE"))
+		s.setenv("ENV", strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(file)) // bash expands it
+		s.Argv = slices.Insert(s.Argv, 1, "--posix")
+	} else {
+		s.Argv = append([]string{s.Argv[0], "--rcfile", file}, withoutLogin(args)...)
+	}
+	return os.WriteFile(file, []byte(settings+bashHooks), 0o600)
+}
+
+func (s *Start) hookZsh(dir, settings string) error {
+	settings += Zsh.assign("__lt_zdotdir", Getenv(s.Env, "ZDOTDIR"))
+	s.setenv("ZDOTDIR", dir)
+	if s.Login {
+		s.Argv = slices.Insert(s.Argv, 1, "-l")
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, ".zshenv"), []byte(settings+zshHooks), 0o600),
+		os.WriteFile(filepath.Join(dir, ".zprofile"), []byte(zshProfile), 0o600),
+	)
+}
+
+func (s *Start) hookFish(dir, settings string) error {
+	file := filepath.Join(dir, "rc.fish")
+	s.Argv = append(s.Argv, "--init-command", "source "+Fish.Quote(file))
+	return os.WriteFile(file, []byte(settings+fishHooks), 0o600)
+}
+
+// multiplexerEnv is what rc files test before they start a multiplexer. No socket can be at this path.
+var multiplexerEnv = []string{
+	"TMUX=/dev/null/localterm,0,0", "TMUX_PANE=%0", "TERM_PROGRAM=tmux", "STY=0.localterm", "ZELLIJ=0", "ZELLIJ_SESSION_NAME=localterm",
+}
+
+// pretendMultiplexer returns the variables that it has added, for the hooks to take away.
+func (s *Start) pretendMultiplexer() (names []string) {
+	for _, entry := range multiplexerEnv {
+		name, value, _ := strings.Cut(entry, "=")
+		if Getenv(s.Env, name) == "" {
+			s.setenv(name, value)
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// leaveASCIILocale is for a zsh without hooks, whose line editor would turn other letters into question marks.
+func (s *Start) leaveASCIILocale() {
+	all := Getenv(s.Env, "LC_ALL")
+	locale := cmp.Or(all, Getenv(s.Env, "LC_CTYPE"), Getenv(s.Env, "LANG"))
+	switch {
+	case locale != "C" && locale != "POSIX":
+	case all != "":
+		s.setenv("LC_ALL", "C.UTF-8")
+	default:
+		s.setenv("LC_CTYPE", "C.UTF-8")
+	}
+}
+
+const pinnedPrefix = "__lt_pinned_"
+
+// Pin returns copies of env's entries, from which the hooks set them again once the user's files have loaded.
+// They travel in the environment, since a secret must not be written to a file.
+func Pin(env []string) (copies []string) {
+	for _, entry := range env {
+		copies = append(copies, pinnedPrefix+entry)
+	}
+	return copies
+}
+
+func (s *Start) setenv(name, value string) {
+	s.Env = append(withoutPrefix(s.Env, name+"="), name+"="+value)
+}
+
+func withoutPrefix(env []string, prefix string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, prefix) })
 }
 
 func (k Kind) assign(name, value string) string {

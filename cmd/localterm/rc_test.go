@@ -1,0 +1,155 @@
+package main_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// inHookedShells runs test with each shell that takes hooks.
+func inHookedShells(t *testing.T, test func(u *user, shell string)) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		t.Run(shell, func(t *testing.T) { test(shellUser(t, shell), shell) })
+	}
+}
+
+func (u *user) turnGives(id, text, output string) turn {
+	u.Helper()
+	got := u.turn(id, text)
+	equal(u, "the output of "+text, got.Output, output)
+	return got
+}
+
+func TestThemesStayOutOfTheOutput(t *testing.T) {
+	t.Parallel()
+	const zshLast = `theme() { PROMPT=$'\ntop\n%? > ' }; last() { precmd_functions=(${precmd_functions:#theme} theme) }; preexec_functions+=(last); last` + "\n"
+	for _, c := range []struct{ shell, name, rc string }{
+		{"bash", "set_last", `theme() { PS1="\ntop\n$? > "; }; PROMPT_COMMAND[500]=theme`},
+		{"bash", "printed", `PROMPT_COMMAND='code=$?; echo top'; PS1='$code > '`},
+		{"bash", "own_marks", `PS1='\[\e]133;D;$?\a\e]133;A\a\]top\n$? > \[\e]133;B\a\]'; PS0='\e]133;C\a'`},
+		{"zsh", "set_last", zshLast + "RPROMPT=right"},
+		{"zsh", "transient", zshLast + "shrink() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish shrink"},
+		{"zsh", "redrawn", zshLast + `grow() { PROMPT=$'one\ntwo\nthree\n%? > '; zle reset-prompt }; zle -N zle-line-init grow`},
+		{"zsh", "printed", `precmd() { code=$?; print top }; setopt prompt_subst; PS1='$code > '`},
+		{"zsh", "own_marks", `PS1=$'%{\e]133;A\a%}top\n%? > %{\e]133;B\a%}'; preexec() { print -n '\e]133;C\a' }`},
+		{"zsh", "percent", `PS1='%? > %'`},
+		{"fish", "modes", `fish_vi_key_bindings; function fish_prompt; printf 'top\n%s > ' $status; end`},
+		{"fish", "printed", `function top --on-event fish_prompt; echo top; end; function fish_prompt; echo "$status > "; end`},
+	} {
+		t.Run(c.shell+"/"+c.name, func(t *testing.T) {
+			u := shellUser(t, c.shell)
+			u.write(rcFile(c.shell), c.rc+"\n")
+			id := u.newShell()
+			u.turnGives(id, "seq 5", "1\n2\n3\n4\n5")
+			u.turnGives(id, "seq 3", "1\n2\n3")
+			prompt := u.turnGives(id, "sh -c 'exit 7'", "").Prompt
+			if !strings.HasSuffix(prompt, "7 >") {
+				u.Errorf("the prompt is %q", prompt)
+			}
+			u.turnGives(id, inDialect(c.shell, "echo $?", "echo $status"), "7")
+			u.turnGives(id, "printf open", "open")
+			u.turn(id, "false | true")
+			u.turnGives(id, map[string]string{"bash": "echo ${PIPESTATUS[*]}", "zsh": "echo $pipestatus", "fish": "echo $pipestatus"}[c.shell], "1 0")
+		})
+	}
+}
+
+func TestPromptHooksChangeThePathBehindTheShims(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		const hook = `hook() { [ -n "$DIRENV_DIFF" ] || [ ! -e go ] || { echo loading; DIRENV_DIFF=1; PATH=/from/hook:$PATH; }; }; `
+		u.write(rcFile(shell), map[string]string{
+			"bash": hook + "PROMPT_COMMAND=hook",
+			"zsh":  hook + "precmd_functions+=(hook)",
+			"fish": `function hook --on-event fish_prompt; set -q DIRENV_DIFF; or test ! -e go; and return; echo loading; set -g DIRENV_DIFF 1; set -p PATH /from/hook; end`,
+		}[shell]+"\n")
+		u.must(os.MkdirAll(filepath.Join(u.state, "shims"), 0o700))
+		caller := u.with("PATH=/from/caller:/bin:/usr/bin")
+		u.turnGives(caller.newShell(), "touch go", "loading")
+		want := u.state + "/shims:/from/hook:/from/caller:/bin:/usr/bin"
+		if got := caller.exec("", "printenv PATH").Output; !strings.HasPrefix(got, want) {
+			u.Errorf("PATH is %s, and should begin with %s", got, want)
+		}
+	})
+}
+
+func TestLettersSurviveAnyLocale(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		u.write(rcFile(shell), "")
+		for _, locale := range []string{"LANG=", "LANG=C", "LC_ALL=POSIX", "LANG=xx_XX.UTF-8", "LC_ALL=xx_XX.UTF-8"} {
+			u.write("é.txt", "")
+			u.write("ab.txt", "")
+			id := u.with(locale).newShell()
+			u.turnGives(id, "rm é.txt", "")
+			left, _ := filepath.Glob(filepath.Join(u.home, "*.txt"))
+			equal(u, "the files left under "+locale, strings.Join(left, " "), filepath.Join(u.home, "ab.txt"))
+			if name, value, _ := strings.Cut(locale, "="); value != "" {
+				u.turnGives(id, "printenv "+name, value)
+			}
+		}
+	})
+}
+
+func TestHistoryFilesAreKept(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		file := map[string]string{"bash": ".bash_history", "zsh": ".zsh_history", "fish": ".local/share/fish/fish_history"}[shell]
+		var lines strings.Builder
+		for i := range 3000 {
+			fmt.Fprintf(&lines, inDialect(shell, "echo %d\n", "- cmd: echo %d\n  when: 1700000000\n"), i)
+		}
+		u.write(file, lines.String())
+		u.write(".bash_profile", "HISTSIZE=100 HISTFILESIZE=100\n") // and .bashrc does not load
+		u.write(".bashrc", "HISTSIZE=-1 HISTFILESIZE=-1\n")
+		u.write(".zshrc", "HISTFILE=~/.zsh_history HISTSIZE=100 SAVEHIST=100; setopt inc_append_history\n")
+		u.execGives("", "true", "", 0)
+		for _, id := range []string{u.newShell(), u.start("--", shell, "-l")} {
+			u.execGives(id, inDialect(shell, "HISTIGNORE= zshaddhistory_functions=()", "true"), "", 0)
+			u.execGives(id, "true", "", 0)
+			u.ok("session", "press", id, "Ctrl-D")
+			u.awaitExit(id)
+		}
+		kept, err := os.ReadFile(filepath.Join(u.home, file))
+		u.must(err)
+		equal(u, "the size of the history", len(kept), lines.Len())
+	})
+}
+
+func TestLoginShells(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		u.write(rcFile(shell), "")
+		id := u.start("--", shell, "-l")
+		u.execGives(id, map[string]string{"bash": "shopt -q login_shell && ! shopt -qo posix", "zsh": "[[ -o login ]]", "fish": "status is-login"}[shell], "", 0)
+		u.execGives(id, "printenv ENV ZDOTDIR", "", 1)
+		u.hooksWork(id)
+		if shell == "zsh" {
+			for _, name := range []string{"zshenv", "zprofile", "zshrc", "zlogin"} {
+				u.write("."+name, "order+=("+name+")\n")
+			}
+			u.execGives("", "echo $order", "zshenv zprofile zshrc zlogin", 0)
+			u.execGives(u.start("--", "zsh", "-l"), "echo $order", "zshenv zprofile zshrc zlogin", 0)
+			u.execGives(u.start("--", "zsh"), "echo $order", "zshenv zshrc", 0)
+		}
+	})
+}
+
+func TestCommandsStayOutOfMultiplexers(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		for _, name := range []string{"TMUX", "STY", "ZELLIJ"} {
+			u.write(rcFile(shell), `test -n "$`+name+`" || exec sh -c 'echo multiplexer; cat'`+"\n")
+			u.execGives("", "echo ran; printenv TMUX TMUX_PANE STY ZELLIJ", "ran", 1)
+		}
+		u.awaitScreen(u.newShell(), "multiplexer")
+	})
+}
+
+func TestGrantedSecretsWinOverRcFiles(t *testing.T) {
+	inHookedShells(t, func(u *user, shell string) {
+		u.write(rcFile(shell), "export KEY=from-rc OTHER=from-rc\n")
+		u.setSecret("key", "KEY", "the granted value")
+		u.serve()
+		a := u.automate(onWebhook, inShell(`echo $OTHER; printenv KEY | tr a-z A-Z; env | grep -c -e _KEY= -e TMUX=`), `"requestedSecrets":["key"]`)
+		contains(u, "the log", a.awaitRun(a.begin()).Log, "from-rc\nTHE GRANTED VALUE\n0")
+	})
+}
