@@ -27,6 +27,8 @@ func shellExchanges() []exchange {
 		{"echo hi", "hi"},
 		{"printf abc", "abc"},
 		{"echo 100%", "100%"},
+		{`printf 'a\tb'`, "a\tb"},
+		{`printf '\t語\t\n%078d\t\tb\tc\n' 0; seq 50`, "\t語\t\n" + strings.Repeat("0", 78) + "\t\tb\tc\n" + numbered("%d", 50)},
 		{"", ""},
 		{"echo " + long, long},
 		{"echo " + wide, wide},
@@ -40,7 +42,7 @@ func shellExchanges() []exchange {
 
 func posixExchanges() []exchange {
 	return append(shellExchanges(),
-		exchange{"cat <<END\none\n\n\ttwo\nEND", "one\n\n        two"},
+		exchange{"cat <<END\none\n\n\ttwo\nEND", "one\n\n\ttwo"},
 		exchange{"for i in 1 2; do\n  echo $i\ndone\n", "1\n2"},
 	)
 }

@@ -69,7 +69,7 @@ func (o *turnOutput) followStep(step stepInput) {
 		o.watchHandover(w)
 	}
 	o.recorder.CatchUp(o.screen)
-	w.Row = o.recorder.Row
+	w.Row = o.screen.WithTabs(o.recorder.Row)
 	if o.until != nil {
 		w.Look = o.search
 	}
@@ -191,10 +191,11 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	if found {
 		above = text.TrimNewlineMark(above, o.screen)
 		if split > o.echoLine {
-			rest = strings.TrimRight(prompt.Output, " ")
+			rest = text.StartAsWritten(rest, prompt.Output)
 		} else { // the line began before this step
-			rest = strings.TrimRight(strings.TrimSuffix(rest, prompt.Text), " ")
+			rest, _ = text.CutShownSuffix(rest, prompt.Text)
 		}
+		rest = strings.TrimRight(rest, " ")
 		promptText = prompt.Text
 	}
 	o.add([]byte(above))

@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 	"regexp"
+	"strings"
 	"time"
 
 	"localterm/host/session"
@@ -125,6 +126,11 @@ func (d *Driver) textOfThisRun() string {
 	if screen.TopLine() >= first || screen.Modes().AltScreen {
 		return screen.ScreenText()
 	}
-	_, rest := text.RecordBelow(first, nil).Screen(screen, first)
-	return rest
+	var lines []string
+	screen.Primary(text.Join(func(number int64, line string) {
+		if number >= first {
+			lines = append(lines, line)
+		}
+	}))
+	return strings.Join(text.TrimBlank(lines), "\n")
 }

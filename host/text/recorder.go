@@ -9,7 +9,7 @@ import (
 	"localterm/host/vt"
 )
 
-// A Recorder follows what a program prints after some moment, as it scrolls off the screen.
+// A Recorder follows what a program prints after some moment, as it scrolls off the screen. Its text keeps tabs.
 type Recorder struct {
 	from  int64
 	known map[int64]string // lines as they stood before; those still the same are not new
@@ -25,16 +25,16 @@ func RecordBelow(from int64, out func([]byte)) *Recorder {
 // RecordChanges records from the first place where the screen comes to differ from how it stands now.
 func RecordChanges(screen *vt.Terminal, out func([]byte)) *Recorder {
 	r := &Recorder{from: screen.TopLine(), known: map[int64]string{}, out: out}
-	join := Join(func(number int64, line string) { r.known[number] = line })
+	join := screen.WithTabs(Join(func(number int64, line string) { r.known[number] = line }))
 	screen.History(r.from, join)
 	screen.Primary(join)
 	return r
 }
 
 // CatchUp records the rows that left the screen before Row was hooked up.
-func (r *Recorder) CatchUp(screen *vt.Terminal) { screen.History(r.from, r.Row) }
+func (r *Recorder) CatchUp(screen *vt.Terminal) { screen.History(r.from, screen.WithTabs(r.Row)) }
 
-// Row takes the next row.
+// Row takes the next row, which has its tabs if it comes through the screen's WithTabs.
 func (r *Recorder) Row(number int64, row []byte, last bool) {
 	if number < r.from {
 		return
@@ -67,12 +67,12 @@ func (r *Recorder) Screen(screen *vt.Terminal, split int64) (above, rest string)
 	peek := *r
 	peek.line = bytes.Clone(r.line)
 	peek.out = func(text []byte) { part.Write(text) }
-	screen.Primary(func(number int64, row []byte, last bool) {
+	screen.Primary(screen.WithTabs(func(number int64, row []byte, last bool) {
 		if number >= split {
 			part = &parts[1]
 		}
 		peek.Row(number, row, last)
-	})
+	}))
 	return parts[0].String(), strings.TrimRight(parts[1].String(), "\n")
 }
 
@@ -88,7 +88,8 @@ func TrimNewlineMark(above string, screen *vt.Terminal) string {
 	// Only its inverse video tells zsh's sign from the end of "100%".
 	_, y := screen.Cursor()
 	for _, row := range slices.Backward(screen.Screen()[:y]) {
-		if text := row.Text(); text == "" || !strings.HasSuffix(above, text+"\n") {
+		text := row.Text()
+		if _, endsAbove := CutShownSuffix(above, text+"\n"); text == "" || !endsAbove {
 			continue // a row of the prompt
 		}
 		spans := slices.DeleteFunc(row.Spans, func(s vt.Span) bool { return strings.TrimSpace(s.Text) == "" })

@@ -38,12 +38,13 @@ func TestRecorderGivesOnlyWhatIsNew(t *testing.T) {
 		{"old\nName: ", "hello\n", "hello\n|"},
 		{"one\ntwo\n", "\x1b[Anew\n", "new\n|"},
 		{"0123456789abc\n", "0123456789abcdefghijklmnopqrstuvwxyz0123456789\n", "0123456789abcdefghijklmnopqrstuvwxyz0123456789\n|"},
+		{"a\t\n", "12345678\t\t\tx\n\n\n\tb\n", "12345678\t\t\tx\n\n\n\tb\n|"},
 		{"same\n", "\x1b[Hsame\n", "|"},
 	} {
 		var retired []byte
 		screen := feed(vt.New(10, 4), c.before)
 		recorder := RecordChanges(screen, func(text []byte) { retired = append(retired, text...) })
-		screen.OnRetire = recorder.Row
+		screen.OnRetire = screen.WithTabs(recorder.Row)
 		above, rest := recorder.Screen(feed(screen, c.output), screen.CursorLine())
 		if got := string(retired) + above + "|" + rest; got != c.want {
 			t.Errorf("%q after %q: %q, want %q", c.output, c.before, got, c.want)
@@ -62,6 +63,20 @@ func TestTrimNewlineMark(t *testing.T) {
 		screen := feed(vt.New(10, 4), output+"\n$ ")
 		if got := TrimNewlineMark(strings.TrimSuffix(screen.ScreenText(), "$"), screen); got != want {
 			t.Errorf("%q gives %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestShownTextIsFoundInTextWithTabs(t *testing.T) {
+	for _, c := range []struct{ written, shown, start, beforeEnd string }{
+		{"a\tb$", "a       b", "a\tb", "a\tb$"},
+		{"a\t$", "a       ", "a\t", "a\t$"},
+		{"\t$", "", "", "\t$"},
+		{"out Your\tname:\t", "Your    name:", "Your    name:", "out "},
+	} {
+		beforeEnd, _ := CutShownSuffix(c.written, c.shown)
+		if start := StartAsWritten(c.written, c.shown); start != c.start || beforeEnd != c.beforeEnd {
+			t.Errorf("%q in %q: the start is %q, and %q is before the end", c.shown, c.written, start, beforeEnd)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func (t *Terminal) control(c byte) {
 	case '\b':
 		t.moveBy(-1, 0)
 	case '\t':
-		t.tab(1)
+		t.horizontalTab()
 	case 0x0e: // SO
 		t.shift = 1
 	case 0x0f: // SI

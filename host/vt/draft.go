@@ -19,15 +19,26 @@ func (d *draft) clear() { d.text, d.runs = d.text[:0], d.runs[:0] }
 // write puts ASCII text at column x.
 func (r *row) write(x int, text []byte, style uint32) {
 	d := &r.draft
-	if len(r.cells) > 0 || x != len(d.text) {
+	if len(r.cells) > 0 || x < len(d.text) {
 		widen(r.open(x, x+len(text)), text, style)
 		return
 	}
+	r.forgetTabs(x, x+len(text))
+	if gap := x - len(d.text); gap > 0 {
+		for range gap {
+			d.text = append(d.text, ' ')
+		}
+		d.addRun(gap, 0)
+	}
 	d.text, r.hash = append(d.text, text...), 0
+	d.addRun(len(text), style)
+}
+
+func (d *draft) addRun(length int, style uint32) {
 	if last := len(d.runs) - 1; last >= 0 && d.runs[last].style == style {
-		d.runs[last].length += len(text)
+		d.runs[last].length += length
 	} else {
-		d.runs = append(d.runs, styleRun{len(text), style})
+		d.runs = append(d.runs, styleRun{length, style})
 	}
 }
 
@@ -41,7 +52,10 @@ func (r *row) settle() {
 func (r *row) makeCells() {
 	text, runs := r.draft.text, r.draft.runs
 	r.draft.clear()
+	tabs := r.tabs
+	r.tabs = nil // nothing is overwritten here
 	cells := r.open(0, len(text))
+	r.tabs = tabs
 	for _, run := range runs {
 		widen(cells[:run.length], text, run.style)
 		cells, text = cells[run.length:], text[run.length:]

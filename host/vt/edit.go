@@ -15,6 +15,7 @@ func (t *Terminal) eraseRows(from, to int) {
 	with := t.eraser()
 	for _, r := range t.active.rows[from:to] {
 		r.cells, r.wrapped, r.hash = r.cells[:0], false, 0
+		r.tabs = r.tabs[:0]
 		r.draft.clear()
 		if with != blank {
 			r.fill(0, t.cols, with)

@@ -16,8 +16,8 @@ const (
 )
 
 // history is the retired rows, packed into chunks so that the collector has little to look at.
-// A row is a flag for its soft wrap, the lengths of its text and its runs (four bytes each), the
-// text, and the runs. A run is the length of its text and a packed style; plain text at the end has none.
+// A row is a flag for its soft wrap, the lengths of its text and its runs (four bytes each) and of its tabs (two),
+// the text, the runs, and the tabs. A run is the length of its text and a packed style; plain text at the end has none.
 type history struct {
 	chunks  []chunk
 	spare   []byte
@@ -39,9 +39,10 @@ type packedRow struct {
 	index, line int64
 	wrapped     bool
 	text, runs  []byte
+	tabs        []byte
 }
 
-const rowHeader = 9
+const rowHeader = 11
 
 func (h *history) hideAll() { h.hidden = h.end }
 
@@ -56,21 +57,30 @@ func (t *Terminal) retire(r *row) {
 	if r.wrapped {
 		data[start] = 1
 	}
-	c.data, h.runs, h.midLine = append(data, runs...), runs, r.wrapped
+	data = append(data, runs...)
+	tabsStart := len(data)
+	if len(r.tabs) > 0 {
+		data = t.packTabs(data, r)
+		binary.LittleEndian.PutUint16(data[start+9:], uint16(len(data)-tabsStart))
+	}
+	c.data, h.runs, h.midLine = data, runs, r.wrapped
 	h.bytes, h.end = h.bytes+len(c.data)-start, h.end+1
 	if t.OnRetire != nil {
-		emit(t.OnRetire, t.topLine, text, r.wrapped)
+		t.emit(t.OnRetire, t.topLine, text, data[tabsStart:], r.wrapped)
 	}
 	if !r.wrapped {
 		t.topLine++
 	}
 }
 
-func emit(f RowFunc, line int64, text []byte, wrapped bool) {
+func (t *Terminal) emit(f RowFunc, line int64, text, tabs []byte, wrapped bool) {
 	if !wrapped {
 		text = bytes.TrimRight(text, " ")
 	}
+	outer := t.rowTabs // f may read other rows
+	t.rowTabs = tabs
 	f(line, text, !wrapped)
+	t.rowTabs = outer
 }
 
 // room is the chunk for the next row, which is of that line and of about that size.
@@ -100,8 +110,11 @@ func (h *history) rows(startsEarly func(chunk) bool) iter.Seq[packedRow] {
 			r := packedRow{index: c.row, line: c.line}
 			for data := c.data; len(data) > 0; r.index++ {
 				textEnd := rowHeader + binary.LittleEndian.Uint32(data[1:])
-				end := textEnd + binary.LittleEndian.Uint32(data[5:])
-				r.wrapped, r.text, r.runs, data = data[0] == 1, data[rowHeader:textEnd], data[textEnd:end], data[end:]
+				runsEnd := textEnd + binary.LittleEndian.Uint32(data[5:])
+				end := runsEnd + uint32(binary.LittleEndian.Uint16(data[9:]))
+				r.wrapped = data[0] == 1
+				r.text, r.runs, r.tabs = data[rowHeader:textEnd], data[textEnd:runsEnd], data[runsEnd:end]
+				data = data[end:]
 				if !yield(r) {
 					return
 				}

@@ -156,6 +156,7 @@ func (t *Terminal) join(r rune, runeWidth int) bool {
 		return true
 	}
 	line.extend(x + 1)
+	line.forgetTabs(x, x+1)
 	t.previous = afterText
 	line.cells[x], line.hash = c, 0
 	return true

@@ -109,8 +109,8 @@ func allText(t *Terminal) string {
 			text = append(text, '\n')
 		}
 	}
-	t.History(0, collect)
-	t.Primary(collect)
+	t.History(0, t.WithTabs(collect))
+	t.Primary(t.WithTabs(collect))
 	return string(text)
 }
 
@@ -119,7 +119,7 @@ func TestResizingKeepsEveryLineAndItsNumber(t *testing.T) {
 	for range 2000 {
 		terminal, want := New(2+random.IntN(20), 1+random.IntN(8)), ""
 		for range 30 {
-			piece := []string{"x", "some words", "漢字", "e\u0301", "\n", "\n"}[random.IntN(6)]
+			piece := []string{"x", "some words", "漢字", "e\u0301", "\t", "\t", "\n", "\n"}[random.IntN(8)]
 			terminal.Feed([]byte(strings.ReplaceAll(piece, "\n", "\r\n")))
 			if want += piece; random.IntN(3) == 0 {
 				terminal.Resize(2+random.IntN(20), 1+random.IntN(8))

@@ -42,6 +42,7 @@ func (t *Terminal) cropAlternate(cols, rows int) {
 func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 	old := t.primary.rows[:max(t.primary.rowsWithText(), at.y+1)]
 	var line []cell
+	var tabs []tabSpan       // of line
 	offset, oldY := -1, at.y // of the cursor in line
 	for y, r := range old {
 		if y == oldY {
@@ -49,7 +50,11 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 				offset++
 			}
 		}
-		if line = append(line, r.content(t.cols)...); r.wrapped && y < len(old)-1 {
+		for _, s := range r.tabs {
+			tabs = append(tabs, tabSpan{len(line) + s.from, len(line) + s.to, s.count})
+		}
+		line = append(line, r.content(t.cols)...)
+		if r.wrapped && y < len(old)-1 {
 			continue
 		}
 		// Coloured blanks at the end are a background, not text to wrap.
@@ -61,6 +66,12 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 		}
 		for more := true; more; {
 			r, taken := cutRow(line, cols)
+			if r.wrapped {
+				r.tabs, tabs = cutTabs(tabs, taken)
+				r.tabs = fitTabs(r.tabs, cols)
+			} else {
+				r.tabs, tabs = fitTabs(tabs, cols), nil
+			}
 			if line, more = line[taken:], r.wrapped; offset >= 0 && (offset < taken || !more) {
 				at.x, at.y, at.wrapPending, offset = min(offset, cols-1), len(fresh), offset >= cols, -1
 			}

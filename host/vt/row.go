@@ -19,9 +19,10 @@ func (c cell) bits() uint64 { return uint64(c.style)<<32 | uint64(uint32(c.char)
 // A row holds only as many cells as have been written. The rest are blank.
 type row struct {
 	cells   []cell
-	draft   draft  // in place of cells
-	wrapped bool   // its line goes on in the next row
-	hash    uint64 // 0 after a change
+	draft   draft     // in place of cells
+	tabs    []tabSpan // from left to right
+	wrapped bool      // its line goes on in the next row
+	hash    uint64    // 0 after a change
 }
 
 func blankRows(n int) []*row {
@@ -42,6 +43,7 @@ func (r *row) at(x int) cell {
 // open returns cells from up to to, all of which the caller overwrites. A wide character that is cut in two is blanked.
 func (r *row) open(from, to int) []cell {
 	r.settle()
+	r.forgetTabs(from, to)
 	r.hash = 0
 	if from != len(r.cells) {
 		r.extend(from)
@@ -69,6 +71,7 @@ func (r *row) split(x int) {
 }
 
 func (r *row) fill(from, to int, with cell) {
+	r.forgetTabs(from, to)
 	if with == blank && from >= len(r.cells)+len(r.draft.text) {
 		return
 	}

@@ -9,7 +9,7 @@ package vt
 const MaxSize = 1000
 
 // A RowFunc takes one row of a logical line. The text is valid only during the call.
-// The last row of a line comes without its trailing blanks.
+// The last row of a line comes without its trailing blanks. Tabs show as blanks, but see WithTabs.
 type RowFunc func(line int64, text []byte, last bool)
 
 // Terminal is one emulated terminal. Its hooks are optional, and run inside Feed.
@@ -45,6 +45,7 @@ type Terminal struct {
 	scrolled bool   // since the last call of Changed
 	hash     uint64 // of the screen at that call
 	scratch  []byte
+	rowTabs  []byte   // the packed tabs of the row that a RowFunc is being given
 	palette  *Palette // nil until it is needed after a Feed
 }
 

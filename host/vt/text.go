@@ -45,7 +45,7 @@ func (t *Terminal) History(from int64, f RowFunc) {
 	}
 	for r := range t.history.rows(func(c chunk) bool { return c.line < from }) {
 		if r.line >= from {
-			emit(f, r.line, r.text, r.wrapped)
+			t.emit(f, r.line, r.text, r.tabs, r.wrapped)
 		}
 	}
 }
@@ -59,7 +59,8 @@ func (t *Terminal) eachRow(rows []*row, f RowFunc) {
 	line := t.topLine
 	for i, r := range rows {
 		t.scratch = t.tables.appendText(t.scratch[:0], r.content(t.cols))
-		if emit(f, line, t.scratch, r.wrapped && i < len(rows)-1); !r.wrapped {
+		t.emit(f, line, t.scratch, t.packTabs(nil, r), r.wrapped && i < len(rows)-1)
+		if !r.wrapped {
 			line++
 		}
 	}
