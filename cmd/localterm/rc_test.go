@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 // inHookedShells runs test with each shell that takes hooks.
@@ -152,4 +154,41 @@ func TestGrantedSecretsWinOverRcFiles(t *testing.T) {
 		a := u.automate(onWebhook, inShell(`echo $OTHER; printenv KEY | tr a-z A-Z; env | grep -c -e _KEY= -e TMUX=`), `"requestedSecrets":["key"]`)
 		contains(u, "the log", a.awaitRun(a.begin()).Log, "from-rc\nTHE GRANTED VALUE\n0")
 	})
+}
+
+func TestGrantedSecretsWinInAShellThatAnRcFileStarts(t *testing.T) {
+	t.Parallel()
+	for shell, rc := range map[string]string{"zsh": ".zshrc", "fish": rcFile("fish"), "dash": ".profile", "tcsh": ".tcshrc"} {
+		t.Run(shell, func(t *testing.T) {
+			u := shellUser(t, "bash")
+			u.write(".local/share/fish/generated_completions/none", "")
+			u.write(".bash_profile", "exec "+testkit.Need(t, shell)+" -l\n")
+			u.write(rc, "export KEY=from-rc\n")
+			u.write(".tcshrc", "setenv KEY from-rc\n")
+			u.setSecret("key", "KEY", `the "granted"  $value *!`)
+			u.serve()
+			a := u.automate(onWebhook, inShell(`printenv KEY | tr a-z A-Z; env | grep -c -e _KEY -e TMUX`), `"requestedSecrets":["key"]`)
+			contains(u, "the log", a.awaitRun(a.begin()).Log, "THE \"GRANTED\"  $VALUE *!\n0")
+		})
+	}
+}
+
+func TestEditingModes(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ shell, name, rc string }{
+		{"bash", "none", "set +o emacs"},
+		{"bash", "vi_without_paste", "set -o vi; bind 'set enable-bracketed-paste off' 'set show-mode-in-prompt on'"},
+		{"zsh", "none", "unsetopt zle"},
+		{"zsh", "command_mode", "bindkey -v; zle-line-init() { zle vi-cmd-mode }; zle -N zle-line-init"},
+		{"fish", "command_mode", "fish_vi_key_bindings default"},
+	} {
+		t.Run(c.shell+"/"+c.name, func(t *testing.T) {
+			u := shellUser(t, c.shell)
+			u.write(rcFile(c.shell), c.rc+"\n")
+			id := u.newShell()
+			u.turnGives(id, "echo one", "one")
+			u.execGives(id, "echo two", "two", 0)
+			u.turnGives(id, "echo three\necho four", "three\nfour")
+		})
+	}
 }

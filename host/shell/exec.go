@@ -117,6 +117,7 @@ func (s Script) posixText() string {
 		lines = append(lines, s.enterCwd()+" || "+s.builtin()+"true")
 		run = s.enterCwd() + " && { " + run + "; }"
 	}
+	lines = append(lines, posixRestorer.run)
 	// On one line, so that `set -v` has echoed all of it before the first mark.
 	lines = append(lines, s.startMark()+"; "+run+"; { __lt_end; } 2>/dev/null")
 	return strings.Join(lines, "\n") + "\n"
@@ -144,6 +145,7 @@ func (s Script) fishText() string {
 		lines = append(lines, s.enterCwd())
 		run = s.enterCwd() + " && begin; " + run + "; end"
 	}
+	lines = append(lines, fishRestorer.run)
 	lines = append(lines, s.startMark()+"; "+run+"; __lt_end")
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -153,7 +155,7 @@ func (s Script) cshText() string {
 	if s.Cwd != "" {
 		run = "cd " + s.Kind.Quote(s.Cwd) + " && " + run
 	}
-	return s.startMark() + "; " + run + "; " + s.endMark("$status") + "\n"
+	return cshRestorer.run + "\n" + s.startMark() + "; " + run + "; " + s.endMark("$status") + "\n"
 }
 
 // enterCwd runs twice. What the user's hooks print at the first try is no output. The second says why the first has failed.

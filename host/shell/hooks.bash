@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2154
+# shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2154,SC2319
 # Loads the user's files, then the hooks. The __lt_ settings are written above this line.
 
 # A login shell reads this file only as $ENV, in POSIX mode. That has done its job now.
@@ -40,19 +40,6 @@ HISTFILESIZE=
 shopt -s histappend
 unset __lt_env __lt_histfile __lt_login __lt_files __lt_file __lt_rest __lt_path
 
-# Undoes, at the first prompt, what was meant only for the user's files.
-__lt_setup() {
-	local IFS=' ' name
-	for name in $__lt_pretended; do
-		builtin unset "$name"
-	done
-	for name in ${!__lt_pinned_*}; do
-		builtin export "${name#__lt_pinned_}=${!name}"
-		builtin unset "$name"
-	done
-	builtin unset __lt_pretended
-}
-
 # Shims may have come or gone since the shell started.
 __lt_use_shims() {
 	[[ -d $__lt_shims ]] || return 0
@@ -88,7 +75,6 @@ __lt_prompt() {
 		builtin printf '\e]133;A\a' # what a hook says as it changes the environment is output
 	fi
 	builtin unset __lt_code __lt_begun
-	[[ -z ${__lt_pretended+set} ]] || __lt_setup
 	__lt_use_shims
 	__lt_read_any_byte || :
 	dir=${dir//%/%25} dir=${dir// /%20} dir=${dir//$'\n'/%0A} dir=${dir//[[:cntrl:]]/?}

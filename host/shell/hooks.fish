@@ -1,20 +1,7 @@
 # Fish reads this after the user's configuration. The __lt_ settings are written above this line.
 
-# Undoes, after the first prompt, what was meant only for the user's files.
-function __lt_setup
-    for name in (string split --no-empty ' ' -- $__lt_pretended)
-        set --erase --global $name
-    end
-    for name in (set --names | string match '__lt_pinned_*')
-        set -gx (string replace __lt_pinned_ '' -- $name) $$name
-        set --erase --global $name
-    end
-    set --erase __lt_pretended
-end
-
 function __lt_preexec --on-event fish_preexec
     printf '\e]133;C\a'
-    set -q __lt_pretended; and __lt_setup
     # Shims may have come since the shell started.
     if test -d "$__lt_shims"; and test "$PATH[1]" != $__lt_shims
         set -l index (contains --index -- $__lt_shims $PATH); and set --erase PATH[$index]

@@ -38,23 +38,18 @@ type Start struct {
 // WithHooks changes start so that the shell loads the user's files and then the hooks, from
 // files that it writes to dir. ok is false for a program that takes none, or whose flags forbid rc files.
 func WithHooks(start Start, dir string) (hooked Start, ok bool, err error) {
+	if start.ForCommand {
+		start.guardCommand()
+	}
 	kind := Interactive(start.Argv)
 	if !takesHooks(kind, start.Argv[1:]) {
-		start.Env = withoutPrefix(start.Env, pinnedPrefix)
 		if kind == Zsh {
 			start.leaveASCIILocale()
 		}
 		return start, false, nil
 	}
 	start.Argv = slices.Clone(start.Argv)
-	start.Env = slices.Clone(start.Env)
-	var pretended []string
-	if start.ForCommand {
-		pretended = start.pretendMultiplexer()
-	}
-	settings := kind.assign("__lt_exec", filepath.Join(dir, scriptFile)) +
-		kind.assign("__lt_shims", start.Shims) +
-		kind.assign("__lt_pretended", strings.Join(pretended, " "))
+	settings := kind.assign("__lt_exec", filepath.Join(dir, scriptFile)) + kind.assign("__lt_shims", start.Shims)
 	switch kind {
 	case Bash:
 		err = start.hookBash(dir, settings)
@@ -115,23 +110,6 @@ func (s *Start) hookFish(dir, settings string) error {
 	return os.WriteFile(file, []byte(settings+fishHooks), 0o600)
 }
 
-// multiplexerEnv is what rc files test before they start a multiplexer. No socket can be at this path.
-var multiplexerEnv = []string{
-	"TMUX=/dev/null/localterm,0,0", "TMUX_PANE=%0", "TERM_PROGRAM=tmux", "STY=0.localterm", "ZELLIJ=0", "ZELLIJ_SESSION_NAME=localterm",
-}
-
-// pretendMultiplexer returns the variables that it has added, for the hooks to take away.
-func (s *Start) pretendMultiplexer() (names []string) {
-	for _, entry := range multiplexerEnv {
-		name, value, _ := strings.Cut(entry, "=")
-		if Getenv(s.Env, name) == "" {
-			s.setenv(name, value)
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // leaveASCIILocale is for a zsh without hooks, whose line editor would turn other letters into question marks.
 func (s *Start) leaveASCIILocale() {
 	all := Getenv(s.Env, "LC_ALL")
@@ -143,17 +121,6 @@ func (s *Start) leaveASCIILocale() {
 	default:
 		s.setenv("LC_CTYPE", "C.UTF-8")
 	}
-}
-
-const pinnedPrefix = "__lt_pinned_"
-
-// Pin returns copies of env's entries, from which the hooks set them again once the user's files have loaded.
-// They travel in the environment, since a secret must not be written to a file.
-func Pin(env []string) (copies []string) {
-	for _, entry := range env {
-		copies = append(copies, pinnedPrefix+entry)
-	}
-	return copies
 }
 
 func (s *Start) setenv(name, value string) {

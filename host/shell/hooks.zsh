@@ -1,17 +1,6 @@
 # This is read as .zshenv. It hands over to the user's own files, and sets the hooks up at
 # the first prompt, when those have loaded. The __lt_ settings are written above this line.
 
-# Undoes what was meant only for the user's files.
-__lt_setup() {
-	local name
-	for name in ${=__lt_pretended}; do unset $name; done
-	for name in ${(k)parameters[(I)__lt_pinned_*]}; do
-		export "${name#__lt_pinned_}=${(P)name}"
-		unset $name
-	done
-	unset __lt_pretended
-}
-
 # Runs before the user's hooks where it can, since themes print a part of the prompt from those.
 __lt_begin() {
 	local code=$? codes="${pipestatus[*]}"
@@ -59,7 +48,6 @@ __lt_prompt() {
 	# What a hook says as it changes the environment is output.
 	[[ $__lt_begun == "$PATH$DIRENV_DIFF" ]] || builtin printf '\e]133;A\a'
 	unset __lt_begun
-	(( ${+__lt_pretended} )) && __lt_setup
 	local dir=${${${${PWD//\%/%25}// /%20}//$'\n'/%0A}//[[:cntrl:]]/?}
 	builtin printf '\e]7;file://%s\a' $HOST$dir
 	__lt_edit_in_utf8
