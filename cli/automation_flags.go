@@ -24,7 +24,7 @@ func automationFlags() []cli.Flag {
 		&cli.StringFlag{Name: "schedule", Aliases: []string{"cron"}, Usage: "trigger: `WHEN`, such as 'every 15 minutes' or 'weekdays at 9:30', or a cron expression"},
 		text("timezone", "  in this IANA `ZONE`"), switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
 		switchFlag("watch", "trigger: a change in the directory"),
-		text("filter", "  only to files that match `GLOB`"), list("ignore", "  not to those that match `GLOB`"), switchFlag("no-recursive", "  not in its subfolders"),
+		text("filter", "  only to files that match `GLOB`, or one of several with commas between them"), list("ignore", "  not to those that match `GLOB`"), switchFlag("no-recursive", "  not in its subfolders"),
 		list("event", "trigger: an `EVENT`, such as git-commit, notification or exit"),
 		switchFlag("webhook", "trigger: a POST to a secret URL"), text("share", "  that is also reachable over `WAY`: lan or tunnel"),
 		text("command", "run `COMMAND` in a new shell"), switchFlag("close-on-finish", "  and end that shell afterwards"),
@@ -34,7 +34,7 @@ func automationFlags() []cli.Flag {
 		list("secret", "give the run the secret of this `NAME`"),
 		&cli.Int64Flag{Name: "limit", Usage: "finish after `N` runs; 0 is never", DefaultText: "never"},
 		&cli.Int64Flag{Name: "timeout-ms", Usage: "stop a run after `N` ms; 0 is the default", DefaultText: "none for a shell, else 10 minutes"},
-		text("overlap", "during a run, a trigger is dropped or waits: `RULE` is skip (the default) or queue"),
+		text("overlap", "during a run, a trigger is skipped or waits: `RULE` is skip, queue, or auto (the default: only a schedule skips)"),
 		text("notify", "send a notification `WHEN`: never (the default), failure or always"),
 		switchFlag("disabled", "do not let its trigger fire yet"),
 	}

@@ -35,7 +35,7 @@ type Automation struct {
 
 	// ScheduledThrough is the time up to which its schedule has been dealt with.
 	ScheduledThrough int64 `json:"scheduledThrough,omitempty"`
-	// Pending is set while a run is owed: for a webhook that was accepted, or a trigger that waits its turn.
+	// Pending is set while a run is owed: for a signal that was taken, or a trigger that waits its turn.
 	Pending *Cause `json:"pending,omitempty"`
 }
 

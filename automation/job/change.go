@@ -34,7 +34,7 @@ type Options struct {
 	CloseOnFinish    *bool                 `json:"closeOnFinish"`
 	RequestedSecrets *[]string             `json:"requestedSecrets" is:"max=32" each:"min=1,max=64"`
 	RedactOutput     *bool                 `json:"redactOutput" doc:"Only stored: runs are always redacted."`
-	Overlap          *string               `json:"overlap" is:"oneof=skip|queue" doc:"What a trigger does while a run is under way."`
+	Overlap          *string               `json:"overlap" is:"oneof=auto|skip|queue" doc:"What a trigger does while a run is under way. With auto, a schedule skips and all else queues."`
 	Notify           *string               `json:"notify" is:"oneof=never|failure|always"`
 	TimeoutMS        shape.Optional[int64] `json:"timeoutMs" is:"nullable,min=1,max=2592000000" doc:"Null is none for a shell, and 10 minutes otherwise."`
 }

@@ -90,9 +90,9 @@ func settleSchedule(a *Automation, t *armed, now time.Time, busy bool, start fun
 	case !runs:
 	case !busy:
 		start(a, cause)
-	case a.Overlap == "queue" && a.Pending == nil:
+	case a.queues() && a.Pending == nil:
 		a.Pending = &cause
 	default:
-		a.recordSkip(last, "an earlier run was still under way")
+		a.recordSkip(last, stillRunning)
 	}
 }

@@ -193,7 +193,8 @@ func (e *Engine) Update(id string, change Change) (View, error) {
 		change.applyTo(&a.Spec)
 		a.applyLimit()
 		if a.UpdatedAt = time.Now().UnixMilli(); armKey(a) != before {
-			a.ScheduledThrough, a.Pending = max(a.ScheduledThrough, a.UpdatedAt), nil
+			a.ScheduledThrough = max(a.ScheduledThrough, a.UpdatedAt)
+			a.dropPending("the automation was disabled, or its trigger, folder or limit changed, before the run began")
 		}
 		return nil
 	})

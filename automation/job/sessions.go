@@ -26,7 +26,10 @@ func (e *Engine) followSessions(events *bus.Subscription) {
 			e.locked(func() {
 				for _, a := range e.state.Automations {
 					if t := e.armed[a.ID]; t != nil && slices.Contains(a.Trigger.Events, name) && isWithin(a.Cwd, event.Cwd) {
-						e.signal(a.ID, t)
+						if a.Runner.Kind != SessionRunner { // which alone works in other people's sessions
+							t.feedback.Doubt()
+						}
+						e.signal(a.ID, t, trigger.Change{})
 					}
 				}
 			})

@@ -112,7 +112,7 @@ func (s *Spec) fillDefaults() {
 			*flag = new(true)
 		}
 	}
-	for field, value := range map[*string]string{&s.Limit.Kind: "forever", &s.Overlap: "skip", &s.Notify: "never"} {
+	for field, value := range map[*string]string{&s.Limit.Kind: "forever", &s.Overlap: overlapAuto, &s.Notify: "never"} {
 		if *field == "" {
 			*field = value
 		}

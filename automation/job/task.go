@@ -234,7 +234,7 @@ func (e *Engine) finish(task Task, outcome Outcome) (stored bool) {
 
 func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 	if t := e.armed[task.AutomationID]; t != nil {
-		t.deafUntil = time.Now().Add(afterRunGrace)
+		e.afterRun(e.state.find(task.AutomationID), t)
 	}
 	return e.launch(func(s *state, start func(*Automation, Cause)) {
 		s.Tasks = slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.RunID == task.RunID })
@@ -247,7 +247,7 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 				run.Status = Completed
 			}
 		}
-		if a := s.find(task.AutomationID); a != nil && a.fires() && a.Pending != nil && a.Pending.Queued && len(s.tasksOf(a.ID)) == 0 {
+		if a := s.find(task.AutomationID); a != nil && a.startsAfterRun() && len(s.tasksOf(a.ID)) == 0 {
 			start(a, *a.Pending)
 		}
 	})

@@ -1,6 +1,7 @@
 package trigger
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func (t Tree) ignores(relative string) bool {
 			return true
 		}
 		end += len(name) + 1
-		for _, glob := range t.Ignore {
+		for glob := range globsIn(t.Ignore...) {
 			subject, glob := name, strings.TrimSuffix(glob, "/")
 			if strings.Contains(glob, "/") {
 				subject = relative[:end-1]
@@ -55,16 +56,79 @@ func Within(dir, path string) bool {
 }
 
 // ValidGlob says whether a filter, or an entry of Tree.Ignore, can be read.
-func ValidGlob(glob string) bool { return doublestar.ValidatePattern(strings.TrimPrefix(glob, "!")) }
+func ValidGlob(list string) bool {
+	globs := slices.Collect(globsIn(list))
+	isBad := func(glob string) bool { return !doublestar.ValidatePattern(strings.TrimPrefix(glob, "!")) }
+	return !slices.ContainsFunc(globs, isBad)
+}
 
-// Matches tests a relative path against a filter. One without a slash goes by the base name, a
-// leading ! inverts it, and a wildcard does not match a leading dot.
+// globsIn cuts lists at their commas, but for those in {a,b} or […] or after a backslash.
+func globsIn(lists ...string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, list := range lists {
+			if firstComma(list) < len(list) && !yield(list) { // the comma may be part of a name
+				return
+			}
+			for list != "" {
+				end := firstComma(list)
+				if glob := strings.TrimSpace(list[:end]); glob != "" && !yield(glob) {
+					return
+				}
+				list = strings.TrimPrefix(list[end:], ",")
+			}
+		}
+	}
+}
+
+// firstComma is where the first glob of a list ends.
+func firstComma(list string) int {
+	depth, inClass := 0, false
+	for i := 0; i < len(list); i++ {
+		switch c := list[i]; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		case c == ',' && depth == 0:
+			return i
+		}
+	}
+	return len(list)
+}
+
+// Matches tests a relative path against a filter, which is globs with commas between them. The path must match
+// one of them, if there are any without a leading !, and none of those with it.
 func Matches(filter, relative string) bool {
-	glob, inverted := strings.CutPrefix(filter, "!")
+	choosy, chosen := false, false
+	for glob := range globsIn(filter) {
+		glob, excludes := strings.CutPrefix(glob, "!")
+		matches := matchesFile(glob, relative)
+		if excludes && matches {
+			return false
+		}
+		choosy = choosy || !excludes
+		chosen = chosen || matches
+	}
+	return chosen || !choosy
+}
+
+// matchesFile goes by the base name if the glob has no slash. A wildcard does not match a leading dot,
+// and a glob that ends in a slash takes all in such a folder.
+func matchesFile(glob, relative string) bool {
+	if folder, ok := strings.CutSuffix(glob, "/"); ok {
+		if !strings.Contains(folder, "/") {
+			folder = "**/" + folder
+		}
+		glob = folder + "/**"
+	}
 	if !strings.Contains(glob, "/") {
 		relative = path.Base(relative)
 	}
-	return matchesGlob(fromRoot(glob), relative) != inverted
+	return matchesGlob(fromRoot(glob), relative)
 }
 
 // matchesGlob tries each choice of the first {a,b} by itself, since one may spell out a dot that another does not.

@@ -15,6 +15,9 @@ func TestFilters(t *testing.T) {
 		{".config/*", ".config/.config", false}, {"{.github/*,docs/*}", ".github/a", true}, {"{docs/*,.github/*}", ".github/a", true},
 		{"**/.env", "a/b/.env", true}, {"[ab]?.{js,ts}", "x/b1.ts", true}, {`\{a,b\}`, "{a,b}", true},
 		{"!*.log", "x/a.log", false}, {"!*.log", "a.go", true},
+		{"*.txt, *.md", "a.txt", true}, {"*.txt, *.md", "x/a.md", true}, {"*.txt,*.md,", "a.go", false}, {" *.{c,h} , src/*.go", "src/a.go", true},
+		{"*.go, !*_test.go", "a_test.go", false}, {"*.go, !*_test.go", "a.go", true}, {"!*.log, !*.tmp", "a.tmp", false}, {"!*.log, !*.tmp", "a.go", true},
+		{`a\,b`, "a,b", true}, {"a[,]b", "a,b", true}, {"docs/, *.md", "x/docs/y/a.png", true}, {"docs/", "a.png", false},
 	} {
 		if got := Matches(c.filter, c.path); got != c.want || !ValidGlob(c.filter) {
 			t.Errorf("%q on %q: %v, valid %v", c.filter, c.path, got, ValidGlob(c.filter))

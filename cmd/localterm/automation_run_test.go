@@ -103,7 +103,7 @@ func TestAutomationTimeoutStopsAStubbornCommand(t *testing.T) {
 
 func TestAutomationOverlap(t *testing.T) {
 	t.Parallel()
-	for overlap, runs := range map[string]int{"skip": 1, "queue": 2} {
+	for overlap, runs := range map[string]int{"skip": 1, "queue": 2, "auto": 2} {
 		t.Run(overlap, func(t *testing.T) {
 			u := newUser(t)
 			u.serve()
@@ -114,12 +114,12 @@ func TestAutomationOverlap(t *testing.T) {
 			for range 3 {
 				a.callWebhook(202)
 			}
-			a.staysAt(0, "during the first")
+			a.staysAt(2-runs, "during the first") // the record of a skip
 			u.killSupervisor()
 			a.letGo()
 			u.serve()
 			a.awaitStarts(runs)
-			a.staysAt(runs-1, "after it")
+			a.staysAt(1, "after it")
 			equal(t, "starts and count", fmt.Sprint(a.starts(), a.view().RunCount), fmt.Sprint(runs, runs))
 		})
 	}

@@ -16,7 +16,7 @@ import (
 // automationQuiet outlasts the debounce, so that a run that should not come would have.
 const automationQuiet = 900 * time.Millisecond
 
-// automationGrace outlasts the time after a run in which signals are dropped.
+// automationGrace outlasts the time after a run in which signals may be its own.
 const automationGrace = 1100 * time.Millisecond
 
 const onWebhook = `{"kind":"webhook"}`

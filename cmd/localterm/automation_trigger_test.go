@@ -27,21 +27,35 @@ func TestAutomationWatchHeedsItsFilter(t *testing.T) {
 
 func TestAutomationWatchThatFeedsItselfSettles(t *testing.T) {
 	t.Parallel()
-	for overlap, runs := range map[string]int{"skip": 1, "queue": 2} {
+	for overlap, runs := range map[string]int{"skip": 1, "auto": 3} {
 		t.Run(overlap, func(t *testing.T) {
 			u := newUser(t)
 			u.serve()
 			// The watch is on the home folder, so localterm's own files are in it too.
 			a := u.automateIn(u.home, `{"kind":"watch"}`, inShell("echo >> made; sleep 0.5"), `"overlap":"`+overlap+`"`)
 			a.touch("source")
-			a.awaitRuns(runs)
+			a.awaitRuns(runs + 1) // with the record of what was skipped
 			time.Sleep(automationGrace)
 			u.api(200, "PATCH", a.path, `{"name":"stored"}`)
-			a.staysAt(runs, "after its own changes")
+			a.staysAt(runs+1, "after its own changes")
 			a.touch("source")
-			a.awaitRuns(2 * runs)
+			a.awaitRuns(runs + 3)
 		})
 	}
+}
+
+func TestAutomationWatchBuildsASaveMadeDuringABuild(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	a := u.automate(`{"kind":"watch","filter":"*.txt, *.md"}`, inShell(untilGo))
+	a.touch("a.txt")
+	a.awaitStarts(1)
+	a.touch("b.md")
+	testkit.Eventually(t, "the owed run", func() bool { return strings.Contains(u.stateFile("automations.json"), `"pending"`) })
+	u.killSupervisor()
+	u.serve()
+	a.letGo()
+	a.awaitRuns(2)
 }
 
 func TestAutomationWatchSaysItsProblemAndRecovers(t *testing.T) {
@@ -89,7 +103,7 @@ func TestAutomationHearsSessionEvents(t *testing.T) {
 	}
 }
 
-func TestAutomationHearsGitButNotItsOwnCommits(t *testing.T) {
+func TestAutomationHearsGitAndSettlesAfterItsOwnCommits(t *testing.T) {
 	u := newUser(t, "GIT_CONFIG_NOSYSTEM=1")
 	program, dir := testkit.Need(t, "git"), u.jobFolder()
 	git := func(args ...string) {
@@ -102,13 +116,12 @@ func TestAutomationHearsGitButNotItsOwnCommits(t *testing.T) {
 	git("init")
 	u.must(os.Mkdir(filepath.Join(dir, "sub"), 0o755))
 	const onCommit = `{"kind":"event","events":["git-commit"]}`
-	a := u.automateIn(dir, onCommit, inShell("git commit --allow-empty -m again"), `"overlap":"queue"`)
+	a := u.automateIn(dir, onCommit, inShell("git commit --allow-empty -m again"))
 	tags := u.automateIn(dir, `{"kind":"event","events":["git-tag"]}`, inShell("true"))
 	within := u.automateIn(filepath.Join(dir, "sub"), onCommit, inShell("true"))
 	git("commit", "--allow-empty", "-m", "first")
-	equal(t, "the run", a.awaitRuns(1).outcome(), "completed 0")
-	time.Sleep(automationGrace)
-	a.staysAt(1, "after its own commit")
+	equal(t, "the run", a.awaitRuns(4).outcome(), "completed 0") // three, and the record of the skip
+	a.staysAt(4, "after its own commits")
 	equal(t, "runs of the others", len(tags.view().Runs)+len(within.view().Runs), 0)
 
 	u.api(200, "DELETE", a.path, "")
@@ -119,7 +132,7 @@ func TestAutomationHearsGitButNotItsOwnCommits(t *testing.T) {
 	tags.awaitRuns(1)
 }
 
-func TestAutomationRunsOnceForABurstOfWebhooks(t *testing.T) {
+func TestAutomationCoalescesABurstOfWebhooks(t *testing.T) {
 	u := newUser(t)
 	base := u.serve()
 	a := u.automate(onWebhook, inShell(untilGo)) // which lasts, in case a loaded machine leaves a gap in the burst
@@ -142,8 +155,11 @@ func TestAutomationRunsOnceForABurstOfWebhooks(t *testing.T) {
 	callers.Wait()
 	a.awaitStarts(1)
 	a.letGo()
-	a.awaitRuns(1)
-	a.staysAt(1, "after the burst")
+	testkit.Eventually(t, "the last run's end", func() bool { return a.view().Runs[0].Status != "running" })
+	time.Sleep(automationQuiet)
+	if runs := len(a.view().Runs); runs > 2 {
+		t.Errorf("%d runs after the burst", runs)
+	}
 }
 
 func TestAutomationWebhookKeepsAShareListenerOpen(t *testing.T) {

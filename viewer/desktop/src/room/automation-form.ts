@@ -16,7 +16,7 @@ export async function editAutomation(old?: Automation) {
   const [trigger, runner] = [triggerFields(old?.trigger), runnerFields(old?.runner)];
   const limit = number("Stop after (runs)", old?.limit.max, 1, 100_000, { ifEmpty: "Never" });
   const timeout = number("Time limit (seconds)", old?.timeoutMs ? old.timeoutMs / 1000 : undefined, 0.001, 2_592_000, { ifEmpty: "Default", step: "any" });
-  const overlap = select("If it is still running", { skip: "Skip the new run", queue: "Queue it" }, old?.overlap);
+  const overlap = select("If it is still running", { auto: "Queue, but skip a scheduled run", skip: "Skip the new run", queue: "Queue it" }, old?.overlap);
   const notify = select("Notify me", { never: "Never", failure: "On failure", always: "Always" }, old?.notify);
   const close = check("Close a shell run’s tab when it finishes", old?.closeOnFinish);
   const secrets = chips("Secrets that it gets", stored, old?.requestedSecrets);

@@ -1,0 +1,231 @@
+package job
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"time"
+
+	"localterm/automation/route"
+	"localterm/automation/trigger"
+	"localterm/registry"
+)
+
+const (
+	// debounceTime is how long after the last signal of a burst a run starts.
+	debounceTime = 500 * time.Millisecond
+	// longestBurst is how long signals that never pause can put a run off.
+	longestBurst = 3 * time.Second
+	// afterRunGrace is how long after a run its own effects may still come in as signals.
+	afterRunGrace = time.Second
+
+	stillRunning = "an earlier run was still under way"
+)
+
+// What a trigger does while a run is under way.
+const (
+	overlapAuto  = "auto" // a schedule skips, and all else queues
+	overlapSkip  = "skip"
+	overlapQueue = "queue"
+)
+
+func (s Spec) queues() bool {
+	return s.Overlap == overlapQueue || s.Overlap == overlapAuto && s.Trigger.Kind != BySchedule
+}
+
+// hearsItself says whether a run's own doings can come back as signals.
+func (s Spec) hearsItself() bool { return s.Trigger.Kind == ByWatch || s.Trigger.Kind == ByEvent }
+
+// signal takes a sign from a watch or an event. One that comes during a run, or just after, may be
+// that run's own doing, so it waits for the review. The caller holds mu.
+func (e *Engine) signal(id string, t *armed, change trigger.Change) {
+	if e.armed[id] != t {
+		return
+	}
+	a := e.state.find(id)
+	switch {
+	case len(e.state.tasksOf(id)) == 0 && t.review == nil:
+		t.feedback.BetweenRuns(change)
+		if !t.owed {
+			logFailure("store a signal", e.setPending(a, &Cause{Trigger: a.Trigger.Kind}))
+		}
+		e.debounce(id, t)
+	case a.queues():
+		if len(t.changes) == 0 {
+			logFailure("queue a run", e.queue(a))
+		}
+		t.changes.Add(change)
+	default:
+		logFailure("record a skip", e.skipOnce(a, t))
+	}
+}
+
+// Webhook takes a call of the webhook with this token. Once it returns nil, the run that is owed, or its skip, is on disk.
+func (e *Engine) Webhook(token string) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var a *Automation
+	for _, candidate := range e.state.Automations {
+		if candidate.Trigger.Kind == ByWebhook && subtle.ConstantTimeCompare([]byte(candidate.Trigger.ID), []byte(token)) == 1 {
+			a = candidate
+		}
+	}
+	switch {
+	case a == nil:
+		return route.NotFound("there is no such webhook")
+	case !a.fires():
+		return route.Errorf(http.StatusConflict, "automation_not_active", "the automation is disabled or finished")
+	case len(e.state.tasksOf(a.ID)) > 0 && a.queues():
+		return e.queue(a)
+	case len(e.state.tasksOf(a.ID)) > 0:
+		return e.skipOnce(a, e.armed[a.ID])
+	}
+	err := e.setPending(a, &Cause{Trigger: ByWebhook})
+	if err == nil {
+		e.debounce(a.ID, e.armed[a.ID])
+	}
+	return err
+}
+
+// queue owes an automation one more run after those under way. The caller holds mu.
+func (e *Engine) queue(a *Automation) error {
+	return e.setPending(a, &Cause{Trigger: a.Trigger.Kind, Queued: true})
+}
+
+func (e *Engine) setPending(a *Automation, cause *Cause) error {
+	if a.Pending != nil && *a.Pending == *cause {
+		return nil
+	}
+	return e.commit(func(s *state) error {
+		s.find(a.ID).Pending = cause
+		return nil
+	})
+}
+
+// skipOnce leaves one record for all the signals that a run shuts out. The caller holds mu.
+func (e *Engine) skipOnce(a *Automation, t *armed) error {
+	if t.skipped {
+		return nil
+	}
+	err := e.changeHistory(a.ID, func(a *Automation) {
+		a.recordDrop(a.Trigger.Kind, stillRunning+", or had just ended, and overlap is skip")
+	})
+	t.skipped = err == nil
+	return err
+}
+
+// changeHistory stores a change that no run's start or end announces. The caller holds mu.
+func (e *Engine) changeHistory(id string, change func(*Automation)) error {
+	err := e.commit(func(s *state) error {
+		change(s.find(id))
+		return nil
+	})
+	if err == nil {
+		go e.Changed() // which may call the engine
+	}
+	return err
+}
+
+// debounce fires an automation once its signals have paused or gone on for long, and there is room to store that.
+// The caller holds mu.
+func (e *Engine) debounce(id string, t *armed) {
+	t.owed = true
+	if t.burstEnd.IsZero() {
+		t.burstEnd = time.Now().Add(longestBurst)
+	}
+	wait := min(debounceTime, time.Until(t.burstEnd))
+	if t.timer != nil {
+		t.timer.Reset(wait)
+		return
+	}
+	t.timer = time.AfterFunc(wait, func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		t.burstEnd = time.Time{}
+		if e.armed[id] != t || e.life.Err() != nil || !t.owed {
+			return
+		}
+		if err := e.fire(e.state.find(id), t); err != nil {
+			logFailure("start a run", err)
+			t.timer.Reset(storeRetry)
+		}
+	})
+}
+
+func (e *Engine) fire(a *Automation, t *armed) (err error) {
+	switch {
+	case len(e.state.tasksOf(a.ID)) == 0:
+		cause := Cause{Trigger: a.Trigger.Kind}
+		replace(&cause, a.Pending)
+		err = e.launch(func(s *state, start func(*Automation, Cause)) { start(s.find(a.ID), cause) })
+	case a.queues():
+		return e.queue(a)
+	default:
+		err = e.changeHistory(a.ID, func(a *Automation) { a.dropPending(stillRunning) })
+	}
+	t.owed = err != nil
+	return err
+}
+
+// afterRun has a run's signals reviewed once its last effects have come in. The caller holds mu.
+func (e *Engine) afterRun(a *Automation, t *armed) {
+	if !a.hearsItself() {
+		t.skipped = false
+		return
+	}
+	var review *time.Timer
+	isCurrent := func() bool { return e.armed[a.ID] == t && t.review == review && e.life.Err() == nil }
+	review = time.AfterFunc(afterRunGrace, func() {
+		var changes trigger.Changes
+		e.locked(func() {
+			if !isCurrent() {
+				return
+			}
+			t.review = nil
+			if len(e.state.tasksOf(a.ID)) == 0 { // else the end of that run brings another review
+				changes, t.changes = t.changes, trigger.Changes{}
+				t.skipped = false
+			}
+		})
+		if changes != nil {
+			changes.Read(a.Cwd)
+			e.locked(func() { e.followUp(a.ID, t, changes) })
+		}
+	})
+	t.review = review
+}
+
+// followUp starts the run that the signals during the last one call for, or records why there is none. The caller holds mu.
+func (e *Engine) followUp(id string, t *armed, changes trigger.Changes) {
+	if e.armed[id] != t || e.life.Err() != nil {
+		return
+	}
+	reason := t.feedback.AfterRun(changes)
+	switch {
+	case t.owed || reason == "":
+		e.debounce(id, t)
+	case len(changes) > 0 && len(t.changes) == 0:
+		logFailure("record a skip", e.changeHistory(id, func(a *Automation) { a.dropPending(reason) }))
+	}
+}
+
+// startsAfterRun says whether a queued run waits for nothing but the end of those under way.
+func (a *Automation) startsAfterRun() bool {
+	return a.fires() && a.Pending != nil && a.Pending.Queued && !a.hearsItself()
+}
+
+// dropPending gives up the run that is owed, if there is one.
+func (a *Automation) dropPending(reason string) {
+	if a.Pending != nil {
+		a.recordDrop(a.Pending.Trigger, reason)
+		a.Pending = nil
+	}
+}
+
+// recordDrop notes a signal that gets no run. The record goes behind the latest run, whose outcome is what readers look for.
+func (a *Automation) recordDrop(kind, reason string) {
+	now := time.Now().UnixMilli()
+	a.record(Run{RunID: registry.NewUUID(), Trigger: kind, ScheduledFor: now, FinishedAt: &now, Status: Skipped, Reason: reason})
+	if len(a.Runs) > 1 && a.Runs[1].Status != Skipped {
+		a.Runs[0], a.Runs[1] = a.Runs[1], a.Runs[0]
+	}
+}
