@@ -72,8 +72,9 @@ func waitIdle(c *cli.Context, session client.Session) error {
 func turnCommand() *cli.Command {
 	return &cli.Command{
 		Name: "turn", Usage: "type, press Enter, wait until it is your turn again, and print what is new", ArgsUsage: "ID TEXT",
-		Description: "localterm turn py 'len(rows)'\nlocalterm turn shell 'npm run dev' --until 'listening on'",
+		Description: "localterm turn py 'len(rows)'\nlocalterm turn shell 'npm run dev' --until 'listening on'\nlocalterm turn shell --continue",
 		Flags: []cli.Flag{
+			switchFlag("continue", "take no TEXT and type nothing: wait, and print the rest of the output"),
 			&cli.StringFlag{Name: "until", Usage: "wait for this `TEXT` in the output, not for the prompt"},
 			&cli.StringFlag{Name: "until-regex", Usage: "wait for a match of this `RE` in the output"},
 			&cli.Int64Flag{Name: "quiet-ms", Usage: "also end after `N` ms of quiet, even if the program is at work", DefaultText: "none"},
@@ -88,7 +89,7 @@ func turnCommand() *cli.Command {
 
 func turn(c *cli.Context) error {
 	patience, err := patienceOf(c)
-	if err := cmp.Or(err, exclusive(c, "until", "until-regex"), atLeast(c, 1, "max-bytes")); err != nil {
+	if err := cmp.Or(err, exclusive(c, "until", "until-regex"), exclusive(c, "continue", "stdin"), atLeast(c, 1, "max-bytes")); err != nil {
 		return err
 	}
 	if (c.IsSet("until") || c.IsSet("until-regex")) && c.String("until")+c.String("until-regex") == "" {
@@ -98,17 +99,21 @@ func turn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	session, text, err := sessionAndText(c)
+	session, text, err := turnArguments(c)
 	if err != nil {
 		return err
 	}
 	result, err := session.Turn(c.Context, wire.TurnRequest{
 		Input: wire.Input{Data: text, Key: c.String("key")}, Patience: patience,
-		Until: until, Interrupt: c.Bool("interrupt"), MaxBytes: int(c.Int64("max-bytes")),
+		Until: until, Interrupt: c.Bool("interrupt"), MaxBytes: int(c.Int64("max-bytes")), Continue: c.Bool("continue"),
 	})
 	if err != nil {
 		return err
 	}
+	if result.Truncated {
+		result.Output = shownHint(result.Output)
+	}
+	typedNothing := !result.Typed && !c.Bool("continue")
 	if c.Bool("json") {
 		err = printJSON(toTurnJSON(result))
 	} else {
@@ -119,7 +124,7 @@ func turn(c *cli.Context) error {
 	}
 	switch {
 	case result.Reason == wire.ReasonBlocked:
-		if !result.Typed {
+		if typedNothing {
 			note("warning: nothing was typed, as it could have answered a question")
 		}
 		note("blocked: the program asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
@@ -133,22 +138,38 @@ func turn(c *cli.Context) error {
 		return err
 	case result.Reason != wire.ReasonTimeout:
 		return err
-	case !result.Typed:
-		return fmt.Errorf("timeout: nothing was typed, as the program was not free to listen within %d ms (ready: %s); look with `localterm tail %s` "+
-			"(`send`, or --quiet-ms, types to a program that shows no prompt)", patience.TimeoutMS, result.Ready, session.ID())
+	case typedNothing:
+		return fmt.Errorf("timeout: nothing was typed, as the program was not free to listen within %d ms (ready: %s); "+
+			"wait for it with `localterm turn %s --continue` (`send`, or --quiet-ms, types to a program that shows no prompt)", patience.TimeoutMS, result.Ready, session.ID())
 	case c.Bool("interrupt"):
 		return fmt.Errorf("timeout: the turn was not over after %d ms, and was interrupted; raise --timeout-ms", patience.TimeoutMS)
 	}
-	return fmt.Errorf("timeout: the turn was not over after %d ms (ready: %s); go on with `localterm wait-idle %s`, or use --interrupt",
+	return fmt.Errorf("timeout: the turn was not over after %d ms (ready: %s); go on with `localterm turn %s --continue`, or use --interrupt",
 		patience.TimeoutMS, result.Ready, session.ID())
 }
 
+func turnArguments(c *cli.Context) (session client.Session, text []byte, err error) {
+	if !c.Bool("continue") {
+		return sessionAndText(c)
+	}
+	if c.NArg() > 1 {
+		return session, nil, usagef(c, "--continue types nothing: leave out TEXT")
+	}
+	if err := positionals(c, "ID"); err != nil {
+		return session, nil, err
+	}
+	session, err = find(c.Args().First())
+	return session, nil, err
+}
+
 type turnJSON struct {
+	Earlier         *string     `json:"earlier"`
 	Output          string      `json:"output"`
 	Prompt          string      `json:"prompt"`
 	Reason          string      `json:"reason"`
 	Ready           ready.State `json:"ready"`
 	ExitCode        *int        `json:"exit_code"`
+	CommandExitCode *int        `json:"command_exit_code"`
 	Cursor          string      `json:"cursor"`
 	DurationMS      int64       `json:"duration_ms"`
 	PendingMessages int         `json:"pending_messages"`
@@ -159,13 +180,20 @@ type turnJSON struct {
 }
 
 func toTurnJSON(t client.Turn) turnJSON {
+	if t.Earlier != nil {
+		t.Earlier = new(shownHint(*t.Earlier))
+	}
 	return turnJSON{
+		Earlier: t.Earlier, CommandExitCode: t.CommandExitCode,
 		Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode, Cursor: t.NextCursor(),
 		DurationMS: t.Duration.Milliseconds(), PendingMessages: t.PendingMessages, Question: t.Question, Typed: t.Typed, HumanInput: t.HumanInput, Truncated: t.Truncated,
 	}
 }
 
 func printTurn(session client.Session, t client.Turn) error {
+	if t.Earlier != nil {
+		printEarlier(*t.Earlier)
+	}
 	var lines []string
 	for _, part := range []string{t.Output, t.Prompt} {
 		if part != "" {
@@ -175,6 +203,10 @@ func printTurn(session client.Session, t client.Turn) error {
 	err := printLines(lines...)
 	if t.Truncated {
 		note("note: the output was cut; `localterm tail %s --lines N` has more", session.ID())
+	}
+	commandFailed := t.CommandExitCode != nil && *t.CommandExitCode != 0
+	if commandFailed && t.Reason != wire.ReasonFailed { // whose error says so
+		note("note: the command exited with code %d", *t.CommandExitCode)
 	}
 	if t.ExitCode != nil && t.Reason != wire.ReasonLost {
 		note("note: the program exited with code %d", *t.ExitCode)

@@ -43,7 +43,7 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.T
 	if err := request.Check(); err != nil {
 		return reply, err
 	}
-	content := calls.Fingerprint("turn", request.Bytes(), request.Interrupt)
+	content := calls.Fingerprint("turn", request.Bytes(), request.Interrupt, request.Continue)
 	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err
@@ -57,6 +57,11 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.T
 		})
 	}
 	return calls.Await[wire.TurnReply](ctx, try)
+}
+
+func (h *Host) continueTurn(ctx context.Context, request wire.TurnRequest) (wire.TurnReply, error) {
+	request.Continue = true
+	return h.turn(ctx, request)
 }
 
 func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (reply wire.ExecReply, err error) {

@@ -26,6 +26,7 @@ func (h *Host) serve(listener net.Listener) {
 		"/send":      route(h, h.send),
 		"/wait-idle": route(h, h.driver.WaitIdle),
 		"/turn":      route(h, h.turn),
+		"/continue":  route(h, h.continueTurn),
 		"/lines":     route(h, h.lines),
 		"/changes":   route(h, h.changes),
 		"/inbox":     route(h, h.inboxChanged),

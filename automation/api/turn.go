@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -12,17 +13,24 @@ import (
 )
 
 type turnBody struct {
-	Text       string `json:"text" is:"required"`
-	Until      string `json:"until" is:"min=1,max=65536"`
-	UntilRegex string `json:"untilRegex" is:"min=1,max=65536" doc:"RE2."`
-	QuietMS    *int64 `json:"quietMs" is:"min=0,max=2592000000"`
-	TimeoutMS  int64  `json:"timeoutMs" is:"min=1,max=2592000000" doc:"The default is 120000."`
-	Interrupt  bool   `json:"interrupt" doc:"Press Ctrl-C at the timeout."`
-	MaxBytes   int    `json:"maxBytes" is:"min=1,max=67108864" doc:"The default is 1 MiB."`
-	Key        string `json:"key" is:"max=256" doc:"The text is typed only once for one key. Another text under a used key is refused."`
+	Text       *string `json:"text" doc:"Required, unless continue is true."`
+	Continue   bool    `json:"continue" doc:"Type nothing: wait, and give the rest of the output."`
+	Until      string  `json:"until" is:"min=1,max=65536"`
+	UntilRegex string  `json:"untilRegex" is:"min=1,max=65536" doc:"RE2."`
+	QuietMS    *int64  `json:"quietMs" is:"min=0,max=2592000000"`
+	TimeoutMS  int64   `json:"timeoutMs" is:"min=1,max=2592000000" doc:"The default is 120000."`
+	Interrupt  bool    `json:"interrupt" doc:"Press Ctrl-C at the timeout."`
+	MaxBytes   int     `json:"maxBytes" is:"min=1,max=67108864" doc:"The default is 1 MiB."`
+	Key        string  `json:"key" is:"max=256" doc:"The text is typed only once for one key. Another text under a used key is refused."`
 }
 
 func (b turnBody) check() error {
+	if b.Text == nil && !b.Continue {
+		return route.Invalid("text is required, unless continue is true")
+	}
+	if b.Text != nil && *b.Text != "" && b.Continue {
+		return route.Invalid("give text or continue, not both")
+	}
 	if b.Until != "" && b.UntilRegex != "" {
 		return route.Invalid("give until or untilRegex, not both")
 	}
@@ -31,11 +39,13 @@ func (b turnBody) check() error {
 }
 
 type turnReply struct {
+	Earlier         *string     `json:"earlier" doc:"What came since the last turn or exec. Null from a host that is too old to know."`
 	Output          string      `json:"output"`
 	Prompt          string      `json:"prompt"`
-	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|lost|timeout"`
+	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|lost|failed|timeout"`
 	Ready           ready.State `json:"ready"`
 	ExitCode        *int        `json:"exitCode"`
+	CommandExitCode *int        `json:"commandExitCode" doc:"What the shell has reported for the command."`
 	Cursor          string      `json:"cursor"`
 	DurationMS      int64       `json:"durationMs"`
 	PendingMessages int         `json:"pendingMessages"`
@@ -105,11 +115,13 @@ func (a api) addTurns(t *route.Table) {
 func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 	until, _ := client.Pattern(b.Until, b.UntilRegex) // checked already
 	t, err := s.Turn(r.Context(), wire.TurnRequest{
-		Input: wire.Input{Data: []byte(b.Text), Key: b.Key}, Patience: wire.Patience{QuietMS: b.QuietMS, TimeoutMS: b.TimeoutMS},
-		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes,
+		Input: wire.Input{Data: []byte(*cmp.Or(b.Text, new(""))), Key: b.Key}, Patience: wire.Patience{QuietMS: b.QuietMS, TimeoutMS: b.TimeoutMS},
+		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes, Continue: b.Continue,
 	})
 	return turnReply{
-		t.Output, t.Prompt, t.Reason, t.Ready, t.ExitCode, t.NextCursor(), t.Duration.Milliseconds(), t.PendingMessages, t.HumanInput, t.Truncated, t.Question, t.Typed,
+		Earlier: t.Earlier, Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode,
+		CommandExitCode: t.CommandExitCode, Cursor: t.NextCursor(), DurationMS: t.Duration.Milliseconds(),
+		PendingMessages: t.PendingMessages, HumanInput: t.HumanInput, Truncated: t.Truncated, Question: t.Question, Typed: t.Typed,
 	}, err
 }
 

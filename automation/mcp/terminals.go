@@ -94,8 +94,9 @@ type runArguments struct {
 
 type turnArguments struct {
 	inSession
-	Text  string `json:"text" is:"required"`
-	Until string `json:"until" doc:"Wait for this text in place of the prompt."`
+	Text     *string `json:"text"`
+	Continue bool    `json:"continue" doc:"In place of text: type nothing, and get the rest, as after a timeout."`
+	Until    string  `json:"until" doc:"Wait for this text in place of the prompt."`
 	timed
 }
 
@@ -168,16 +169,27 @@ func (t terminals) run(_ context.Context, a runArguments) (any, error) {
 }
 
 func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) (any, error) {
+	if a.Text == nil && !a.Continue {
+		return nil, errors.New("text is required, unless continue is true")
+	}
 	until, _ := client.Pattern(a.Until, "") // any text makes one
+	request := wire.TurnRequest{
+		Input: wire.Input{Data: []byte(*cmp.Or(a.Text, new("")))}, Patience: wire.Patience{TimeoutMS: a.ms()},
+		Until: until, MaxBytes: maxResultBytes, Continue: a.Continue,
+	}
 	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
-		turn, err := s.Turn(ctx, wire.TurnRequest{Input: wire.Input{Data: []byte(a.Text)}, Patience: wire.Patience{TimeoutMS: a.ms()}, Until: until, MaxBytes: maxResultBytes})
-		result := object{"output": turn.Output, "prompt": turn.Prompt, "reason": turn.Reason, "cursor": turn.NextCursor()}
+		turn, err := s.Turn(ctx, request)
+		result := object{
+			"earlier": turn.Earlier, "output": turn.Output, "prompt": turn.Prompt, "reason": turn.Reason,
+			"command_exit_code": turn.CommandExitCode, "cursor": turn.NextCursor(),
+		}
 		for name, notable := range map[string]struct {
 			is    bool
 			value any
 		}{
-			"exit_code": {turn.ExitCode != nil, turn.ExitCode}, "question": {turn.Question != "", turn.Question}, "typed": {!turn.Typed, false},
+			"exit_code": {turn.ExitCode != nil, turn.ExitCode}, "question": {turn.Question != "", turn.Question}, "typed": {!turn.Typed && !a.Continue, false},
 			"pending_messages": {turn.PendingMessages > 0, turn.PendingMessages}, "human_input": {turn.HumanInput, true},
+			"hint": {turn.Reason == wire.ReasonTimeout, "The program is still at work: call turn with continue: true."},
 		} {
 			if notable.is {
 				result[name] = notable.value

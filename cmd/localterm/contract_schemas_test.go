@@ -104,7 +104,7 @@ func (c contract) observeHostSocket(u *user, id string) {
 		"/inbox": {wire.InboxChange{}}, "/kill": {}, "/exec": {wire.ExecRequest{}, wire.ExecReply{}}, "/wait": {wire.WaitRequest{}, wire.WaitReply{}},
 		"/screen": {wire.ScreenRequest{}, wire.Screen{}}, "/update": {wire.UpdateRequest{}}, "/rows": {wire.RowsRequest{}, wire.RowsReply{}},
 		"/attend": {}, "/inject": {wire.InjectRequest{}, wire.InjectReply{}}, "/hook": {agentstate.Hook{}},
-		"/events": {wire.EventsRequest{}, wire.Event{}}, "/stream": {wire.StreamRequest{}},
+		"/events": {wire.EventsRequest{}, wire.Event{}}, "/stream": {wire.StreamRequest{}}, "/continue": {wire.TurnRequest{}, wire.TurnReply{}},
 	}
 	for route, types := range routes {
 		// A route refuses this body, so it does nothing.

@@ -54,6 +54,8 @@ func TestSessionsOfAnOlderBuildGoOn(t *testing.T) {
 
 	// The new CLI, while the old supervisor still runs.
 	equal(t, "a turn", u.turn("py", "kept + 1").Output, "42")
+	u.fails(1, "cannot continue a turn", "turn", "py", "--continue")
+	contains(t, "what it does not know", u.ok("turn", "py", "1", "--json"), `"earlier":null`)
 	u.execGives("shell", "echo $KEPT", "yes", 0)
 	contains(t, "the inbox", u.ok("inbox", "py"), "from before")
 	u.ok("session", "resize", "py", "--cols", "90", "--rows", "20")

@@ -72,6 +72,7 @@ type Turn struct {
 }
 
 // Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
+// One that continues only waits.
 func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, error) {
 	var turn Turn
 	if err := request.Check(); err != nil {
@@ -79,13 +80,21 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	}
 	request.Key = keyOrMadeUp(request.Key)
 	request.Deadline = wire.DeadlineIn(request.Timeout())
+	path := "/turn"
+	if request.Continue {
+		path = "/continue"
+	}
 	began := time.Now()
-	err := s.callPatiently(ctx, request.Timeout(), "/turn", request, &turn.TurnReply)
+	err := s.callPatiently(ctx, request.Timeout(), path, request, &turn.TurnReply)
+	if wire.CodeOf(err) == wire.CodeUnsupported {
+		return turn, wire.Errorf(wire.CodeUnsupported, "the host of %s is of an older version, which cannot continue a turn: "+
+			"use `localterm wait-idle %[1]s` and `localterm tail %[1]s`, or start a new session", s.ID())
+	}
 	turn.Duration = time.Since(began)
 	turn.PendingMessages, _ = s.inbox().Pending() // a damaged inbox must not cost the turn's output
 	turn.Reason = s.exitedOrLost(turn.Reason)
 	if s.lostDuring(err) {
-		turn.TurnReply = wire.TurnReply{Reason: wire.ReasonLost, Ready: ready.Unknown, Typed: true} // as it may have been
+		turn.TurnReply = wire.TurnReply{Reason: wire.ReasonLost, Ready: ready.Unknown, Typed: !request.Continue} // as it may have been
 		return turn, nil
 	}
 	if wire.CodeOf(err) == wire.CodeExited {

@@ -92,6 +92,7 @@ type Driver struct {
 	shownQuestion shownQuestion // the one that the last turn has ended at
 	exitCode      *int          // the program's
 	read          readMark      // where the last turn or exec has stopped
+	lastEnd       commandEnd
 }
 
 // New makes the Driver of a session that has just started.
@@ -101,7 +102,7 @@ func New(config Config, model *session.Model, terminal Terminal, processes Proce
 		inputLock: NewQueue(), turns: NewQueue(), execs: NewQueue(),
 	}
 	d.read = readMark{from: config.FirstLine}
-	model.Watch(&session.Watcher{Exit: func(code int) { d.exitCode = &code }})
+	model.Watch(&session.Watcher{Exit: func(code int) { d.exitCode = &code }, CommandEnd: d.noteCommandEnd})
 	return d
 }
 

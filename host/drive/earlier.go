@@ -95,9 +95,9 @@ func (d *Driver) inputBegins(state session.State) edge {
 	return noEdge
 }
 
-// tailCommand reads the output from a line on.
-func (d *Driver) tailCommand(line int64) string {
-	return fmt.Sprintf("localterm tail %s --since %d", d.config.ID, line)
+// tailHint says how to read the output from a line on.
+func (d *Driver) tailHint(line int64) string {
+	return fmt.Sprintf("read with `localterm tail %s --since %d`", d.config.ID, line)
 }
 
 // leftOutNote stands for count lines, from line first on.
@@ -106,7 +106,7 @@ func (d *Driver) leftOutNote(count, first int64) string {
 	if count == 1 {
 		noun = "line"
 	}
-	return fmt.Sprintf("[... %d %s left out; read with `%s` ...]", count, noun, d.tailCommand(first))
+	return fmt.Sprintf("[... %d %s left out; %s ...]", count, noun, d.tailHint(first))
 }
 
 // unread takes rows, and passes on the text that is new since a mark, without prompts.

@@ -38,11 +38,20 @@ type turn struct {
 	promptless bool
 
 	// Under the terminal's lock.
-	output       *turnOutput
-	question     string
-	personInputs int64 // when the turn came
-	commandCode  *int  // that the shell has reported since the last step
+	output              *turnOutput
+	question            string
+	personInputs        int64      // when the turn came
+	commandCode         *int       // that the shell has reported since the last step
+	hasTurn             bool       // no other turn is ahead of it
+	earlier             *lastLines // fixed when typing begins
+	firstMark, stepMark readMark   // before the first step, and before the one under way
+	outputLine          *int64     // where the output begins, once that is known
+	rest                *unread    // of a turn that continues
+	restIsCut           bool
 }
+
+// follows says whether the turn has begun to take output.
+func (t *turn) follows() bool { return t.typed || t.rest != nil }
 
 // Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
 func (d *Driver) Turn(caller calls.Caller, request wire.TurnRequest) (wire.TurnReply, error) {
@@ -74,6 +83,7 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 	d := t.driver
 	var stopWatching func()
 	d.terminal.Locked(func() {
+		t.hasTurn = true
 		stopWatching = d.model.Watch(&session.Watcher{CommandEnd: func(code *int) { t.commandCode = code }})
 	})
 	defer d.terminal.Locked(func() {
@@ -91,7 +101,7 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 	case errors.Is(err, errBlocked):
 		return t.reply(wire.ReasonBlocked), nil
 	case errors.Is(err, context.DeadlineExceeded):
-		if t.request.Interrupt && t.typed {
+		if t.request.Interrupt && t.follows() {
 			d.interrupt(session.State.AtPrompt)
 		}
 		return t.reply(wire.ReasonTimeout), nil
@@ -100,6 +110,9 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 }
 
 func (t *turn) play(ctx context.Context) (wire.TurnReply, error) {
+	if t.request.Continue {
+		return t.playOn(ctx)
+	}
 	if err := t.typeFirstStep(ctx); err != nil {
 		return wire.TurnReply{}, err
 	}
@@ -122,6 +135,7 @@ func (t *turn) typeFirstStep(ctx context.Context) error {
 		return err
 	}
 	if state.Draft.Escaped || state.Draft.Refused {
+		d.terminal.Locked(func() { t.earlier = d.collectEarlier(state) }) // before our Ctrl-C shows
 		if state, err = d.dropLine(ctx, state); err != nil {
 			return err
 		}
@@ -215,12 +229,32 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 	if reason == wire.ReasonBlocked {
 		reply.Question = cmp.Or(t.question, d.model.Agent().Question)
 	}
-	if !t.typed {
+	reply.Earlier = new("")
+	if !t.hasTurn { // the turn ahead gives what has come
 		return reply
 	}
-	reply.LinesLeft, reply.CommandExitCode = t.linesLeft(), t.commandCode
-	reply.Prompt = t.output.endStep(state)
-	reply.Output, reply.Truncated = t.output.text()
-	d.showQuestion(state)
+	if t.follows() {
+		t.addOutput(&reply, state)
+	}
+	switch {
+	case t.typed:
+		reply.Earlier = new(t.earlier.text())
+	case t.rest == nil || d.model.Screen.Modes().AltScreen: // a full screen stands for the output
+		reply.Earlier = new(d.earlier(state))
+	}
+	t.markGiven()
 	return reply
+}
+
+func (t *turn) addOutput(reply *wire.TurnReply, state session.State) {
+	reply.LinesLeft, reply.CommandExitCode = t.linesLeft(), t.commandCode
+	if t.typed {
+		reply.Prompt = t.endStep(state)
+	} else {
+		reply.Prompt = t.endRest(state)
+	}
+	t.output.clip.Hint = t.driver.tailHint(*t.outputLine)
+	reply.Output, reply.Truncated = t.output.text()
+	reply.Truncated = reply.Truncated || t.restIsCut
+	t.driver.showQuestion(state)
 }

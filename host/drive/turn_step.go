@@ -31,11 +31,7 @@ func (t *turn) typeStep(ctx context.Context, state session.State) error {
 	step := stepInput{keys: keys, pasted: t.pasted, state: state}
 	atOnce := false
 	d.terminal.Locked(func() {
-		if t.typed {
-			t.output.endStep(state)
-		}
-		t.typed, t.commandCode = true, nil
-		t.output.beginStep()
+		t.beginStep(state)
 		atOnce = t.staysOnOneRow(typing.Unbracketed(keys), state)
 		if atOnce {
 			step.echoed = true

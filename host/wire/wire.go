@@ -219,19 +219,24 @@ type IdleReply struct {
 	Screen   string      `json:"screen,omitempty"`   // after a timeout
 }
 
-// TurnRequest is the body of POST /turn.
+// TurnRequest is the body of POST /turn, and of POST /continue.
 type TurnRequest struct {
 	Input
 	Patience
 	Until     string `json:"until,omitempty"` // RE2
 	Interrupt bool   `json:"interrupt,omitempty"`
 	MaxBytes  int    `json:"max_bytes,omitempty"` // 0 is the default
+	// Continue types nothing. It travels as the route, since a host that ignored a field would press Enter.
+	Continue bool `json:"-"`
 }
 
 // Check refuses a request past the limits.
 func (r TurnRequest) Check() error {
 	if r.MaxBytes < 0 || r.MaxBytes > MaxTurnBytes {
 		return Errorf(CodeInvalid, "%d bytes of output is out of range: the limit is %d MiB", r.MaxBytes, MaxTurnBytes>>20)
+	}
+	if r.Continue && len(r.Bytes()) > 0 {
+		return Errorf(CodeInvalid, "a turn that continues types nothing: leave out the text")
 	}
 	if err := r.Input.Check(); err != nil {
 		return err
@@ -250,6 +255,8 @@ type TurnReply struct {
 	// TailCursor is Cursor with what it takes to notice rewritten lines.
 	TailCursor string `json:"tail_cursor,omitempty"`
 	Question   string `json:"question,omitempty"` // that has kept the turn from typing, or that a blocked agent asks
+	// Earlier is what came between the last turn or exec and this one. It is nil from a host that does not keep track.
+	Earlier *string `json:"earlier,omitempty"`
 	// CommandExitCode is what the shell has reported for the turn's last command.
 	CommandExitCode *int `json:"command_exit_code,omitempty"`
 	HumanInput      bool `json:"human_input"` // a person typed meanwhile
