@@ -202,7 +202,7 @@ func printTurn(session client.Session, t client.Turn) error {
 	}
 	err := printLines(lines...)
 	if t.Truncated {
-		note("note: the output was cut; `localterm tail %s --lines N` has more", session.ID())
+		note("note: the output was cut, at its line that begins with \"[...\"")
 	}
 	commandFailed := t.CommandExitCode != nil && *t.CommandExitCode != 0
 	if commandFailed && t.Reason != wire.ReasonFailed { // whose error says so

@@ -26,7 +26,7 @@ type turnBody struct {
 
 func (b turnBody) check() error {
 	if b.Text == nil && !b.Continue {
-		return route.Invalid("text is required, unless continue is true")
+		return route.Invalid("text is missing: give it, or continue: true")
 	}
 	if b.Text != nil && *b.Text != "" && b.Continue {
 		return route.Invalid("give text or continue, not both")

@@ -170,7 +170,7 @@ func (t terminals) run(_ context.Context, a runArguments) (any, error) {
 
 func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) (any, error) {
 	if a.Text == nil && !a.Continue {
-		return nil, errors.New("text is required, unless continue is true")
+		return nil, errors.New("text is missing: give it, or continue: true")
 	}
 	until, _ := client.Pattern(a.Until, "") // any text makes one
 	request := wire.TurnRequest{

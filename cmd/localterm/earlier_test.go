@@ -145,7 +145,7 @@ func TestEarlierInEachDialect(t *testing.T) {
 	p := u.openMCP()
 	for arguments, want := range map[string]string{
 		`"text":"echo a"`: `\n2000","output":"a"`, `"continue":true`: `\n2000","prompt":"$"`,
-		`"until":"a"`: "text is required", `"text":"ls","continue":true`: "leave out the text",
+		`"until":"a"`: "text is missing", `"text":"ls","continue":true`: "leave out the text",
 	} {
 		p.say(toolCall("turn", fmt.Sprintf(`{"session":%q,%s}`, banner(), arguments)))
 		contains(t, arguments, u.toolOutcome(p.line()), want)

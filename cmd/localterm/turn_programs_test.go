@@ -132,6 +132,19 @@ func TestTurnOfAMultiplexer(t *testing.T) {
 	u.Cleanup(func() { u.finish(u.command(tmux[0], append(tmux[1:], "kill-server")...)) })
 	id := u.start(slices.Concat([]string{"--"}, tmux, []string{"new", "sh"})...)
 	equal(t, "reason", u.turn(id, "echo $((6*7001))", "--until", "42006").Reason, "matched")
+
+	whole := func(args ...string) string {
+		got := ask[struct {
+			Output    string
+			Truncated bool
+		}](u, "turn", append([]string{id}, args...)...)
+		equal(t, "a note goes with the flag", strings.HasPrefix(got.Output, "[... the typed line has left the screen"), got.Truncated)
+		return map[bool]string{false: "whole", true: "cut"}[got.Truncated]
+	}
+	equal(t, "a few lines", whole("seq 3"), "whole")
+	equal(t, "more than a screen", whole("seq 200"), "cut")
+	equal(t, "its rest", whole("--continue"), "cut")
+	equal(t, "a line that wraps", whole("echo "+strings.Repeat("word ", 40)), "whole")
 }
 
 func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {

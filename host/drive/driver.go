@@ -93,6 +93,7 @@ type Driver struct {
 	exitCode      *int          // the program's
 	read          readMark      // where the last turn or exec has stopped
 	lastEnd       commandEnd
+	paneEcho      string // of the last turn, if it has typed a command in a multiplexer
 }
 
 // New makes the Driver of a session that has just started.

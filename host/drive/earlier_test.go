@@ -67,6 +67,15 @@ func TestEarlierHasNoBarePrompts(t *testing.T) {
 	}
 }
 
+func TestOutputAboveARedrawnPromptIsKept(t *testing.T) {
+	withTerminal(t, markedPrompt, func(t *testing.T, term *terminal) {
+		term.answer = func(string) { term.print(commandWith("", 0)) }
+		term.given("a")
+		term.print("\nCRASH\n" + strings.TrimPrefix(markedPrompt, "\x1b]133;A\a"))
+		equal(t, "the next turn", term.given("a"), "CRASH|")
+	})
+}
+
 func TestEarlierKeepsItsLastLines(t *testing.T) {
 	for _, count := range []int{1000, 30000} { // memory holds the first, and not the second
 		withTerminal(t, "$ ", func(t *testing.T, term *terminal) {
@@ -144,7 +153,7 @@ func TestWhatNobodyGotStaysUnread(t *testing.T) {
 		term.answer = func(line string) { term.print("ran " + line + "\n$ ") }
 		request := wire.TurnRequest{Input: wire.Input{Text: "a"}}
 		_, err := term.driver.Turn(caller{calls.ErrGone}, request)
-		equal(t, "the refusal", err, error(calls.ErrGone))
+		equal(t, "the refusal", err, calls.ErrGone)
 		_, _ = term.driver.Turn(leaver{term: term}, request)
 		equal(t, "the next turn", term.given("b"), "Welcome\n$ a\nran a|ran b")
 	})

@@ -123,7 +123,7 @@ func (e *execution) howToReadMore() string {
 	if e.options.EndSession != nil {
 		return "raise the output limit, or send the output to a file"
 	}
-	return "read with `" + e.driver.tailCommand(e.result.FromLine) + "`"
+	return e.driver.tailHint(e.result.FromLine)
 }
 
 // start types the line that runs the script, once the shell is at its prompt.

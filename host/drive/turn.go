@@ -254,7 +254,8 @@ func (t *turn) addOutput(reply *wire.TurnReply, state session.State) {
 		reply.Prompt = t.endRest(state)
 	}
 	t.output.clip.Hint = t.driver.tailHint(*t.outputLine)
-	reply.Output, reply.Truncated = t.output.text()
-	reply.Truncated = reply.Truncated || t.restIsCut
+	scrolledOff := t.driver.hasScrolledOff()
+	reply.Output, reply.Truncated = t.output.text(scrolledOff)
+	reply.Truncated = reply.Truncated || t.restIsCut || scrolledOff
 	t.driver.showQuestion(state)
 }

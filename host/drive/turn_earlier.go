@@ -24,6 +24,7 @@ func (t *turn) beginStep(state session.State) {
 	t.stepMark = t.driver.markHere()
 	if !t.typed {
 		t.firstMark = t.stepMark
+		t.driver.paneEcho = t.paneEcho(state)
 	}
 	t.typed, t.commandCode = true, nil
 	t.output.beginStep()

@@ -243,9 +243,12 @@ func (o *turnOutput) startsAboveScreen() (above bool) {
 }
 
 // text is the whole output. A full screen stands for all of it.
-func (o *turnOutput) text() (output string, truncated bool) {
+func (o *turnOutput) text(scrolledOff bool) (output string, truncated bool) {
 	if o.screen.Modes().AltScreen {
 		o.clip = text.NewClip(o.maxBytes)
+		if scrolledOff {
+			o.clip.Add([]byte(scrolledOffNote + "\n"))
+		}
 		o.clip.Add([]byte(o.screen.ScreenText()))
 	}
 	return o.clip.Text()

@@ -112,8 +112,9 @@ func (m *Model) endPrompt() {
 	if k.phase != Prompting && k.phase != Prompted { // its start mark is missing
 		k.firstLine, k.output = k.lastLine, ""
 	}
+	redrawn := k.phase == Prompted
 	m.setPhase(Prompted)
-	m.logMarkedPrompt()
+	m.logMarkedPrompt(redrawn)
 }
 
 func (m *Model) endCommand(status string) {

@@ -20,6 +20,8 @@ type promptLog struct {
 	open bool
 	// typedAhead is true if prompts may have passed by unseen.
 	typedAhead bool
+	// movedTo is where the last marked prompt begins, if it has been drawn again below its start mark.
+	movedTo int64
 }
 
 // A promptLine is one line of a prompt, as it was drawn.
@@ -38,6 +40,9 @@ func (m *Model) logPrompt(prompt Prompt) {
 		return
 	}
 	first, output := prompt.FirstLine, prompt.Output
+	if prompt.Marked && log.movedTo > first {
+		first, output = log.movedTo, ""
+	}
 	if first > cursor || cursor-first >= maxPromptHeight {
 		first, output = cursor, ""
 	}
@@ -84,17 +89,43 @@ func (m *Model) logNewlineMark(number int64, line string) {
 	}
 }
 
-// logMarkedPrompt is called at a prompt's end mark.
-func (m *Model) logMarkedPrompt() {
+// logMarkedPrompt is called at a prompt's end mark. One that is redrawn has had no new start mark.
+func (m *Model) logMarkedPrompt(redrawn bool) {
 	k := &m.marks
 	shown := k.shown
 	if k.firstLine == k.lastLine {
 		shown = strings.TrimPrefix(shown, k.output)
 	}
+	switch {
+	case !redrawn:
+		m.promptLog.movedTo = 0
+	case m.promptLog.endsAbove(k.lastLine):
+		m.promptLog.movedTo = m.movedPromptStart()
+	}
 	m.logPrompt(Prompt{Kind: Command, Marked: true, FirstLine: k.firstLine, Output: k.output, Text: strings.TrimRight(shown, " ")})
 	if lines := m.promptLog.lines; len(lines) > 0 && (m.last.typedAhead || !m.promptIsMarked()) {
 		lines[len(lines)-1].entered = true // its line is there already
 	}
+}
+
+func (p *promptLog) endsAbove(line int64) bool {
+	return len(p.lines) > 0 && p.lines[len(p.lines)-1].number < line
+}
+
+// movedPromptStart is where the last prompt begins now that it is drawn again further down, as after Ctrl-L or a job's notice.
+// Only lines that look as its own did count, since output may stand between the two.
+func (m *Model) movedPromptStart() int64 {
+	shown := map[int64]string{}
+	m.Screen.Primary(text.Join(func(number int64, line string) { shown[number] = line }))
+	first, old := m.Screen.CursorLine(), m.promptLog.lines
+	for i := len(old) - 2; i >= 0 && old[i].number >= m.marks.firstLine; i-- {
+		above, onScreen := shown[first-1]
+		if !onScreen || shape(above) != shape(old[i].text) {
+			break
+		}
+		first--
+	}
+	return first
 }
 
 // logEntry is called when a line has been entered, whose first key was typed in line start.
