@@ -36,10 +36,11 @@ func attach(c *cli.Context, session client.Session) error {
 	if err != nil {
 		return err
 	}
-	leader, _ := unix.Getsid(0)
-	if os.Getenv("LOCALTERM_SESSION_ID") == meta.ID || meta.Status == registry.Running && leader == meta.ChildPID {
-		return fmt.Errorf("this is session %s itself, and attaching inside it would loop: use another terminal", meta.ID)
+	stopShowing, err := session.ShowHere()
+	if err != nil {
+		return err
 	}
+	defer stopShowing()
 	if caller != nil && caller.Resumed && meta.Status != registry.Running {
 		return caller.Ended(meta)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -48,6 +49,13 @@ func tail(c *cli.Context, session client.Session) (err error) {
 		if query.Grep, err = client.CompileRegex(c.String("grep")); err != nil {
 			return err
 		}
+	}
+	if c.Bool("follow") && isTerminal(os.Stdout) {
+		stopShowing, err := session.ShowHere()
+		if err != nil {
+			return err
+		}
+		defer stopShowing()
 	}
 	switch {
 	case c.Bool("raw"):

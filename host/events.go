@@ -66,6 +66,13 @@ func (l *eventLog) flush() bool {
 	return true
 }
 
+// startOver writes the file anew.
+func (l *eventLog) startOver() {
+	l.file.Close()
+	l.file, l.stored = nil, 0
+	l.flush()
+}
+
 func encodeEvents(events []wire.Event) (lines []byte) {
 	for _, event := range events {
 		line, _ := json.Marshal(event) // an Event always encodes

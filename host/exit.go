@@ -25,7 +25,9 @@ const (
 )
 
 // run serves the session until the program ends, then records the outcome.
-func (h *Host) run(listener net.Listener) {
+func (h *Host) run() {
+	var listener net.Listener
+	h.locked(func() { listener = h.listener })
 	go h.serve(listener)
 	go h.pump()
 	go h.tendMemory()
@@ -38,7 +40,10 @@ func (h *Host) run(listener net.Listener) {
 	killError := <-h.killed
 	h.drainLast()
 	h.record(status, killError)
-	listener.Close() // before the lock goes, since it removes the socket's file
+	if h.disowned { // the folder is gone, or another host's
+		return
+	}
+	h.listener.Close() // before the lock goes, since it removes the socket's file
 	if h.options.OneShot {
 		os.RemoveAll(string(h.dir))
 	}
@@ -124,7 +129,7 @@ func (h *Host) record(status syscall.WaitStatus, killError error) {
 	}
 	h.model.Exit(code)
 	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: reason})
-	if h.options.OneShot {
+	if h.options.OneShot || h.disowned {
 		return
 	}
 	if err := h.claim.WriteLast(h.meta); err != nil {

@@ -5,6 +5,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -53,6 +54,8 @@ type Host struct {
 	// mu guards everything below. The PTY is read under it too, so that whoever holds it
 	// and has drained the PTY sees all that the program has written. Take it with locked, or defer its release.
 	mu              sync.Mutex
+	listener        net.Listener
+	disowned        bool // its files were deleted, and cannot be put back
 	model           *session.Model
 	screen          *vt.Terminal // the model's
 	log             *scrollback.Writer

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -41,7 +40,7 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "error: a host is started by `localterm run`:", err)
 		return 2
 	}
-	h, listener, err := start(launch)
+	h, err := start(launch)
 	if err != nil {
 		if json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()}) != nil && launch.Ticket != nil {
 			os.RemoveAll(string(launch.Dir)) // the launcher is gone, and the folder may have a record
@@ -57,7 +56,7 @@ func Main() int {
 	}()
 	go h.enterScope(launch.Env)
 	h.begin()
-	h.run(listener)
+	h.run()
 	return 0
 }
 
@@ -86,18 +85,18 @@ func (h *Host) enterScope(env [][]byte) {
 
 // start returns once the program runs and its record is on disk. After a failure the process
 // exits, which frees all that it holds, and the launcher removes the folder.
-func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
+func start(launch wire.Launch) (h *Host, err error) {
 	h = &Host{dir: registry.Dir(launch.Dir), options: launch.Options, firstDir: string(launch.Cwd), killed: make(chan error, 1)}
 	h.calls = calls.NewTable(h.dir.Path(registry.KeysFile))
 	h.running, h.end = context.WithCancelCause(context.Background())
 	if h.claim, err = h.dir.Claim(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if listener, err = listen(h.dir); err != nil {
-		return nil, nil, err
+	if h.listener, err = listen(h.dir); err != nil {
+		return nil, err
 	}
 	if h.terminal, err = openTerminal(launch.Size); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if launch.Revive {
 		if err = h.resumeRecords(launch.Size); launch.Spawn != nil { // an agent resumes by other arguments
@@ -107,11 +106,11 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 		err = h.beginRecords(launch)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	config, err := h.startProgram(launch)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	h.connect(config)
 
@@ -128,10 +127,10 @@ func start(launch wire.Launch) (h *Host, listener net.Listener, err error) {
 	}
 	if err != nil {
 		_ = syscall.Kill(-h.child, syscall.SIGKILL) // it may be gone already
-		return nil, nil, err
+		return nil, err
 	}
-	_ = os.Chtimes(string(h.dir), time.Now(), time.Now()) // wakes a supervisor, which watches the folder above
-	return h, listener, nil
+	h.wakeSupervisor()
+	return h, nil
 }
 
 func (h *Host) beginRecords(launch wire.Launch) (err error) {
@@ -218,23 +217,18 @@ func (h *Host) begin() {
 	})
 	if h.options.OneShot {
 		h.expectOneShot()
+	} else {
+		go h.keepFiles()
 	}
 	if h.options.Command != "" {
 		h.beginStartCommand()
 	}
 }
 
-// listen binds the socket by a relative path, as the whole one may be past the limit of a socket's address.
-func listen(dir registry.Dir) (net.Listener, error) {
-	if err := os.Chdir(string(dir)); err != nil {
-		return nil, err
-	}
-	os.Remove(registry.SocketFile)
-	listener, err := net.Listen("unix", registry.SocketFile)
-	if err != nil {
-		return nil, fmt.Errorf("open the session's socket in %s: %w", dir, err)
-	}
-	return listener, os.Chmod(registry.SocketFile, 0o600)
+// wakeSupervisor touches the session's folder, as a supervisor watches the one above.
+func (h *Host) wakeSupervisor() {
+	now := time.Now()
+	_ = os.Chtimes(string(h.dir), now, now) // without it, the session is only noticed later
 }
 
 func explainExec(path string, err error) error {

@@ -25,6 +25,13 @@ var ErrClaimed = errors.New("the session is running")
 
 // Claim takes the session's lock. It waits out readers, who hold it for an instant.
 func (d Dir) Claim() (*Claim, error) {
+	if d.runsWithoutLock() {
+		return nil, ErrClaimed
+	}
+	return d.takeLock()
+}
+
+func (d Dir) takeLock() (*Claim, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	lock := flock.New(d.Path(lockFile))
@@ -83,4 +90,31 @@ func (c *Claim) WriteLast(meta Meta) error {
 func (c *Claim) Release() {
 	os.Remove(c.dir.runningMark())
 	c.lock.Close()
+}
+
+// IsIntact says whether the lock and the record are still in the session's folder.
+func (c *Claim) IsIntact() bool {
+	_, err := os.Stat(c.dir.Path(metaFile))
+	return err == nil && c.holdsLockFile()
+}
+
+func (c *Claim) holdsLockFile() bool {
+	held, heldErr := c.lock.Stat()
+	named, namedErr := os.Stat(c.dir.Path(lockFile))
+	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
+}
+
+// Restore takes the lock anew if its file has been deleted. It fails with ErrClaimed if another host has been quicker.
+func (c *Claim) Restore() error {
+	c.marked = false
+	if c.holdsLockFile() {
+		return nil
+	}
+	fresh, err := c.dir.takeLock()
+	if err != nil {
+		return err
+	}
+	c.lock.Close()
+	c.lock = fresh.lock
+	return c.Reserve()
 }

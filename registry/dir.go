@@ -35,7 +35,7 @@ func (d Dir) Home() Home { return Home(filepath.Dir(filepath.Dir(string(d)))) }
 func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
 
 // Alive says whether a host holds the session's lock. A pid proves nothing: pids are reused.
-func (d Dir) Alive() bool { return IsLocked(d.Path(lockFile)) }
+func (d Dir) Alive() bool { return IsLocked(d.Path(lockFile)) || d.runsWithoutLock() }
 
 // AwaitEnd returns once no host holds the session's lock.
 func (d Dir) AwaitEnd(ctx context.Context) error {

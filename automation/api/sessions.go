@@ -33,6 +33,11 @@ type sizeBody struct {
 	Rows int `json:"rows" is:"required,min=1,max=1000"`
 }
 
+type killReply struct {
+	OK      bool   `json:"ok"`
+	Warning string `json:"warning,omitempty" doc:"Names the processes that had left the session, and still run."`
+}
+
 func asSession(status wire.Status, err error) (sessionReply, error) {
 	return sessionReply{client.ItemOf(status)}, err
 }
@@ -53,9 +58,9 @@ func (a api) addSessions(t *route.Table) {
 			return asSession(s.Update(r.Context(), wire.UpdateRequest{Label: body.Name, Pinned: body.Pinned}))
 		}))
 	route.Add(t, "DELETE /api/sessions/{id}", route.Doc{Summary: "End a session and all its jobs"},
-		on(a.openRunning, func(r *http.Request, s client.Session, _ route.None) (route.OK, error) {
-			_, err := s.Kill(r.Context())
-			return route.Done(err)
+		on(a.openRunning, func(r *http.Request, s client.Session, _ route.None) (killReply, error) {
+			meta, err := s.Kill(r.Context())
+			return killReply{OK: true, Warning: meta.Warning}, err
 		}))
 	route.Add(t, "POST /api/sessions/{id}/resize", route.Doc{Summary: "Resize a session's terminal"},
 		on(a.openRunning, func(r *http.Request, s client.Session, body sizeBody) (route.OK, error) {

@@ -153,6 +153,9 @@ func summary(s wire.Status) object {
 			result[name] = value
 		}
 	}
+	if s.Warning != "" {
+		result["warning"] = s.Warning
+	}
 	if s.Status != registry.Running {
 		result["exit_code"] = s.ExitCode
 	} else if s.Password {

@@ -222,7 +222,7 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		{body, view + "/upload?name=a", "limit of 64 MiB"},
 		{bus, "/mcp", "413 "},
 		{tool, "post_note", "limit is 16384"},
-		{field, `/api/exec {"command":"LONG"}`, "at most 65536 characters"},
+		{field, `/api/sessions {"command":"LONG"}`, "at most 65536 characters"},
 		{field, `/api/sessions/s/input {"data":"LONG"}`, "at most 65536 characters"},
 		{field, `/api/sessions/s/wait {"mode":"regex","regex":"LONG"}`, "at most 65536 characters"},
 		{field, `/api/sessions/s/turn {"text":"x","key":"LONG"}`, "at most 256 characters"},

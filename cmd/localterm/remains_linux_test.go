@@ -1,8 +1,10 @@
 package main_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -16,6 +18,16 @@ func TestKillEndsWhatHasOutlivedItsHost(t *testing.T) {
 	u.fails(1, "has outlived its host", "revive", id)
 	u.ok("kill", id)
 	equal(t, "alive", u.alive(program), false)
+}
+
+func TestKillNamesWhatItHasLeft(t *testing.T) {
+	u := newUser(t)
+	id := u.script(`(setsid sh -c 'trap "" HUP; echo $$ >pid; sleep 600; :' &); echo started; cat`)
+	daemon := u.awaitPID("pid")
+	defer syscall.Kill(-daemon, syscall.SIGKILL) //nolint:errcheck // it may have ended
+	u.awaitText(id, "started")
+	contains(t, "the warning", u.try("kill", id).stderr, fmt.Sprint(daemon, " (sh -c"))
+	equal(t, "a plain kill warns", strings.Contains(u.try("kill", u.start("cat")).stderr, "warning"), false)
 }
 
 func TestKillNeedsNoSocket(t *testing.T) {

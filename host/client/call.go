@@ -10,13 +10,9 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
-	"runtime"
 	"time"
 
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 // answerTimeout is how long a healthy host may take over what needs no waiting.
@@ -45,7 +41,7 @@ func (s Session) call(ctx context.Context, limit time.Duration, path string, req
 			return errCutOff
 		}
 		var conn net.Conn
-		conn, err = dial(s.Dir)
+		conn, err = s.Dir.Dial()
 		if err == nil {
 			sentAt = cmp.Or(sentAt, time.Now())
 			err = try(callCtx, conn, path, request, reply)
@@ -120,31 +116,4 @@ func exchange(conn net.Conn, reader *bufio.Reader, path string, request any) (*h
 		return nil, err
 	}
 	return nil, refusal
-}
-
-// dial connects to host.sock, by a shorter way where its path is past the limit of a socket's address.
-func dial(dir registry.Dir) (net.Conn, error) {
-	path := dir.Path(registry.SocketFile)
-	switch {
-	case len(path) <= registry.MaxSocketPath:
-	case runtime.GOOS == "linux":
-		folder, err := os.Open(string(dir))
-		if err != nil {
-			return nil, err
-		}
-		defer folder.Close()
-		path = fmt.Sprintf("/proc/self/fd/%d/%s", folder.Fd(), registry.SocketFile)
-	default:
-		short, err := os.MkdirTemp("/tmp", "localterm")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(short)
-		link := filepath.Join(short, "s")
-		if err := os.Symlink(path, link); err != nil {
-			return nil, err
-		}
-		path = link
-	}
-	return net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: path})
 }

@@ -3,12 +3,16 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 	"time"
 
 	"localterm/host/procs"
+	"localterm/host/shell"
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -16,7 +20,38 @@ import (
 const killTimeout = 15 * time.Second
 
 // Kill ends the program and all its jobs, and returns when they are gone. The record of an ended session stays as it is.
+// The result's warning names the processes that had left the session, and so run on.
 func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
+	meta, err := s.kill(ctx)
+	if err != nil {
+		return meta, err
+	}
+	if left := describeDetached(meta.ID); left != "" {
+		meta.Warning = strings.TrimPrefix(meta.Warning+"; "+left, "; ")
+	}
+	return meta, nil
+}
+
+// describeDetached names the processes that a session has started and that no longer belong to it, as after setsid.
+func describeDetached(id string) string {
+	const mostNamed, longestCommand = 20, 80
+	var named []string
+	for _, pid := range procs.StartedWith("LOCALTERM_SESSION_ID=" + id) {
+		args := procs.Args(pid)
+		if pid != os.Getpid() && len(args) > 0 && !wire.IsDetached(args) {
+			named = append(named, fmt.Sprintf("%d (%s)", pid, text.Shorten(shell.Summary(strings.Join(args, " ")), longestCommand)))
+		}
+	}
+	if len(named) == 0 {
+		return ""
+	}
+	if len(named) > mostNamed {
+		named = append(named[:mostNamed], fmt.Sprintf("and %d more", len(named)-mostNamed))
+	}
+	return "these processes had detached from the session, and still run: " + strings.Join(named, ", ")
+}
+
+func (s Session) kill(ctx context.Context) (registry.Meta, error) {
 	s.signalHost(syscall.SIGCONT) // or a host that was stopped would not hear the request
 	var status wire.Status
 	err := s.call(ctx, killTimeout, "/kill", nil, &status)

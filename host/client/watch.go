@@ -50,7 +50,7 @@ func (s Session) PressAsPerson(ctx context.Context, name, retryKey string) (queu
 
 // FollowEvents gives handle the host's events after number after, until the connection or ctx ends.
 func (s Session) FollowEvents(ctx context.Context, after int64, handle func(wire.Event)) error {
-	conn, err := dial(s.Dir)
+	conn, err := s.Dir.Dial()
 	if err != nil {
 		return err
 	}

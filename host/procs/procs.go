@@ -65,6 +65,11 @@ func InSessionWith(session int, variable string) []int {
 	})
 }
 
+// StartedWith returns the live processes that were started with this NAME=VALUE, where the system tells that.
+func StartedWith(variable string) []int {
+	return slices.DeleteFunc(allPIDs(), func(pid int) bool { return !slices.Contains(environment(pid), variable) })
+}
+
 // CloseInherited marks every descriptor above 2 close-on-exec, so that a
 // process started afterwards holds none that this one was handed.
 func CloseInherited() {

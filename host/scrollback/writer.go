@@ -200,7 +200,7 @@ func (w *Writer) roll(now time.Time) error {
 }
 
 func (w *Writer) startSegment(now time.Time) error {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	const flags = os.O_RDWR | os.O_CREATE | os.O_TRUNC // Restore reads them
 	index, err := os.OpenFile(segmentPath(w.dir, w.base, ".idx"), flags, 0o600)
 	if err != nil {
 		return err
