@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -70,9 +71,9 @@ func (e *Engine) arm(a *Automation) *armed {
 		}
 	case on.Kind == ByWatch:
 		t.ready, t.stop = e.Folders.Add(&trigger.Watch{
-			Tree: trigger.Tree{Root: a.Cwd, Recursive: *on.Recursive, Ignore: on.Ignore}, Problem: report,
+			Tree: a.tree(), Problem: report,
 			Changed: func(change trigger.Change) {
-				if !e.isOwnFile(a.Cwd, change.Path) && (on.Filter == "" || change.Path == "" || trigger.Matches(on.Filter, change.Path)) {
+				if e.heeds(a, change) {
 					signal(change)
 				}
 			},
@@ -86,6 +87,39 @@ func (e *Engine) arm(a *Automation) *armed {
 		}, report)
 	}
 	return t
+}
+
+func (a *Automation) tree() trigger.Tree {
+	return trigger.Tree{Root: a.Cwd, Recursive: *a.Trigger.Recursive, Ignore: a.Trigger.Ignore}
+}
+
+// heeds says whether a change in a watch's tree is a signal.
+func (e *Engine) heeds(a *Automation, change trigger.Change) bool {
+	return !e.isOwnFile(a.Cwd, change.Path) && (change.Path == "" || trigger.Matches(a.Trigger.Filter, change.Path))
+}
+
+// catchUpWatch signals a change that was made while no supervisor watched.
+func (e *Engine) catchUpWatch(a *Automation, t *armed) {
+	select {
+	case <-t.ready:
+	case <-e.life.Done():
+		return
+	}
+	for change := range a.tree().ChangedBetween(a.watchedThrough(), time.Now()) {
+		if e.heeds(a, change) {
+			e.locked(func() { e.signal(a.ID, t, change) })
+			return
+		}
+	}
+}
+
+// watchedThrough is the time up to which a watch's changes have had a run or a record.
+func (a *Automation) watchedThrough() time.Time {
+	through := max(a.ScheduledThrough, a.CreatedAt)
+	for _, run := range a.Runs {
+		through = max(through, *cmp.Or(run.FinishedAt, run.StartedAt, &run.ScheduledFor))
+	}
+	return time.UnixMilli(through + 1) // the times are rounded down
 }
 
 // isOwnFile keeps a watch on a folder above the state folder from being fed by localterm itself.

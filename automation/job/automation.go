@@ -33,7 +33,7 @@ type Automation struct {
 	CreatedAt int64  `json:"createdAt"`
 	UpdatedAt int64  `json:"updatedAt"`
 
-	// ScheduledThrough is the time up to which its schedule has been dealt with.
+	// ScheduledThrough is the time up to which its schedule, or its watch, has been dealt with.
 	ScheduledThrough int64 `json:"scheduledThrough,omitempty"`
 	// Pending is set while a run is owed: for a signal that was taken, or a trigger that waits its turn.
 	Pending *Cause `json:"pending,omitempty"`

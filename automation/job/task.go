@@ -124,6 +124,9 @@ func (e *Engine) resume() {
 		if t := e.armed[a.ID]; t != nil && a.Pending != nil && (!a.Pending.Queued || len(e.state.tasksOf(a.ID)) == 0) {
 			e.debounce(a.ID, t)
 		}
+		if t := e.armed[a.ID]; t != nil && a.Pending == nil && a.Trigger.Kind == ByWatch {
+			e.working.Go(func() { e.catchUpWatch(a, t) })
+		}
 	}
 }
 
@@ -246,6 +249,9 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 			if outcome.Completed {
 				run.Status = Completed
 			}
+		}
+		if a := s.find(task.AutomationID); a != nil && a.Trigger.Kind == ByWatch {
+			a.ScheduledThrough = time.Now().UnixMilli() // which outlasts a cleared history
 		}
 		if a := s.find(task.AutomationID); a != nil && a.startsAfterRun() && len(s.tasksOf(a.ID)) == 0 {
 			start(a, *a.Pending)

@@ -58,6 +58,22 @@ func TestAutomationWatchBuildsASaveMadeDuringABuild(t *testing.T) {
 	a.awaitRuns(2)
 }
 
+func TestAutomationWatchSeesWhatChangedWhileTheSupervisorWasDown(t *testing.T) {
+	u := newUser(t)
+	u.serve()
+	a := u.automate(`{"kind":"watch","filter":"*.txt","ignore":["out"]}`, inShell("true"))
+	u.killSupervisor()
+	a.touch("deep/a.txt")
+	u.serve()
+	a.awaitRuns(1)
+	u.api(200, "POST", a.path+"/clear-history", "")
+	u.killSupervisor()
+	a.touch("b.md")
+	a.touch("out/c.txt")
+	u.serve()
+	a.staysAt(0, "for what it has seen or does not heed")
+}
+
 func TestAutomationWatchSaysItsProblemAndRecovers(t *testing.T) {
 	u := newUser(t)
 	u.serve()
