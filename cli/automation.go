@@ -47,7 +47,7 @@ func automationCommand() *cli.Command {
 			on("disable", "keep an automation's trigger from firing", "", send(http.MethodPatch, "", map[string]bool{"enabled": false})),
 			on("reset", "start an automation's count again, and enable it", "", func(s automations, a job.View) error {
 				return s.change(http.MethodPost, "/"+a.ID+"/reset", map[string]bool{"clearHistory": s.c.Bool("clear-history")})
-			}, switchFlag("clear-history", "forget its runs too")),
+			}, switchFlag("clear-history", "forget its runs too, except those under way or unread")),
 			on("rm", "delete an automation", "", deleteAutomation),
 		},
 	}
@@ -169,6 +169,7 @@ func editAutomation(s automations, a job.View) error {
 	if len(body) == 0 {
 		return usagef(s.c, "give a flag for what should change")
 	}
+	body["base"] = a.Spec
 	return s.change(http.MethodPatch, "/"+a.ID, body)
 }
 

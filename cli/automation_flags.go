@@ -22,7 +22,7 @@ func automationFlags() []cli.Flag {
 	return []cli.Flag{
 		text("name", "its `NAME`"), cwdFlag(),
 		&cli.StringFlag{Name: "schedule", Aliases: []string{"cron"}, Usage: "trigger: `WHEN`, such as 'every 15 minutes' or 'weekdays at 9:30', or a cron expression"},
-		text("timezone", "  in this IANA `ZONE`"), switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
+		text("timezone", "  in this IANA `ZONE` instead of yours"), switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
 		switchFlag("watch", "trigger: a change in the directory"),
 		text("filter", "  only to files that match `GLOB`, or one of several with commas between them"), list("ignore", "  not to those that match `GLOB`"), switchFlag("no-recursive", "  not in its subfolders"),
 		list("event", "trigger: an `EVENT`, such as git-commit, notification or exit"),
@@ -115,6 +115,11 @@ func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
 		t.Schedule = new(trigger.Schedule)
 		if *t.Schedule, err = trigger.FromWords(c.String("schedule")); err != nil {
 			return usagef(c, "%v", err)
+		}
+	}
+	if c.IsSet("schedule") && !c.IsSet("timezone") && t.Timezone == "" {
+		if t.Timezone, err = trigger.LocalZone(); err != nil {
+			return usagef(c, "%v: give --timezone, such as Europe/Berlin", err)
 		}
 	}
 	if c.IsSet("catch-up") {

@@ -39,7 +39,7 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 	for _, a := range all {
 		next, last := "-", "-"
 		if a.NextRunAt != nil {
-			next = time.UnixMilli(*a.NextRunAt).Format("Mon 01-02 15:04")
+			next = firingTime(a.Trigger, *a.NextRunAt).Format("Mon 01-02 15:04 MST")
 		}
 		if a.LastRun != nil {
 			last = fmt.Sprintf("%s %s ago", a.LastRun.Status, age(a.LastRun.At))
@@ -49,6 +49,15 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 		}
 	}
 	return printTable(rows)
+}
+
+// firingTime puts a time that the supervisor has computed in the schedule's zone, or else in the caller's.
+func firingTime(t job.Trigger, ms int64) time.Time {
+	zone, err := time.LoadLocation(t.Timezone)
+	if t.Timezone == "" || err != nil {
+		zone = time.Local
+	}
+	return time.UnixMilli(ms).In(zone)
 }
 
 func shortID(id string) string { return id[:min(len(id), 8)] }
@@ -105,11 +114,10 @@ func (s automations) printAutomation(a job.View) error {
 			fields = append(fields, []string{"POST to:", origin + api.WebhookPath + a.Trigger.ID})
 		}
 	}
-	if a.NextRunAt != nil {
-		timetable, _ := a.Trigger.Schedule.Compile(a.Trigger.Timezone) // the supervisor has
-		for i, at := range timetable.Upcoming(3, time.UnixMilli(*a.NextRunAt-1)) {
-			fields = append(fields, []string{[]string{"next:", "", ""}[i], at.Format(firingLayout)})
-		}
+	label := "next:"
+	for _, at := range a.NextRuns {
+		fields = append(fields, []string{label, firingTime(a.Trigger, at).Format(firingLayout)})
+		label = ""
 	}
 	for _, run := range a.Runs {
 		fields = append(fields, []string{"run " + shortID(run.RunID) + ":", runInWords(run.Run)})

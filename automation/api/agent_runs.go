@@ -89,6 +89,6 @@ func addTriage(t *route.Table, engine *job.Engine) {
 		})
 	route.Add(t, "POST /api/triage/mark-all-read", route.Doc{Summary: "Mark all findings as read"},
 		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.MarkAllRead()) })
-	route.Add(t, "POST /api/triage/clear-history", route.Doc{Summary: "Forget the runs of every automation"},
+	route.Add(t, "POST /api/triage/clear-history", route.Doc{Summary: "Forget the runs of every automation, except those under way or unread"},
 		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.ClearHistory("")) })
 }

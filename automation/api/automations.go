@@ -53,8 +53,8 @@ func RegisterAutomations(t *route.Table, engine *job.Engine) {
 	route.Add(t, "GET /api/automations/{id}", route.Doc{Summary: "Show an automation"},
 		func(r *http.Request, _ route.None) (AutomationReply, error) { return asAutomation(engine.Get(id(r))) })
 	route.Add(t, "PATCH /api/automations/{id}", route.Doc{Summary: "Change an automation"},
-		func(r *http.Request, change job.Change) (AutomationReply, error) {
-			return asAutomation(engine.Update(id(r), change))
+		func(r *http.Request, patch job.Patch) (AutomationReply, error) {
+			return asAutomation(engine.Patch(id(r), patch))
 		})
 	route.Add(t, "DELETE /api/automations/{id}", route.Doc{Summary: "Delete an automation; a run under way goes on"},
 		func(r *http.Request, _ route.None) (route.OK, error) { return route.Done(engine.Delete(id(r))) })
@@ -67,7 +67,7 @@ func RegisterAutomations(t *route.Table, engine *job.Engine) {
 		func(r *http.Request, body resetBody) (AutomationReply, error) {
 			return asAutomation(engine.Reset(id(r), body.ClearHistory))
 		})
-	route.Add(t, "POST /api/automations/{id}/clear-history", route.Doc{Summary: "Forget an automation's runs"},
+	route.Add(t, "POST /api/automations/{id}/clear-history", route.Doc{Summary: "Forget an automation's runs, except those under way or unread"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
 			return route.Done(engine.ClearHistory(id(r)))
 		})

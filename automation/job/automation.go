@@ -85,14 +85,29 @@ func (a *Automation) run(id string) *Run {
 	return nil
 }
 
-// record adds a run. The oldest make way, but not while they are under way. Nor does the latest that has
-// an outcome, which the skips during a long run would push out.
+// isAwaited says whether somebody has yet to learn what came of a run. Such a record is never dropped.
+func (r Run) isAwaited() bool { return r.Status == Running || r.Unread }
+
+// awaitedRuns is what a cleared history keeps.
+func awaitedRuns(runs []Run) []Run {
+	return slices.DeleteFunc(runs, func(r Run) bool { return !r.isAwaited() })
+}
+
+// record adds a run. The oldest make way, but not while they are awaited. Nor does the latest that has
+// an outcome, which the skips during a long run would push out. Unread ones take no room from the others.
 func (a *Automation) record(run Run) {
 	a.Runs = slices.Insert(a.Runs, 0, run)
 	latest := slices.IndexFunc(a.Runs, func(r Run) bool { return r.Status != Running && r.Status != Skipped })
-	for i := len(a.Runs) - 1; i > 0 && len(a.Runs) > keptRuns; i-- {
-		if a.Runs[i].Status != Running && i != latest {
+	excess := -keptRuns
+	for _, r := range a.Runs {
+		if !r.Unread {
+			excess++
+		}
+	}
+	for i := len(a.Runs) - 1; i > 0 && excess > 0; i-- {
+		if !a.Runs[i].isAwaited() && i != latest {
 			a.Runs = slices.Delete(a.Runs, i, i+1)
+			excess--
 		}
 	}
 }

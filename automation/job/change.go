@@ -18,7 +18,7 @@ type Draft struct {
 	Options
 }
 
-// Change is the body that changes one. Each field replaces the whole old value.
+// Change is the fields to change in one. Each replaces the whole old value.
 type Change struct {
 	Name    *string  `json:"name" is:"min=1,max=120"`
 	Trigger *Trigger `json:"trigger"`

@@ -177,7 +177,7 @@ func (e *Engine) Create(draft Draft) (View, error) {
 	return e.settled(a.ID)
 }
 
-// Update changes an automation.
+// Update changes an automation, whatever its fields hold.
 func (e *Engine) Update(id string, change Change) (View, error) {
 	if err := change.checkBody(); err != nil {
 		return View{}, err
@@ -185,19 +185,27 @@ func (e *Engine) Update(id string, change Change) (View, error) {
 	if err := change.checkWorld(e.Secrets); err != nil {
 		return View{}, err
 	}
-	return e.edit(id, func(a *Automation) error {
-		if a.Lifecycle == finished && change.Enabled != nil && *change.Enabled {
-			return route.Errorf(http.StatusBadRequest, "automation_finished", "the automation has reached its limit: reset it instead")
-		}
-		before := armKey(a)
-		change.applyTo(&a.Spec)
-		a.applyLimit()
-		if a.UpdatedAt = time.Now().UnixMilli(); armKey(a) != before {
-			a.ScheduledThrough = max(a.ScheduledThrough, a.UpdatedAt)
-			a.dropPending("the automation was disabled, or its trigger, folder or limit changed, before the run began")
-		}
-		return nil
-	})
+	return e.edit(id, func(a *Automation) error { return a.apply(change) })
+}
+
+func (a *Automation) apply(change Change) error {
+	if a.Lifecycle == finished && change.Enabled != nil && *change.Enabled {
+		return route.Errorf(http.StatusBadRequest, "automation_finished", "the automation has reached its limit: reset it instead")
+	}
+	before := armKey(a)
+	change.applyTo(&a.Spec)
+	a.applyLimit()
+	a.noteEdit(before)
+	return nil
+}
+
+// noteEdit keeps a trigger that is no longer the one of oldKey from firing for the past.
+func (a *Automation) noteEdit(oldKey string) {
+	a.UpdatedAt = time.Now().UnixMilli()
+	if armKey(a) != oldKey {
+		a.ScheduledThrough = max(a.ScheduledThrough, a.UpdatedAt)
+		a.dropPending("the automation was disabled, or its trigger, folder or limit changed, before the run began")
+	}
 }
 
 // Reset starts an automation's count again, and enables it.
@@ -206,8 +214,11 @@ func (e *Engine) Reset(id string, clearHistory bool) (View, error) {
 		if a.UpdatedAt = time.Now().UnixMilli(); !a.fires() {
 			a.ScheduledThrough, a.Pending = max(a.ScheduledThrough, a.UpdatedAt), nil
 		}
-		if a.RunCount, a.Lifecycle, a.Enabled = 0, active, true; clearHistory {
-			a.Runs = []Run{}
+		a.RunCount = 0
+		a.Lifecycle = active
+		a.Enabled = true
+		if clearHistory {
+			a.Runs = awaitedRuns(a.Runs)
 		}
 		return nil
 	})

@@ -26,7 +26,13 @@ type rig struct {
 
 func (r *rig) Start(Task) (string, error) { r.starts.Add(1); return "session", nil }
 
+// reportsFindings is a command that ends at once, and leaves something to read.
+const reportsFindings = "findings"
+
 func (r *rig) Await(ctx context.Context, task Task) Outcome {
+	if task.Spec.Runner.Command == reportsFindings {
+		return Outcome{Completed: true, Output: Output{Findings: new("a bug")}}
+	}
 	length, _ := time.ParseDuration(task.Spec.Runner.Command)
 	select {
 	case <-ctx.Done():
@@ -145,7 +151,7 @@ func TestTheClockJumps(t *testing.T) {
 			r.Helper()
 			r.tick(midnight.Add(d))
 			r.expect(a, want)
-			r.must(r.ClearHistory(a.ID))
+			r.state.find(a.ID).Runs = nil
 			r.state.Tasks = nil
 		}
 		at(2*time.Hour+5*time.Minute, "01:00 skipped, 02:00 skipped")

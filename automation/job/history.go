@@ -28,9 +28,9 @@ func (e *Engine) MarkAllRead() error {
 	})
 }
 
-// ClearHistory forgets the runs of one automation, or of all for "".
+// ClearHistory forgets the runs of one automation, or of all for "", except those that are under way or unread.
 func (e *Engine) ClearHistory(id string) error {
-	return e.editRuns(id, func([]Run) ([]Run, error) { return []Run{}, nil })
+	return e.editRuns(id, func(runs []Run) ([]Run, error) { return awaitedRuns(runs), nil })
 }
 
 // editRuns changes the history of one automation, or of all for "".

@@ -19,6 +19,7 @@ type View struct {
 	UpdatedAt int64     `json:"updatedAt"`
 	Cron      *string   `json:"cron"`
 	NextRunAt *int64    `json:"nextRunAt"`
+	NextRuns  []int64   `json:"nextRuns" doc:"The next three firings of its schedule."`
 	LastRun   *LastRun  `json:"lastRun"`
 	Problem   *string   `json:"problem" doc:"Why its trigger cannot fire at present."`
 }
@@ -68,7 +69,7 @@ func (e *Engine) List(withLogs bool) (views []View, warnings []string) {
 
 // view lacks the runs' output. The caller holds mu.
 func (e *Engine) view(a *Automation) View {
-	v := View{ID: a.ID, Spec: a.Spec, RunCount: a.RunCount, Lifecycle: a.Lifecycle, Runs: []RunView{}, CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt}
+	v := View{ID: a.ID, Spec: a.Spec, RunCount: a.RunCount, Lifecycle: a.Lifecycle, Runs: []RunView{}, NextRuns: []int64{}, CreatedAt: a.CreatedAt, UpdatedAt: a.UpdatedAt}
 	for _, run := range a.Runs {
 		v.Runs = append(v.Runs, RunView{Run: run})
 	}
@@ -80,8 +81,11 @@ func (e *Engine) view(a *Automation) View {
 		v.Cron = &a.Trigger.Schedule.Crons()[0]
 	}
 	if t := e.armed[a.ID]; t != nil {
-		if next := t.timetable.Next(time.Now()); !next.IsZero() {
-			v.NextRunAt = new(next.UnixMilli())
+		for _, next := range t.timetable.Upcoming(3, time.Now()) {
+			v.NextRuns = append(v.NextRuns, next.UnixMilli())
+		}
+		if len(v.NextRuns) > 0 {
+			v.NextRunAt = &v.NextRuns[0]
 		}
 		if t.problem != "" {
 			v.Problem = new(t.problem)

@@ -114,12 +114,12 @@ func TestAutomationOverlap(t *testing.T) {
 			for range 3 {
 				a.callWebhook(202)
 			}
-			a.staysAt(2-runs, "during the first") // the record of a skip
+			a.staysAt(3-runs, "during the first") // itself, and the record of a skip
 			u.killSupervisor()
 			a.letGo()
 			u.serve()
 			a.awaitStarts(runs)
-			a.staysAt(1, "after it")
+			a.staysAt(2, "after it")
 			equal(t, "starts and count", fmt.Sprint(a.starts(), a.view().RunCount), fmt.Sprint(runs, runs))
 		})
 	}

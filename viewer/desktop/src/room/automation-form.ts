@@ -24,11 +24,14 @@ export async function editAutomation(old?: Automation) {
   let id: string | undefined;
   async function save() {
     const [max, seconds] = [limit.read(), timeout.read()];
-    const reply = await call<{ automation: Automation }>(old ? "PATCH" : "POST", old ? `/automations/${old.id}` : "/automations", {
+    const fields = {
       name: name.read(), cwd: longPath(cwd.read().trim()), trigger: trigger.read(), runner: runner.read(),
       limit: max ? { kind: "count", max } : { kind: "forever" }, timeoutMs: seconds ? Math.round(seconds * 1000) : null,
       overlap: overlap.read(), notify: notify.read(), closeOnFinish: close.read(), requestedSecrets: secrets.read(),
-    });
+    };
+    // With what the form began from, the supervisor keeps whatever has been changed elsewhere since.
+    const base = old && Object.fromEntries(Object.entries(old).filter(([key]) => key in fields));
+    const reply = await call<{ automation: Automation }>(old ? "PATCH" : "POST", old ? `/automations/${old.id}` : "/automations", { ...fields, base });
     id = reply.automation.id;
   }
   const options = [stored.length > 0 && secrets.element, row(limit, timeout), row(overlap, notify), close.element];

@@ -34,11 +34,9 @@ function standing({ lifecycle, enabled, problem, runs: [last] }: Automation) {
   return last ? runBadge(last) : badge("exited", "not run yet");
 }
 
-function nextTimes({ trigger, nextRunAt }: Automation) {
-  if (!nextRunAt) return undefined;
-  const later = h("span", "muted");
-  explain(trigger).then(({ next }) => (later.textContent = next.slice(1, 3).map((time) => ` · ${moment(time)}`).join("")), () => {}); // the first is known
-  return h("span", "", `${moment(nextRunAt)} (${relative(nextRunAt)})`, later);
+function nextTimes({ nextRuns: [first, ...later] }: Automation) {
+  if (!first) return undefined;
+  return h("span", "", `${moment(first)} (${relative(first)})`, h("span", "muted", later.map((time) => ` · ${moment(time)}`).join("")));
 }
 
 function factsOf(a: Shown) {
@@ -97,7 +95,7 @@ export function automationsView(view: View) {
     fill(list, ...all.map((each) => h("button", { className: "item", ariaCurrent: String(each === a), "data-key": each.id, onclick: () => choose(each.id) },
       h("b", "", each.name), h("small", "", each.words), standing(each))));
     if (!a) return;
-    const clear = () => confirmRisk("Clear the history?", "Clear", "The records and logs of its runs are deleted.", () => call("POST", `/automations/${a.id}/clear-history`));
+    const clear = () => confirmRisk("Clear the history?", "Clear", "The records and logs of its runs are deleted. Runs under way and unread findings stay.", () => call("POST", `/automations/${a.id}/clear-history`));
     fill(detail,
       h("div", "row", h("h3", "", a.name), h("span", "spacer"), ...toolsOf(a)),
       a.problem && h("p", "problem", a.problem), factsOf(a), a.runner.sessionMode === "thread" && threadTools(a),

@@ -74,7 +74,7 @@ export interface Automation {
   runCount: number;
   lifecycle: string;
   runs: Run[];
-  nextRunAt: number | null;
+  nextRuns: number[];
   problem: string | null;
 }
 

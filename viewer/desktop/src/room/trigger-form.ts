@@ -43,7 +43,11 @@ function scheduleFields(old: Schedule) {
 
 function scheduleTrigger(old: Trigger) {
   const schedule = scheduleFields(old.schedule ?? { kind: "daily" });
-  const zone = text("Time zone", old.timezone, { placeholder: "This computer’s", suggest: Promise.resolve(Intl.supportedValuesOf("timeZone")) });
+  const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zone = text("Time zone", old.schedule ? old.timezone : ownZone, { placeholder: "The supervisor’s", suggest: Promise.resolve(Intl.supportedValuesOf("timeZone")) });
+  // A stored schedule without a zone keeps its times until somebody gives new ones, which are meant in their zone.
+  const zoneInput = zone.element.querySelector("input");
+  if (zoneInput && !zone.read()) schedule.element.addEventListener("change", () => (zoneInput.value ||= ownZone), { once: true });
   const catchUp = check("Catch up once after sleep or downtime", old.catchUp);
   const outlook = h("div", { className: "outlook", role: "status" });
   const field = group([schedule.element, zone.element, catchUp.element, outlook],
