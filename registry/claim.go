@@ -46,6 +46,15 @@ func (d Dir) takeLock() (*Claim, error) {
 // Read is the session's record as it was last stored.
 func (c *Claim) Read() (Meta, error) { return c.dir.storedMeta() }
 
+// ReadEnded is Read for a holder that is not the session's host: a record that says running is a lost one.
+func (c *Claim) ReadEnded() (Meta, error) {
+	meta, err := c.Read()
+	if err == nil && meta.Status == Running {
+		meta = c.dir.asLost(meta)
+	}
+	return meta, err
+}
+
 // Write replaces the session's record.
 func (c *Claim) Write(meta Meta) error {
 	if err := c.prepare(&meta); err != nil {

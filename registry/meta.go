@@ -104,11 +104,15 @@ func (d Dir) Meta() (Meta, error) {
 	if meta, err = d.storedMeta(); err != nil || meta.Status != Running {
 		return meta, err
 	}
+	return d.asLost(meta), nil
+}
+
+func (d Dir) asLost(meta Meta) Meta {
 	meta.Status, meta.Reason = Exited, ReasonLost
 	if log, err := os.Stat(d.Path(ScrollbackFile)); err == nil {
 		meta.LastByteAt = max(meta.StartedAt, log.ModTime().UnixMilli())
 	}
-	return meta, nil
+	return meta
 }
 
 func (d Dir) storedMeta() (Meta, error) {

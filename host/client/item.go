@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,15 +78,19 @@ func (s Session) SetAccess(ctx context.Context, request wire.UpdateRequest) (reg
 	if wire.CodeOf(err) != wire.CodeExited {
 		return status.Meta, err
 	}
-	meta, err := s.meta()
-	if err != nil {
-		return meta, err
-	}
 	claim, err := s.Dir.Claim()
+	if errors.Is(err, registry.ErrClaimed) { // it may have been revived meanwhile
+		status, err = s.Update(ctx, request)
+		return status.Meta, err
+	}
 	if err != nil {
-		return meta, err
+		return registry.Meta{}, err
 	}
 	defer claim.Release()
+	meta, err := claim.ReadEnded() // under the lock, or the write could undo another's
+	if err != nil {
+		return meta, err
+	}
 	request.ApplyAccess(&meta)
 	return meta, claim.Write(meta)
 }
