@@ -91,6 +91,9 @@ func (s automations) change(method, path string, body any) error {
 	if err := s.call(method, path, body, &reply); err != nil {
 		return err
 	}
+	if asksForURL := s.c.Command.Name == "show" || s.c.Bool("webhook") || s.c.IsSet("share"); !asksForURL {
+		reply.Automation.Trigger.ID = ""
+	}
 	if s.c.Bool("json") {
 		return printJSON(reply.Automation)
 	}

@@ -30,6 +30,9 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 	case err != nil:
 		return err
 	case c.Bool("json"):
+		for i := range all {
+			all[i].Trigger.ID = "" // a webhook's token comes only when asked for
+		}
 		return printJSON(all)
 	case len(all) == 0:
 		note("no automations (make one with `localterm automation add`)")
@@ -106,7 +109,9 @@ func (s automations) printAutomation(a job.View) error {
 	if a.Problem != nil {
 		fields = append(fields, []string{"problem:", *a.Problem})
 	}
-	if a.Trigger.Kind == job.ByWebhook {
+	if a.Trigger.Kind == job.ByWebhook && a.Trigger.ID == "" {
+		fields = append(fields, []string{"URL:", "see `localterm automation show " + shortID(a.ID) + "`"})
+	} else if a.Trigger.Kind == job.ByWebhook {
 		if automationState(a) != "enabled" {
 			a.Trigger.Share = "" // nothing is kept open for it
 		}

@@ -103,11 +103,13 @@ func linksThere(f *forwarding) error {
 	if err := f.ask(&links, "qr"); err != nil {
 		return err
 	}
-	if len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() && !f.c.Bool("json") {
+	isRun := verbOf(f.c) == "run"
+	showsText := !f.c.Bool("json") && (!isRun || wantsLinks(f.c))
+	if showsText && len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() {
 		defer noteLoopback(f.to.Name, shape.OrZero(links.Port))
 	}
-	if verbOf(f.c) == "run" {
-		return cmp.Or(announce(f.c, links.ID), showLinks(f.c, os.Stderr, links))
+	if isRun {
+		return cmp.Or(announce(f.c, links.ID), showNewLinks(f.c, links))
 	}
 	return showLinks(f.c, os.Stdout, links)
 }

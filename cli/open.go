@@ -11,6 +11,7 @@ import (
 	"localterm/host/client"
 	"localterm/registry"
 	"localterm/viewer/desktop"
+	"localterm/viewer/guard"
 )
 
 func openCommand() *cli.Command {
@@ -56,7 +57,7 @@ func openPage(c *cli.Context, home registry.Home, query string) error {
 		return err
 	}
 	address := s.URL() + "/" + query
-	if config, _ := home.Config(); config.RequireToken {
+	if config, _ := home.Config(); config.RequireToken || !guard.KnowsUsers() {
 		var login control.Login
 		if err := s.Call(c.Context, http.MethodPost, "/api/login", nil, &login); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"localterm/host/client"
 	"localterm/registry"
+	"localterm/viewer/share"
 )
 
 func runCommand() *cli.Command {
@@ -59,7 +60,38 @@ func run(c *cli.Context) error {
 		return err
 	}
 	warn(started.Warnings)
-	return cmp.Or(announce(c, started.ID()), showLinks(c, os.Stderr, linksOfNew(c, started, wish)))
+	return cmp.Or(announce(c, started.ID()), showNewLinks(c, linksOfNew(c, started, wish)))
+}
+
+// showNewLinks keeps a new session's tokens out of logs and agents' transcripts.
+func showNewLinks(c *cli.Context, links share.Links) error {
+	if wantsLinks(c) {
+		return showLinks(c, os.Stderr, links)
+	}
+	note("links: localterm urls %s", links.ID)
+	return nil
+}
+
+// wantsLinks says whether the caller of run has asked for the links, or is a person.
+func wantsLinks(c *cli.Context) bool {
+	return slices.ContainsFunc([]string{"json", "lan", "tunnel", "qr"}, c.Bool) || onPersonsTerminal(c)
+}
+
+// onPersonsTerminal is false in a session that nobody has open, since a program drives that one.
+func onPersonsTerminal(c *cli.Context) bool {
+	if !isTerminal(os.Stdout) || !isTerminal(os.Stderr) {
+		return false
+	}
+	id := os.Getenv("LOCALTERM_SESSION_ID")
+	if id == "" {
+		return true
+	}
+	session, err := find(id)
+	if err != nil {
+		return true // the variable is only inherited
+	}
+	status, err := session.Status(c.Context)
+	return err == nil && (status.Clients > 0 || status.Status != registry.Running)
 }
 
 // announce gives a new session's id to a person, and bare to a script.

@@ -28,7 +28,6 @@ type sessionJSON struct {
 	LastByteAt      int64             `json:"last_byte_at"`
 	EndedAt         *int64            `json:"ended_at"`
 	Port            *int              `json:"port"`
-	Token           string            `json:"token"`
 	PublicURL       *string           `json:"public_url"`
 	Status          string            `json:"status"`
 	ExitCode        *int              `json:"exit_code"`
@@ -52,7 +51,7 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 		AgentState: shape.OrNull(agent.State), Question: agent.Question,
 		Port: links.Port, PublicURL: links.PublicURL,
 		ID: shownID(s.ID), Name: shape.OrNull(s.Name), Cmd: s.Cmd, Args: shape.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
-		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt), Token: s.Token,
+		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt),
 		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
 	}

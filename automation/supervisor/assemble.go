@@ -35,7 +35,8 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	api.Register(table, home, events)
 
 	pages := phone.New(home, events)
-	table.Mount(pages.Handler(func(registry.Meta) bool { return true }), "/view/", "/kill/")
+	everySession := func(registry.Meta) bool { return true }
+	table.Mount(door.ByUser(pages.Handler(everySession), pages.Handler(share.IsShared)), "/view/", "/kill/")
 	table.Mount(pages.ListHandler(), "GET /sessions.json")
 	table.Mount(desktop.Handler(pages.ListHandler()), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
 	workers = append(workers, desktop.OpenRuns(home, events, port))
@@ -45,6 +46,7 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	api.RegisterSharing(table, home, shares, notifier)
 	engine, automating := assembleAutomations(home, table, events, shares, notifier)
 	workers = append(workers, automating...)
+	pages.HideFromWatchers(door.Tokens, engine.WebhookTokens)
 	if err := secret.Open(home).RebuildShims(); err != nil {
 		slog.Warn("the shims were not rebuilt", "err", err)
 	}

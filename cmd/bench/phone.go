@@ -31,7 +31,7 @@ func (l *lab) startViewed(base, name string, argv ...string) (string, error) {
 		return "", err
 	}
 	var status struct{ Token string }
-	printed, err := l.localterm("status", name, "--json")
+	printed, err := l.localterm("urls", name, "--json")
 	err = cmp.Or(err, json.Unmarshal([]byte(printed), &status))
 	return base + "/view/" + status.Token, err
 }

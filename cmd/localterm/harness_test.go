@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"localterm/registry"
 	"localterm/registry/testkit"
 )
 
@@ -298,7 +299,11 @@ func (u *user) script(text string, flags ...string) string {
 
 func (u *user) status(id string) session {
 	u.Helper()
-	return ask[session](u, "status", id)
+	s := ask[session](u, "status", id)
+	if meta, err := registry.Home(u.state).Dir(s.ID).Meta(); err == nil { // status prints no token, and urls starts a supervisor
+		s.Token = meta.Token
+	}
+	return s
 }
 
 func (u *user) turn(id, text string, flags ...string) turn {

@@ -47,9 +47,9 @@ func TestRunRecordsTheSession(t *testing.T) {
 	if s.StartedAt < before || s.LastByteAt < s.StartedAt || s.PID == s.ChildPID || !u.alive(s.PID) || !u.alive(s.ChildPID) {
 		t.Errorf("times or pids are off: %+v", s)
 	}
-	hasKeys(t, ask[[]map[string]any](u, "ls")[0], "id name cmd args cwd pid child_pid started_at last_byte_at port token public_url "+
+	hasKeys(t, ask[[]map[string]any](u, "ls")[0], "id name cmd args cwd pid child_pid started_at last_byte_at port public_url "+
 		"status exit_code reason ready title cols rows")
-	hasKeys(t, ask[map[string]any](u, "run", "true"), "id port token view_url kill_url public_url")
+	hasKeys(t, ask[map[string]any](u, "run", "true"), "id port view_url kill_url public_url")
 	contains(t, "list", u.ok("list"), id)
 	contains(t, "status", u.ok("status", id), "my title")
 }

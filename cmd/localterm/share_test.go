@@ -106,7 +106,7 @@ func TestLinksAreOnLoopbackUntilShared(t *testing.T) {
 	equal(t, "the port in status", ask[sessionLinks](u, "status", l.ID).Port, l.Port)
 	equal(t, "the port in list", ask[[]sessionLinks](u, "list")[0].Port, l.Port)
 	equal(t, "text", u.ok("urls", l.ID), "loopback:\n  view:  "+l.ViewURL+"\n  watch: "+l.WatchURL+"\n  kill:  "+l.KillURL)
-	contains(t, "run", u.try("run", "/bin/cat").stderr, base+"/view/")
+	contains(t, "run", u.onTerminal("run", "/bin/cat"), base+"/view/")
 	contains(t, "the route", u.api(200, "GET", "/api/sessions/"+l.ID+"/urls", ""), l.WatchURL)
 	u.answers(200, l.WatchURL)
 	equal(t, "a share listener was opened", strings.Contains(u.stateFile("ports.json"), "lan"), false)

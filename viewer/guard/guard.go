@@ -5,7 +5,9 @@ package guard
 import (
 	"crypto/subtle"
 	"encoding/json"
+	"log/slog"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,10 +19,20 @@ type Guard struct {
 	home    registry.Home
 	logins  logins
 	tenures tenures
+	// lookupError is why users cannot be told apart on this system. With it, nobody gets in by their uid.
+	lookupError error
 }
 
 // New makes a Guard. It reads the token and the settings for each request, so a change holds at once.
-func New(home registry.Home) *Guard { return &Guard{home: home} }
+func New(home registry.Home) *Guard { return newGuard(home, peerUID) }
+
+func newGuard(home registry.Home, lookUp userLookup) *Guard {
+	err := checkLookup(lookUp)
+	if err != nil {
+		slog.Warn("local users cannot be told apart, so the token is required", "err", err)
+	}
+	return &Guard{home: home, lookupError: err}
+}
 
 // A refusal is why a request is not let in.
 type refusal struct {
@@ -62,6 +74,7 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 		}
 		config, err := g.home.Config()
 		config.RequireToken = config.RequireToken || err != nil // a damaged file may have asked for that
+		config.RequireToken = config.RequireToken || g.lookupError != nil
 		origin := r.Header.Get("Origin")
 		listed := origin != "" && origin != "null" && slices.ContainsFunc(config.AllowedOrigins, func(allowed string) bool {
 			return strings.EqualFold(strings.TrimRight(allowed, "/"), origin)
@@ -74,6 +87,9 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 			if err != nil && refused.status == http.StatusUnauthorized {
 				refused.text += "; the settings cannot be read: " + err.Error()
 			}
+			if g.lookupError != nil && refused.status == http.StatusUnauthorized {
+				refused.text += "; local users cannot be told apart: " + g.lookupError.Error()
+			}
 			refused.write(w)
 		} else if tenure.admitted(r) {
 			tenure.serve(next, w, r)
@@ -81,6 +97,34 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// ByUser sends the owner's requests to own, and so root's, as which Tailscale's and portless's proxies run.
+// Those of the machine's other users go to others.
+func (g *Guard) ByUser(own, others http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		trustedUser := g.lookupError == nil && (comesFrom(r, os.Geteuid()) || comesFrom(r, rootUID))
+		if trustedUser || g.showsOwnersToken(r) {
+			own.ServeHTTP(w, r)
+		} else {
+			others.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (g *Guard) showsOwnersToken(r *http.Request) bool {
+	token := g.currentTenure().token
+	shown, _ := shownToken(r)
+	return token != "" && equal(shown, token) || hasLoginCookie(r, token)
+}
+
+// Tokens is all that gives the owner's rights at this moment.
+func (g *Guard) Tokens() []string {
+	tokens := g.logins.unused()
+	if token := g.currentTenure().token; token != "" {
+		tokens = append(tokens, token, cookieValue(token))
+	}
+	return tokens
 }
 
 // hasOwnToken goes by the path as it was sent, and takes none that a router could resolve to another.
@@ -128,7 +172,7 @@ func check(r *http.Request, token string, requireToken, listed bool) *refusal {
 		return forbidden("a request through a proxy needs the token, or a login from `localterm login`")
 	case requireToken:
 		return unauthorized("the token is required")
-	case !isOwner(r):
+	case !comesFrom(r, os.Geteuid()):
 		return forbidden("the connection is not from the owner's user, so it needs the token")
 	}
 	return nil

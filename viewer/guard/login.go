@@ -34,8 +34,13 @@ const loginPage = `<!doctype html><meta charset="utf-8"><meta name="viewport" co
 
 // logins is the links that have not been used, by the hash of their code.
 type logins struct {
-	mu      sync.Mutex
-	expires map[[sha256.Size]byte]time.Time
+	mu    sync.Mutex
+	links map[[sha256.Size]byte]login
+}
+
+type login struct {
+	code    string
+	expires time.Time
 }
 
 // NewLogin makes the path of a link that gives one browser the owner's rights.
@@ -43,19 +48,28 @@ func (g *Guard) NewLogin() string {
 	l, code := &g.logins, registry.NewToken()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.expires == nil {
-		l.expires = map[[sha256.Size]byte]time.Time{}
+	if l.links == nil {
+		l.links = map[[sha256.Size]byte]login{}
 	}
-	maps.DeleteFunc(l.expires, func(_ [sha256.Size]byte, at time.Time) bool { return time.Now().After(at) })
-	l.expires[sha256.Sum256([]byte(code))] = time.Now().Add(LoginLife)
+	maps.DeleteFunc(l.links, func(_ [sha256.Size]byte, link login) bool { return time.Now().After(link.expires) })
+	l.links[sha256.Sum256([]byte(code))] = login{code, time.Now().Add(LoginLife)}
 	return loginPath + "#" + code
 }
 
 func (l *logins) use(code []byte) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	defer delete(l.expires, sha256.Sum256(code))
-	return time.Now().Before(l.expires[sha256.Sum256(code)])
+	defer delete(l.links, sha256.Sum256(code))
+	return time.Now().Before(l.links[sha256.Sum256(code)].expires)
+}
+
+func (l *logins) unused() (codes []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, link := range l.links {
+		codes = append(codes, link.code)
+	}
+	return codes
 }
 
 func (g *Guard) serveLogin(w http.ResponseWriter, r *http.Request) {

@@ -11,17 +11,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// peerIsOwner asks the kernel whose socket is the other end of a loopback connection.
+// peerUID asks the kernel whose socket is the other end of a loopback connection.
 // A socket that its process has closed has no inode and shows as root's, so it does not count.
-func peerIsOwner(peer, local *net.TCPAddr) bool {
-	if peer.IP.To4() == nil || local.IP.To4() == nil {
-		return false
-	}
+func peerUID(peer, local *net.TCPAddr) (int, error) {
 	uid, inode, err := diagnose(peer, local)
 	if err != nil { // some kernels and sandboxes lack sock_diag
 		uid, inode = scanProc(peer, local)
 	}
-	return inode != 0 && int(uid) == os.Geteuid()
+	if inode == 0 {
+		return 0, errNoPeer
+	}
+	return int(uid), nil
 }
 
 // socketID is the kernel's inet_diag_sockid.

@@ -1,8 +1,10 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package guard
 
-import "net"
+import (
+	"errors"
+	"net"
+)
 
-// peerIsOwner cannot tell users apart here. On a shared machine, requireToken does.
-func peerIsOwner(peer, _ *net.TCPAddr) bool { return peer.IP.IsLoopback() }
+func peerUID(_, _ *net.TCPAddr) (int, error) { return 0, errors.ErrUnsupported }

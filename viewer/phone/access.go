@@ -10,6 +10,7 @@ import (
 
 	"localterm/host/client"
 	"localterm/registry"
+	"localterm/viewer/mask"
 )
 
 // A role is what a token allows. Each includes those before it.
@@ -73,6 +74,7 @@ const scanRest = 100 * time.Millisecond
 // A tokenIndex finds the session that a token may belong to. It goes by hashes, so a lookup's time tells nothing.
 type tokenIndex struct {
 	home   registry.Home
+	others []func() []string // the home's tokens that are no session's
 	latest atomic.Pointer[scan]
 
 	scanning sync.Mutex
@@ -82,26 +84,36 @@ type tokenIndex struct {
 type scan struct {
 	began time.Time
 	ids   map[[sha256.Size]byte]string
+	mask  func() *mask.Mask
 }
 
-// find makes an unknown token wait for a scan that began after it came. All who wait share that scan,
-// and scans rest in between: a new link works at once, and guesses cost a bounded amount of work.
+// find makes an unknown token wait for a fresh scan: a new link works at once, and guesses cost a bounded amount of work.
 func (x *tokenIndex) find(ctx context.Context, token string) (id string, err error) {
-	came, hash := time.Now(), sha256.Sum256([]byte(token))
+	hash := sha256.Sum256([]byte(token))
 	if known := x.latest.Load(); known != nil && known.ids[hash] != "" {
 		return known.ids[hash], nil
 	}
+	fresh, err := x.freshScan(ctx)
+	if err != nil {
+		return "", err
+	}
+	if id = fresh.ids[hash]; id == "" {
+		return "", errNoSession
+	}
+	return id, nil
+}
+
+// freshScan waits for a scan that begins after the call. All who wait share that scan, and scans rest in between.
+func (x *tokenIndex) freshScan(ctx context.Context) (*scan, error) {
+	came := time.Now()
 	x.scanning.Lock()
 	defer x.scanning.Unlock()
 	if known := x.latest.Load(); known == nil || !known.began.After(came) {
 		if err := x.rescan(ctx); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	if id = x.latest.Load().ids[hash]; id == "" {
-		return "", errNoSession
-	}
-	return id, nil
+	return x.latest.Load(), nil
 }
 
 func (x *tokenIndex) rescan(ctx context.Context) error {
@@ -114,10 +126,16 @@ func (x *tokenIndex) rescan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var tokens []string
+	for _, source := range x.others {
+		tokens = append(tokens, source()...)
+	}
 	for _, meta := range metas {
+		tokens = append(tokens, meta.Token, meta.WatchToken)
 		fresh.ids[sha256.Sum256([]byte(meta.Token))] = meta.ID
 		fresh.ids[sha256.Sum256([]byte(meta.WatchToken))] = meta.ID
 	}
+	fresh.mask = sync.OnceValue(func() *mask.Mask { return mask.New(tokens) })
 	x.latest.Store(fresh)
 	return nil
 }

@@ -83,16 +83,24 @@ func serveUpload(w http.ResponseWriter, r *http.Request, v visit) error {
 	return err
 }
 
-func serveHistory(w http.ResponseWriter, r *http.Request, v visit) error {
+func (s *Server) serveHistory(w http.ResponseWriter, r *http.Request, v visit) error {
 	before, err := strconv.ParseInt(r.FormValue("before"), 10, 64)
 	if err != nil {
 		return wire.Errorf(wire.CodeInvalid, "before must be a row's number")
 	}
 	rows, err := v.session.Rows(r.Context(), wire.RowsRequest{History: historyPage, Before: &before})
-	if err == nil {
-		writeJSON(w, http.StatusOK, map[string]any{"from": rows.From, "history": rows.History})
+	if err != nil {
+		return err
 	}
-	return err
+	if v.role == watcher {
+		m, err := s.mask(r.Context())
+		if err != nil {
+			return err
+		}
+		rows = maskRows(m, rows)
+	}
+	writeJSON(w, http.StatusOK, map[string]any{"from": rows.From, "history": rows.History})
+	return nil
 }
 
 func backLink(v visit) string {

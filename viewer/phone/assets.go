@@ -78,10 +78,18 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request, _ visit) erro
 }
 
 // serveManifest makes each session an app of its own on the home screen.
-func serveManifest(w http.ResponseWriter, _ *http.Request, v visit) error {
+func (s *Server) serveManifest(w http.ResponseWriter, r *http.Request, v visit) error {
 	const background = "#0d1014"
+	name := nameOf(v.meta)
+	if v.role == watcher {
+		m, err := s.mask(r.Context())
+		if err != nil {
+			return err
+		}
+		name = m.Text(name)
+	}
 	writeJSON(w, http.StatusOK, map[string]any{
-		"name": nameOf(v.meta), "start_url": "/view/" + v.token, "scope": "/view/" + v.token,
+		"name": name, "start_url": "/view/" + v.token, "scope": "/view/" + v.token,
 		"display": "standalone", "background_color": background, "theme_color": background,
 		"icons": []map[string]string{{"src": assetsPath + "icon.png", "sizes": "512x512", "type": "image/png", "purpose": "any maskable"}},
 	})

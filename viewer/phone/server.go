@@ -38,6 +38,9 @@ func New(home registry.Home, events *bus.Bus) *Server {
 	return &Server{home: home, events: events, tokens: tokenIndex{home: home}, assets: sync.OnceValue(loadAssets), feeds: map[registry.Dir]*feed{}}
 }
 
+// HideFromWatchers adds to the sessions' own tokens those that sources give. Call it before the first request.
+func (s *Server) HideFromWatchers(sources ...func() []string) { s.tokens.others = sources }
+
 // Handler serves everything under /view/ and /kill/ to whoever has a session's token.
 // A session that admit refuses does not exist there.
 func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
@@ -57,9 +60,9 @@ func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
 		})
 	}
 	add("GET /view/{token}", watcher, s.servePage)
-	add("GET /view/{token}/manifest.json", watcher, serveManifest)
+	add("GET /view/{token}/manifest.json", watcher, s.serveManifest)
 	add("GET /view/{token}/socket", watcher, s.serveSocket)
-	add("GET /view/{token}/history", watcher, serveHistory)
+	add("GET /view/{token}/history", watcher, s.serveHistory)
 	add("POST /view/{token}/input", controller, serveInput)
 	add("POST /view/{token}/message", controller, serveMessage)
 	add("POST /view/{token}/upload", controller, serveUpload)
@@ -94,7 +97,7 @@ func withPolicy(next http.Handler) http.Handler {
 }
 
 var (
-	errNoSession = errors.New("this link leads to no session: it was replaced, its sharing has ended, or the session was removed")
+	errNoSession = errors.New("this link leads to no session: it was replaced, the session was removed, or it is not shared with you")
 	errWatchOnly = errors.New("this link can only watch")
 )
 

@@ -48,7 +48,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, v visit) er
 		for v.session.Attend(ctx); pause(ctx, heartbeat); v.session.Attend(ctx) { // again, in case it is revived
 		}
 	})
-	push(ctx, conn, f, v)
+	s.push(ctx, conn, f, v)
 	return nil
 }
 
@@ -59,7 +59,7 @@ func patiently(ctx context.Context, work func(context.Context) error) error {
 }
 
 // push keeps a page up to date until it leaves or is no longer welcome. One that lags skips to the latest picture.
-func push(ctx context.Context, conn *socket.Conn, f *feed, v visit) {
+func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, v visit) {
 	var paidUntil time.Time
 	quiet := time.NewTimer(heartbeat)
 	defer quiet.Stop()
@@ -72,10 +72,17 @@ func push(ctx context.Context, conn *socket.Conn, f *feed, v visit) {
 		paidUntil = time.Now().Add(max(time.Until(paidUntil), 0) + time.Duration(len(data))*time.Second/bytesPerSecond)
 		return pause(ctx, min(time.Until(paidUntil)-burst, heartbeat))
 	}
+	filter := watcherFilter{server: s}
 	for d := (differ{role: v.role}); ; {
 		now, changed := f.look()
 		if now.meta != nil && now.meta != d.sent.meta && v.roleIn(*now.meta) != v.role && !v.stillWelcome() {
 			return
+		}
+		if v.role == watcher {
+			var err error
+			if now, err = filter.apply(ctx, now); err != nil {
+				return // the page connects again
+			}
 		}
 		if next := d.next(now); next != nil && !send(next) {
 			return

@@ -239,6 +239,11 @@ func expire(ctx context.Context, session client.Session) {
 // Expired says whether a share's time is up, by the wall clock.
 func Expired(s registry.Share) bool { return s.Until != 0 && time.Now().UnixMilli() >= s.Until }
 
+// IsShared says whether a session can be reached beyond this machine at this moment.
+func IsShared(meta registry.Meta) bool {
+	return reaches(meta.Share, LAN) || reaches(meta.Share, Tunnel)
+}
+
 // reaches says whether a share takes in a surface at this moment.
 func reaches(s registry.Share, surface string) bool {
 	return !Expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)

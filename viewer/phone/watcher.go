@@ -1,0 +1,57 @@
+package phone
+
+import (
+	"context"
+	"slices"
+
+	"localterm/host/wire"
+	"localterm/viewer/mask"
+)
+
+// mask hides every token that exists at the time of the call. A token is stored before anything can print it,
+// so call this after reading what is to be shown.
+func (s *Server) mask(ctx context.Context) (*mask.Mask, error) {
+	fresh, err := s.tokens.freshScan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return fresh.mask(), nil
+}
+
+// A watcherFilter takes the tokens out of one watcher's pictures.
+type watcherFilter struct {
+	server         *Server
+	source, masked picture // the last one
+}
+
+func (f *watcherFilter) apply(ctx context.Context, source picture) (picture, error) {
+	masked := source
+	masked.rows, masked.summary = f.masked.rows, f.masked.summary
+	if source.rows == f.source.rows && source.summary == f.source.summary {
+		return masked, nil
+	}
+	m, err := f.server.mask(ctx)
+	if err != nil {
+		return picture{}, err
+	}
+	masked.summary = maskSummary(m, source.summary)
+	if source.rows != f.source.rows {
+		masked.rows = new(maskRows(m, *source.rows))
+	}
+	f.source, f.masked = source, masked
+	return masked, nil
+}
+
+func maskSummary(m *mask.Mask, s summary) summary {
+	for _, text := range []*string{&s.Name, &s.Command, &s.Title, &s.Question, &s.Heading, &s.Detail} {
+		*text = m.Text(*text)
+	}
+	return s
+}
+
+// maskRows takes history and screen as one, since a token may begin in the first and end in the second.
+func maskRows(m *mask.Mask, rows wire.RowsReply) wire.RowsReply {
+	all := m.Rows(slices.Concat(rows.History, rows.Screen))
+	rows.History, rows.Screen = all[:len(rows.History)], all[len(rows.History):]
+	return rows
+}
