@@ -26,7 +26,7 @@ func inboxCommands() []*cli.Command {
 			Description: "localterm inbox py --json",
 			Flags: []cli.Flag{
 				switchFlag("watch", "go on printing new ones until the session ends"),
-				switchFlag("all", "print every message with its reply, and mark none"),
+				switchFlag("all", "print every message with its replies, and mark none"),
 				jsonFlag(),
 			},
 			Action: onSession(readInbox),
@@ -75,7 +75,7 @@ func readInbox(c *cli.Context, session client.Session) error {
 	if err := exclusive(c, "watch", "all"); err != nil {
 		return err
 	}
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which puts the messages back
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which says that the messages stay unread
 	show := func(messages []inbox.Message) error {
 		if c.Bool("json") {
 			return printJSON(messages)
@@ -86,8 +86,8 @@ func readInbox(c *cli.Context, session client.Session) error {
 				m.Text = "agent: " + m.Text
 			}
 			lines = append(lines, fmt.Sprintf("%s  %s  %s", m.ID, time.UnixMilli(m.TS).Format(time.TimeOnly), indented(m.Text)))
-			if m.Reply != "" {
-				lines = append(lines, "  reply: "+indented(m.Reply))
+			for _, reply := range m.Replies() {
+				lines = append(lines, "  reply: "+indented(reply.Text))
 			}
 		}
 		return printLines(lines...)

@@ -49,6 +49,9 @@ func sendSecret(c *cli.Context, vault secret.Vault) error {
 	if err == nil {
 		_, err = session.Send(c.Context, wire.SendRequest{Input: wire.Input{Text: value, Key: c.String("key")}, Secret: true})
 	}
+	if err == nil && !session.Masks() {
+		note("warning: an older localterm started this session, so if the program prints the secret, it is not masked")
+	}
 	return err
 }
 

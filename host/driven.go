@@ -42,6 +42,9 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 	defer h.keyboard.typists.Add(-1)
 	h.locked(func() {
 		h.model.Input(keys, from, time.Now())
+		if h.masking != nil {
+			h.masking.Typed(keys)
+		}
 		if from == session.Person || h.model.Agent().State != "" {
 			h.scheduleProbe()
 		}
@@ -49,6 +52,8 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 	defer h.locked(func() { h.model.Written(time.Now()) })
 	return h.keyboard.write(ctx, keys)
 }
+
+func (t drivenTerminal) Hide(value string) { t.Locked(func() { t.host.hide(value) }) }
 
 func (t drivenTerminal) TypingContext() context.Context { return t.host.keyboard.context() }
 

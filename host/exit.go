@@ -39,6 +39,7 @@ func (h *Host) run() {
 	h.killing.Do(func() { close(h.killed) })
 	killError := <-h.killed
 	h.drainLast()
+	h.locked(h.releaseHeld)
 	h.record(status, killError)
 	if h.disowned { // the folder is gone, or another host's
 		return

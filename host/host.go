@@ -60,6 +60,7 @@ type Host struct {
 	screen          *vt.Terminal // the model's
 	log             *scrollback.Writer
 	buffer          []byte
+	masking         *masking // nil until the session is given a secret
 	progress        wire.Mark
 	changed         chan struct{}
 	meta            registry.Meta

@@ -4,17 +4,19 @@ import (
 	"context"
 	"time"
 
+	"localterm/host/ready"
 	"localterm/host/session"
 )
 
 // observe asks the kernel, and gives look the model's answer, under mu and with the screen that goes with it.
 // moved is true if output came while the kernel was asked.
 func (h *Host) observe(look func(session.State)) (moved bool) {
-	var outputBefore int64
+	var outputBefore, piecesBefore int64
 	var agentGroup int
 	h.locked(func() {
 		h.drain()
 		outputBefore, agentGroup = h.progress.Output, h.model.AgentGroup()
+		piecesBefore = h.masking.piecesRead()
 	})
 	strokesBefore, typingBefore := h.keyboard.activity()
 	seen := session.Look{Facts: h.prober.Look(), AgentGone: agentGroup != 0 && groupIsGone(agentGroup)}
@@ -24,13 +26,17 @@ func (h *Host) observe(look func(session.State)) (moved bool) {
 	h.drain()
 	strokes, typing := h.keyboard.activity()
 	seen.Typing = typingBefore || typing || strokes != strokesBefore
-	seen.Moved = h.progress.Output != outputBefore
+	if seen.Facts.State == ready.Prompt && h.masking.piecesRead() == piecesBefore {
+		h.releaseHeld() // it is the end of a prompt
+	}
+	moved = h.progress.Output != outputBefore
+	seen.Moved = moved || h.masking.withholds()
 	state := h.model.Observe(seen, time.Now())
 	if h.events.flush() { // an agent's state has changed
 		h.wake()
 	}
 	look(state)
-	return seen.Moved
+	return moved
 }
 
 // await observes until done returns true. It looks after each output, and in between

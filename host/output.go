@@ -42,6 +42,7 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	if h.exited() {
 		return 0, false
 	}
+	defer h.scheduleRelease()
 	limit := readBatch
 	if flood {
 		limit = floodBatch
@@ -49,7 +50,7 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	if len(h.buffer) < limit {
 		h.buffer = make([]byte, limit)
 	}
-	piece, open := h.terminal.read(h.buffer[:limit])
+	piece, open := h.read(h.buffer[:limit])
 	if piece == 0 {
 		h.spend(0)
 		return 0, open
@@ -70,9 +71,9 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 			break
 		}
 		render(n)
-		if piece, open = h.terminal.read(h.buffer[n:limit]); piece == 0 && open && quick && n > floodPiece {
+		if piece, open = h.read(h.buffer[n:limit]); piece == 0 && open && quick && n > floodPiece {
 			h.terminal.awaitOutput(time.Millisecond) // cheaper than a trip through Go's scheduler
-			piece, open = h.terminal.read(h.buffer[n:limit])
+			piece, open = h.read(h.buffer[n:limit])
 		}
 	}
 	render(n)

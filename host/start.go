@@ -87,6 +87,9 @@ func (h *Host) enterScope(env [][]byte) {
 // exits, which frees all that it holds, and the launcher removes the folder.
 func start(launch wire.Launch) (h *Host, err error) {
 	h = &Host{dir: registry.Dir(launch.Dir), options: launch.Options, firstDir: string(launch.Cwd), killed: make(chan error, 1)}
+	for _, value := range launch.Masked {
+		h.hide(string(value))
+	}
 	h.calls = calls.NewTable(h.dir.Path(registry.KeysFile))
 	h.running, h.end = context.WithCancelCause(context.Background())
 	if h.claim, err = h.dir.Claim(); err != nil {

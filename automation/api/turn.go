@@ -64,13 +64,14 @@ type tailReply struct {
 }
 
 type message struct {
-	ID          string `json:"id"`
-	TS          int64  `json:"ts"`
-	Text        string `json:"text"`
-	Source      string `json:"source"`
-	DeliveredAt *int64 `json:"deliveredAt"`
-	Reply       string `json:"reply,omitempty"`
-	RepliedAt   int64  `json:"repliedAt,omitempty"`
+	ID             string        `json:"id"`
+	TS             int64         `json:"ts"`
+	Text           string        `json:"text"`
+	Source         string        `json:"source"`
+	DeliveredAt    *int64        `json:"deliveredAt"`
+	Reply          string        `json:"reply,omitempty"`
+	RepliedAt      int64         `json:"repliedAt,omitempty"`
+	EarlierReplies []inbox.Reply `json:"earlierReplies,omitempty"`
 }
 
 type messageReply struct {
@@ -86,7 +87,7 @@ type textBody struct {
 }
 
 func messageOf(m inbox.Message) message {
-	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt}
+	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies}
 }
 
 func (a api) addTurns(t *route.Table) {
@@ -147,23 +148,31 @@ func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	deliver := func(stored []inbox.Message) error {
-		reply := messagesReply{[]message{}}
-		for _, m := range stored {
-			reply.Messages = append(reply.Messages, messageOf(m))
+	if all := r.URL.Query().Get("all"); all == "true" || all == "1" || r.Method != http.MethodGet {
+		stored, err := session.Messages()
+		if err == nil {
+			route.WriteJSON(w, http.StatusOK, messagesOf(stored))
 		}
-		if err := r.Context().Err(); err != nil { // which puts them back
-			return err
-		}
-		route.WriteJSON(w, http.StatusOK, reply)
-		return nil
-	}
-	if all := r.URL.Query().Get("all"); all != "true" && all != "1" && r.Method == http.MethodGet {
-		return session.ReadInbox(r.Context(), deliver)
-	}
-	stored, err := session.Messages()
-	if err != nil {
 		return err
 	}
-	return deliver(stored)
+	begun := false
+	err = session.ReadInbox(r.Context(), func(stored []inbox.Message) error {
+		if err := r.Context().Err(); err != nil {
+			return err
+		}
+		begun = true
+		return route.SendJSON(w, messagesOf(stored))
+	})
+	if begun { // no error can follow, and the messages stay unread
+		return nil
+	}
+	return err
+}
+
+func messagesOf(stored []inbox.Message) messagesReply {
+	reply := messagesReply{[]message{}}
+	for _, m := range stored {
+		reply.Messages = append(reply.Messages, messageOf(m))
+	}
+	return reply
 }

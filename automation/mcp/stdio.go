@@ -21,9 +21,9 @@ const lastAnswers = 5 * time.Second
 
 // stdio is standard input and output. The SDK's own transport ends at the first line that it
 // cannot read, and every call under way with it, so this one answers such lines itself.
-func stdio() sdk.Transport {
+func stdio(receipts *receipts) sdk.Transport {
 	messages, sift := io.Pipe()
-	out := &answers{lineWriter: lineWriter{to: os.Stdout}, written: make(chan struct{}, 1)}
+	out := &answers{lineWriter: lineWriter{to: os.Stdout}, receipts: receipts, written: make(chan struct{}, 1)}
 	go func() {
 		err := siftLines(os.Stdin, sift, out)
 		out.await(lastAnswers)
@@ -77,12 +77,14 @@ func readMessage(line []byte) (jsonrpc.Message, *jsonrpc.Error) {
 // answers is what the SDK writes, which is one line for each call.
 type answers struct {
 	lineWriter
-	owed    atomic.Int64
-	written chan struct{}
+	receipts *receipts
+	owed     atomic.Int64
+	written  chan struct{}
 }
 
 func (a *answers) Write(line []byte) (int, error) {
 	n, err := a.lineWriter.Write(line)
+	a.receipts.settle(line, err == nil)
 	a.owed.Add(-1)
 	select {
 	case a.written <- struct{}{}:

@@ -31,14 +31,15 @@ const (
 
 // terminals is the tools that drive sessions.
 type terminals struct {
-	home registry.Home
-	slow *slowCalls
+	home     registry.Home
+	slow     *slowCalls
+	receipts *receipts
 }
 
 // ServeTerminals serves one client on standard input and output, until it leaves. Its sessions stay.
 func ServeTerminals(ctx context.Context, home registry.Home, patience time.Duration) error {
 	life, end := context.WithCancel(ctx)
-	t := terminals{home, &slowCalls{life: life, patience: patience, calls: map[string]*slowCall{}}}
+	t := terminals{home, &slowCalls{life: life, patience: patience, calls: map[string]*slowCall{}}, &receipts{waiting: map[string]func(bool){}}}
 	defer t.slow.running.Wait()
 	defer end()
 	server := newServer("Terminal sessions that outlive you. Use exec for a command, and run with turn for a REPL or anything else that keeps state.")
@@ -49,7 +50,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, patience time.Durat
 	addTool(server, "screenshot", "A picture of a session's screen.", onSession(t, screenshot))
 	addTool(server, "press", "Press keys, and give the screen.", onSession(t, press))
 	addTool(server, "wait", "Go on with a call that is still running, or wait in a session for a text or else the prompt.", t.wait)
-	addTool(server, "inbox", "The new messages from the person who watches a session.", onSession(t, readInbox))
+	addTool(server, "inbox", "The new messages from the person who watches a session.", onSession(t, t.readInbox))
 	addTool(server, "reply", "Answer a message from the inbox.", onSession(t, func(ctx context.Context, s client.Session, a replyToPerson) (any, error) {
 		return s.Reply(ctx, a.MessageID, a.Text)
 	}))
@@ -58,7 +59,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, patience time.Durat
 		meta, err := s.Kill(ctx)
 		return summary(wire.Status{Meta: meta}), err
 	}))
-	if err := server.Run(ctx, stdio()); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+	if err := server.Run(ctx, stdio(t.receipts)); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
@@ -291,20 +292,31 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 	})
 }
 
-func readInbox(ctx context.Context, s client.Session, _ inSession) (any, error) {
-	result := object{}
-	return result, s.ReadInbox(ctx, func(messages []inbox.Message) error {
-		shown := append([]inbox.Message{}, messages[max(len(messages)-maxListed, 0):]...)
-		cut := len(shown) < len(messages)
-		for i, message := range shown {
-			shown[i].Text = clipped(message.Text, maxResultBytes/len(shown))
-			cut = cut || shown[i].Text != message.Text
-		}
-		if result["messages"] = shown; cut {
-			result["truncated"] = fmt.Sprintf("`localterm inbox %s --all` has all %d in full", s.ID(), len(messages))
-		}
-		return ctx.Err() // a cancelled call puts them back
+func (t terminals) readInbox(ctx context.Context, s client.Session, _ inSession) (any, error) {
+	delivery, err := s.TakeInbox(inbox.Limit{Count: maxListed, Bytes: maxResultBytes})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		delivery.Close()
+		return nil, err
+	}
+	result := object{"messages": delivery.Messages}
+	if len(delivery.Messages) == 0 {
+		return result, nil
+	}
+	var notes []string
+	if first := &delivery.Messages[0]; len(first.Text) > maxResultBytes { // then it is the only one
+		first.Text = clipped(first.Text, maxResultBytes)
+		notes = append(notes, fmt.Sprintf("`localterm inbox %s --all` has this message in full", s.ID()))
+	}
+	if delivery.Left > 0 {
+		notes = append(notes, fmt.Sprintf("%d more are unread: call inbox again", delivery.Left))
+	}
+	if notes != nil {
+		result["truncated"] = strings.Join(notes, "; ")
+	}
+	t.receipts.expect(result, func(written bool) {
+		_ = s.SettleInbox(ctx, delivery, written) // at worst they come again
 	})
+	return result, nil
 }
 
 func (t terminals) list(ctx context.Context, _ none) (any, error) {

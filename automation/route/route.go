@@ -160,15 +160,29 @@ func OwnOrigin(r *http.Request) string {
 
 // WriteJSON sends a reply.
 func WriteJSON(w http.ResponseWriter, status int, reply any) {
+	body := encode(reply)
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // the caller may have hung up
+}
+
+// SendJSON is WriteJSON for a handler that must know whether the connection has taken the reply.
+// It names no length, so for the caller the reply ends only when the handler has.
+func SendJSON(w http.ResponseWriter, reply any) error {
+	w.Header().Set("Content-Type", "application/json")
+	if _, err := w.Write(encode(reply)); err != nil {
+		return err
+	}
+	return http.NewResponseController(w).Flush()
+}
+
+func encode(reply any) []byte {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(reply); err != nil {
 		panic(err) // a reply's type is wrong
 	}
-	body.Truncate(body.Len() - 1)
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(body.Len()))
-	w.WriteHeader(status)
-	_, _ = body.WriteTo(w) // the caller may have hung up
+	return body.Bytes()[:body.Len()-1]
 }

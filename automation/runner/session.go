@@ -7,6 +7,7 @@ import (
 
 	"localterm/automation/job"
 	"localterm/host/client"
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -48,11 +49,11 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 	redact := redactor(s.Home, task.Spec.RequestedSecrets)
 	turn, err := client.Session{Dir: s.Home.Dir(task.SessionID)}.Turn(ctx, wire.TurnRequest{
 		Input:    wire.Input{Data: []byte(task.Spec.Runner.Text), Key: task.RunID},
-		Patience: wire.Patience{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: maxLogRunes,
+		Patience: wire.Patience{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: wire.DefaultTurnBytes,
 	})
 	var outcome job.Outcome
 	if turn.Output != "" {
-		outcome.Log = redact(turn.Output)
+		outcome.Log = clipLog(redact(turn.Output), turn.Truncated)
 	}
 	switch {
 	case err != nil:
@@ -71,6 +72,18 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 		outcome.Completed, outcome.ExitCode = true, new(0)
 	}
 	return outcome
+}
+
+// clipLog cuts a text that is redacted already. A cut of the host's, which may go through a value, falls in what is left out.
+func clipLog(log string, cutBefore bool) string {
+	clip := text.NewClip(maxLogRunes)
+	if cutBefore {
+		clip = text.NewClip(min(maxLogRunes, len(log)/2))
+		clip.Hint = "the turn gave more still"
+	}
+	clip.Add([]byte(log))
+	log, _ = clip.Text()
+	return log
 }
 
 // Tidy has nothing to do: the session is not the run's own.

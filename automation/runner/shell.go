@@ -48,6 +48,10 @@ func (s Shell) Start(task job.Task) (sessionID string, err error) {
 		Label: task.Spec.Name, Owner: ownerOf(task.AutomationID, task.RunID),
 		Command: task.Spec.Runner.Command, EndAfterCommand: task.Spec.CloseOnFinish, Ticket: []byte(ticket),
 	}
+	for _, variable := range slices.Concat(env, wiredValues(secret.Open(s.Home))) {
+		_, value, _ := strings.Cut(variable, "=")
+		options.Masked = append(options.Masked, []byte(value))
+	}
 	if task.Spec.TimeoutMS != nil {
 		options.CommandTimeoutMS = *task.Spec.TimeoutMS
 	}

@@ -54,7 +54,7 @@ type session struct {
 type post struct {
 	acknowledged bool
 	reads        int
-	readerKilled bool // while it was unread
+	readerKilled bool // after it had printed it
 }
 
 func (r *round) startSession(slot int) *session {
@@ -139,12 +139,14 @@ func (s *session) input(verb string) (acknowledged bool) {
 func (s *session) readInbox() {
 	var messages []inbox.Message
 	c := s.call("inbox", "--json", s.id)
-	for i := 0; c.killed && i < len(s.posted); i++ {
-		s.posted[i].readerKilled = s.posted[i].readerKilled || s.posted[i].reads == 0
-	}
+	c.ok = c.ok || c.killed // what it has printed whole counts
 	c.into(&messages)
 	for _, n := range numbersIn(textsOf(messages), "message ", "") {
-		if n > 0 && n <= len(s.posted) {
+		switch {
+		case n <= 0 || n > len(s.posted):
+		case c.killed:
+			s.posted[n-1].readerKilled = true
+		default:
 			s.posted[n-1].reads++
 		}
 	}

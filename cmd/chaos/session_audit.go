@@ -99,7 +99,7 @@ func (s *session) auditMessages() {
 			s.count("messages", 1)
 		}
 		if unread := p.reads == 0 && slices.Contains(stored, i+1); unread && p.readerKilled {
-			s.count("messages taken by a reader that was killed", 1)
+			s.count("messages printed by a reader that was then killed", 1)
 		} else if unread || p.reads > 1 {
 			s.found(checkMessages, "message %d of %s was read %d times", i+1, s.id, p.reads)
 		}

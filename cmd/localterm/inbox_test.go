@@ -2,11 +2,15 @@ package main_test
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 type message struct {
@@ -31,9 +35,10 @@ func TestInboxDeliversOnceAndSurvivesACrash(t *testing.T) {
 	equal(t, "again", u.ok("inbox", id, "--json"), "[]")
 	equal(t, "typed", u.ok("tail", id), "")
 	u.ok("reply", id, noteID, "will do")
+	u.ok("reply", id, noteID, "done")
 	u.fails(1, "nope", "reply", id, "nope", "will do")
 	all := u.ok("inbox", id, "--all")
-	contains(t, "conversation", all, "reply: will do")
+	contains(t, "conversation", all, "reply: will do\n  reply: done")
 	equal(t, "an escape reaches the reader's terminal", strings.Contains(all, "\x1b"), false)
 }
 
@@ -94,4 +99,59 @@ func TestMessageOutlivesAClosedPipe(t *testing.T) {
 		t.Error("a write to a closed pipe succeeded")
 	}
 	contains(t, "inbox", u.ok("inbox", id), "keep me")
+}
+
+func TestMessageOutlivesAReaderThatIsKilledWhileItWrites(t *testing.T) {
+	const call = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"inbox","arguments":{"session":"desk"}}}` + "\n"
+	const hello = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}` + "\n"
+	u := newUser(t)
+	id := u.start("--name", "desk", "cat")
+	for _, args := range [][]string{{"inbox", "desk", "--json"}, {"mcp"}} {
+		long := u.stdin("start"+strings.Repeat("\x01", 200_000)).ok("message", id, "--stdin") // escaped, more than a pipe holds
+		cmd := u.command(binary, args...)
+		cmd.Stdin = strings.NewReader(hello + call)
+		out, err := cmd.StdoutPipe()
+		u.must(err)
+		u.must(cmd.Start())
+		_, err = io.ReadFull(out, make([]byte, 2000))
+		u.must(err)
+
+		u.ok("message", id, "later")
+		beside := ask[[]message](u, "inbox", id)
+		u.must(cmd.Process.Kill())
+		_ = cmd.Wait() // it was killed
+		if len(beside) != 1 || beside[0].Text != "later" {
+			t.Errorf("beside %s, a reader got %d messages", args[0], len(beside))
+		}
+		if after := ask[[]message](u, "inbox", id); len(after) != 1 || after[0].ID != long {
+			t.Errorf("after %s, a reader got %d messages", args[0], len(after))
+		}
+	}
+}
+
+func TestMessageOutlivesAnHTTPReaderThatHangsUp(t *testing.T) {
+	u := newUser(t)
+	id := u.start("cat")
+	for range 3 { // escaped, more than a connection holds
+		u.stdin(strings.Repeat("\x01", 1<<20)).ok("message", id, "--stdin")
+	}
+	reply, err := http.Get(u.serve() + "/api/sessions/" + id + "/inbox")
+	u.must(err)
+	reply.Body.Close()
+	testkit.Eventually(t, "the messages", func() bool { return len(ask[[]message](u, "inbox", id)) == 3 })
+}
+
+func TestInboxDeliversOnceOnAFullDisk(t *testing.T) {
+	u := newUser(t)
+	id := u.start("cat")
+	u.ok("message", id, "read me")
+	withNoRoom := func() string {
+		r := u.finish(u.command("sh", "-c", `trap '' XFSZ; ulimit -f 0; exec "$0" inbox "$1"`, binary, id))
+		equal(t, r.String(), r.code, 0)
+		return r.stdout
+	}
+	contains(t, "the first read", withNoRoom(), "read me")
+	equal(t, "the second", withNoRoom(), "")
+	u.ok("message", id, "next")
+	equal(t, "with room again", len(ask[[]message](u, "inbox", id)), 1)
 }

@@ -65,6 +65,9 @@ func TestPhoneWatchesMessagesTypesAndKills(t *testing.T) {
 	p.until("getComputedStyle($('.bubble')).backgroundColor != " + quoted(grey))
 	u.ok("reply", id, delivered[0].ID, "Done. It now runs with the nightly suite.")
 	p.shows(".read .bubble.theirs", "nightly suite")
+	u.ok("reply", id, delivered[0].ID, "And it passes.")
+	p.shows(".read", "And it passes.")
+	p.shows(".read", "nightly suite")
 
 	p.tap("#tabs [data-tab=watch]")
 	question := u.background("ask", id, "The migration drops orders.legacy_id. Is that all right?", "--wait")

@@ -89,8 +89,7 @@ func TestPlantedSecretShowsNowhere(t *testing.T) {
 	}
 	u.ok("stop")
 	u.must(filepath.WalkDir(u.state, func(path string, entry fs.DirEntry, err error) error {
-		// What a program prints in a terminal stays in that terminal's scrollback.
-		if err == nil && entry.Type().IsRegular() && path != u.file(printed.SessionID, "scrollback.log") {
+		if err == nil && entry.Type().IsRegular() {
 			data, _ := os.ReadFile(path) // a temporary file may be gone
 			search(path, string(data))
 		}

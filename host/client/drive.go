@@ -25,6 +25,12 @@ func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued boo
 	return reply.Queued, s.withRetryHint(err)
 }
 
+// Masks says whether the session's host keeps the secrets that it has typed out of the output.
+func (s Session) Masks() bool {
+	meta, err := s.meta()
+	return err != nil || meta.Protocol >= wire.MaskProtocol
+}
+
 // callPatiently is call for a request that may take long. It gives up early on a host that answers nothing at all.
 func (s Session) callPatiently(ctx context.Context, wait time.Duration, path string, request, reply any) error {
 	ctx, cancel := context.WithCancelCause(ctx)

@@ -58,19 +58,37 @@ func (s Session) Messages() ([]inbox.Message, error) { return s.inbox().All() }
 // OpenQuestion is the start of what the agent has asked the person, or "" once that has an answer.
 func (s Session) OpenQuestion() string { return text.Shorten(s.inbox().OpenQuestion(), 500) }
 
-// ReadInbox hands the undelivered messages, perhaps none, to deliver. If that fails, they stay undelivered.
+// TakeInbox claims undelivered messages for a reader, who must then call SettleInbox.
+func (s Session) TakeInbox(limit inbox.Limit) (*inbox.Delivery, error) { return s.inbox().Take(limit) }
+
+// SettleInbox marks the messages of a delivery if they have been written out, and else leaves them to the next reader.
+func (s Session) SettleInbox(ctx context.Context, delivery *inbox.Delivery, written bool) error {
+	return s.settle(ctx, delivery, written, "")
+}
+
+func (s Session) settle(ctx context.Context, delivery *inbox.Delivery, written bool, id string) error {
+	defer delivery.Close()
+	if !written || len(delivery.Messages) == 0 {
+		return nil
+	}
+	if err := delivery.Done(); err != nil {
+		return err
+	}
+	s.inboxChanged(context.WithoutCancel(ctx), wire.InboxDelivered, id) // a reader that has its messages may hang up
+	return nil
+}
+
+// ReadInbox hands the undelivered messages, perhaps none, to deliver. They are delivered once that has succeeded.
 func (s Session) ReadInbox(ctx context.Context, deliver func([]inbox.Message) error) error {
-	messages, err := s.inbox().Take()
+	delivery, err := s.TakeInbox(inbox.Limit{})
 	if err != nil {
 		return err
 	}
-	if err := deliver(messages); err != nil {
-		return errors.Join(fmt.Errorf("deliver the messages: %w", err), s.inbox().PutBack(messages))
+	defer delivery.Close()
+	if err := deliver(delivery.Messages); err != nil {
+		return fmt.Errorf("deliver the messages: %w", err)
 	}
-	if len(messages) > 0 {
-		s.inboxChanged(ctx, wire.InboxDelivered, "")
-	}
-	return nil
+	return s.SettleInbox(ctx, delivery, true)
 }
 
 // WatchInbox hands messages to deliver as they come, until the session ends.
@@ -87,29 +105,30 @@ func (s Session) WatchInbox(ctx context.Context, deliver func([]inbox.Message) e
 
 // AwaitAnswer waits for the first message from a person after a question, and hands it to deliver. If that fails, it stays undelivered.
 func (s Session) AwaitAnswer(ctx context.Context, questionID string, deliver func(inbox.Message) error) error {
-	var answer *inbox.Message
+	var delivery *inbox.Delivery
 	err := s.followInbox(ctx, func() (done bool, err error) {
-		answer, err = s.inbox().TakeAnswer(questionID)
-		return answer != nil, err
+		delivery, err = s.inbox().TakeAnswer(questionID)
+		return len(delivery.Messages) > 0, err
 	})
 	if err != nil {
 		return err
 	}
-	if answer == nil {
+	defer delivery.Close()
+	if len(delivery.Messages) == 0 {
 		return s.refuseEnded(errGone)
 	}
-	if err := deliver(*answer); err != nil {
-		return errors.Join(fmt.Errorf("deliver the answer: %w", err), s.inbox().PutBack([]inbox.Message{*answer}))
+	answer := delivery.Messages[0]
+	if err := deliver(answer); err != nil {
+		return fmt.Errorf("deliver the answer: %w", err)
 	}
-	s.inboxChanged(ctx, wire.InboxDelivered, answer.ID)
-	return nil
+	return s.settle(ctx, delivery, true, answer.ID)
 }
 
 // followInbox calls look now and after each change, until it is done or the session ends.
 func (s Session) followInbox(ctx context.Context, look func() (done bool, err error)) error {
 	mark := wire.Mark{Inbox: -1}
 	for ctx.Err() == nil {
-		// The limit covers a writer that died between the file and its word to the host.
+		// The limit covers a writer that died between the file and its word to the host, and a reader that died with messages.
 		err := s.call(ctx, time.Minute, "/changes", wire.ChangesRequest{Inbox: &mark.Inbox}, &mark)
 		gone := errors.Is(err, errGone)
 		if err != nil && !gone && wire.CodeOf(err) != wire.CodeUnresponsive {

@@ -26,6 +26,8 @@ type Terminal interface {
 
 	// Type tells the model of keys, and writes them whole.
 	Type(ctx context.Context, keys []byte, from session.Typist) error
+	// Hide masks a value in all output from now on.
+	Hide(value string)
 	// TypingContext lasts until the program ends, or until an interrupt drops what waits to be typed.
 	TypingContext() context.Context
 	// MakeWayFor drops unread input if keys is an interrupt that could not get past it.

@@ -126,6 +126,9 @@ func (d *Driver) typeSecret(ctx context.Context, caller calls.Caller, value []by
 	if err := caller.BeforeTyping(); err != nil {
 		return err
 	}
+	if from == session.Caller { // a person's field takes every line while echo is off, passwords or not
+		d.terminal.Hide(line)
+	}
 	return d.terminal.Type(ctx, []byte(line+"\r"), from)
 }
 

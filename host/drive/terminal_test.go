@@ -112,6 +112,7 @@ func (t *terminal) Changed() <-chan struct{}       { return t.changed }
 func (t *terminal) TypingContext() context.Context { return t.running }
 func (t *terminal) Running() context.Context       { return t.running }
 func (t *terminal) MakeWayFor([]byte)              {}
+func (t *terminal) Hide(string)                    {}
 func (t *terminal) CutsLine([]byte) bool           { return false }
 
 // A caller stays, and refuses to type with its error, if it has one.

@@ -15,6 +15,9 @@ const Protocol = 2
 // DeadlineProtocol is the first in which a host does not begin to type after a request's deadline, or once its caller has hung up.
 const DeadlineProtocol = 2
 
+// MaskProtocol is the first in which a host masks the secret that a send has typed.
+const MaskProtocol = 2
+
 // NestedProtocol is the first in which exec reaches a shell that the caller vouches for.
 const NestedProtocol = 2
 
@@ -74,6 +77,8 @@ type Options struct {
 	// Ticket is a path at which the host puts a link that holds its id, before it runs Command.
 	// If one is there, it does not start. So a launcher that cannot know whether it has tried may try again.
 	Ticket []byte `json:"ticket,omitempty"`
+	// Masked is the values that the host keeps out of the output. It stores them nowhere.
+	Masked [][]byte `json:"masked,omitempty"`
 	// OneShot makes a session that serves one exec, and then ends and removes its folder.
 	OneShot bool `json:"one_shot,omitempty"`
 }

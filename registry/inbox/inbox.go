@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,9 @@ const (
 	MaxPending         = 10_000
 	MaxPendingBytes    = 32 << 20
 	keepDelivered      = 1000
-	keepDeliveredBytes = MaxPendingBytes // so that all of a Take can be put back
+	keepDeliveredBytes = MaxPendingBytes // so that all of a Take can be replied to
+	maxReplies         = 100             // to one message
+	maxRepliesBytes    = 4 * MaxTextBytes
 
 	// SourceAgent marks what the agent said first. All other sources are people.
 	SourceAgent = "agent"
@@ -45,7 +48,31 @@ type Message struct {
 	DeliveredAt *int64 `json:"delivered_at"`
 	Reply       string `json:"reply,omitempty"`
 	RepliedAt   int64  `json:"replied_at,omitempty"`
-	Answers     string `json:"answers,omitempty"` // the id of the agent's question
+	// EarlierReplies came before Reply, oldest first.
+	EarlierReplies []Reply `json:"earlier_replies,omitempty"`
+	Answers        string  `json:"answers,omitempty"` // the id of the agent's question
+}
+
+// A Reply is one of the agent's answers to a message.
+type Reply struct {
+	Text string `json:"text"`
+	TS   int64  `json:"ts"`
+}
+
+// Replies is all of a message's, oldest first.
+func (m Message) Replies() []Reply {
+	if m.Reply == "" {
+		return nil
+	}
+	return append(slices.Clone(m.EarlierReplies), Reply{m.Reply, m.RepliedAt})
+}
+
+func (m Message) repliesBytes() int {
+	bytes := len(m.Reply)
+	for _, reply := range m.EarlierReplies {
+		bytes += len(reply.Text)
+	}
+	return bytes
 }
 
 type record struct {
@@ -58,11 +85,16 @@ type Box registry.Dir
 
 func (b Box) path() string { return registry.Dir(b).Path("inbox.json") }
 
+func (b Box) lockPath() string { return registry.Dir(b).Path("inbox.lock") }
+
 // All returns every message that is kept, oldest first, and marks none.
 func (b Box) All() ([]Message, error) {
 	stored := record{Messages: []Message{}}
 	if err := atomicfile.ReadJSON(b.path(), &stored, version); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
+	}
+	if count, _ := pending(stored.Messages); count > 0 {
+		b.markDone(stored.Messages)
 	}
 	return stored.Messages, nil
 }
@@ -129,53 +161,27 @@ func (b Box) OpenQuestion() string {
 	return ""
 }
 
-// TakeAnswer returns the first message from a person after a question that answers no other, and marks only that one. It is nil while there is none.
-func (b Box) TakeAnswer(questionID string) (answer *Message, err error) {
-	err = b.update(func(messages []Message) ([]Message, error) {
-		later := messages[index(messages, questionID)+1:]
-		if i := slices.IndexFunc(later, func(m Message) bool { return m.Source != SourceAgent && cmp.Or(m.Answers, questionID) == questionID }); i >= 0 {
-			answer = &later[i]
-			if answer.Answers = questionID; answer.DeliveredAt == nil {
-				answer.DeliveredAt = new(time.Now().UnixMilli())
-			}
-		}
-		return messages, nil
-	})
-	return answer, err
-}
-
-// Take returns the undelivered messages and marks them, so that each goes to exactly one reader.
-func (b Box) Take() ([]Message, error) {
-	taken := []Message{}
-	if count, err := b.Pending(); count == 0 {
-		return taken, err
-	}
-	now := time.Now().UnixMilli()
+// TakeAnswer claims the first message from a person after a question that answers no other. While there is none, the Delivery is empty.
+func (b Box) TakeAnswer(questionID string) (*Delivery, error) {
+	d := &Delivery{box: b}
 	err := b.update(func(messages []Message) ([]Message, error) {
-		for i := range messages {
-			if messages[i].DeliveredAt == nil {
-				messages[i].DeliveredAt = &now
-				taken = append(taken, messages[i])
-			}
+		later := index(messages, questionID) + 1
+		i := slices.IndexFunc(messages[later:], func(m Message) bool { return m.Source != SourceAgent && cmp.Or(m.Answers, questionID) == questionID })
+		if i < 0 {
+			return messages, nil
 		}
-		return messages, nil
+		i += later
+		messages[i].Answers = questionID
+		d.add(messages[i])
+		return messages, d.claim(messages[i:i+1], b.unclaimed(messages)[i:i+1])
 	})
-	return taken, err
+	if err != nil {
+		d.Close()
+	}
+	return d, err
 }
 
-// PutBack undoes a Take whose reader could not be given the messages.
-func (b Box) PutBack(taken []Message) error {
-	return b.update(func(messages []Message) ([]Message, error) {
-		for _, message := range taken {
-			if i := index(messages, message.ID); i >= 0 {
-				messages[i].DeliveredAt = nil
-			}
-		}
-		return messages, nil
-	})
-}
-
-// Reply attaches text to a message, in place of any earlier reply. To a question of the agent, it is a new message that answers it.
+// Reply adds text to a message's replies, unless it repeats the last one, as a retry does. To a question of the agent, it is a new message that answers it.
 func (b Box) Reply(id, text string) (replied Message, err error) {
 	if err := checkText(text); err != nil {
 		return replied, err
@@ -189,8 +195,14 @@ func (b Box) Reply(id, text string) (replied Message, err error) {
 			replied = Message{ID: newID(), TS: time.Now().UnixMilli(), Text: text, Source: "cli", Answers: id}
 			return append(messages, replied), nil
 		}
-		messages[i].Reply, messages[i].RepliedAt = text, time.Now().UnixMilli()
-		replied = messages[i]
+		m := &messages[i]
+		if m.Reply != text {
+			if len(m.Replies()) >= maxReplies || m.repliesBytes()+len(text) > maxRepliesBytes {
+				return nil, fmt.Errorf("%w: a message takes up to %d replies, of %d MiB together (say more with `localterm ask`)", ErrRefused, maxReplies, maxRepliesBytes>>20)
+			}
+			m.EarlierReplies, m.Reply, m.RepliedAt = m.Replies(), text, time.Now().UnixMilli()
+		}
+		replied = *m
 		return messages, nil
 	})
 	return replied, err
@@ -210,32 +222,49 @@ func checkText(text string) error {
 	return nil
 }
 
-func (b Box) update(change func([]Message) ([]Message, error)) error {
-	return registry.WithLock(registry.Dir(b).Path("inbox.lock"), func() error {
+func (b Box) locked(work func([]Message) error) error {
+	return registry.WithLock(b.lockPath(), func() error {
 		messages, err := b.All()
 		if err != nil {
 			return err
 		}
-		// Trimming comes first, so that what a Take marks can still be put back and replied to.
-		if messages, err = change(trimDelivered(messages)); err != nil {
+		return work(messages)
+	})
+}
+
+func (b Box) update(change func([]Message) ([]Message, error)) error {
+	return b.locked(func(messages []Message) error {
+		messages, err := change(trimDelivered(messages))
+		if err != nil {
 			return err
 		}
-		return atomicfile.WriteJSON(b.path(), record{atomicfile.Versioned{Version: version}, messages})
+		return b.store(messages)
 	})
+}
+
+// store takes all that locked gave, so the deliveries that were noted beside the file are now in it.
+func (b Box) store(messages []Message) error {
+	if err := atomicfile.WriteJSON(b.path(), record{atomicfile.Versioned{Version: version}, messages}); err != nil {
+		return err
+	}
+	for _, claim := range b.claimFiles(done) {
+		os.Remove(claim.path)
+	}
+	return nil
 }
 
 func trimDelivered(messages []Message) []Message {
 	excess, excessBytes := -keepDelivered, -keepDeliveredBytes
 	for _, m := range messages {
 		if m.DeliveredAt != nil {
-			excess, excessBytes = excess+1, excessBytes+len(m.Text)+len(m.Reply)
+			excess, excessBytes = excess+1, excessBytes+len(m.Text)+m.repliesBytes()
 		}
 	}
 	return slices.DeleteFunc(messages, func(m Message) bool {
 		if m.DeliveredAt == nil || excess <= 0 && excessBytes <= 0 {
 			return false
 		}
-		excess, excessBytes = excess-1, excessBytes-len(m.Text)-len(m.Reply)
+		excess, excessBytes = excess-1, excessBytes-len(m.Text)-m.repliesBytes()
 		return true
 	})
 }

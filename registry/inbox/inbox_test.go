@@ -23,8 +23,9 @@ func add(t *testing.T, box Box, text string) Message {
 
 func take(t *testing.T, box Box) (texts []string) {
 	t.Helper()
-	messages, err := box.Take()
-	if err != nil || messages == nil {
+	delivery, err := box.Take(Limit{})
+	messages := delivery.Messages
+	if err = errors.Join(err, delivery.Done()); err != nil || messages == nil {
 		t.Errorf("Take() = %v, %v, want a list", messages, err)
 	}
 	for _, message := range messages {
@@ -50,7 +51,7 @@ func boxOf(t *testing.T, count int, message Message) Box {
 	return box
 }
 
-func TestMessagesAreDeliveredInOrderUnlessPutBack(t *testing.T) {
+func TestMessagesAreDeliveredInOrder(t *testing.T) {
 	box := Box(t.TempDir())
 	add(t, box, "one")
 	second := add(t, box, "two\n<é>")
@@ -63,11 +64,28 @@ func TestMessagesAreDeliveredInOrderUnlessPutBack(t *testing.T) {
 	if got := take(t, box); got != nil {
 		t.Errorf("took %q again", got)
 	}
-	if err := box.PutBack([]Message{second}); err != nil {
-		t.Fatal(err)
+}
+
+func TestMessagesThatAreNotDoneGoToTheNextReader(t *testing.T) {
+	box := Box(t.TempDir())
+	for _, text := range []string{"one", "two", "three"} {
+		add(t, box, text)
 	}
-	if got := take(t, box); !slices.Equal(got, []string{second.Text}) {
-		t.Errorf("after PutBack, took %q", got)
+	first, _ := box.Take(Limit{Count: 1})
+	second, _ := box.Take(Limit{Count: 5, Bytes: 4})
+	if first.Left != 2 || second.Left != 1 {
+		t.Errorf("%d and %d were left", first.Left, second.Left)
+	}
+	first.Close()
+	if got := take(t, box); !slices.Equal(got, []string{"one", "three"}) {
+		t.Errorf("around a claim, took %q", got)
+	}
+	second.Close()
+	if got := take(t, box); !slices.Equal(got, []string{"two"}) {
+		t.Errorf("after it, took %q", got)
+	}
+	if files, _ := os.ReadDir(string(box)); len(files) != 2 {
+		t.Errorf("the folder has %v", files)
 	}
 }
 
@@ -104,6 +122,19 @@ func TestReplyIsKeptWithItsMessage(t *testing.T) {
 	}
 	if _, err := box.Reply("other", "yes"); !errors.Is(err, ErrNoMessage) {
 		t.Errorf("replying to no message: %v", err)
+	}
+}
+
+func TestEveryReplyIsKeptButARepeat(t *testing.T) {
+	box := boxOf(t, 1, Message{Text: "done?", Reply: "soon", RepliedAt: 1})
+	for _, text := range []string{"nearly", "yes", "yes"} {
+		if _, err := box.Reply("0", text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	all, _ := box.All()
+	if got := all[0].Replies(); len(got) != 3 || got[0] != (Reply{"soon", 1}) || got[1].Text != "nearly" || all[0].Reply != "yes" {
+		t.Errorf("got %+v", all)
 	}
 }
 
@@ -150,9 +181,9 @@ func TestDamagedOrNewerFileIsNeverOverwritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, addErr := box.Add("text", "test")
-		_, takeErr := box.Take()
+		_, takeErr := box.Take(Limit{})
 		_, replyErr := box.Reply("a", "text")
-		for i, err := range []error{addErr, takeErr, replyErr, box.PutBack([]Message{{ID: "a"}})} {
+		for i, err := range []error{addErr, takeErr, replyErr} {
 			if err == nil || !strings.Contains(err.Error(), box.path()) {
 				t.Errorf("%q, call %d: got %v, want an error that names the file", content, i, err)
 			}
@@ -174,7 +205,11 @@ func TestEachQuestionGetsItsOwnAnswer(t *testing.T) {
 	add(t, box, "yes")
 	for _, c := range []struct{ question, want string }{{first.ID, "yes"}, {second.ID, ""}, {third.ID, "not C"}} {
 		answer, err := box.TakeAnswer(c.question)
-		if err != nil || (answer == nil) != (c.want == "") || answer != nil && answer.Text != c.want {
+		got := ""
+		for _, message := range answer.Messages {
+			got += message.Text
+		}
+		if err = errors.Join(err, answer.Done()); err != nil || got != c.want {
 			t.Errorf("got %+v, %v, want %q", answer, err, c.want)
 		}
 	}

@@ -14,17 +14,27 @@ const shortestRedacted = 4
 // shortestLine is where one line of a value tells enough to be a secret by itself.
 const shortestLine = 16
 
+// Parts is what must not show of a value: the whole, unless it is very short, and each of its long lines.
+func Parts(value string) (parts []string) {
+	if utf8.RuneCountInString(strings.TrimSpace(value)) >= shortestRedacted {
+		parts = append(parts, value)
+	}
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= shortestLine && line != value {
+			parts = append(parts, line)
+		}
+	}
+	return parts
+}
+
 // Redact turns each value of env into one *, also with other white space within it, and so each
 // long line of a value that has several. Values that overlap share a *.
 func Redact(text string, env []string) string {
 	var spans [][]int
 	for _, variable := range env {
 		_, value, _ := strings.Cut(variable, "=")
-		spans = append(spans, find(text, value)...)
-		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= shortestLine && line != value {
-				spans = append(spans, find(text, line)...)
-			}
+		for _, part := range Parts(value) {
+			spans = append(spans, find(text, part)...)
 		}
 	}
 	if spans == nil {
@@ -46,9 +56,6 @@ func Redact(text string, env []string) string {
 
 // find returns the start and end of each place where text shows value.
 func find(text, value string) (spans [][]int) {
-	if utf8.RuneCountInString(value) < shortestRedacted {
-		return nil
-	}
 	for from := 0; ; {
 		i := strings.Index(text[from:], value)
 		if i < 0 {

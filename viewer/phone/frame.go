@@ -52,7 +52,7 @@ type differ struct {
 // messageState is the part of a message that can change.
 type messageState struct {
 	delivered bool
-	reply     string
+	replies   int
 }
 
 // next is nil if the page is up to date.
@@ -80,9 +80,13 @@ func (d *differ) next(now picture) *frame {
 func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message) {
 	states := make(map[string]messageState, len(messages))
 	for _, m := range messages {
-		states[m.ID] = messageState{m.DeliveredAt != nil, m.Reply}
+		states[m.ID] = messageState{m.DeliveredAt != nil, len(m.Replies())}
 		if old, known := d.messages[m.ID]; !known || old != states[m.ID] {
 			m.Text, m.Reply = text.Shorten(m.Text, maxShownBytes), text.Shorten(m.Reply, maxShownBytes)
+			m.EarlierReplies = slices.Clone(m.EarlierReplies) // other viewers have them too
+			for i, reply := range m.EarlierReplies {
+				m.EarlierReplies[i].Text = text.Shorten(reply.Text, maxShownBytes)
+			}
 			changed = append(changed, m)
 		}
 	}

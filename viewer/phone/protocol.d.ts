@@ -55,6 +55,7 @@ interface Message {
   delivered_at: number | null;
   reply?: string;
   replied_at?: number;
+  earlier_replies?: { text: string; ts: number }[];
 }
 
 interface Frame {

@@ -56,7 +56,8 @@ async function bounds() {
   assert.match((await call("turn", { session, text: "seq 30000" })).output, /30000$/);
   assert.match((await call("read", { session, lines: 10000 })).text, /30000/);
   for (const letter of "ab") execFileSync("localterm", ["message", session, letter.repeat(40000)]);
-  assert.match((await call("inbox", { session })).truncated, /--all/);
+  assert.match((await call("inbox", { session })).truncated, /--all.*1 more/);
+  assert.match((await call("inbox", { session })).messages[0].text, /^bbb/);
   await call("run", { command: ["true", "x".repeat(60000)] });
   assert.equal((await call("list", {})).total, 2);
 }

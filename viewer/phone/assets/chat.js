@@ -23,14 +23,15 @@ function bubble(side, text, caption) {
  * @param {boolean} stored whether the server has it
  */
 function draw(message, stored) {
-  const { text, ts, delivered_at: readAt, reply, replied_at: repliedAt } = message;
+  const { text, ts, delivered_at: readAt, reply, replied_at: repliedAt, earlier_replies: earlier = [] } = message;
+  const replies = reply ? [...earlier, { text: reply, ts: repliedAt ?? ts }] : [];
   if (!stored) return make("li", "sending", ...bubble("mine", text, "Sending…"));
   if (message.source === "agent") return make("li", "question", ...bubble("theirs", text, `Agent · ${timeOf(ts)}`));
   return make(
     "li",
     readAt ? "read" : "pending",
     ...bubble("mine", text, readAt ? `✓ Read ${timeOf(readAt)}` : "Not read yet"),
-    ...(reply ? bubble("theirs", reply, `Agent replied · ${timeOf(repliedAt ?? ts)}`) : []),
+    ...replies.flatMap((each) => bubble("theirs", each.text, `Agent replied · ${timeOf(each.ts)}`)),
   );
 }
 

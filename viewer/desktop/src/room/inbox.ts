@@ -4,13 +4,14 @@ import { attempt, closed, sheet } from "../widgets";
 import { relative } from "../words";
 import { empty, keepFresh } from "./view";
 
-interface Message { ts: number; text: string; source: string; deliveredAt: number | null; reply?: string; repliedAt?: number }
+interface Message { ts: number; text: string; source: string; deliveredAt: number | null; reply?: string; repliedAt?: number; earlierReplies?: { text: string; ts: number }[] }
 
 const bubble = (side: string, text: string, note: string) => h("div", `bubble ${side}`, h("p", "", text), h("small", "", note));
 
-function bubbles({ source, text, ts, deliveredAt, reply, repliedAt = 0 }: Message) {
+function bubbles({ source, text, ts, deliveredAt, reply, repliedAt = 0, earlierReplies = [] }: Message) {
   if (source === "agent") return [bubble("theirs", text, relative(ts))];
-  return [bubble("mine", text, `${relative(ts)} · ${deliveredAt ? "read" : "not read yet"}`), reply && bubble("theirs", reply, relative(repliedAt))];
+  const replies = reply ? [...earlierReplies, { text: reply, ts: repliedAt }] : [];
+  return [bubble("mine", text, `${relative(ts)} · ${deliveredAt ? "read" : "not read yet"}`), ...replies.map((each) => bubble("theirs", each.text, relative(each.ts)))];
 }
 
 export async function inbox({ id, title }: Session) {
