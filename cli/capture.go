@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
-	"localterm/host/picture"
 	"localterm/host/vt"
 )
 
@@ -57,7 +56,7 @@ func capture(c *cli.Context, session client.Session) error {
 	case err != nil:
 		return err
 	case c.Bool("png"):
-		image, err := picture.PNG(screen)
+		image, err := captured.PNG()
 		if err != nil {
 			return err
 		}

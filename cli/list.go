@@ -17,6 +17,7 @@ import (
 	"localterm/host/remote"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/inbox"
 	"localterm/viewer/share"
 )
 
@@ -87,6 +88,7 @@ func list(c *cli.Context, home registry.Home) error {
 
 func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed, error) {
 	statuses, err := listSessions(c)
+	noteKept(c, home, statuses)
 	var at share.Addresses
 	if c.Bool("json") {
 		at = addresses(home)
@@ -99,6 +101,32 @@ func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed,
 		}
 	}
 	return rows, err
+}
+
+// noteKept says which ended sessions stay past their day, and which of those the size cap has taken.
+func noteKept(c *cli.Context, home registry.Home, statuses []wire.Status) {
+	const capGiB = registry.KeepEndedBytes >> 30
+	for _, session := range home.TakeEvicted() {
+		note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", plain(session), capGiB)
+	}
+	if c.Bool("json") {
+		return
+	}
+	var lost, unread []string
+	for _, status := range statuses {
+		switch {
+		case status.AwaitsRevival():
+			lost = append(lost, status.ID)
+		case status.Status == registry.Exited && inbox.HasUnread(home.Dir(status.ID)):
+			unread = append(unread, status.ID)
+		}
+	}
+	if len(lost) > 0 {
+		note("note: lost sessions stay until `revive` or `rm`, and go last past %d GiB (%d now; see `localterm revive --all`)", capGiB, len(lost))
+	}
+	if len(unread) > 0 {
+		note("note: ended sessions with unread messages stay until `inbox` or `rm`, and go last past %d GiB: %s", capGiB, strings.Join(unread, ", "))
+	}
 }
 
 // listRemotesSessions asks all at once. One that fails is a warning.

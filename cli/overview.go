@@ -123,6 +123,8 @@ func (s listed) stateCell() cell {
 		return cell{"○ " + string(s.Ready), green}
 	case s.ExitCode == nil || reason == registry.ReasonLost:
 		return cell{"× lost", red}
+	case s.Cause != "":
+		return cell{"· closed (" + s.Cause + ")", faint}
 	case reason == registry.ReasonKilled:
 		return cell{"· killed", faint}
 	case *s.ExitCode == 0:

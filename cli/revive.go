@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,11 +15,18 @@ import (
 func reviveCommand() *cli.Command {
 	return &cli.Command{
 		Name: "revive", Usage: "start an ended session's command again, under the same id and below its old output", ArgsUsage: "ID",
-		Description: "localterm revive py\nlocalterm revive --all",
-		Flags:       []cli.Flag{switchFlag("all", "revive every session that was lost, as in a reboot")},
+		Description: "localterm revive py\nlocalterm revive py --cwd ~/moved --env MODE=staging\nlocalterm revive --all",
+		Flags: []cli.Flag{
+			switchFlag("all", "revive every session that was lost, as in a shutdown"),
+			&cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: its last one)"},
+			envFlag(),
+		},
 		Action: func(c *cli.Context) error {
+			if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), checkEnvFlag(c)); err != nil {
+				return err
+			}
 			if c.Bool("all") {
-				return reviveLost(c)
+				return atHome(reviveLost)(c)
 			}
 			return onSession(revive)(c)
 		},
@@ -27,7 +35,8 @@ func reviveCommand() *cli.Command {
 
 func revive(c *cli.Context, session client.Session) error {
 	home := session.Dir.Home()
-	started, err := agent.Fleet{Home: home}.Revive(session, func() (string, error) { return supervisorURL(c, home) })
+	revival := client.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
+	started, err := agent.Fleet{Home: home}.Revive(session, revival, func() (string, error) { return supervisorURL(c, home) })
 	if err != nil {
 		return err
 	}
@@ -35,23 +44,26 @@ func revive(c *cli.Context, session client.Session) error {
 	return printLines(shownID(started.ID()))
 }
 
-func reviveLost(c *cli.Context) error {
-	statuses, err := listSessions(c)
+func reviveLost(c *cli.Context, home registry.Home) error {
+	metas, unreadable, err := home.List() // which collects nothing, so that even those past the size cap come back
 	if err != nil {
 		return err
 	}
+	for _, problem := range unreadable {
+		note("warning: %v", problem)
+	}
 	lost, failed := 0, 0
-	for _, status := range slices.Backward(statuses) { // of two with one name, the newer gets it
-		if status.Reason != registry.ReasonLost || status.Owner != "" {
+	for _, meta := range slices.Backward(metas) { // of two with one name, the newer gets it
+		if meta.Reason != registry.ReasonLost || meta.Owner != "" {
 			continue
 		}
-		session, err := find(status.ID)
+		session, err := find(meta.ID)
 		if lost++; err == nil {
 			err = revive(c, session)
 		}
 		if err != nil {
 			failed++
-			note("warning: %s: %v", status.ID, err)
+			note("warning: %s: %v", meta.ID, err)
 		}
 	}
 	if failed > 0 {

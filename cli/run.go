@@ -33,13 +33,20 @@ func envFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
 }
 
+func checkEnvFlag(c *cli.Context) error {
+	for _, entry := range c.StringSlice("env") {
+		if strings.IndexByte(entry, '=') < 1 {
+			return usagef(c, "--env takes K=V, not %q", entry)
+		}
+	}
+	return nil
+}
+
 // specOf reads the flags that all verbs which start a session share.
 func specOf(c *cli.Context) (registry.Home, client.Spec, error) {
 	spec := client.Spec{Shell: c.String("shell"), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c)}
-	for _, entry := range spec.Env {
-		if strings.IndexByte(entry, '=') < 1 {
-			return "", spec, usagef(c, "--env takes K=V, not %q", entry)
-		}
+	if err := checkEnvFlag(c); err != nil {
+		return "", spec, err
 	}
 	home, err := registry.Locate()
 	return home, spec, err

@@ -32,6 +32,7 @@ type sessionJSON struct {
 	Status          string            `json:"status"`
 	ExitCode        *int              `json:"exit_code"`
 	Reason          *string           `json:"reason"`
+	Cause           string            `json:"cause,omitempty"`
 	Ready           ready.State       `json:"ready"`
 	Foreground      *string           `json:"foreground"`
 	AgentState      *agentstate.State `json:"agent_state"`
@@ -53,7 +54,7 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 		ID: shownID(s.ID), Name: shape.OrNull(s.Name), Cmd: s.Cmd, Args: shape.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
 		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt),
 		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
-		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning,
+		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning, Cause: s.Cause,
 	}
 }
 
@@ -100,5 +101,5 @@ func (s sessionJSON) state() string {
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
-	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: shape.OrZero(s.Reason), ExitCode: s.ExitCode}))
+	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: shape.OrZero(s.Reason), Cause: s.Cause, ExitCode: s.ExitCode}))
 }

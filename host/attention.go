@@ -7,7 +7,6 @@ import (
 	"localterm/host/ready"
 	"localterm/host/session"
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
 // After activity the host looks at its program a few times, at growing intervals, and then sleeps.
@@ -95,33 +94,4 @@ func (h *Host) attend(ctx context.Context, _ nothing) (nothing, error) {
 	case <-h.running.Done():
 	}
 	return nothing{}, nil
-}
-
-// restartGrace starts, or stops, the time after which an unpinned session that nobody watches is ended.
-// The caller holds mu.
-func (h *Host) restartGrace() {
-	if h.grace != nil {
-		h.grace.Stop()
-		h.grace = nil
-	}
-	if !h.meta.Unpinned || h.clients() > 0 || h.exited() {
-		return
-	}
-	config, _ := h.dir.Home().Config() // a damaged file gives the defaults
-	if config.GraceSeconds == nil {
-		return
-	}
-	var timer *time.Timer
-	timer = after(max(time.Duration(*config.GraceSeconds)*time.Second, firstLook), func() {
-		idle := h.status().Activity == wire.ActivityReady
-		h.locked(func() {
-			if idle = idle && h.grace == timer; !idle && h.grace == timer {
-				h.restartGrace()
-			}
-		})
-		if idle {
-			h.kill(registry.ReasonKilled)
-		}
-	})
-	h.grace = timer
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/atomicfile"
 )
 
 // programEnv is env with the terminal's own variables over it. Of two values, the later one counts.
@@ -30,4 +32,15 @@ func programEnv(env []string, dir registry.Dir) []string {
 	}
 	slices.Reverse(out)
 	return out
+}
+
+// storeEnv keeps what a revival needs to set the same variables.
+func (h *Host) storeEnv(launch wire.Launch) error {
+	h.meta.EnvNames = launch.EnvNames
+	path := h.dir.Path(registry.EnvFile)
+	if launch.SealedEnv == nil {
+		os.Remove(path) // an earlier run's values would be stale
+		return nil
+	}
+	return atomicfile.Replace(path, launch.SealedEnv)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/inbox"
 )
 
 const (
@@ -40,7 +42,7 @@ func (h *Host) run() {
 	killError := <-h.killed
 	h.drainLast()
 	h.locked(h.releaseHeld)
-	h.record(status, killError)
+	linger := h.record(status, killError)
 	if h.disowned { // the folder is gone, or another host's
 		return
 	}
@@ -52,10 +54,13 @@ func (h *Host) run() {
 	h.end(drive.ErrEnded)
 
 	h.terminal.master.Close()
+	var lingering sync.WaitGroup
+	lingering.Go(func() { h.awaitShutdown(linger) })
 	h.awaitCallers()
 	if !h.options.OneShot {
-		h.dir.Tidy(time.Now())
+		h.dir.Tidy(time.Now(), inbox.HasUnread)
 	}
+	lingering.Wait()
 }
 
 // awaitCallers lets them take their answers. A one-shot's result is nowhere else.
@@ -110,7 +115,7 @@ func (h *Host) drainLast() {
 	}
 }
 
-func (h *Host) record(status syscall.WaitStatus, killError error) {
+func (h *Host) record(status syscall.WaitStatus, killError error) *registry.Linger {
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()
@@ -123,25 +128,35 @@ func (h *Host) record(status syscall.WaitStatus, killError error) {
 	if h.killReason != "" {
 		reason = h.killReason
 	}
+	h.endedAt = time.Now()
 	h.meta = h.currentMeta()
-	h.meta.Status, h.meta.ExitCode, h.meta.Reason, h.meta.EndedAt = registry.Exited, &code, reason, time.Now().UnixMilli()
+	h.meta.Status, h.meta.ExitCode, h.meta.Reason, h.meta.EndedAt = registry.Exited, &code, reason, h.endedAt.UnixMilli()
+	h.meta.Cause = h.killCause
+	if h.meta.MayBeShutdown() && h.wasShutDown() {
+		h.meta.Reason = registry.ReasonLost
+	}
 	if killError != nil {
 		h.meta.Warning = killError.Error()
 	}
 	h.model.Exit(code)
-	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: reason})
+	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: h.meta.Reason})
 	if h.options.OneShot || h.disowned {
-		return
+		return nil
 	}
+	linger := h.beginLinger()
 	if err := h.claim.WriteLast(h.meta); err != nil {
 		fmt.Fprintln(os.Stderr, "record the exit:", err)
 	}
+	return linger
 }
 
 // kill begins to end the program and all its jobs. The session is over when they are gone.
-func (h *Host) kill(reason string) {
+func (h *Host) kill(reason string) { h.killFor(reason, "") }
+
+// killFor is kill with the cause, for an end that nobody has asked for.
+func (h *Host) killFor(reason, cause string) {
 	h.killing.Do(func() {
-		h.locked(func() { h.killReason = reason })
+		h.locked(func() { h.killReason, h.killCause = reason, cause })
 		go func() {
 			h.killed <- procs.End(h.child, wire.KillGrace, wire.IsDetached)
 		}()

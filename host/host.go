@@ -68,6 +68,9 @@ type Host struct {
 	givenTitle      string // the one that the session was started with
 	patternsProblem string // with the user's agent patterns
 	killReason      string
+	killCause       string
+	signalledAt     time.Time // when the host last got SIGTERM or SIGHUP
+	endedAt         time.Time // when the program did
 	viewers         viewers
 	attendants      int // clients that take no stream
 	grace           *time.Timer

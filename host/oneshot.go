@@ -8,6 +8,7 @@ import (
 
 	"localterm/host/drive"
 	"localterm/host/procs"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -47,7 +48,7 @@ func (h *Host) endOneShot(ctx context.Context) {
 		case <-time.After(hangUpPatience):
 		}
 	}
-	_, _ = h.killAndWait(ctx, nothing{}) // it has no way to fail
+	_, _ = h.killAndWait(ctx, wire.KillRequest{}) // it has no way to fail
 }
 
 // leftNothing says whether it is certain that no process has outlived the program.

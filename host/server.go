@@ -170,8 +170,8 @@ func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (nothing
 	return nothing{}, nil
 }
 
-func (h *Host) killAndWait(context.Context, nothing) (wire.Status, error) {
-	h.kill(registry.ReasonKilled)
+func (h *Host) killAndWait(_ context.Context, request wire.KillRequest) (wire.Status, error) {
+	h.killFor(registry.ReasonKilled, request.Cause)
 	<-h.running.Done()
 	return h.status(), nil
 }

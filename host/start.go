@@ -30,9 +30,9 @@ import (
 // its exit status when the session is over.
 func Main() int {
 	// Catching these also gives the program their default actions, whatever the launcher ignored.
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGPIPE,
+	stop := make(chan os.Signal, 4)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT, syscall.SIGPIPE,
 		syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU, syscall.SIGXFSZ)
 
 	var launch wire.Launch
@@ -50,10 +50,7 @@ func Main() int {
 	if json.NewEncoder(os.Stdout).Encode(wire.Launched{Meta: h.meta}) != nil && h.hasLostItsName() {
 		h.kill(registry.ReasonKilled)
 	}
-	go func() {
-		<-stop // as at a shutdown, so the session counts as lost rather than as killed on purpose
-		h.kill(registry.ReasonLost)
-	}()
+	go h.followSignals(stop)
 	go h.enterScope(launch.Env)
 	h.begin()
 	h.run()
@@ -115,6 +112,7 @@ func start(launch wire.Launch) (h *Host, err error) {
 	if err != nil {
 		return nil, err
 	}
+	h.meta.FirstLine = h.screen.CursorLine()
 	h.connect(config)
 
 	m, now := &h.meta, time.Now().UnixMilli()
@@ -123,7 +121,7 @@ func start(launch wire.Launch) (h *Host, err error) {
 	if h.options.OneShot {
 		err = h.claim.WriteUnsynced(h.meta)
 	} else {
-		err = errors.Join(h.claim.Reserve(), h.claim.Write(h.meta))
+		err = errors.Join(h.storeEnv(launch), h.claim.Reserve(), h.claim.Write(h.meta))
 	}
 	if err == nil && launch.Ticket != nil {
 		err = os.Symlink(m.ID, string(launch.Ticket))
@@ -156,6 +154,7 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	}
 	m := &h.meta
 	m.ExitCode, m.Reason, m.EndedAt, m.Warning, m.Title, m.Unpinned = nil, "", 0, "", m.Label, false
+	m.Cause = ""
 	h.givenTitle = m.Label
 	h.events.resume(h.dir)
 	if h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep); err != nil {
@@ -208,7 +207,7 @@ func (h *Host) connect(config session.Config) {
 	}
 	h.model = session.New(h.screen, config, time.Now())
 	h.model.Watch(h.eventWatcher())
-	verbs := drive.Config{ID: h.dir.ID(), Dir: string(h.dir), FirstLine: h.screen.CursorLine(), Announce: h.announce}
+	verbs := drive.Config{ID: h.dir.ID(), Dir: string(h.dir), FirstLine: h.meta.FirstLine, Announce: h.announce}
 	h.driver = drive.New(verbs, h.model, drivenTerminal{h}, drivenProcesses{h})
 }
 

@@ -3,10 +3,12 @@ package registry
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,22 +22,47 @@ const (
 	KeepEndedBytes = 1 << 30
 )
 
-// Collect removes the ended sessions among metas that are too old, then the oldest of those
-// that hold too much, and returns the rest.
-func (h Home) Collect(metas []Meta, now time.Time) []Meta {
-	var ended []Meta
+// evictedFile lists the sessions that were waiting for somebody when the size cap took them.
+const evictedFile = "evicted"
+
+// AwaitsRevival is true of a lost session, unless it served only one exec.
+func (m Meta) AwaitsRevival() bool { return m.Reason == ReasonLost && m.Owner != OneShotOwner }
+
+// Collect removes the ended sessions among metas that are too old, then the oldest of those that hold too much,
+// and returns the rest. One that is lost or has unread messages is never too old, and goes last.
+func (h Home) Collect(metas []Meta, now time.Time, hasUnread func(Dir) bool) []Meta {
+	var waiting, finished []Meta
 	for _, meta := range metas {
-		if meta.Status == Exited {
-			if meta.EndedAt == 0 {
-				meta.EndedAt = h.Dir(meta.ID).recordLoss(now)
-			}
-			ended = append(ended, meta)
+		if meta.Status != Exited {
+			continue
+		}
+		dir := h.Dir(meta.ID)
+		if meta.EndedAt == 0 {
+			meta.EndedAt = dir.recordLoss(now)
+		}
+		if meta.AwaitsRevival() || hasUnread(dir) {
+			waiting = append(waiting, meta)
+		} else {
+			finished = append(finished, meta)
 		}
 	}
-	slices.SortFunc(ended, func(a, b Meta) int { return cmp.Compare(b.EndedAt, a.EndedAt) })
+	newestFirst := func(a, b Meta) int {
+		return cmp.Or(cmp.Compare(b.EndedAt, a.EndedAt), cmp.Compare(b.LastByteAt, a.LastByteAt))
+	}
+	slices.SortFunc(waiting, newestFirst)
+	slices.SortFunc(finished, newestFirst)
+
 	removed := map[string]bool{}
 	var held int64
-	for _, meta := range ended {
+	for _, meta := range waiting {
+		dir := h.Dir(meta.ID)
+		held += dir.size()
+		if held > KeepEndedBytes && dir.Remove() == nil {
+			removed[meta.ID] = true
+			h.recordEviction(meta)
+		}
+	}
+	for _, meta := range finished {
 		dir := h.Dir(meta.ID)
 		held += dir.size()
 		if held > KeepEndedBytes || now.Sub(time.UnixMilli(meta.EndedAt)) > KeepEndedFor {
@@ -45,7 +72,27 @@ func (h Home) Collect(metas []Meta, now time.Time) []Meta {
 	return slices.DeleteFunc(metas, func(meta Meta) bool { return removed[meta.ID] })
 }
 
-// recordLoss starts a lost session's 24 hours now: it may have been idle for a week before its host died.
+// recordEviction leaves word for the next list, as whoever collects may have nobody to tell.
+func (h Home) recordEviction(meta Meta) {
+	file, err := os.OpenFile(h.Path(evictedFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	fmt.Fprintf(file, "%s %q\n", meta.ID, cmp.Or(meta.Name, meta.Cmd))
+}
+
+// TakeEvicted names, once, the sessions that were lost or had unread messages when the size cap took them.
+func (h Home) TakeEvicted() []string {
+	text, _ := os.ReadFile(h.Path(evictedFile)) // there is usually none
+	if len(text) == 0 {
+		return nil
+	}
+	os.Remove(h.Path(evictedFile))
+	return strings.Split(strings.TrimSpace(string(text)), "\n")
+}
+
+// recordLoss dates a lost session's end to now: it may have been idle for a week before its host died.
 func (d Dir) recordLoss(now time.Time) (endedAt int64) {
 	meta, err := d.Meta()
 	if err != nil {
@@ -85,13 +132,13 @@ func (h Home) CollectionIsDue(now time.Time) bool {
 }
 
 // Tidy is what a host does as it leaves: Collect and Sweep. Unless the host leaves much behind, once a minute is enough.
-func (d Dir) Tidy(now time.Time) {
+func (d Dir) Tidy(now time.Time, hasUnread func(Dir) bool) {
 	home := d.Home()
 	if !home.CollectionIsDue(now) && d.size() < 1<<20 {
 		return
 	}
 	metas, _, _ := home.List()
-	home.Collect(metas, now)
+	home.Collect(metas, now, hasUnread)
 	home.Sweep(now)
 }
 

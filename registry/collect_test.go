@@ -3,6 +3,7 @@ package registry
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -14,11 +15,13 @@ func wantFolders(t *testing.T, home Home, want ...string) {
 	}
 }
 
+func hasUnread(dir Dir) bool { return dir.ID() == "unread" }
+
 func collect(t *testing.T, home Home, now time.Time, want ...string) {
 	t.Helper()
 	metas, _, err := home.List()
 	check(t, err)
-	if kept := home.Collect(metas, now); len(kept) != len(want) {
+	if kept := home.Collect(metas, now, hasUnread); len(kept) != len(want) {
 		t.Errorf("Collect returned %+v, want %q", kept, want)
 	}
 	wantFolders(t, home, want...)
@@ -37,10 +40,32 @@ func TestCollectKeepsEndedSessionsForADay(t *testing.T) {
 	ended(t, home, "old", now.Add(-25*time.Hour))
 	ended(t, home, "recent", now.Add(-23*time.Hour))
 
-	collect(t, home, now, "lost", "recent", "running")
-	// The lost one's day began when it was first noticed.
-	collect(t, home, now.Add(23*time.Hour), "lost", "running")
-	collect(t, home, now.Add(25*time.Hour), "running")
+	host(t, home, Meta{ID: "one-shot", Status: Running, Owner: OneShotOwner}).Release()
+	ended(t, home, "unread", now.Add(-25*time.Hour))
+
+	collect(t, home, now, "lost", "one-shot", "recent", "running", "unread")
+	collect(t, home, now.Add(23*time.Hour), "lost", "one-shot", "running", "unread")
+	collect(t, home, now.Add(1000*time.Hour), "lost", "running", "unread")
+}
+
+func TestLostAndUnreadSessionsGoLastAndLeaveWord(t *testing.T) {
+	home, now := newHome(t), time.Now()
+	host(t, home, Meta{ID: "lost", Status: Exited, Reason: ReasonLost, EndedAt: 2}).Release()
+	ended(t, home, "unread", time.UnixMilli(1))
+	ended(t, home, "newest", now)
+	grow := func(id string, fifths int64) {
+		check(t, os.WriteFile(home.Dir(id).Path(ScrollbackFile), nil, 0o600))
+		check(t, os.Truncate(home.Dir(id).Path(ScrollbackFile), fifths*KeepEndedBytes/5))
+	}
+	for _, id := range []string{"lost", "unread", "newest"} {
+		grow(id, 2)
+	}
+	collect(t, home, now, "lost", "unread")
+	grow("lost", 4)
+	collect(t, home, now, "lost")
+	if got := home.TakeEvicted(); len(got) != 1 || !strings.HasPrefix(got[0], "unread ") || home.TakeEvicted() != nil {
+		t.Errorf("the evicted are %q, and should be named once", got)
+	}
 }
 
 func TestCollectDropsTheOldestOnceTheyHoldTooMuch(t *testing.T) {
@@ -71,7 +96,7 @@ func TestTidyRemovesAbandonedStartsButNoUnreadableRecord(t *testing.T) {
 	for _, id := range []string{"newer", "abandoned"} {
 		check(t, os.Chtimes(string(home.Dir(id)), now, now.Add(-2*time.Minute)))
 	}
-	leaving.Tidy(now)
+	leaving.Tidy(now, hasUnread)
 	wantFolders(t, home, "leaving", "newer", "starting")
 }
 

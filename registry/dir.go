@@ -18,6 +18,7 @@ const (
 	ScrollbackFile = "scrollback.log"
 	AgentLinkFile  = "agent"
 	KeysFile       = "spent.keys"
+	EnvFile        = "env.age"
 	metaFile       = "meta.json"
 	lockFile       = "host.lock"
 )

@@ -20,8 +20,17 @@ const (
 	ReasonExit   = "exit"   // the program exited
 	ReasonSignal = "signal" // a signal ended the program
 	ReasonKilled = "killed" // localterm was asked to end it
-	ReasonLost   = "lost"   // its host died
+	ReasonLost   = "lost"   // its host died, or a shutdown ended it
 )
+
+// Why localterm has killed a session that nobody asked it to.
+const (
+	CauseIdle     = "idle"     // it was unpinned, and sat unwatched at its prompt
+	CauseCapacity = "capacity" // it was unpinned, and made way for a new one
+)
+
+// OneShotOwner is the owner of a session that serves one exec.
+const OneShotOwner = "exec"
 
 // Meta is a session's record, meta.json. Times are epoch milliseconds.
 type Meta struct {
@@ -41,6 +50,7 @@ type Meta struct {
 	Status     string   `json:"status"`
 	ExitCode   *int     `json:"exit_code"`
 	Reason     string   `json:"reason,omitempty"`
+	Cause      string   `json:"cause,omitempty"`
 	Title      string   `json:"title,omitempty"`
 	Cols       int      `json:"cols"`
 	Rows       int      `json:"rows"`
@@ -52,6 +62,10 @@ type Meta struct {
 	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
 	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own ends
 	Scope    string `json:"scope,omitempty"`    // the directory that it was made for
+	// FirstLine is where this run's output begins, which after a revival is not 0.
+	FirstLine int64 `json:"first_line,omitempty"`
+	// EnvNames is the variables that its starter set. Their values are in EnvFile.
+	EnvNames []string `json:"env_names,omitempty"`
 	// WatchToken only shows the session, where Token also controls it.
 	WatchToken string `json:"watch_token"`
 	Share      Share  `json:"share,omitzero"`
@@ -94,8 +108,17 @@ type CommandResult struct {
 	LastLineBytes int `json:"last_line_bytes,omitempty"`
 }
 
-// Meta reads the session's record. One that says running while nobody holds the lock reads as lost.
+// Meta reads the session's record. One that says running while nobody holds the lock reads as lost,
+// and so does one whose host was ended just after its program.
 func (d Dir) Meta() (Meta, error) {
+	meta, err := d.currentMeta()
+	if err == nil && meta.MayBeShutdown() && d.lingerWasCut(meta.PID) {
+		meta.Reason = ReasonLost
+	}
+	return meta, err
+}
+
+func (d Dir) currentMeta() (Meta, error) {
 	meta, err := d.storedMeta()
 	if err != nil || meta.Status != Running || d.Alive() {
 		return meta, err

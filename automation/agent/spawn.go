@@ -174,9 +174,9 @@ func (f Fleet) prepare(spec *client.Spec, supervisor string, resume bool) (warni
 }
 
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
-func (f Fleet) Revive(session client.Session, supervisor func() (string, error)) (client.Started, error) {
+func (f Fleet) Revive(session client.Session, revival client.Revival, supervisor func() (string, error)) (client.Started, error) {
 	var warnings []string
-	started, err := session.Revive(func(meta registry.Meta, spec *client.Spec) error {
+	started, err := session.Revive(revival, func(meta registry.Meta, spec *client.Spec) error {
 		if meta.Spawn == nil || meta.Spawn.Agent == "" {
 			return nil
 		}

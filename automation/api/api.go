@@ -80,16 +80,25 @@ type shellBody struct {
 	Env   map[string]string `json:"env"`
 }
 
+// entriesOf checks variables, and gives them as KEY=VALUE.
+func entriesOf(env map[string]string) (entries []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(env[name], "\x00") {
+			return nil, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
+		}
+		if len(name)+len(env[name]) > maxVariableBytes {
+			return nil, route.Invalid("env.%.100s is over the limit of a variable, which is 128 KiB", name)
+		}
+		entries = append(entries, name+"="+env[name])
+	}
+	return entries, nil
+}
+
 func (b shellBody) spec() (client.Spec, error) {
-	spec := client.Spec{Shell: b.Shell, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
-	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
-		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(b.Env[name], "\x00") {
-			return spec, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
-		}
-		if len(name)+len(b.Env[name]) > maxVariableBytes {
-			return spec, route.Invalid("env.%.100s is over the limit of a variable, which is 128 KiB", name)
-		}
-		spec.Env = append(spec.Env, name+"="+b.Env[name])
+	env, err := entriesOf(b.Env)
+	spec := client.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
+	if err != nil {
+		return spec, err
 	}
 	if spec.Cwd, _ = os.UserHomeDir(); b.Cwd != nil {
 		spec.Cwd = *b.Cwd

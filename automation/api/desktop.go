@@ -45,12 +45,8 @@ func (a api) addDesktop(t *route.Table) {
 	}, on(a.openRunning, func(r *http.Request, s client.Session, _ route.None) (client.Upload, error) {
 		return s.Upload(r.URL.Query().Get("name"), r.Body)
 	}))
-	route.Add(t, "POST /api/sessions/{id}/revive", route.Doc{Summary: "Start an ended session's command again, below its old output"},
-		on(a.open, func(r *http.Request, s client.Session, _ route.None) (sessionReply, error) {
-			started, err := agent.Fleet{Home: a.home}.Revive(s, func() (string, error) { return route.OwnOrigin(r), nil })
-			logWarnings(started.Warnings)
-			return asSession(wire.Status{Meta: started.Meta}, err)
-		}))
+	route.Add(t, "POST /api/sessions/{id}/revive", route.Doc{Summary: "Start an ended session's command again, below its old output", EmptyBody: true},
+		on(a.open, a.revive))
 	route.Add(t, "POST /api/desktop/schedule", route.Doc{Summary: "Put a schedule into words, and give its next times"}, explainSchedule)
 	route.Add(t, "GET /api/desktop/settings", route.Doc{Summary: "Read the desktop's settings"}, func(*http.Request, route.None) (desktopSettings, error) {
 		config, err := a.home.Config()
@@ -59,6 +55,25 @@ func (a api) addDesktop(t *route.Table) {
 	route.Add(t, "PUT /api/desktop/settings", route.Doc{Summary: "Change the desktop's settings"}, func(_ *http.Request, body desktopSettings) (desktopSettings, error) {
 		return body, a.home.SetConfig(map[string]any{"openRunTabs": body.OpenRunTabs})
 	})
+}
+
+type reviveBody struct {
+	Cwd string            `json:"cwd" is:"min=1" doc:"An absolute path. The default is its last directory."`
+	Env map[string]string `json:"env" doc:"Over the variables that it was started with."`
+}
+
+func (a api) revive(r *http.Request, s client.Session, body reviveBody) (sessionReply, error) {
+	env, err := entriesOf(body.Env)
+	if err == nil && body.Cwd != "" {
+		err = route.CheckCwd(body.Cwd)
+	}
+	if err != nil {
+		return sessionReply{}, err
+	}
+	origin := func() (string, error) { return route.OwnOrigin(r), nil }
+	started, err := agent.Fleet{Home: a.home}.Revive(s, client.Revival{Cwd: body.Cwd, Env: env}, origin)
+	logWarnings(started.Warnings)
+	return asSession(wire.Status{Meta: started.Meta}, err)
 }
 
 func withSocket(w http.ResponseWriter, r *http.Request, serve func(*socket.Conn)) error {

@@ -6,7 +6,6 @@ import (
 	"localterm/automation/route"
 	"localterm/host/client"
 	"localterm/host/keys"
-	"localterm/host/picture"
 	"localterm/host/vt"
 	"localterm/host/wire"
 )
@@ -158,7 +157,7 @@ func (a api) pane(w http.ResponseWriter, r *http.Request) error {
 		route.WriteJSON(w, http.StatusOK, paneReply{captured.Text, captured.Dropped})
 		return nil
 	}
-	image, err := picture.PNG(captured.Screen)
+	image, err := captured.PNG()
 	if err != nil {
 		return route.Errorf(http.StatusConflict, wire.CodeTooLarge, "%v", err)
 	}

@@ -23,8 +23,8 @@ import (
 // The supervisor's files in the state folder. It holds the lock for its whole life, and
 // writes the port once it serves.
 const (
-	LockFile = "server.lock"
-	PortFile = "server.port"
+	LockFile = registry.SupervisorLockFile
+	PortFile = registry.SupervisorPortFile
 	PIDFile  = "server.pid"
 	HostFile = "server.host"
 	LogFile  = "server.log"

@@ -12,7 +12,6 @@ import (
 	"localterm/automation/board"
 	"localterm/automation/shape"
 	"localterm/host/client"
-	"localterm/host/picture"
 	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -250,11 +249,11 @@ func read(ctx context.Context, s client.Session, a readSessionArguments) (any, e
 }
 
 func screenshot(ctx context.Context, s client.Session, _ inSession) (any, error) {
-	screen, err := s.Screen(ctx, 0)
+	captured, err := s.Capture(ctx, 0, false)
 	if err != nil {
 		return nil, err
 	}
-	png, err := picture.PNG(screen)
+	png, err := captured.PNG()
 	return image(png), err
 }
 

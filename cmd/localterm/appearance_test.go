@@ -87,6 +87,13 @@ func TestThemeReachesQueriesAndPictures(t *testing.T) {
 		u.awaitText(id, step[1])
 		equal(t, "the picture in "+step[0], colorsOfPicture(), step[2])
 	}
+	mcp := u.openMCP()
+	mcp.say(toolCall("screenshot", `{"session":"`+id+`"}`))
+	shot := decode[struct {
+		Result struct{ Content []struct{ Data []byte } }
+	}](u, mcp.line())
+	captured := u.finish(u.command(binary, "session", "capture", id, "--png", "-o", "-")).stdout
+	equal(t, "MCP gives the same picture", string(shot.Result.Content[0].Data) == captured, true)
 	u.ok("kill", id)
 	equal(t, "an ended session's picture", colorsOfPicture(), "{253 246 227 255} {220 50 47 255}")
 }

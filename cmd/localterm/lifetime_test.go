@@ -42,13 +42,62 @@ func TestGraceEndsOnlyIdleUnpinnedSessions(t *testing.T) {
 	equal(t, "the one pinned since", u.status(busy).Status, "running")
 }
 
+// outlastAnIdleShell returns once a whole grace time has passed.
+func (u *user) outlastAnIdleShell() {
+	u.Helper()
+	for range 2 {
+		id := u.newShell("--no-pin")
+		u.awaitExit(id)
+		contains(u, "why it ended", u.ok("status", id), "unpinned, idle and unwatched")
+		equal(u, "its cause", ask[struct{ Cause string }](u, "status", id).Cause, "idle")
+	}
+}
+
+func TestGraceSparesAShellWithJobs(t *testing.T) {
+	u := shellUser(t, "bash")
+	u.write("state/config.json", `{"graceSeconds":0}`)
+	var shells []string
+	for _, job := range []string{"sleep 100 &", "sleep 100 & kill -STOP $!", "(sleep 100 &)"} {
+		id := u.newShell()
+		u.exec(id, job)
+		u.ok("session", "unpin", id)
+		shells = append(shells, id)
+	}
+	u.outlastAnIdleShell()
+	for _, id := range shells {
+		equal(t, "a shell with a job", u.status(id).Status, "running")
+	}
+	u.ok("send", shells[0], "kill %1", "--enter")
+	equal(t, "once its job is gone", u.awaitExit(shells[0]).Reason, "killed")
+}
+
+func TestGraceWaitsWhileNoPageCanConnect(t *testing.T) {
+	u := shellUser(t, "bash")
+	elsewhere := u.with("LOCALTERM_HOME=" + u.home + "/elsewhere") // where no supervisor has run
+	u.write("state/config.json", `{"graceSeconds":0}`)
+	u.write("elsewhere/config.json", `{"graceSeconds":0}`)
+	u.serve()
+	u.ok("stop")
+	id := u.newShell("--no-pin")
+	elsewhere.outlastAnIdleShell()
+	equal(t, "while the supervisor is down", u.status(id).Status, "running")
+	u.serve()
+	u.outlastAnIdleShell()
+	equal(t, "while pages reconnect", u.status(id).Status, "running")
+	u.ok("session", "unpin", id) // which counts as somebody's leaving
+	u.awaitExit(id)
+}
+
 func TestSessionLimitEvictsTheUnpinned(t *testing.T) {
 	u := newUser(t)
 	u.write("state/config.json", `{"maxSessions":2}`)
 	u.newShell()
 	loose := u.newShell("--no-pin")
+	u.exec(loose, "sleep 100 &")
+	u.fails(1, "maxSessions", "session", "new")
+	u.exec(loose, "kill $!; wait")
 	u.newShell()
-	equal(t, "the unpinned one", u.status(loose).Status, "exited")
+	contains(t, "the unpinned one", u.ok("status", loose), "closed to make way")
 	u.fails(1, "maxSessions", "session", "new")
 	u.fails(1, "maxSessions", "exec", "true")
 }

@@ -19,7 +19,7 @@ func RereadGrace(ctx context.Context, home registry.Home) {
 }
 
 // makeRoom sees to it that fewer than limit sessions run. At the limit it ends the unpinned,
-// unwatched session that has been silent longest.
+// unwatched and idle session that has been silent longest.
 func makeRoom(home registry.Home, limit int) error {
 	if ids, err := home.MaybeRunning(); err != nil || len(ids) < limit {
 		return err
@@ -29,13 +29,14 @@ func makeRoom(home registry.Home, limit int) error {
 	if err != nil || running < limit {
 		return err
 	}
+	_, pagesAreCutOff := home.ServingSince()
 	var victim *wire.Status
 	for _, meta := range metas {
-		if !meta.Unpinned {
+		if !meta.Unpinned || pagesAreCutOff {
 			continue
 		}
 		status, err := Session{home.Dir(meta.ID)}.Status(context.Background())
-		if err == nil && status.Unpinned && status.Clients == 0 && (victim == nil || status.LastByteAt < victim.LastByteAt) {
+		if err == nil && (victim == nil || status.LastByteAt < victim.LastByteAt) && mayMakeWay(status) {
 			victim = &status
 		}
 	}
@@ -43,6 +44,10 @@ func makeRoom(home registry.Home, limit int) error {
 		return wire.Errorf(wire.CodeCapacity, "%d sessions are running, and the limit is %d: end one, or raise maxSessions in %s",
 			running, limit, home.Path("config.json"))
 	}
-	_, err = Session{home.Dir(victim.ID)}.Kill(context.Background())
+	_, err = Session{home.Dir(victim.ID)}.kill(context.Background(), wire.KillRequest{Cause: registry.CauseCapacity})
 	return err
+}
+
+func mayMakeWay(s wire.Status) bool {
+	return s.Unpinned && s.Clients == 0 && s.Activity != wire.ActivityQuiet && !procs.HasJobs(s.ChildPID, wire.IsDetached)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // OneShotOwner marks the session of an ExecOnce.
-const OneShotOwner = "exec"
+const OneShotOwner = registry.OneShotOwner
 
 // windDown is how long past its timeout an exec may take to get the shell back, or to end it.
 const windDown = 10 * time.Second

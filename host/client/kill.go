@@ -22,7 +22,7 @@ const killTimeout = 15 * time.Second
 // Kill ends the program and all its jobs, and returns when they are gone. The record of an ended session stays as it is.
 // The result's warning names the processes that had left the session, and so run on.
 func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
-	meta, err := s.kill(ctx)
+	meta, err := s.kill(ctx, wire.KillRequest{})
 	if err != nil {
 		return meta, err
 	}
@@ -51,14 +51,14 @@ func describeDetached(id string) string {
 	return "these processes had detached from the session, and still run: " + strings.Join(named, ", ")
 }
 
-func (s Session) kill(ctx context.Context) (registry.Meta, error) {
+func (s Session) kill(ctx context.Context, request wire.KillRequest) (registry.Meta, error) {
 	s.signalHost(syscall.SIGCONT) // or a host that was stopped would not hear the request
 	var status wire.Status
-	err := s.call(ctx, killTimeout, "/kill", nil, &status)
+	err := s.call(ctx, killTimeout, "/kill", request, &status)
 	if _, missing := os.Stat(s.Dir.Path(registry.SocketFile)); wire.CodeOf(err) == wire.CodeUnresponsive && errors.Is(missing, fs.ErrNotExist) {
 		s.signalHost(syscall.SIGTERM)
 		for deadline := time.Now().Add(killTimeout); !errors.Is(err, errGone) && ctx.Err() == nil && time.Now().Before(deadline); {
-			err = s.call(ctx, killTimeout, "/kill", nil, &status)
+			err = s.call(ctx, killTimeout, "/kill", request, &status)
 		}
 	}
 	if !errors.Is(err, errGone) {

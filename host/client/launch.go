@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"localterm/host/shell"
 	"localterm/host/wire"
@@ -41,6 +39,9 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 	if err := home.Create(); err != nil {
 		return started, err
 	}
+	if spec.Owner == "" && spec.Spawn == nil { // or else the variables are localterm's own, such as granted secrets
+		warnings = append(warnings, keepEnv(home, &launch, spec.Env)...)
+	}
 	started.Warnings = warnings
 	wouldBeName := spec.Label
 	if spec.Owner != "" { // names are the user's
@@ -54,41 +55,6 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 		if started.Meta, started.gone, err = spawn(started.Dir, launch); err != nil {
 			os.RemoveAll(string(started.Dir))
 		}
-		return err
-	})
-	return started, err
-}
-
-// Revive starts an ended session's command again, in its last directory and below its old output.
-// adapt may change what is started.
-func (s Session) Revive(adapt func(registry.Meta, *Spec) error) (started Started, err error) {
-	meta, err := s.meta()
-	if err != nil {
-		return started, err
-	}
-	if meta.Status == registry.Running {
-		return started, wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive", s.ID())
-	}
-	if slices.Contains(survivors(meta), meta.ChildPID) {
-		return started, wire.Errorf(wire.CodeBusy, "the program of %s (pid %d) has outlived its host: end it first with `localterm kill %[1]s`", s.ID(), meta.ChildPID)
-	}
-	if err := checkDirectory(meta.Cwd); err != nil {
-		return started, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q, where %s last was: %v (make that directory again, or `localterm run` a new session)", meta.Cwd, s.ID(), cause(err))
-	}
-	spec := Spec{Argv: append([]string{meta.Cmd}, meta.Args...), Cwd: meta.Cwd, Size: wire.Size{Cols: meta.Cols, Rows: meta.Rows}}
-	if strings.Contains(meta.Cmd, "/") { // it may have been relative to the first directory
-		spec.Argv[0] = cmp.Or(meta.Path, meta.Cmd)
-	}
-	if err := adapt(meta, &spec); err != nil {
-		return started, err
-	}
-	launch, warnings, err := prepare(s.Dir.Home(), spec)
-	if err != nil {
-		return started, err
-	}
-	launch.Revive, launch.Login, started = true, meta.Login, Started{Session: s, Warnings: warnings}
-	err = admit(s.Dir.Home(), meta.Name, "", func(string) error {
-		started.Meta, started.gone, err = spawn(s.Dir, launch)
 		return err
 	})
 	return started, err

@@ -15,6 +15,7 @@ import (
 	"localterm/host/ready"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/inbox"
 )
 
 const (
@@ -39,7 +40,7 @@ func List(ctx context.Context, home registry.Home) (statuses []wire.Status, unre
 	if len(ended) > fewSessions && !home.CollectionIsDue(time.Now()) { // to weigh them costs more than to list them
 		return statuses, unreadable, err
 	}
-	for _, kept := range home.Collect(ended, time.Now()) {
+	for _, kept := range home.Collect(ended, time.Now(), inbox.HasUnread) {
 		delete(collected, kept.ID)
 	}
 	return slices.DeleteFunc(statuses, func(s wire.Status) bool { return collected[s.ID] }), unreadable, err

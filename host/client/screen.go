@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/host/picture"
 	"localterm/host/scrollback"
 	"localterm/host/text"
 	"localterm/host/vt"
@@ -30,6 +31,11 @@ func (s Session) screen(ctx context.Context, rows int) (screen *vt.Terminal, dro
 		screen.Feed(reply.Snapshot)
 		return screen, reply.Cut, err
 	}
+	return s.replayScreen(rows)
+}
+
+// replayScreen is screen from the log, whose lines have the session's own numbers.
+func (s Session) replayScreen(rows int) (screen *vt.Terminal, dropped bool, err error) {
 	log, err := scrollback.Open(s.Dir)
 	if err != nil {
 		return nil, false, err
@@ -55,12 +61,15 @@ func (s Session) Capture(ctx context.Context, rows int, ansi bool) (Capture, err
 	if err != nil {
 		return Capture{}, err
 	}
-	screen.Theme = appearance.Store{Home: s.Dir.Home()}.Recolor // for a picture
+	screen.Theme = appearance.Store{Home: s.Dir.Home()}.Recolor // for PNG
 	if rows == 0 {
 		_, rows = screen.Size()
 	}
 	return Capture{Text: text.Pane(screen.Pane(rows), ansi), Screen: screen, Dropped: dropped}, nil
 }
+
+// PNG is a picture of the screen, in the active theme.
+func (c Capture) PNG() ([]byte, error) { return picture.PNG(c.Screen) }
 
 // Pane is the text and the screen of a Capture.
 func (s Session) Pane(ctx context.Context, rows int, ansi bool) (string, *vt.Terminal, error) {
@@ -85,7 +94,8 @@ func (s Session) Export(ctx context.Context, w io.Writer) (dropped bool, err err
 	return dropped, log.WriteCast(w, scrollback.CastHeader{Command: command, Title: meta.Name, Dropped: dropped})
 }
 
-// Wait waits for a pattern on the screen, for quiet, or for the end. An ended session's last screen can still match.
+// Wait waits for a pattern on the screen, for quiet, or for the end. An ended session's last screen can still match,
+// but for what stands there from before a revival.
 func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire.WaitReply, err error) {
 	if err := request.Check(); err != nil {
 		return reply, err
@@ -99,12 +109,17 @@ func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 	if err != nil {
 		return reply, err
 	}
-	pane, screen, err := s.Pane(ctx, 0, false)
-	reply = wire.WaitReply{Reason: endReason(meta), ExitCode: meta.ExitCode, Screen: pane}
-	if err == nil && request.Pattern != "" {
-		if matched, _ := regexp.MatchString(request.Pattern, screen.ScreenText()); matched {
-			reply.Reason = wire.ReasonMatched
-		}
+	screen, _, err := s.replayScreen(0)
+	if err != nil {
+		return reply, err
+	}
+	reply = wire.WaitReply{Reason: endReason(meta), ExitCode: meta.ExitCode, Screen: text.Pane(screen.Screen(), false)}
+	if request.Pattern == "" {
+		return reply, nil
+	}
+	matched, err := regexp.MatchString(request.Pattern, text.OfRun(screen, meta.FirstLine))
+	if matched {
+		reply.Reason = wire.ReasonMatched
 	}
 	return reply, err
 }

@@ -118,6 +118,10 @@ func Outcome(meta registry.Meta) string {
 	switch {
 	case wasLost(meta):
 		return "its host was lost"
+	case meta.Cause == registry.CauseIdle:
+		return "closed, as it was unpinned, idle and unwatched"
+	case meta.Cause == registry.CauseCapacity:
+		return "closed to make way at maxSessions, as it was unpinned"
 	case meta.Reason == registry.ReasonExit:
 		return fmt.Sprintf("exit code %d", *meta.ExitCode)
 	}

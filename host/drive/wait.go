@@ -3,7 +3,6 @@ package drive
 import (
 	"context"
 	"regexp"
-	"strings"
 	"time"
 
 	"localterm/host/session"
@@ -97,7 +96,7 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 func (d *Driver) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
 	passed, scrolled := text.NewMatcher(pattern), false
 	look := func() {
-		screen := d.textOfThisRun()
+		screen := text.OfRun(d.model.Screen, d.config.FirstLine)
 		if scrolled {
 			passed.Search(screen)
 			scrolled = false
@@ -118,19 +117,4 @@ func (d *Driver) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
 	}
 	look()
 	return d.model.Watch(&session.Watcher{Look: look, Row: row})
-}
-
-// textOfThisRun is the screen without what stands there from before a revival.
-func (d *Driver) textOfThisRun() string {
-	screen, first := d.model.Screen, d.config.FirstLine
-	if screen.TopLine() >= first || screen.Modes().AltScreen {
-		return screen.ScreenText()
-	}
-	var lines []string
-	screen.Primary(text.Join(func(number int64, line string) {
-		if number >= first {
-			lines = append(lines, line)
-		}
-	}))
-	return strings.Join(text.TrimBlank(lines), "\n")
 }

@@ -3,6 +3,7 @@ package procs
 import (
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -52,6 +53,12 @@ func End(leaderPID int, grace time.Duration, spare func(argv []string) bool) err
 		}
 		sleep(pause)
 	}
+}
+
+// HasJobs says whether End would end any process but the leader: one that runs or is stopped, in front or behind.
+func HasJobs(leaderPID int, spare func(argv []string) bool) bool {
+	f := family{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
+	return slices.ContainsFunc(f.scan(), func(m member) bool { return m.pid != leaderPID })
 }
 
 // askToEnd asks everyone the first time. Later it asks only orphans: a

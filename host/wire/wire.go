@@ -60,6 +60,9 @@ type Launch struct {
 	Options
 	// Revive takes over the folder of an ended session, with its name, tokens and log.
 	Revive bool `json:"revive,omitempty"`
+	// EnvNames is the variables that the starter has set, and SealedEnv their encrypted values.
+	EnvNames  []string `json:"env_names,omitempty"`
+	SealedEnv []byte   `json:"sealed_env,omitempty"`
 }
 
 // Options is the rest of what a new session can be given.
@@ -81,6 +84,11 @@ type Options struct {
 	Masked [][]byte `json:"masked,omitempty"`
 	// OneShot makes a session that serves one exec, and then ends and removes its folder.
 	OneShot bool `json:"one_shot,omitempty"`
+}
+
+// KillRequest is the body of POST /kill.
+type KillRequest struct {
+	Cause string `json:"cause,omitempty"` // if no person has asked for it
 }
 
 // KillGrace is how long a session's processes get to end before SIGKILL.

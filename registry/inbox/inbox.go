@@ -106,6 +106,12 @@ func (b Box) Pending() (int, error) {
 	return count, err
 }
 
+// HasUnread says whether a session has undelivered messages. An inbox that cannot be read may have.
+func HasUnread(dir registry.Dir) bool {
+	count, err := Box(dir).Pending()
+	return count > 0 || err != nil
+}
+
 func pending(messages []Message) (count, bytes int) {
 	for _, message := range messages {
 		if message.DeliveredAt == nil {

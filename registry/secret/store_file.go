@@ -50,8 +50,9 @@ func (s fileStore) remove(name string) error {
 	return s.update(func(values map[string]string) { delete(values, name) })
 }
 
-func (s fileStore) key() (*age.X25519Identity, error) {
-	path := s.home.Path(keyFile)
+func (s fileStore) key() (*age.X25519Identity, error) { return readKey(s.home.Path(keyFile)) }
+
+func readKey(path string) (*age.X25519Identity, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"localterm/host/agentstate"
+	"localterm/host/client"
 	"localterm/host/ready"
 	"localterm/host/text"
 	"localterm/host/wire"
@@ -77,8 +78,10 @@ func conditionOf(status wire.Status) condition {
 
 func endingOf(meta registry.Meta) condition {
 	switch {
-	case meta.ExitCode == nil:
+	case meta.ExitCode == nil || meta.Reason == registry.ReasonLost:
 		return condition{kindFailed, "Ended: its host was lost"}
+	case meta.Cause != "":
+		return condition{kindExited, "Ended: " + client.Outcome(meta)}
 	case meta.Reason == registry.ReasonKilled:
 		return condition{kindExited, fmt.Sprintf("Killed, exit code %d", *meta.ExitCode)}
 	case *meta.ExitCode != 0:
