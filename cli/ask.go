@@ -68,7 +68,7 @@ func awaitAnswer(c *cli.Context, session client.Session, questionID string) erro
 		if answered = true; c.Bool("json") {
 			err = printJSON(answer)
 		} else {
-			err = printLines(plain(answer.Text))
+			err = printLines(answer.Text)
 		}
 		if err != nil || caller == nil {
 			return err

@@ -183,5 +183,5 @@ func deleteAutomation(s automations, a job.View) error {
 	if s.c.Bool("json") {
 		return printJSON(map[string]bool{"ok": true})
 	}
-	return printLines("deleted " + plain(a.Name))
+	return printLines("deleted " + a.Name)
 }

@@ -48,7 +48,7 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 			last = fmt.Sprintf("%s %s ago", a.LastRun.Status, age(a.LastRun.At))
 		}
 		if rows = append(rows, []string{shortID(a.ID), shell.Summary(a.Name), automationState(a), triggerInWords(a.Trigger), next, last}); a.Problem != nil {
-			note("warning: %s: %s", plain(a.Name), *a.Problem)
+			note("warning: %s: %s", a.Name, *a.Problem)
 		}
 	}
 	return printTable(rows)

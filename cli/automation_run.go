@@ -89,9 +89,9 @@ func (s automations) printRun(run job.RunView) error {
 	if s.c.Bool("json") {
 		return printJSON(run)
 	}
-	note("run %s: %s", shortID(run.RunID), plain(runInWords(run.Run)))
+	note("run %s: %s", shortID(run.RunID), runInWords(run.Run))
 	if text, isText := run.Log.(string); isText {
-		return printLines(plain(strings.TrimSuffix(text, "\n")))
+		return printLines(strings.TrimSuffix(text, "\n"))
 	}
 	var entries []struct{ Type, Name, Input, Text string }
 	data, _ := json.Marshal(run.Log) // it came from JSON

@@ -23,6 +23,7 @@ func captureCommand() *cli.Command {
 			switchFlag("ansi", "keep colours and styles, as escape sequences"),
 			switchFlag("png", "save a picture"),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the picture's `FILE`, or - for standard output", DefaultText: "pane-ID-TIME.png"},
+			switchFlag("force", "overwrite a file that is no PNG picture"),
 			jsonFlag(),
 		},
 		Action: onSession(capture),
@@ -70,13 +71,13 @@ func capture(c *cli.Context, session client.Session) error {
 	case pane == "":
 		return nil
 	}
-	return printLines(pane)
+	return printVerbatim(pane)
 }
 
 // pictureThere saves the picture of a remote's session on this machine.
 func pictureThere(f *forwarding) error {
 	var image bytes.Buffer
-	id, err := f.run(&image, f.args("output=-"))
+	id, err := f.run(&image, f.args("output=-", "force"))
 	if err != nil {
 		return err
 	}
@@ -87,6 +88,9 @@ func savePicture(c *cli.Context, id string, image []byte) error {
 	path := cmp.Or(c.String("output"), fmt.Sprintf("pane-%s-%d.png", id, time.Now().UnixMilli()))
 	if path == "-" {
 		_, err := stdout.Write(image)
+		return err
+	}
+	if err := checkOverwrite(c, path); err != nil && !isPNGFile(path) { // a new shot may replace the last
 		return err
 	}
 	if err := os.WriteFile(path, image, 0o600); err != nil {

@@ -63,7 +63,7 @@ func integrateAgent(c *cli.Context, agent integrate.Agent) error {
 		} else if err := change.Apply(); err != nil {
 			return err
 		}
-		if err := printLines(plain(fmt.Sprintf("%s %s: %s", outcome, change.Path, change.What))); err != nil {
+		if err := printLines(fmt.Sprintf("%s %s: %s", outcome, change.Path, change.What)); err != nil {
 			return err
 		}
 	}

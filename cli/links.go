@@ -72,7 +72,7 @@ func showLinks(c *cli.Context, out *os.File, links share.Links) error {
 		return printJSON(links)
 	}
 	for _, warning := range links.Warnings {
-		note("warning: %s", plain(warning)) // it may quote a program
+		note("warning: %s", warning) // it may quote a program
 	}
 	var text strings.Builder
 	for _, s := range links.Surfaces {

@@ -77,7 +77,7 @@ func list(c *cli.Context, home registry.Home) error {
 	for _, s := range rows {
 		table = append(table, []string{s.ID, s.name(), s.state(), age(s.StartedAt), fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))})
 		if s.Warning != "" {
-			note("warning: %s: %s", s.ID, plain(s.Warning))
+			note("warning: %s: %s", s.ID, s.Warning)
 		}
 	}
 	if forPerson {
@@ -152,7 +152,7 @@ func listRemotesSessions(c *cli.Context, home registry.Home, withQuestions bool)
 			}
 			for line := range strings.Lines(said.String()) {
 				_, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
-				note("warning: %s: %s", r.Name, plain(message))
+				note("warning: %s: %s", r.Name, message)
 			}
 			for j := range answers[i] {
 				if answers[i][j].Remote = r.Name; !withQuestions {

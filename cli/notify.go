@@ -27,7 +27,7 @@ func notifyCommand() *cli.Command {
 		Subcommands: []*cli.Command{
 			{
 				Name: "setup", Usage: "turn notifications on; without flags, to a new topic on ntfy.sh", ArgsUsage: " ",
-				Description: "It replaces the settings before it.\n\nlocalterm notify setup --ntfy https://ntfy.example.org/alerts --on exit,password",
+				Description: "Without --ntfy or --webhook, flags change the present settings; otherwise those are replaced.\n\nlocalterm notify setup --ntfy https://ntfy.example.org/alerts --on exit,password",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "ntfy", Usage: "an ntfy `TOPIC`, or a topic's URL on any server"},
 					&cli.StringFlag{Name: "webhook", Usage: "a `URL` that gets each notification as JSON"},
@@ -48,20 +48,30 @@ func notifyCommand() *cli.Command {
 	}
 }
 
-func notifySettings(c *cli.Context) (registry.Notify, error) {
-	settings := registry.Notify{
-		Format: notify.Ntfy, URL: c.String("ntfy"), Link: c.String("link"), Screen: c.Bool("screen"), WorkSeconds: int(c.Int64("work-seconds")),
-	}
+// notifySettings applies the flags to the present settings, which may be nil.
+func notifySettings(c *cli.Context, present *registry.Notify) (registry.Notify, error) {
+	settings := registry.Notify{Format: notify.Ntfy, URL: c.String("ntfy"), Link: notify.LinkOwner, WorkSeconds: notify.DefaultWorkSeconds}
 	if err := cmp.Or(exclusive(c, "ntfy", "webhook"), atLeast(c, 1, "work-seconds"), atMost(c, 1<<30, "work-seconds")); err != nil {
 		return settings, err
 	}
 	switch {
 	case c.IsSet("webhook"):
 		settings.Format, settings.URL = notify.Webhook, c.String("webhook")
+	case !c.IsSet("ntfy") && present != nil && c.NumFlags() > 0: // or `--screen` would move them from a private server to a public one
+		settings = *present
 	case !c.IsSet("ntfy"):
 		settings.URL = publicNtfy + "localterm-" + registry.NewToken()
 	case !strings.Contains(settings.URL, "/"):
 		settings.URL = publicNtfy + settings.URL
+	}
+	if c.IsSet("link") {
+		settings.Link = c.String("link")
+	}
+	if c.IsSet("screen") {
+		settings.Screen = c.Bool("screen")
+	}
+	if c.IsSet("work-seconds") {
+		settings.WorkSeconds = int(c.Int64("work-seconds"))
 	}
 	if c.IsSet("on") {
 		settings.Events = strings.Split(strings.ReplaceAll(c.String("on"), " ", ""), ",")
@@ -85,7 +95,11 @@ func notifySettings(c *cli.Context) (registry.Notify, error) {
 }
 
 func setUpNotify(c *cli.Context, home registry.Home) error {
-	settings, err := notifySettings(c)
+	config, err := home.Config()
+	if err != nil {
+		return err
+	}
+	settings, err := notifySettings(c, config.Notify)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func printOverview(sessions []listed) error {
 	if len(waiting) > 0 {
 		lines = append(append(lines, "", "Waiting for you:"), layOut(waiting)...)
 	}
-	return printLines(lines...)
+	return printVerbatim(lines...)
 }
 
 // need is what a session wants from a person, if anything.

@@ -27,7 +27,16 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
+// printLines prints a message. No path or name in it can act on the reader's terminal.
 func printLines(lines ...string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	return printVerbatim(plain(strings.Join(lines, "\n")))
+}
+
+// printVerbatim is for data that must arrive byte for byte, and for our own colours.
+func printVerbatim(lines ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
@@ -51,7 +60,7 @@ func printFields(fields [][]string) error {
 
 // note writes chatter, which belongs on standard error.
 func note(format string, args ...any) {
-	fmt.Fprintln(stderr, shownAdvice(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(stderr, plain(shownAdvice(fmt.Sprintf(format, args...))))
 }
 
 func warn(warnings []string) {
@@ -67,7 +76,7 @@ func plain(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // oneLine is plain for a text that must keep to its row.

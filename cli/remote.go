@@ -48,7 +48,7 @@ func addRemote(c *cli.Context) error {
 	if version, err := added.Probe(c.Context); err != nil {
 		note("warning: the remote is added, but %v", err)
 	} else {
-		note("%s has localterm %s", added.Name, plain(version))
+		note("%s has localterm %s", added.Name, version)
 	}
 	return nil
 }

@@ -79,7 +79,7 @@ func getSecret(c *cli.Context, vault secret.Vault) error {
 	if err != nil {
 		return err
 	}
-	return printLines(value)
+	return printVerbatim(value)
 }
 
 func setSecret(c *cli.Context, vault secret.Vault) error {

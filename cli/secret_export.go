@@ -24,7 +24,8 @@ func exportFlags(name, usage string) []cli.Flag {
 func exportSecretsCommand() *cli.Command {
 	return &cli.Command{
 		Name: "export", Usage: "write all secrets to a file that a passphrase protects", ArgsUsage: " ", Description: "localterm secret export -o backup.age",
-		Flags: exportFlags("output", "the `FILE` to write, or - for standard output"), Action: onVault(exportSecrets),
+		Flags:  append(exportFlags("output", "the `FILE` to write, or - for standard output"), switchFlag("force", "overwrite the file if it exists")),
+		Action: onVault(exportSecrets),
 	}
 }
 
@@ -36,6 +37,10 @@ func importSecretsCommand() *cli.Command {
 }
 
 func exportSecrets(c *cli.Context, vault secret.Vault) error {
+	path := c.String("output")
+	if err := checkOverwrite(c, path); err != nil && path != "-" {
+		return err
+	}
 	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
 	if err != nil {
 		return err
@@ -51,7 +56,6 @@ func exportSecrets(c *cli.Context, vault secret.Vault) error {
 	if err != nil {
 		return err
 	}
-	path := c.String("output")
 	if path == "-" {
 		_, err := os.Stdout.WriteString(exported.Data)
 		return err

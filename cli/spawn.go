@@ -41,7 +41,8 @@ func agentCommands() []*cli.Command {
 			Description: "A session's ID works too.\n\nlocalterm tell fix-login 'Rebase on main first.'",
 			Flags: []cli.Flag{
 				switchFlag("no-submit", "leave the text in the agent's input box"), switchFlag("wait", "return when it is delivered, and fail if it is dropped"),
-				&cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultInjectHold.Milliseconds(), Usage: "drop it after holding it for `N` ms"}, stdinFlag(), keyFlag(),
+				&cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultInjectHold.Milliseconds(), Usage: "drop it after holding it for `N` ms", DefaultText: "2 minutes with --wait, else 30 days"},
+				stdinFlag(), keyFlag(),
 			},
 			Action: tell,
 		},
@@ -136,13 +137,15 @@ func tell(c *cli.Context) error {
 		return err
 	}
 	if target.Agent != nil && target.Agent.Question != "" {
-		note("note: the text is held for up to %d s, as the agent waits for an answer to: %s", c.Int64("timeout-ms")/1000, target.Agent.Question)
+		note("note: the text is held, as the agent waits for an answer to: %s", target.Agent.Question)
 	}
 	if len(text) > wire.MaxInjectBytes { // the host would say so too, but only after it has read all of it
 		return fmt.Errorf("the text is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
 	}
-	_, err = target.Session.Inject(c.Context, wire.InjectRequest{
-		Text: string(text), Key: c.String("key"), NoSubmit: c.Bool("no-submit"), HoldMS: c.Int64("timeout-ms"), Wait: c.Bool("wait"),
-	})
+	request := wire.InjectRequest{Text: string(text), Key: c.String("key"), NoSubmit: c.Bool("no-submit"), Wait: c.Bool("wait")}
+	if c.IsSet("timeout-ms") {
+		request.HoldMS = c.Int64("timeout-ms")
+	}
+	_, err = target.Session.Inject(c.Context, request)
 	return err
 }

@@ -79,6 +79,7 @@ func start(c *cli.Context, home registry.Home) error {
 		status, err := supervisor.Init(home, os.Args)
 		return cmp.Or(err, error(exitStatus(status)))
 	}
+	warnOfConfig(home)
 	if c.Bool("foreground") {
 		err := supervisor.Run(home, supervisor.Options{Port: port, Serving: func() {
 			s, _ := control.Find(home)
@@ -133,7 +134,19 @@ func restart(c *cli.Context, home registry.Home) error {
 	return start(c, home)
 }
 
+// warnOfConfig names what in config.json does not take effect.
+func warnOfConfig(home registry.Home) {
+	config, err := home.Config()
+	if err != nil {
+		note("warning: every request needs the token, and the other settings are the defaults: %v", err)
+	}
+	for _, key := range config.Unknown {
+		note("warning: %s", key)
+	}
+}
+
 func supervisorStatus(c *cli.Context, home registry.Home) error {
+	warnOfConfig(home)
 	s, running := control.Find(home)
 	if !running {
 		count, err := home.CountRunning()

@@ -89,7 +89,7 @@ func printTail(c *cli.Context, text client.Tail, limit int) error {
 	if c.Bool("json") {
 		return printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
 	}
-	return printLines(client.LastOf(append(text.Lines, text.Partial...), limit)...)
+	return printVerbatim(client.LastOf(append(text.Lines, text.Partial...), limit)...)
 }
 
 func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) error {

@@ -221,7 +221,7 @@ func showTask(c *cli.Context, d desk, ref tracker.Ref) error {
 	if err := printFields(fields); err != nil || found.Body == "" {
 		return err
 	}
-	return printLines("", plain(strings.TrimSpace(strings.ReplaceAll(found.Body, "\r\n", "\n"))))
+	return printLines("", strings.TrimSpace(strings.ReplaceAll(found.Body, "\r\n", "\n")))
 }
 
 func taskStatus(c *cli.Context, d desk, ref tracker.Ref) error {

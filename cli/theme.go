@@ -79,21 +79,21 @@ func showTheme(_ *cli.Context, home registry.Home) error {
 		return err
 	}
 	active := choices[slices.IndexFunc(choices, func(theme appearance.Theme) bool { return theme.ID == activeID })]
-	return printLines(plain(active.ID + "  (" + active.Name + ")"))
+	return printLines(active.ID + "  (" + active.Name + ")")
 }
 
 func setTheme(c *cli.Context, id string) error {
 	if err := restyle(c, http.MethodPut, "/api/themes/active", map[string]string{"id": id}, nil); err != nil {
 		return err
 	}
-	return printLines("active theme: " + plain(id))
+	return printLines("active theme: " + id)
 }
 
 func deleteTheme(c *cli.Context, id string) error {
 	if err := restyle(c, http.MethodDelete, "/api/themes/"+url.PathEscape(id), nil, nil); err != nil {
 		return err
 	}
-	return printLines("deleted " + plain(id))
+	return printLines("deleted " + id)
 }
 
 func importTheme(c *cli.Context, path string) error {

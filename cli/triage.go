@@ -90,9 +90,9 @@ func showFinding(c *cli.Context, f finding) error {
 	if c.Bool("json") {
 		return printJSON(f)
 	}
-	note("%s: %s", plain(f.Automation), plain(runInWords(f.Run)))
+	note("%s: %s", f.Automation, runInWords(f.Run))
 	if len(f.ChangedFiles) > 0 {
-		note("changed: %s", plain(strings.Join(f.ChangedFiles, ", ")))
+		note("changed: %s", strings.Join(f.ChangedFiles, ", "))
 	}
-	return printLines(plain(strings.TrimSuffix(*f.Findings, "\n")))
+	return printLines(strings.TrimSuffix(*f.Findings, "\n"))
 }

@@ -200,7 +200,7 @@ func printTurn(session client.Session, t client.Turn) error {
 			lines = append(lines, part)
 		}
 	}
-	err := printLines(lines...)
+	err := printVerbatim(lines...)
 	if t.Truncated {
 		note("note: the output was cut, at its line that begins with \"[...\"")
 	}

@@ -34,13 +34,14 @@ func workspaceCommand() *cli.Command {
 			},
 			{
 				Name: "rm", Usage: "remove a workspace, and its worktree if all work in that is merged", ArgsUsage: "WORKSPACE", Description: "localterm workspace rm fix-login",
+				Flags: []cli.Flag{switchFlag("force", "also delete the files in its worktree that git ignores")},
 				Action: withArguments(func(c *cli.Context, home registry.Home) error {
 					fleet := agent.Fleet{Home: home}
 					w, err := fleet.Workspace(c.Args().First())
 					if err != nil {
 						return err
 					}
-					return fleet.Remove(c.Context, w.Key)
+					return fleet.Remove(c.Context, w.Key, c.Bool("force"))
 				}, "WORKSPACE"),
 			},
 		},

@@ -1,8 +1,11 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"reflect"
+	"slices"
 
 	"localterm/registry/atomicfile"
 )
@@ -31,6 +34,8 @@ type Config struct {
 	OpenRunTabs bool `json:"openRunTabs"`
 	// Notify is nil while notifications are off.
 	Notify *Notify `json:"notify"`
+	// Unknown is the keys in the file that none of these has.
+	Unknown []UnknownKey `json:"-"`
 }
 
 // Notify says where notifications go, and what they hold.
@@ -61,9 +66,13 @@ func defaultConfig() Config {
 // Config reads the settings. With an error come the defaults.
 func (h Home) Config() (Config, error) {
 	config := defaultConfig()
-	if err := atomicfile.ReadJSON(h.configPath(), &config, configVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	var stored rawConfig
+	err := cmp.Or(atomicfile.ReadJSON(h.configPath(), &config, configVersion), atomicfile.ReadJSON(h.configPath(), &stored, configVersion))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return defaultConfig(), err
 	}
+	config.Unknown = unknownKeys(map[string]any(stored), reflect.TypeFor[Config](), "")
+	config.RequireToken = config.RequireToken || slices.ContainsFunc(config.Unknown, UnknownKey.RequiresToken)
 	return config, nil
 }
 

@@ -21,9 +21,6 @@ const (
 	MCPPath = "/mcp"
 )
 
-// firstPromptHoldMS leaves a person the time to answer the dialog that an agent shows in a new folder.
-const firstPromptHoldMS = 30 * 60 * 1000
-
 // DefaultAgent is the one that is spawned when none is named.
 const DefaultAgent = "claude"
 
@@ -92,7 +89,7 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 		return err
 	})
 	if err == nil && order.Agent != "" && strings.TrimSpace(order.Prompt) != "" {
-		if _, err := spawned.Inject(ctx, wire.InjectRequest{Text: order.Prompt, HoldMS: firstPromptHoldMS}); err != nil {
+		if _, err := spawned.Inject(ctx, wire.InjectRequest{Text: order.Prompt}); err != nil {
 			spawned.Warnings = append(spawned.Warnings, "the prompt was not handed over: "+err.Error())
 		}
 	}

@@ -181,13 +181,20 @@ func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error
 }
 
 // Remove forgets a workspace in which nothing runs. A worktree that was made for it goes too, but
-// never with work in it that is not committed and merged. Any other directory stays.
-func (f Fleet) Remove(ctx context.Context, key string) error { return f.remove(ctx, key, true) }
+// never with work in it that is not committed and merged, and only by force with files that git ignores.
+// Any other directory stays.
+func (f Fleet) Remove(ctx context.Context, key string, force bool) error {
+	return f.remove(ctx, key, removal{archive: true, deleteIgnored: force})
+}
 
 // Discard is Remove for a workspace that was never used, of which nothing is remembered.
-func (f Fleet) Discard(ctx context.Context, key string) error { return f.remove(ctx, key, false) }
+func (f Fleet) Discard(ctx context.Context, key string) error {
+	return f.remove(ctx, key, removal{deleteIgnored: true}) // only a checkout hook can have made them
+}
 
-func (f Fleet) remove(ctx context.Context, key string, archive bool) error {
+type removal struct{ archive, deleteIgnored bool }
+
+func (f Fleet) remove(ctx context.Context, key string, how removal) error {
 	return f.change(func(file *workspaceFile) error {
 		w, i := file.find(key)
 		if i < 0 {
@@ -198,12 +205,12 @@ func (f Fleet) remove(ctx context.Context, key string, archive bool) error {
 		} else if len(running) > 0 {
 			return fmt.Errorf("session %s is running in the workspace: end it first with `localterm kill %s`", running[0].ID, running[0].ID)
 		}
-		if archive && w.Task != (tracker.Ref{}) {
+		if how.archive && w.Task != (tracker.Ref{}) {
 			file.Archived = append(file.Archived[max(len(file.Archived)-MaxWorkspaces+1, 0):], Archived{w.Task, key, time.Now().UnixMilli()})
 		}
 		if file.Rows = slices.Delete(file.Rows, i, i+1); w.Source == "" {
 			return nil
 		}
-		return removeWorktree(ctx, w)
+		return removeWorktree(ctx, w, how.deleteIgnored)
 	})
 }

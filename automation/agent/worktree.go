@@ -88,17 +88,40 @@ func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
 	return undo, err
 }
 
-func removeWorktree(ctx context.Context, w Workspace) error {
+// unsavedFiles lists what is in the worktree at dir and in no commit. A folder stands for all that is in it.
+func unsavedFiles(ctx context.Context, dir string) (changed, ignored []string, err error) {
+	status, err := runGit(ctx, dir, "status", "--porcelain", "--untracked-files=normal", "--ignored", "--ignore-submodules=none")
+	for line := range strings.Lines(status) {
+		state, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if state == "!!" {
+			ignored = append(ignored, name)
+		} else {
+			changed = append(changed, strings.TrimSpace(name))
+		}
+	}
+	return changed, ignored, err
+}
+
+func someFiles(names []string) string {
+	const shown = 20
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+func removeWorktree(ctx context.Context, w Workspace, deleteIgnored bool) error {
 	if _, err := os.Stat(w.Dir); errors.Is(err, fs.ErrNotExist) {
-		_, _ = runGit(ctx, w.Source, "worktree", "prune") // the repository may be gone too; a branch stays
+		// Not `prune`, which would also forget the user's worktrees on a disk that is not mounted.
+		_, _ = runGit(ctx, w.Source, "worktree", "remove", w.Dir) // the repository may be gone too; a branch stays
 		return nil
 	}
-	changes, err := runGit(ctx, w.Dir, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none")
+	changed, ignored, err := unsavedFiles(ctx, w.Dir)
 	if err != nil {
 		return err
 	}
-	if changes != "" {
-		return fmt.Errorf("%s has uncommitted work, so it stays: commit or discard that first", w.Dir)
+	if len(changed) > 0 {
+		return fmt.Errorf("%s has uncommitted work (%s), so it stays: commit or discard that first", w.Dir, someFiles(changed))
 	}
 	// Its own branch, here or on a remote, does not count as having taken the commits in.
 	unmerged, err := runGit(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
@@ -107,6 +130,9 @@ func removeWorktree(ctx context.Context, w Workspace) error {
 	}
 	if unmerged != "0" {
 		return fmt.Errorf("%s has %s unmerged commits, so it stays: merge %s, or remove the worktree with git", w.Dir, unmerged, w.Branch)
+	}
+	if len(ignored) > 0 && !deleteIgnored {
+		return fmt.Errorf("%s has files that git ignores (%s), so it stays: move them, or delete them with `localterm workspace rm %s --force`", w.Dir, someFiles(ignored), w.Key)
 	}
 	if _, err := runGit(ctx, w.Source, "worktree", "remove", w.Dir); err != nil {
 		return err

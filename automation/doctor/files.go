@@ -43,6 +43,14 @@ func checkFiles(_ context.Context, home registry.Home) (findings []Finding) {
 		}
 		findings = append(findings, failure(problem.Error(), remedy)...)
 	}
+	config, _ := home.Config() // a damaged file is among the problems
+	for _, key := range config.Unknown {
+		report := warning
+		if key.RequiresToken() {
+			report = failure
+		}
+		findings = append(findings, report(key.String(), "rename or remove the key in "+home.Path("config.json"))...)
+	}
 	if len(findings) == 0 {
 		return fine("every state file can be read")
 	}

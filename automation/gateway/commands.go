@@ -168,6 +168,7 @@ func (c *createWorkspace) run(ctx context.Context, team crew.Crew, _ string) (ev
 
 type removeWorkspace struct {
 	Workspace string `json:"session_key"`
+	Force     bool   `json:"force"`
 }
 
 func (c *removeWorkspace) check() error {
@@ -178,7 +179,7 @@ func (c *removeWorkspace) check() error {
 }
 
 func (c *removeWorkspace) run(ctx context.Context, team crew.Crew, _ string) (event, error) {
-	return workspaceRemoved(c.Workspace), team.Fleet.Remove(ctx, c.Workspace)
+	return workspaceRemoved(c.Workspace), team.Fleet.Remove(ctx, c.Workspace, c.Force)
 }
 
 type closeTerminal struct {

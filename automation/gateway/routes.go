@@ -102,6 +102,9 @@ func (g *Gateway) inject(r *http.Request, body injectRequest) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if body.HoldMS <= 0 { // its clients hear of a drop by an event
+		body.HoldMS = wire.DefaultInjectHold.Milliseconds()
+	}
 	_, err = t.Session.Inject(r.Context(), wire.InjectRequest{Text: body.Text, NoSubmit: body.Submit != nil && !*body.Submit, HoldMS: body.HoldMS})
 	return object{"accepted": true, "workspace": t.Workspace.Key, "terminal_id": t.Spawn.Terminal}, err
 }

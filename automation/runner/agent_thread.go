@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -53,7 +54,15 @@ func (t thread) alone(work func() error) error {
 }
 
 func (t thread) remove() (err error) {
-	for _, path := range []string{t.path(), t.path() + harness.PreviousSuffix} {
+	paths := []string{t.path()}
+	files, _ := os.ReadDir(filepath.Dir(t.path())) // without the folder, there are none
+	for _, file := range files {
+		path := filepath.Join(filepath.Dir(t.path()), file.Name())
+		if strings.HasPrefix(path, t.path()+harness.PreviousSuffix) {
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range paths {
 		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
 		}

@@ -57,7 +57,7 @@ func listen(home registry.Home, asked int) (net.Listener, error) {
 	}
 	var listener net.Listener
 	for _, port := range ports {
-		if listener, err = net.Listen("tcp4", net.JoinHostPort(control.Address, strconv.Itoa(port))); err == nil {
+		if listener, err = listenOn(port); err == nil {
 			if err := home.SetLastPorts(map[string]int{"owner": listener.Addr().(*net.TCPAddr).Port, "setting": base}); err != nil {
 				slog.Warn("the port is not remembered", "err", err)
 			}
@@ -65,4 +65,12 @@ func listen(home registry.Home, asked int) (net.Listener, error) {
 		}
 	}
 	return nil, fmt.Errorf("%w (choose another with --port)", err)
+}
+
+func listenOn(port int) (net.Listener, error) {
+	listener, err := net.Listen("tcp4", net.JoinHostPort(control.Address, strconv.Itoa(port)))
+	if err != nil {
+		return nil, err
+	}
+	return reserveIPv6(listener)
 }

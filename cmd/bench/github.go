@@ -38,7 +38,7 @@ func measureUnchangedPoll(l *lab) ([]result, error) {
 	fillRepository(fake, repo)
 	server := httptest.NewServer(fake)
 	defer server.Close()
-	l.env = append(l.env, "LOCALTERM_AUTOSTART=off", "GH_TOKEN="+token)
+	l.env = append(l.env, "LOCALTERM_AUTOSTART=off", "GH_ENTERPRISE_TOKEN="+token)
 	if err := expect(`"records":5000`)(l.localterm("repo", "add", repo, "--api-url", server.URL, "--json")); err != nil {
 		return nil, err
 	}

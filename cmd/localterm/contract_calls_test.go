@@ -144,7 +144,7 @@ func (c contract) observeBus(a, b *peer) {
 func (c contract) observeTasks(u *user) {
 	u, fake, _ := u.withRepoServer()
 	fake.Add("acme/shop", githubfake.Issue{Title: "change", Pull: &githubfake.Pull{Branch: "change", Mergeable: new(true), Checks: []string{"success"}}})
-	u.setSecret("github", "GH_TOKEN", repoToken)
+	u.setSecret("github", "GH_ENTERPRISE_TOKEN", repoToken)
 	u.planEpic()
 	lead := &peer{user: u, key: "lead", id: u.in(filepath.Dir(u.write("lead/heard", "")), "spawn", "--agent", "fake", "--role", "coordinator", "--epic", "ship")}
 	lead.awaitBearer()

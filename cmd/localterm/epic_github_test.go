@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnEpicOnGitHub(t *testing.T) {
-	u, fake, _ := newUser(t, "GH_TOKEN="+repoToken).withRepoServer()
+	u, fake, _ := newUser(t, "GH_ENTERPRISE_TOKEN="+repoToken).withRepoServer()
 	const shop = "acme/shop"
 	anchor := tracker.Ref{Repo: shop, Number: 1}
 	lease := func(left time.Duration) []string {

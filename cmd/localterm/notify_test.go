@@ -127,6 +127,9 @@ func TestNotifySetUpAndTest(t *testing.T) {
 	}
 
 	u.stdin("tk_1\n").ok("notify", "setup", "--ntfy", r.url+"/ntfy/alerts", "--token-stdin")
+	if kept := u.ok("notify", "setup", "--screen"); kept != r.url+"/ntfy/alerts" {
+		t.Fatalf("a flag has moved the notifications to %s", kept)
+	}
 	u.ok("notify", "test")
 	n := r.next()
 	equal(t, "the request", fmt.Sprint(n.path, " ", n.authorization, " ", n.Topic, " ", n.Message), "/ntfy/ Bearer tk_1 alerts Notifications work.")

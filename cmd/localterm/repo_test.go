@@ -41,10 +41,10 @@ func (u *user) withRepoServer() (*user, *githubfake.Server, *httptest.Server) {
 func (u *user) repos() []listedRepo { return decode[[]listedRepo](u, u.ok("repo", "ls", "--json")) }
 
 func TestRepoIsPolledAndAnswersOffline(t *testing.T) {
-	u, fake, server := newUser(t, "GH_TOKEN="+repoToken).withRepoServer()
+	u, fake, server := newUser(t, "GH_ENTERPRISE_TOKEN="+repoToken).withRepoServer()
 	u.must(u.command("sh", "-c", "git init -q && git remote add origin git@example.com:Acme/shop.git").Run())
 	added := u.try("repo", "add", "acme/shop", "--claims", "--every", "300", "--json")
-	contains(t, "the note", added.stderr, "came from GH_TOKEN")
+	contains(t, "the note", added.stderr, "came from GH_ENTERPRISE_TOKEN")
 	repo := decode[listedRepo](u, added.stdout)
 	equal(t, "the repository", [5]any{repo.Dir, repo.Claims, repo.PollSeconds, repo.Records, repo.Open}, [5]any{u.home, true, 300, 2, 1})
 
@@ -79,23 +79,31 @@ func TestRepoTokenComesFromTheFirstPlaceThatHasOne(t *testing.T) {
 	u.write("gh.sh", `[ "$*" = "auth token --hostname `+server.Listener.Addr().String()+`" ] && echo `+repoToken)
 	u.ok("repo", "add", "acme/shop")
 
-	u.ok("secret", "set", "usual", "-e", "GITHUB_TOKEN", "-v", "wrong")
+	u.ok("secret", "set", "usual", "-e", "GITHUB_ENTERPRISE_TOKEN", "-v", "wrong")
 	u.fails(1, "Bad credentials", "repo", "sync")
-	u.with("GITHUB_TOKEN="+repoToken+"\r\n").ok("repo", "sync")
-	u.with("GITHUB_TOKEN=wrong", "GH_TOKEN="+repoToken).ok("repo", "sync")
+	u.with("GITHUB_ENTERPRISE_TOKEN="+repoToken+"\r\n").ok("repo", "sync")
+	u.with("GITHUB_ENTERPRISE_TOKEN=wrong", "GH_ENTERPRISE_TOKEN="+repoToken).ok("repo", "sync")
 	u.with("GH_TOKEN=wrong", "GH_ENTERPRISE_TOKEN="+repoToken).ok("repo", "sync")
-	if r := u.with("GH_TOKEN=two\nlines").fails(1, "GH_TOKEN gives no token", "repo", "sync"); strings.Contains(r.stderr, "lines") {
+	if r := u.with("GH_ENTERPRISE_TOKEN=two\nlines").fails(1, "GH_ENTERPRISE_TOKEN gives no token", "repo", "sync"); strings.Contains(r.stderr, "lines") {
 		t.Errorf("the error shows the value: %s", r.stderr)
 	}
 
 	u.fails(1, "no value", "repo", "add", "acme/shop", "--secret", "own")
 	u.ok("secret", "set", "own", "-e", "OWN", "-v", repoToken)
 	u.ok("repo", "add", "acme/shop", "--secret", "own")
-	u.with("GH_TOKEN=wrong").ok("repo", "sync")
+	u.with("GH_ENTERPRISE_TOKEN=wrong").ok("repo", "sync")
+}
+
+func TestGitHubsOwnTokenGoesToNoOtherServer(t *testing.T) {
+	u, fake, _ := newUser(t, "GH_TOKEN="+repoToken, "GITHUB_TOKEN="+repoToken).withRepoServer()
+	u.ok("secret", "set", "github", "-e", "GH_TOKEN", "-v", repoToken)
+	u.write("gh.sh", `[ -n "$GH_TOKEN$GITHUB_TOKEN" ] && echo `+repoToken)
+	u.fails(1, "set GH_ENTERPRISE_TOKEN", "repo", "add", "acme/shop")
+	equal(t, "requests", len(fake.Requests()), 0)
 }
 
 func TestRepoRefusesBadInputAndKeepsLocalTasks(t *testing.T) {
-	u, fake, server := newUser(t, "GH_TOKEN="+repoToken).withRepoServer()
+	u, fake, server := newUser(t, "GH_ENTERPRISE_TOKEN="+repoToken).withRepoServer()
 	u.fails(1, "names no repository", "repo", "add", "acme/../shop")
 	u.fails(1, "reserved", "repo", "add", "Local/shop")
 	u.fails(1, "is no clone", "repo", "add", "acme/shop", "--dir", "missing")

@@ -9,7 +9,7 @@ import (
 	"localterm/registry/testkit"
 )
 
-// standInTailscale keeps its one route in ~/route.
+// standInTailscale keeps its one route in ~/route. It refuses to remove all routes of the port.
 const standInTailscale = `#!/bin/sh
 case $* in
 "status --json") echo '{"BackendState":"Running","Self":{"DNSName":"desk.tail.ts.net."},"CertDomains":["desk.tail.ts.net"]}' ;;
@@ -17,7 +17,7 @@ case $* in
 	test -e ~/route || exec echo {}
 	echo '{"TCP":{"443":{"HTTPS":true}},"Web":{"desk.tail.ts.net:443":{"Handlers":{"/":{"Proxy":"'$(cat ~/route)'"}}}}}' ;;
 "serve --bg --https=443 "*) test -e ~/does-nothing && exec echo Serve is not enabled; printf %s "$4" >~/route ;;
-"serve --https=443 off") rm ~/route ;;
+"serve --https=443 --set-path=/ off") rm ~/route ;;
 *) exit 2 ;;
 esac`
 

@@ -34,7 +34,7 @@ func TestRemovingAWorkspaceNeverLosesWork(t *testing.T) {
 	const tree = "state/worktrees/fix-login"
 	remove := []string{"workspace", "rm", "Fix Login!"}
 	untracked := u.write(tree+"/new", "work")
-	u.fails(1, "uncommitted", remove...)
+	u.fails(1, "uncommitted work (new)", append(remove, "--force")...)
 	u.must(os.Remove(untracked))
 	u.write(tree+"/file", "two")
 	u.fails(1, "uncommitted", remove...)
@@ -43,10 +43,29 @@ func TestRemovingAWorkspaceNeverLosesWork(t *testing.T) {
 	u.gitAt(tree, "checkout", "-q", "--detach", "main")
 	u.fails(1, "unmerged", remove...)
 	u.gitAt(repo, "merge", "-q", "localterm/fix-login")
-	u.ok(remove...)
+	u.write("repo/.git/info/exclude", ".env\nbuild/\n")
+	u.write(tree+"/.env", "KEY=1")
+	u.write(tree+"/build/out", "made")
+	u.fails(1, "git ignores (.env, build/)", remove...)
+	equal(t, "the ignored file", u.homeFile(tree+"/.env"), "KEY=1")
+	u.ok(append(remove, "--force")...)
 	equal(t, "the work", u.homeFile("repo/file")+u.homeFile(tree+"/file"), "two")
 	equal(t, "the branches", u.gitAt(repo, "branch"), "* main\n")
 	equal(t, "the list", u.ok("workspace", "ls", "--json"), "[]")
+}
+
+func TestRemovingADeletedWorktreeSparesOthersThatAreAway(t *testing.T) {
+	u := newUser(t)
+	repo := u.newRepository("shop")
+	own := filepath.Join(u.home, "unmounted")
+	u.gitAt(repo, "worktree", "add", "-q", own)
+	u.ok("workspace", "add", "gone", "--dir", repo, "--worktree")
+	u.must(os.RemoveAll(own))
+	u.must(os.RemoveAll(filepath.Join(u.state, "worktrees", "gone")))
+	u.ok("workspace", "rm", "gone")
+	left := u.gitAt(repo, "worktree", "list")
+	contains(t, "the worktrees", left, own)
+	equal(t, "ours is left", strings.Contains(left, "worktrees/gone"), false)
 }
 
 func TestAPlainWorkspaceIsOnlyAName(t *testing.T) {

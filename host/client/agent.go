@@ -12,6 +12,7 @@ import (
 // A drop is an error only for a request that waits.
 func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply wire.InjectReply, err error) {
 	request.Key = keyOrMadeUp(request.Key)
+	request.HoldMS = request.Hold().Milliseconds() // an older host has another default
 	request.Deadline = wire.DeadlineIn(request.Hold())
 	if !request.Wait { // a short hold is no reason to refuse it
 		request.Deadline = wire.DeadlineIn(request.Hold() + windDown)

@@ -48,10 +48,13 @@ func (r InjectRequest) Check() error {
 	return checkKey(r.Key)
 }
 
-// Hold is the given time or the default.
+// Hold is the given time or the default. A text that nobody waits for is kept, since nobody would learn of its loss.
 func (r InjectRequest) Hold() time.Duration {
-	if r.HoldMS <= 0 {
+	if r.HoldMS <= 0 && r.Wait {
 		return DefaultInjectHold
+	}
+	if r.HoldMS <= 0 {
+		return MaxWait
 	}
 	return time.Duration(min(r.HoldMS, MaxWait.Milliseconds())) * time.Millisecond
 }

@@ -90,6 +90,9 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 			if g.lookupError != nil && refused.status == http.StatusUnauthorized {
 				refused.text += "; local users cannot be told apart: " + g.lookupError.Error()
 			}
+			if i := slices.IndexFunc(config.Unknown, registry.UnknownKey.RequiresToken); i >= 0 && refused.status == http.StatusUnauthorized {
+				refused.text += "; " + config.Unknown[i].String()
+			}
 			refused.write(w)
 		} else if tenure.admitted(r) {
 			tenure.serve(next, w, r)

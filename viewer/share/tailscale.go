@@ -76,7 +76,7 @@ func ServeOnTailnet(ctx context.Context, port, lastPort int) (origin string, err
 	case t.leadsTo(port):
 		return "https://" + t.name, nil
 	case t.taken && !t.leadsTo(lastPort):
-		return "", errors.New("tailscale serves something else on port 443 (see `tailscale serve status`; `tailscale serve --https=443 off` frees it)")
+		return "", errors.New("tailscale serves something else on port 443 (see `tailscale serve status`; `tailscale serve --https=443 off` removes all its routes)")
 	case !t.hasHTTPS:
 		return "", errors.New("the tailnet has no HTTPS: enable its certificates on the DNS page of Tailscale's admin console")
 	}
@@ -95,6 +95,6 @@ func LeaveTailnet(ctx context.Context, port int) (removed bool, err error) {
 	if tailnetOrigin(ctx, port) == "" {
 		return false, nil
 	}
-	_, err = output(ctx, "tailscale", "serve", "--https=443", "off")
+	_, err = output(ctx, "tailscale", "serve", "--https=443", "--set-path=/", "off") // without the path, every route on the port goes
 	return err == nil, err
 }

@@ -16,7 +16,7 @@ const (
 	maxToolText   = 1000
 )
 
-// PreviousSuffix is added to the name of a thread that was set aside.
+// PreviousSuffix is added to the name of a thread that was set aside. Later ones get a number after it.
 const PreviousSuffix = ".previous"
 
 // piArgs are the arguments of a run, or with no model and level those of a compaction.
@@ -48,11 +48,21 @@ func (c Call) leaveForeignThread() error {
 		defer file.Close()
 		if lines := bufio.NewScanner(file); lines.Scan() && len(lines.Bytes()) > 0 {
 			if header, _ := parseRecord(lines.Bytes()); header.Cwd != "" && !sameFile(header.Cwd, c.Cwd) {
-				return os.Rename(c.Thread, c.Thread+PreviousSuffix)
+				return os.Rename(c.Thread, unusedPath(c.Thread+PreviousSuffix))
 			}
 		}
 	}
 	return nil
+}
+
+func unusedPath(wanted string) string {
+	path := wanted
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+		path = fmt.Sprintf("%s.%d", wanted, n)
+	}
 }
 
 // piRun follows the events of one prompt.

@@ -22,17 +22,25 @@ func hostOf(apiURL string) string {
 	api, err := url.Parse(apiURL)
 	if err != nil {
 		return ""
-	} else if api.Host == "api.github.com" || strings.HasSuffix(api.Host, ".ghe.com") {
-		return strings.TrimPrefix(api.Host, "api.")
+	}
+	if isHostedByGitHub(api.Hostname()) {
+		return strings.TrimPrefix(strings.ToLower(api.Hostname()), "api.")
 	}
 	return api.Host
 }
 
+// isHostedByGitHub is false for an Enterprise Server, which somebody else runs.
+func isHostedByGitHub(host string) bool {
+	host = "." + strings.ToLower(host)
+	return strings.HasSuffix(host, ".github.com") || strings.HasSuffix(host, ".ghe.com") || strings.HasSuffix(host, ".github.localhost")
+}
+
+// tokenVariables follows gh, so that a token goes only to the kind of host that it was made for.
 func tokenVariables(repo tracker.Repo) []string {
-	if hostOf(repo.APIURL) == "github.com" {
+	if isHostedByGitHub(hostOf(repo.APIURL)) {
 		return []string{"GH_TOKEN", "GITHUB_TOKEN"}
 	}
-	return []string{"GH_ENTERPRISE_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"}
+	return []string{"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
 }
 
 // TokenVariable names the variable of this process that a repository's token comes from, or is "".
@@ -74,11 +82,14 @@ func lookUpToken(ctx context.Context, vault secret.Vault, repo tracker.Repo) (to
 	host := hostOf(repo.APIURL)
 	gh := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", host)
 	gh.WaitDelay = time.Second
+	// The variables that count for this host are empty. An older gh would fall back to the others.
+	gh.Env = append(os.Environ(), "GH_TOKEN=", "GITHUB_TOKEN=", "GH_ENTERPRISE_TOKEN=", "GITHUB_ENTERPRISE_TOKEN=")
 	printed, err := gh.Output()
 	if err != nil && vaultErr != nil {
 		err = fmt.Errorf("there is no token for %s, and the secrets cannot be read: %w", host, vaultErr)
 	} else if err != nil {
-		err = fmt.Errorf("there is no token for %s: run `localterm secret set github -e GH_TOKEN` or `gh auth login`, or set GH_TOKEN (gh: %w)", host, err)
+		err = fmt.Errorf("there is no token for %[1]s: run `localterm secret set github -e %[2]s` or `gh auth login --hostname %[1]s`, or set %[2]s (gh: %[3]w)",
+			host, tokenVariables(repo)[0], err)
 	}
 	return string(printed), "`gh auth token`", err
 }
