@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/api"
-	"localterm/automation/control"
 	"localterm/automation/job"
+	"localterm/automation/server/api"
+	"localterm/automation/server/control"
 	"localterm/registry"
 )
 

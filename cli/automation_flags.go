@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/job"
-	"localterm/automation/shape"
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
+	"localterm/registry/schema"
 )
 
 func automationFlags() []cli.Flag {
@@ -43,7 +43,7 @@ func automationFlags() []cli.Flag {
 // automationBody is the fields that the flags set, over the automation as it was.
 func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
 	body := map[string]any{}
-	limit, timeout := job.Limit{Kind: "forever"}, shape.OrNull(c.Int64("timeout-ms"))
+	limit, timeout := job.Limit{Kind: "forever"}, schema.OrNull(c.Int64("timeout-ms"))
 	if c.Int64("limit") != 0 {
 		limit = job.Limit{Kind: "count", Max: int(c.Int64("limit"))}
 	}

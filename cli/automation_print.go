@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/api"
 	"localterm/automation/job"
+	"localterm/automation/server/api"
 	"localterm/host/shell"
 	"localterm/registry"
 	"localterm/viewer/share"

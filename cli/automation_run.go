@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"localterm/automation/api"
 	"localterm/automation/job"
-	"localterm/automation/route"
+	"localterm/automation/server/api"
+	"localterm/automation/server/route"
 )
 
 func runAutomation(s automations, a job.View) error {

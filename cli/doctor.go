@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/doctor"
+	"localterm/automation/install/doctor"
 	"localterm/registry"
 )
 

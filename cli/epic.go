@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/crew"
-	"localterm/automation/epic"
-	"localterm/automation/tracker"
+	"localterm/automation/task/assign"
+	"localterm/automation/task/epic"
+	"localterm/automation/task/tracker"
 	"localterm/host/shell"
 	"localterm/registry"
 )
@@ -30,12 +30,12 @@ func epicCommand() *cli.Command {
 				},
 				Action: atDesk(addEpic, "KEY"),
 			},
-			{Name: "ls", Aliases: []string{"list"}, Usage: "list the epics with their progress", ArgsUsage: " ", Description: "localterm epic ls", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(crew.Crew.EpicStatus, listEpics)},
-			{Name: "status", Usage: "show the members by wave, with their blockers", ArgsUsage: "[KEY]", Description: "localterm epic status login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(crew.Crew.EpicStatus, printEpics)},
-			{Name: "ready", Usage: "list what can start now", ArgsUsage: "[KEY]", Description: "localterm epic ready login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(crew.Crew.EpicReady, printReady)},
+			{Name: "ls", Aliases: []string{"list"}, Usage: "list the epics with their progress", ArgsUsage: " ", Description: "localterm epic ls", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicStatus, listEpics)},
+			{Name: "status", Usage: "show the members by wave, with their blockers", ArgsUsage: "[KEY]", Description: "localterm epic status login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicStatus, printEpics)},
+			{Name: "ready", Usage: "list what can start now", ArgsUsage: "[KEY]", Description: "localterm epic ready login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicReady, printReady)},
 			{
 				Name: "rm", Usage: "forget an epic; its tasks and workspaces stay", ArgsUsage: "KEY", Description: "localterm epic rm login",
-				Action: withArguments(func(c *cli.Context, home registry.Home) error { return crew.New(home).RemoveEpic(c.Args().First()) }, "KEY"),
+				Action: withArguments(func(c *cli.Context, home registry.Home) error { return assign.New(home).RemoveEpic(c.Args().First()) }, "KEY"),
 			},
 		},
 	}
@@ -47,7 +47,7 @@ func addEpic(c *cli.Context, d desk) error {
 	if err := cmp.Or(anchorError, err); err != nil {
 		return usagef(c, "%v", err)
 	}
-	e, err := d.AddEpic(crew.Epic{Key: c.Args().First(), Name: c.String("name"), Anchor: anchor, Tasks: tasks})
+	e, err := d.AddEpic(assign.Epic{Key: c.Args().First(), Name: c.String("name"), Anchor: anchor, Tasks: tasks})
 	if err != nil {
 		return err
 	}
@@ -57,13 +57,13 @@ func addEpic(c *cli.Context, d desk) error {
 	return printLines(e.Key)
 }
 
-func onEpics[Report any](derive func(crew.Crew, context.Context, string) (Report, error), show func(Report) error) cli.ActionFunc {
+func onEpics[Report any](derive func(assign.Crew, context.Context, string) (Report, error), show func(Report) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		home, err := registry.Locate()
 		if c.NArg() > 1 || err != nil {
 			return cmp.Or(err, positionals(c, "KEY"))
 		}
-		report, err := derive(crew.New(home), c.Context, c.Args().First())
+		report, err := derive(assign.New(home), c.Context, c.Args().First())
 		if err != nil {
 			return err
 		} else if c.Bool("json") {
@@ -75,7 +75,7 @@ func onEpics[Report any](derive func(crew.Crew, context.Context, string) (Report
 
 const noEpics = "no epics (make one with `localterm epic add`)"
 
-func listEpics(report crew.EpicReport) error {
+func listEpics(report assign.EpicReport) error {
 	if warn(report.Warnings); len(report.Epics) == 0 {
 		note(noEpics)
 		return nil
@@ -89,7 +89,7 @@ func listEpics(report crew.EpicReport) error {
 	return printTable(rows)
 }
 
-func printEpics(report crew.EpicReport) error {
+func printEpics(report assign.EpicReport) error {
 	if warn(report.Warnings); len(report.Epics) == 0 {
 		note(noEpics)
 	}
@@ -141,7 +141,7 @@ func callsOf(m epic.Member) (calls []string) {
 	return calls
 }
 
-func printReady(report crew.ReadyReport) error {
+func printReady(report assign.ReadyReport) error {
 	rows := [][]string{{"EPIC", "MEMBER", "UNBLOCKS", "TITLE"}}
 	for _, e := range report.Ready {
 		for _, q := range e.Queue {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
-	"localterm/automation/shape"
+	"localterm/automation/server/control"
 	"localterm/host/client"
 	"localterm/registry"
+	"localterm/registry/schema"
 	"localterm/viewer/guard"
 	"localterm/viewer/share"
 )
@@ -106,7 +106,7 @@ func linksThere(f *forwarding) error {
 	isRun := verbOf(f.c) == "run"
 	showsText := !f.c.Bool("json") && (!isRun || wantsLinks(f.c))
 	if showsText && len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() {
-		defer noteLoopback(f.to.Name, shape.OrZero(links.Port))
+		defer noteLoopback(f.to.Name, schema.OrZero(links.Port))
 	}
 	if isRun {
 		return cmp.Or(announce(f.c, links.ID), showNewLinks(f.c, links))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
+	"localterm/automation/server/control"
 	"localterm/registry"
 	"localterm/viewer/notify"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
+	"localterm/automation/server/control"
 	"localterm/host/client"
 	"localterm/registry"
 	"localterm/viewer/desktop"

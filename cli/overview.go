@@ -10,10 +10,10 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
-	"localterm/automation/shape"
 	"localterm/host/agentstate"
 	"localterm/host/ready"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 type cell struct {
@@ -94,10 +94,10 @@ func (s listed) need() string {
 	case s.Status != registry.Running:
 		return ""
 	case s.Password:
-		return "a password, for " + cmp.Or(shape.OrZero(s.Foreground), s.Cmd)
+		return "a password, for " + cmp.Or(schema.OrZero(s.Foreground), s.Cmd)
 	case s.WaitingForInput:
-		return "input, for " + cmp.Or(shape.OrZero(s.Foreground), s.Cmd)
-	case shape.OrZero(s.AgentState) == agentstate.Blocked:
+		return "input, for " + cmp.Or(schema.OrZero(s.Foreground), s.Cmd)
+	case schema.OrZero(s.AgentState) == agentstate.Blocked:
 		return cmp.Or(s.Question, "the agent asks a question")
 	}
 	return s.Asks
@@ -105,7 +105,7 @@ func (s listed) need() string {
 
 // stateCell has a mark as well as a colour, for those who see none.
 func (s listed) stateCell() cell {
-	agent, reason := shape.OrZero(s.AgentState), shape.OrZero(s.Reason)
+	agent, reason := schema.OrZero(s.AgentState), schema.OrZero(s.Reason)
 	switch running := s.Status == registry.Running; {
 	case s.need() != "":
 		return cell{"! needs you", urgent}
@@ -136,7 +136,7 @@ func (s listed) stateCell() cell {
 // activity is the session's command, and in a shell the job that has the terminal.
 func (s listed) activity() string {
 	program := filepath.Base(s.Cmd)
-	job := shape.OrZero(s.Foreground)
+	job := schema.OrZero(s.Foreground)
 	if name, _, _ := strings.Cut(job, " "); job != "" && len(s.Args) == 0 && strings.TrimPrefix(filepath.Base(name), "-") != program {
 		return program + " › " + job
 	}

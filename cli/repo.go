@@ -13,11 +13,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
-	"localterm/automation/crew"
 	"localterm/automation/git"
-	"localterm/automation/tracker"
-	"localterm/automation/tracker/github"
+	"localterm/automation/server/control"
+	"localterm/automation/task/assign"
+	"localterm/automation/task/github"
+	"localterm/automation/task/tracker"
 	"localterm/registry"
 )
 
@@ -215,7 +215,7 @@ func removeRepo(c *cli.Context, home registry.Home) error {
 	if tracker.IsLocal(repo.Name) && !c.Bool("force") && (repo.Records > 0 || repo.Problem != "") {
 		return fmt.Errorf("the tasks of %s exist nowhere else: --force deletes them with it", repo.Name)
 	}
-	if err := crew.New(home).CheckUnused(repo.Repo); err != nil {
+	if err := assign.New(home).CheckUnused(repo.Repo); err != nil {
 		return err
 	}
 	if err := github.Remove(c.Context, store, repo.Repo); err != nil {

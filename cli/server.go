@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/gateway"
+	"localterm/automation/server/gateway"
 	"localterm/registry"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
+	"localterm/automation/server/control"
 	"localterm/registry"
 	"localterm/viewer/share"
 )

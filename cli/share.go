@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/api"
+	"localterm/automation/server/api"
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"

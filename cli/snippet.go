@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/board"
+	"localterm/automation/agent/messages"
 	"localterm/host/shell"
 	"localterm/registry"
 )
@@ -27,7 +27,7 @@ func snippetCommand() *cli.Command {
 					if err != nil {
 						return err
 					}
-					return board.Snippets{Home: home}.Set(c.Args().First(), string(text))
+					return messages.Snippets{Home: home}.Set(c.Args().First(), string(text))
 				},
 			},
 			{
@@ -37,7 +37,7 @@ func snippetCommand() *cli.Command {
 			{
 				Name: "rm", Usage: "delete one of your snippets", ArgsUsage: "KEY", Description: "localterm snippet rm retest",
 				Action: withArguments(func(c *cli.Context, home registry.Home) error {
-					return board.Snippets{Home: home}.Remove(c.Args().First())
+					return messages.Snippets{Home: home}.Remove(c.Args().First())
 				}, "KEY"),
 			},
 		},
@@ -45,7 +45,7 @@ func snippetCommand() *cli.Command {
 }
 
 func listSnippets(c *cli.Context, home registry.Home) error {
-	snippets, err := board.Snippets{Home: home}.List(".")
+	snippets, err := messages.Snippets{Home: home}.List(".")
 	if err != nil {
 		return err
 	}

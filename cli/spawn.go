@@ -11,10 +11,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/agent"
-	"localterm/automation/control"
-	"localterm/automation/crew"
-	"localterm/automation/mcp"
-	"localterm/automation/tracker"
+	"localterm/automation/server/control"
+	"localterm/automation/server/mcp"
+	"localterm/automation/task/assign"
+	"localterm/automation/task/tracker"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -71,7 +71,7 @@ func spawn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	order := crew.Assignment{Epic: c.String("epic")}
+	order := assign.Assignment{Epic: c.String("epic")}
 	order.Order = agent.Order{
 		Workspace: c.Args().First(), Agent: c.String("agent"), Prompt: c.String("prompt"), Role: c.String("role"),
 		Args: c.StringSlice("arg"), ForceNew: c.Bool("force-new"),
@@ -92,7 +92,7 @@ func spawn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	spawned, err := crew.New(home).Spawn(c.Context, order)
+	spawned, err := assign.New(home).Spawn(c.Context, order)
 	if err != nil {
 		return err
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/shape"
 	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/ready"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/schema"
 	"localterm/viewer/share"
 )
 
@@ -49,11 +49,11 @@ func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 	links := at.Links(s.Meta)
 	agent := cmp.Or(s.Agent, &wire.Agent{})
 	return sessionJSON{
-		AgentState: shape.OrNull(agent.State), Question: agent.Question,
+		AgentState: schema.OrNull(agent.State), Question: agent.Question,
 		Port: links.Port, PublicURL: links.PublicURL,
-		ID: shownID(s.ID), Name: shape.OrNull(s.Name), Cmd: s.Cmd, Args: shape.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
-		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: shape.OrNull(s.EndedAt),
-		Status: s.Status, ExitCode: s.ExitCode, Reason: shape.OrNull(s.Reason), Ready: s.Ready, Foreground: shape.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
+		ID: shownID(s.ID), Name: schema.OrNull(s.Name), Cmd: s.Cmd, Args: schema.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
+		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: schema.OrNull(s.EndedAt),
+		Status: s.Status, ExitCode: s.ExitCode, Reason: schema.OrNull(s.Reason), Ready: s.Ready, Foreground: schema.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
 		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning, Cause: s.Cause,
 	}
 }
@@ -89,7 +89,7 @@ func status(c *cli.Context, session client.Session) error {
 	})
 }
 
-func (s sessionJSON) name() string { return cmp.Or(shape.OrZero(s.Name), "-") }
+func (s sessionJSON) name() string { return cmp.Or(schema.OrZero(s.Name), "-") }
 
 func (s sessionJSON) state() string {
 	if s.AgentState != nil {
@@ -101,5 +101,5 @@ func (s sessionJSON) state() string {
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
-	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: shape.OrZero(s.Reason), Cause: s.Cause, ExitCode: s.ExitCode}))
+	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: schema.OrZero(s.Reason), Cause: s.Cause, ExitCode: s.ExitCode}))
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/control"
-	"localterm/automation/supervisor"
+	"localterm/automation/server"
+	"localterm/automation/server/control"
 	"localterm/registry"
 )
 
@@ -75,20 +75,20 @@ func start(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if c.Bool("foreground") && supervisor.IsInit() {
-		status, err := supervisor.Init(home, os.Args)
+	if c.Bool("foreground") && server.IsInit() {
+		status, err := server.Init(home, os.Args)
 		return cmp.Or(err, error(exitStatus(status)))
 	}
 	warnOfConfig(home)
 	if c.Bool("foreground") {
-		err := supervisor.Run(home, supervisor.Options{Port: port, Serving: func() {
+		err := server.Run(home, server.Options{Port: port, Serving: func() {
 			s, _ := control.Find(home)
 			note("serving %s (pid %d); the log is %s", s.URL(), s.PID, home.Path(control.LogFile))
 			if c.Bool("open") {
 				go openPage(c, home, "") //nolint:errcheck // the supervisor serves all the same
 			}
 		}})
-		if !errors.Is(err, supervisor.ErrRunning) {
+		if !errors.Is(err, server.ErrRunning) {
 			return err
 		}
 	}

@@ -12,21 +12,21 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/agent"
-	"localterm/automation/crew"
-	"localterm/automation/tracker"
+	"localterm/automation/task/assign"
+	"localterm/automation/task/tracker"
 	"localterm/host/shell"
 	"localterm/registry"
 )
 
 // A desk is the crew as seen from this directory.
 type desk struct {
-	crew.Crew
+	assign.Crew
 	root string // of the repository that this directory is in
 	repo string // that a bare number is a task of, or ""
 }
 
 func openDesk(c *cli.Context, home registry.Home) (desk, error) {
-	d := desk{Crew: crew.New(home), repo: repoFlagOf(c)}
+	d := desk{Crew: assign.New(home), repo: repoFlagOf(c)}
 	cwd, _ := os.Getwd() // a deleted directory has no project
 	d.root = agent.Root(c.Context, cwd)
 	catalog, err := d.Tracker.Catalog()

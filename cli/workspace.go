@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/agent"
-	"localterm/automation/shape"
 	"localterm/host/shell"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 func workspaceCommand() *cli.Command {
@@ -73,7 +73,7 @@ func listWorkspaces(c *cli.Context, home registry.Home) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(shape.OrEmpty(workspaces))
+		return printJSON(schema.OrEmpty(workspaces))
 	}
 	if len(workspaces) == 0 {
 		note("no workspaces (make one with `localterm workspace add`)")

@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode"
 
-	"localterm/automation/tracker"
+	"localterm/automation/task/tracker"
 	"localterm/registry"
 )
 

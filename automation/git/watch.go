@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 	"localterm/registry/testkit"
 )
 

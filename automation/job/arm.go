@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"localterm/automation/git"
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 )
 
 // armed is the live side of a trigger that is heeded. Its fields are under mu.

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"localterm/automation/route"
-	"localterm/automation/shape"
+	"localterm/automation/server/route"
+	"localterm/registry/schema"
 )
 
 // Draft is the body that makes an automation.
@@ -29,14 +29,14 @@ type Change struct {
 
 // Options is the fields that have defaults.
 type Options struct {
-	Enabled          *bool                 `json:"enabled"`
-	Limit            *Limit                `json:"limit"`
-	CloseOnFinish    *bool                 `json:"closeOnFinish"`
-	RequestedSecrets *[]string             `json:"requestedSecrets" is:"max=32" each:"min=1,max=64"`
-	RedactOutput     *bool                 `json:"redactOutput" doc:"Only stored: runs are always redacted."`
-	Overlap          *string               `json:"overlap" is:"oneof=auto|skip|queue" doc:"What a trigger does while a run is under way. With auto, a schedule skips and all else queues."`
-	Notify           *string               `json:"notify" is:"oneof=never|failure|always"`
-	TimeoutMS        shape.Optional[int64] `json:"timeoutMs" is:"nullable,min=1,max=2592000000" doc:"Null is none for a shell, and 10 minutes otherwise."`
+	Enabled          *bool                  `json:"enabled"`
+	Limit            *Limit                 `json:"limit"`
+	CloseOnFinish    *bool                  `json:"closeOnFinish"`
+	RequestedSecrets *[]string              `json:"requestedSecrets" is:"max=32" each:"min=1,max=64"`
+	RedactOutput     *bool                  `json:"redactOutput" doc:"Only stored: runs are always redacted."`
+	Overlap          *string                `json:"overlap" is:"oneof=auto|skip|queue" doc:"What a trigger does while a run is under way. With auto, a schedule skips and all else queues."`
+	Notify           *string                `json:"notify" is:"oneof=never|failure|always"`
+	TimeoutMS        schema.Optional[int64] `json:"timeoutMs" is:"nullable,min=1,max=2592000000" doc:"Null is none for a shell, and 10 minutes otherwise."`
 }
 
 func (d Draft) asChange() Change { return Change{&d.Name, &d.Trigger, &d.Cwd, &d.Runner, d.Options} }

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"localterm/automation/route"
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
+	"localterm/automation/server/route"
 	"localterm/host/bus"
 	"localterm/registry"
 )

@@ -10,9 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"localterm/automation/shape"
 	"localterm/host/bus"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 // A rig is an engine on synctest's clock, which starts at midnight UTC. Each of its runs lasts as long as its command says.
@@ -77,7 +77,7 @@ func (r *rig) must(err error) {
 func (r *rig) add(trigger, length, more string) View {
 	r.Helper()
 	var draft Draft
-	r.must(shape.Decode(fmt.Appendf(nil, `{"name":"a","cwd":"/","trigger":{%s},"runner":{"kind":"shell","command":%q}%s}`, trigger, length, more), &draft))
+	r.must(schema.Decode(fmt.Appendf(nil, `{"name":"a","cwd":"/","trigger":{%s},"runner":{"kind":"shell","command":%q}%s}`, trigger, length, more), &draft))
 	view, err := r.Create(draft)
 	r.must(err)
 	return view

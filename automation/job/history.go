@@ -3,7 +3,7 @@ package job
 import (
 	"slices"
 
-	"localterm/automation/route"
+	"localterm/automation/server/route"
 )
 
 // MarkRead marks one run's findings as read.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"localterm/automation/route"
+	"localterm/automation/server/route"
 )
 
 // Patch is the body that changes an automation.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"localterm/automation/shape"
+	"localterm/registry/schema"
 )
 
 func TestEditsFromOneBaseMergeOrAreRefused(t *testing.T) {
@@ -28,7 +28,7 @@ func TestEditsFromOneBaseMergeOrAreRefused(t *testing.T) {
 				base, _ := json.Marshal(a.Spec)
 				edit := func(fields string) (string, error) {
 					var patch Patch
-					r.must(shape.Decode(fmt.Appendf(nil, `{%s,"base":%s}`, fields, base), &patch))
+					r.must(schema.Decode(fmt.Appendf(nil, `{%s,"base":%s}`, fields, base), &patch))
 					_, err := r.Patch(a.ID, patch)
 					view, _ := r.Get(a.ID)
 					spec, _ := json.Marshal(view.Spec)

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 	"localterm/host/bus"
 	"localterm/host/wire"
 	"localterm/registry"

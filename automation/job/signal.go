@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"localterm/automation/route"
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
+	"localterm/automation/server/route"
 	"localterm/registry"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 )
 
 const onExit = `"kind":"event","events":["exit"]`

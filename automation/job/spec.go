@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"localterm/automation/git"
-	"localterm/automation/route"
-	"localterm/automation/shape"
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
+	"localterm/automation/server/route"
+	"localterm/registry/schema"
 )
 
 // Kinds of trigger, which are also what a run says has started it.
@@ -117,7 +117,7 @@ func (s *Spec) fillDefaults() {
 			*field = value
 		}
 	}
-	s.RequestedSecrets = shape.OrEmpty(s.RequestedSecrets)
+	s.RequestedSecrets = schema.OrEmpty(s.RequestedSecrets)
 	switch t := &s.Trigger; {
 	case t.Kind == ByWatch:
 		orTrue(&t.Recursive)

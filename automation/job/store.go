@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"localterm/automation/shape"
 	"localterm/registry"
 	"localterm/registry/atomicfile"
+	"localterm/registry/schema"
 )
 
 const (
@@ -177,7 +177,7 @@ func checkStored(a *Automation) error {
 		}
 	}
 	spec, _ := json.Marshal(a.Spec) // a Spec always encodes
-	if err := shape.Decode(spec, &Draft{}); err != nil {
+	if err := schema.Decode(spec, &Draft{}); err != nil {
 		return err
 	}
 	return a.checkValues()

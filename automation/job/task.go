@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"localterm/automation/route"
+	"localterm/automation/server/route"
 	"localterm/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"localterm/automation/trigger"
+	"localterm/automation/job/trigger"
 )
 
 // anyRecord is an automation of any format version. The Node localterm's differ in these ways:

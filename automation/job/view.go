@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"localterm/automation/shape"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 // View is an automation as callers see it.
@@ -100,7 +100,7 @@ func (e *Engine) addOutputs(view View, withLogs bool) {
 		if run.Status != Running && run.Status != Skipped {
 			run.Output = e.store.readOutput(run.RunID)
 		}
-		if run.ChangedFiles = shape.OrEmpty(run.ChangedFiles); !withLogs {
+		if run.ChangedFiles = schema.OrEmpty(run.ChangedFiles); !withLogs {
 			run.Log = nil
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"localterm/automation/agent"
-	"localterm/automation/tracker"
+	"localterm/automation/task/tracker"
 	"localterm/registry"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"localterm/automation/tracker"
-	"localterm/automation/tracker/github/githubfake"
+	"localterm/automation/task/github/githubfake"
+	"localterm/automation/task/tracker"
 )
 
 func githubCases() []benchCase {

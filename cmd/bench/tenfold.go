@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"localterm/automation/board"
+	"localterm/automation/agent/messages"
 	"localterm/registry"
 	"localterm/registry/inbox"
 )
@@ -45,7 +45,7 @@ func measureTenfold(l *lab) ([]result, error) {
 		}},
 		{"a note among 5,000", 500, func(from, to int) (func(int) error, error) {
 			post := func(i int) error {
-				_, _, err := board.Notes{Home: home}.Post(board.Note{Author: "a", Scope: fmt.Sprint("scope", i/50), Text: strings.Repeat("word ", 40)})
+				_, _, err := messages.Notes{Home: home}.Post(messages.Note{Author: "a", Scope: fmt.Sprint("scope", i/50), Text: strings.Repeat("word ", 40)})
 				return err
 			}
 			return post, inParallel(from, to, post)

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"localterm/automation/control"
 	"localterm/automation/job"
+	"localterm/automation/server/control"
 	"localterm/registry/inbox"
 )
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"localterm/automation/control"
+	"localterm/automation/server/control"
 	"localterm/host/procs"
 	"localterm/host/wire"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"localterm/automation/control"
+	"localterm/automation/server/control"
 	"localterm/viewer/socket"
 )
 

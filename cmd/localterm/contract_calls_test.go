@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"localterm/automation/tracker/github/githubfake"
+	"localterm/automation/task/github/githubfake"
 	"localterm/registry/testkit"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"localterm/automation/shape"
 	"localterm/host/agentstate"
 	"localterm/host/wire"
+	"localterm/registry/schema"
 	"localterm/registry/testkit"
 )
 
@@ -95,7 +95,7 @@ func (c contract) observeOpenAPI(u *user) {
 func (c contract) observeHostSocket(u *user, id string) {
 	describe := func(subject string, value any) {
 		if value != nil {
-			c.schema("host "+subject+" $", decode[any](u, asJSON(shape.OfOutput(reflect.TypeOf(value)))), false, "")
+			c.schema("host "+subject+" $", decode[any](u, asJSON(schema.OfOutput(reflect.TypeOf(value)))), false, "")
 		}
 	}
 	routes := map[string][2]any{

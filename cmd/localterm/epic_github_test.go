@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"localterm/automation/tracker"
-	"localterm/automation/tracker/github/githubfake"
+	"localterm/automation/task/github/githubfake"
+	"localterm/automation/task/tracker"
 	"localterm/registry/testkit"
 )
 

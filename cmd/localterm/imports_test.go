@@ -69,7 +69,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestImportRuleCatchesBreaches(t *testing.T) {
 	for file, imported := range map[string]string{
 		"registry/a.go":     "host/wire",
-		"viewer/a_test.go":  "automation/api",
+		"viewer/a_test.go":  "automation/server/api",
 		"host/vt/a.go":      "host/wire",
 		"host/vt/a_test.go": "registry",
 		"cli/a.go":          "registry/testkit",

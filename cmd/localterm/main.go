@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"localterm/automation/runner"
-	"localterm/automation/supervisor"
+	"localterm/automation/job/runner"
+	"localterm/automation/server"
 	"localterm/cli"
 	"localterm/host"
 	"localterm/host/wire"
@@ -17,7 +17,7 @@ func main() {
 		os.Exit(host.Main())
 	}
 	if len(os.Args) > 1 && os.Args[1] == wire.SupervisorArg {
-		os.Exit(supervisor.Main(os.Args[2:]))
+		os.Exit(server.Main(os.Args[2:]))
 	}
 	if len(os.Args) > 1 && os.Args[1] == secret.ShimArg {
 		os.Exit(secret.ShimMain(os.Args[2:]))

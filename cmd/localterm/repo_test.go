@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"localterm/automation/tracker"
-	"localterm/automation/tracker/github/githubfake"
+	"localterm/automation/task/github/githubfake"
+	"localterm/automation/task/tracker"
 	"localterm/registry"
 	"localterm/registry/testkit"
 )

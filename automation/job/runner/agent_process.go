@@ -1,0 +1,82 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"localterm/automation/git"
+	"localterm/automation/job"
+	"localterm/automation/job/runner/harness"
+	"localterm/host/procs"
+	"localterm/registry/atomicfile"
+)
+
+// AgentMain is the process of one run. It returns its exit status.
+func AgentMain() int {
+	procs.CloseInherited() // a job that the harness leaves behind must hold no lock
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+	var o order
+	err := json.NewDecoder(os.Stdin).Decode(&o)
+	if err == nil {
+		err = os.Remove(filepath.Join(o.Dir, unstartedFile))
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) { // an older supervisor makes no such file
+		err = o.carryOut(ctx)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "agent run:", err)
+		return 1
+	}
+	return 0
+}
+
+func (o order) carryOut(ctx context.Context) error {
+	if o.Thread != "" {
+		turn := os.NewFile(threadLockFD, "the thread's lock")
+		defer turn.Close()
+		if err := lock(turn, syscall.LOCK_EX); err != nil {
+			return err
+		}
+		defer threadAt(o.Thread).removeIfDeleted()
+	}
+	before := git.Snapshot(ctx, o.Cwd)
+	limited, cancel := harness.WithLimit(ctx, o.Timeout)
+	defer cancel()
+	result := o.Run(limited)
+
+	outcome := job.Outcome{Completed: result.Failure == nil, ExitCode: result.ExitCode, Output: job.Output{Log: result.Log}}
+	if result.Failure != nil {
+		outcome.Reason = result.Failure.Error()
+	}
+	if result.Findings != "" {
+		outcome.Findings = &result.Findings
+	}
+	changed, redactor := before.Changed(context.WithoutCancel(ctx)), harness.NewRedactor(o.Secrets)
+	for _, path := range changed[:min(len(changed), maxChangedFiles)] {
+		outcome.ChangedFiles = append(outcome.ChangedFiles, redactor.Text(path))
+	}
+	outcome.EndedAt = time.Now().UnixMilli()
+	return o.record(ctx, outcome)
+}
+
+// record waits for room on the disk, since the outcome is nowhere else.
+func (o order) record(ctx context.Context, outcome job.Outcome) error {
+	for first := true; ; first = false {
+		err := atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), storedOutcome{atomicfile.Versioned{Version: outcomeVersion}, outcome})
+		if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG); !full || ctx.Err() != nil {
+			return err
+		} else if first {
+			fmt.Fprintln(os.Stderr, "agent run: waiting for room:", err)
+		}
+		time.Sleep(time.Second)
+	}
+}

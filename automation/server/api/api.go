@@ -1,0 +1,141 @@
+// Package api is sessions over HTTP: /api and /pty. It only translates to and from the client.
+package api
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"localterm/automation/server/route"
+	"localterm/host/bus"
+	"localterm/host/client"
+	"localterm/host/wire"
+	"localterm/registry"
+)
+
+type api struct {
+	home   registry.Home
+	events *bus.Bus
+}
+
+// Register adds the routes to t.
+func Register(t *route.Table, home registry.Home, events *bus.Bus) {
+	a := api{home, events}
+	a.addSettings(t)
+	a.addSessions(t)
+	a.addDriving(t)
+	a.addTurns(t)
+	a.addEvents(t)
+	a.addPTY(t)
+	a.addThemes(t)
+	a.addFonts(t)
+	a.addDesktop(t)
+	addGit(t)
+}
+
+func (a api) open(r *http.Request) (client.Session, error) {
+	return client.Open(a.home, r.PathValue("id"))
+}
+
+// openRunning is open for the routes to which an ended session is unknown.
+func (a api) openRunning(r *http.Request) (client.Session, error) {
+	session, err := a.open(r)
+	if err == nil && !session.Dir.Alive() {
+		err = route.NotFound("session %s has ended (its tail can still be read)", session.ID())
+	}
+	return session, err
+}
+
+// on makes a route's function of one that works on the session that open finds.
+func on[In, Out any](open func(*http.Request) (client.Session, error), serve func(*http.Request, client.Session, In) (Out, error)) func(*http.Request, In) (Out, error) {
+	return func(r *http.Request, body In) (out Out, err error) {
+		if checked, ok := any(body).(interface{ check() error }); ok { // the body comes before the id
+			if err := checked.check(); err != nil {
+				return out, err
+			}
+		}
+		session, err := open(r)
+		if err != nil {
+			return out, err
+		}
+		return serve(r, session, body)
+	}
+}
+
+// maxVariableBytes is what Linux takes, less the '=' and the final NUL.
+const maxVariableBytes = 128<<10 - 2
+
+// shellBody is what the routes that start a shell share.
+type shellBody struct {
+	Cwd   *string           `json:"cwd" doc:"An absolute path. The default is the owner's home."`
+	Shell string            `json:"shell" is:"min=1,max=4096" doc:"An absolute path."`
+	Cols  int               `json:"cols" is:"min=1,max=1000"`
+	Rows  int               `json:"rows" is:"min=1,max=1000"`
+	Env   map[string]string `json:"env"`
+}
+
+// entriesOf checks variables, and gives them as KEY=VALUE.
+func entriesOf(env map[string]string) (entries []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(env[name], "\x00") {
+			return nil, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
+		}
+		if len(name)+len(env[name]) > maxVariableBytes {
+			return nil, route.Invalid("env.%.100s is over the limit of a variable, which is 128 KiB", name)
+		}
+		entries = append(entries, name+"="+env[name])
+	}
+	return entries, nil
+}
+
+func (b shellBody) spec() (client.Spec, error) {
+	env, err := entriesOf(b.Env)
+	spec := client.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
+	if err != nil {
+		return spec, err
+	}
+	if spec.Cwd, _ = os.UserHomeDir(); b.Cwd != nil {
+		spec.Cwd = *b.Cwd
+		if err := route.CheckCwd(spec.Cwd); err != nil {
+			return spec, err
+		}
+	}
+	if b.Shell != "" && !filepath.IsAbs(b.Shell) {
+		return spec, route.Errorf(http.StatusBadRequest, wire.CodeInvalidShell, "shell must be an absolute path, and %q is not", b.Shell)
+	}
+	return spec, nil
+}
+
+func (a api) start(spec client.Spec) (wire.Status, error) {
+	started, err := client.Start(a.home, spec)
+	logWarnings(started.Warnings)
+	return wire.Status{Meta: started.Meta}, err
+}
+
+func logWarnings(warnings []string) {
+	for _, warning := range warnings {
+		slog.Warn(warning)
+	}
+}
+
+func (a api) running(r *http.Request) ([]wire.Status, error) {
+	return client.ListRunning(r.Context(), a.home)
+}
+
+// linesOf is the query's count of lines, or 0 if it gives none.
+func linesOf(r *http.Request) (int, error) {
+	if !r.URL.Query().Has("lines") {
+		return 0, nil
+	}
+	lines, _ := strconv.ParseInt(r.URL.Query().Get("lines"), 10, 32) // 0 for no number, and the largest for a larger one
+	if lines < 1 {
+		return 0, route.Errorf(http.StatusBadRequest, "invalid_lines", "lines must be a whole number of at least 1")
+	}
+	return int(lines), nil
+}

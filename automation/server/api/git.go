@@ -1,0 +1,37 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"localterm/automation/git"
+	"localterm/automation/server/route"
+)
+
+func addGit(t *route.Table) {
+	const cwd = "The absolute path of a folder in the repository."
+	route.Add(t, "GET /api/git/diff-summary", route.Doc{Summary: "Count a repository's uncommitted changes", Query: map[string]string{"cwd": cwd}},
+		inFolder(func(r *http.Request, dir string) (git.Summary, error) { return git.DiffSummary(r.Context(), dir) }))
+	route.Add(t, "GET /api/git/diff", route.Doc{Summary: "List a repository's changed files, with their patches", Query: map[string]string{
+		"cwd":  cwd,
+		"mode": "branch compares with the merge base of HEAD and base, instead of with HEAD.",
+		"base": "A ref. The default is the repository's main branch.",
+	}}, inFolder(func(r *http.Request, dir string) (git.Changes, error) {
+		query := r.URL.Query()
+		return git.Diff(r.Context(), dir, git.Against{Branch: query.Get("mode") == "branch", Base: query.Get("base")})
+	}))
+}
+
+// inFolder makes a route's function of one that asks git about the query's cwd.
+func inFolder[Out any](serve func(*http.Request, string) (Out, error)) func(*http.Request, route.None) (Out, error) {
+	return func(r *http.Request, _ route.None) (out Out, err error) {
+		dir := r.URL.Query().Get("cwd")
+		if err := route.CheckCwd(dir); err != nil {
+			return out, err
+		}
+		if out, err = serve(r, dir); errors.Is(err, git.ErrNoGit) {
+			err = route.Errorf(http.StatusServiceUnavailable, "no_git", "%v", err)
+		}
+		return out, err
+	}
+}

@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"os"
+	"runtime"
+
+	"localterm/automation/agent"
+	"localterm/automation/agent/messages"
+	"localterm/automation/server/api"
+	"localterm/automation/server/control"
+	"localterm/automation/server/gateway"
+	"localterm/automation/server/mcp"
+	"localterm/automation/server/route"
+	"localterm/automation/task/assign"
+	"localterm/host/bus"
+	"localterm/registry"
+	"localterm/registry/secret"
+	"localterm/viewer/desktop"
+	"localterm/viewer/guard"
+	"localterm/viewer/notify"
+	"localterm/viewer/phone"
+	"localterm/viewer/share"
+)
+
+// A worker runs beside the requests until its context ends.
+type worker func(context.Context)
+
+// assemble puts the supervisor's parts together.
+func assemble(home registry.Home, port int) (http.Handler, []worker) {
+	table, events, door := &route.Table{}, bus.New(), guard.New(home)
+	workers := []worker{bus.NewFinder(events, home).Run}
+	api.Register(table, home, events)
+
+	pages := phone.New(home, events)
+	everySession := func(registry.Meta) bool { return true }
+	table.Mount(door.ByUser(pages.Handler(everySession), pages.Handler(share.IsShared)), "/view/", "/kill/")
+	table.Mount(pages.ListHandler(), "GET /sessions.json")
+	table.Mount(desktop.Handler(pages.ListHandler()), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
+	workers = append(workers, desktop.OpenRuns(home, events, port))
+	shares := share.New(home, events, port, pages.Handler)
+	notifier := notify.New(home, events, shares.Addresses)
+	workers = append(workers, shares.Run, notifier.Run)
+	api.RegisterSharing(table, home, shares, notifier)
+	engine, automating := assembleAutomations(home, table, events, shares, notifier)
+	workers = append(workers, automating...)
+	pages.HideFromWatchers(door.Tokens, engine.WebhookTokens)
+	if err := secret.Open(home).RebuildShims(); err != nil {
+		slog.Warn("the shims were not rebuilt", "err", err)
+	}
+	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
+
+	team := assign.New(home)
+	workers = append(workers, func(ctx context.Context) { team.Run(ctx, events) })
+	api.RegisterEpics(table, team)
+	requests := messages.OpenRequests(home, events)
+	workers = append(workers, requests.Run)
+	table.Mount(mcp.Bus{Crew: team, Requests: requests, Events: events}, agent.MCPPath)
+	v1 := gateway.New(team, events)
+	workers = append(workers, v1.Run)
+	table.Mount(v1, gateway.Path)
+
+	route.Add(table, "GET /api/status", route.Doc{Summary: "Describe the supervisor"}, func(r *http.Request, _ route.None) (control.Status, error) {
+		count, err := home.CountRunning()
+		url, surface := shares.Owner(r.Context())
+		return control.Status{
+			Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count, Goroutines: runtime.NumGoroutine(),
+		}, err
+	})
+	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},
+		func(*http.Request, route.None) (control.Login, error) {
+			return control.Login{Path: door.NewLogin()}, nil
+		})
+	route.Add(table, "GET /api/openapi.json", route.Doc{Summary: "Describe these routes"}, func(*http.Request, route.None) (map[string]any, error) {
+		return table.OpenAPI(registry.Version()), nil
+	})
+	return door.Wrap(table, "/view/", "/kill/", api.WebhookPath, agent.MCPPath), workers
+}

@@ -1,0 +1,60 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"localterm/automation/job"
+	"localterm/automation/job/runner"
+	"localterm/automation/job/trigger"
+	"localterm/automation/server/api"
+	"localterm/automation/server/route"
+	"localterm/host/bus"
+	"localterm/host/wire"
+	"localterm/registry"
+	"localterm/registry/secret"
+	"localterm/viewer/desktop"
+	"localterm/viewer/notify"
+	"localterm/viewer/share"
+)
+
+// assembleAutomations puts the engine together with its runners, and adds its routes.
+func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus, shares *share.Manager, notifier *notify.Notifier) (*job.Engine, []worker) {
+	folders, agent := trigger.NewFolders(), runner.Agent{Home: home}
+	engine := job.Open(job.Parts{
+		Home: home, Events: events, Folders: folders, Secrets: secret.Open(home).Names,
+		Executors: map[string]job.Executor{job.ShellRunner: runner.Shell{Home: home}, job.SessionRunner: runner.Session{Home: home}, job.AgentRunner: agent},
+		Finished:  func(task job.Task, outcome job.Outcome) { tellOfRun(notifier, task, outcome) },
+		Changed: func() {
+			shares.Refresh()
+			events.Publish(bus.Event{Event: wire.Event{Type: desktop.EventAutomations, Time: time.Now().UnixMilli()}})
+		},
+		Deleted: agent.Forget,
+	})
+	api.RegisterAutomations(table, engine)
+	api.RegisterAgentRuns(table, engine, agent)
+	webhooks := &route.Table{}
+	api.RegisterWebhooks(webhooks, engine)
+	shares.Mount(api.WebhookPath, webhooks, engine.WantedShare)
+	return engine, []worker{folders.Run, engine.Run}
+}
+
+// tellOfRun notifies of a run's end where its automation asks for that. It sends none of the run's output.
+func tellOfRun(notifier *notify.Notifier, task job.Task, outcome job.Outcome) {
+	if task.Spec.Notify == "never" || task.Spec.Notify == "failure" && outcome.Completed {
+		return
+	}
+	text := "The run has completed."
+	if !outcome.Completed {
+		text = "The run has failed."
+		if code := cmp.Or(outcome.ExitCode, new(0)); *code != 0 {
+			text = fmt.Sprintf("The run has failed with exit code %d.", *code)
+		}
+	}
+	if err := notifier.Send(context.Background(), notify.Notice{Title: task.Spec.Name, Text: text, SessionID: task.SessionID}); err != nil {
+		slog.Warn("a run's notification was not sent", "err", err)
+	}
+}

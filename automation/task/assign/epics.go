@@ -1,0 +1,143 @@
+package assign
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"localterm/automation/agent"
+	"localterm/automation/task/tracker"
+	"localterm/registry"
+)
+
+const (
+	epicsFile    = "epics.json"
+	maxEpics     = 1000
+	maxEpicName  = 1024
+	epicsVersion = 1
+)
+
+// Epic is what is stored of one. Its status is always derived.
+type Epic struct {
+	Key    string      `json:"key"`
+	Name   string      `json:"name"`
+	Anchor tracker.Ref `json:"anchor,omitzero"` // all below it are members
+	// Its explicit members.
+	Tasks      []tracker.Ref `json:"tasks,omitempty"`
+	Workspaces []string      `json:"workspaces,omitempty"`
+}
+
+func (c Crew) epicFile() registry.File[[]Epic] {
+	return registry.File[[]Epic]{Path: c.Fleet.Home.Path(tracker.Folder, epicsFile), Version: epicsVersion}
+}
+
+func findEpic(epics []Epic, key string) (int, error) {
+	i := slices.IndexFunc(epics, func(e Epic) bool { return e.Key == key })
+	if i < 0 {
+		return i, fmt.Errorf("there is no epic %.200q (see `localterm epic ls`)", key)
+	}
+	return i, nil
+}
+
+// Epics is the one with this key, or all for "".
+func (c Crew) Epics(key string) ([]Epic, error) {
+	epics, err := c.epicFile().Read()
+	if err != nil || key == "" {
+		return epics, err
+	}
+	i, err := findEpic(epics, key)
+	if err != nil {
+		return nil, err
+	}
+	return epics[i : i+1], nil
+}
+
+// AddEpic makes an epic. If its key is taken, that one gets the tasks too, and any name or anchor that is given.
+func (c Crew) AddEpic(given Epic) (stored Epic, err error) {
+	x, err := c.Tracker.Index()
+	if err := cmp.Or(err, agent.CheckKey(given.Key)); err != nil {
+		return stored, err
+	}
+	if len(given.Name) > maxEpicName {
+		return stored, fmt.Errorf("the name is over the limit of %d bytes", maxEpicName)
+	}
+	name := given.Key
+	for _, ref := range append(slices.Clone(given.Tasks), given.Anchor) {
+		if ref == (tracker.Ref{}) {
+			continue
+		}
+		r, err := x.Need(ref)
+		if err != nil {
+			return stored, err
+		} else if ref == given.Anchor {
+			name = r.Title
+		}
+	}
+	err = c.epicFile().Update(func(epics *[]Epic) error {
+		i, missing := findEpic(*epics, given.Key)
+		if missing != nil && len(*epics) >= maxEpics {
+			return fmt.Errorf("there are %d epics, which is the limit: remove one first", maxEpics)
+		} else if missing != nil {
+			i, *epics = len(*epics), append(*epics, Epic{Key: given.Key, Name: name})
+		}
+		e := &(*epics)[i]
+		e.Name, e.Anchor = cmp.Or(strings.TrimSpace(given.Name), e.Name), x.Canonical(cmp.Or(given.Anchor, e.Anchor))
+		for _, ref := range given.Tasks {
+			e.Tasks = with(e.Tasks, x.Canonical(ref))
+		}
+		stored = *e
+		return nil
+	})
+	return stored, err
+}
+
+// RemoveEpic forgets an epic. Its tasks and workspaces stay.
+func (c Crew) RemoveEpic(key string) error {
+	return c.epicFile().Update(func(epics *[]Epic) error {
+		i, err := findEpic(*epics, key)
+		if err == nil {
+			*epics = slices.Delete(*epics, i, i+1)
+		}
+		return err
+	})
+}
+
+func (c Crew) changeEpic(key string, edit func(*Epic)) error {
+	return c.epicFile().Update(func(epics *[]Epic) error {
+		i, err := findEpic(*epics, key)
+		if err == nil {
+			edit(&(*epics)[i])
+		}
+		return err
+	})
+}
+
+// enlist makes a workspace a member of the epic with this key, or of none for "". It leaves the one that it was
+// in before, so that it is plain for which one a coordinator speaks.
+func (c Crew) enlist(key, workspace string) (before string, err error) {
+	err = c.epicFile().Update(func(epics *[]Epic) error {
+		for i := range *epics {
+			e := &(*epics)[i]
+			if slices.Contains(e.Workspaces, workspace) {
+				before = e.Key
+			}
+			if e.Workspaces = without(e.Workspaces, workspace); e.Key == key {
+				e.Workspaces = append(e.Workspaces, workspace)
+			}
+		}
+		return nil
+	})
+	return before, err
+}
+
+func with[T comparable](items []T, item T) []T {
+	if slices.Contains(items, item) {
+		return items
+	}
+	return append(items, item)
+}
+
+func without[T comparable](items []T, item T) []T {
+	return slices.DeleteFunc(items, func(other T) bool { return other == item })
+}

@@ -1,0 +1,106 @@
+package assign
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"localterm/automation/agent"
+	"localterm/automation/task/github"
+	"localterm/automation/task/tracker"
+	"localterm/host/bus"
+	"localterm/host/wire"
+)
+
+// Types of the events, of no session, that Run publishes.
+const (
+	// EventChanged follows a change of a task, an epic or a workspace.
+	EventChanged = "epics"
+	// EventPolled has the repository as its title, and as its text why the poll has failed, if it has.
+	EventPolled = "polled"
+)
+
+// claimsEvery is how often claims are looked after, however rarely their repository is polled.
+const claimsEvery = 5 * time.Minute
+
+// Run is the supervisor's part: it polls the repositories, keeps the claims, and announces changes.
+// Without a repository to poll, it has no timer.
+func (c Crew) Run(ctx context.Context, events *bus.Bus) {
+	var following sync.WaitGroup
+	defer following.Wait()
+	stirred := make(chan struct{}, 1)
+	stir := func() {
+		select {
+		case stirred <- struct{}{}:
+		default:
+		}
+	}
+	folders := []string{c.Fleet.Home.Path(), c.Fleet.Home.Path(tracker.Folder)}
+	_ = os.MkdirAll(folders[1], 0o700) // Follow does without
+	fits := func(name string) bool {
+		return name == agent.WorkspacesFile || name == tracker.ReposFile || name == epicsFile || strings.HasSuffix(name, tracker.RecordsSuffix)
+	}
+	following.Go(func() {
+		first := true
+		agent.Follow(ctx, folders, fits, func() {
+			if stir(); !first {
+				events.Publish(bus.Event{Event: wire.Event{Type: EventChanged, Time: time.Now().UnixMilli()}})
+			}
+			first = false
+		})
+	})
+	sessions := events.Subscribe()
+	following.Go(func() {
+		for ctx.Err() == nil {
+			if e, err := sessions.Next(ctx); err != nil || e.Type == wire.EventCreated || e.Type == wire.EventExited {
+				stir()
+			}
+		}
+	})
+	var due <-chan time.Time
+	for {
+		select {
+		case <-stirred:
+		case <-due:
+		case <-ctx.Done():
+			return
+		}
+		next := github.PollDue(ctx, c.Tracker, func(repo string, err error) {
+			e := wire.Event{Type: EventPolled, Title: repo, Time: time.Now().UnixMilli()}
+			if err != nil {
+				e.Text = err.Error()
+			}
+			events.Publish(bus.Event{Event: e})
+		})
+		if due = nil; !next.IsZero() {
+			due = time.After(min(time.Until(next), claimsEvery))
+		}
+		if err := c.keepClaims(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("claims are not up to date", "err", err)
+		}
+	}
+}
+
+func (c Crew) keepClaims(stopping context.Context) error {
+	catalog, err := c.Tracker.Catalog()
+	if err != nil || !slices.ContainsFunc(catalog.Repos, func(r tracker.Repo) bool { return r.Claims }) {
+		return err
+	}
+	return c.alone(stopping, func(context.Context) error {
+		s, err := c.look(stopping)
+		if err != nil {
+			return err
+		}
+		working := map[tracker.Ref]string{}
+		for ref, workspaces := range s.holders {
+			if slices.ContainsFunc(s.agentsOf(workspaces...), isRunning) {
+				working[ref] = workspaces[0].Key
+			}
+		}
+		return github.KeepClaims(stopping, c.Tracker, working)
+	})
+}

@@ -1,0 +1,170 @@
+package assign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"localterm/automation/agent"
+	"localterm/automation/task/tracker"
+)
+
+// WorkOrder is what a coordinator asks for: a worker on Task, or else on a new issue in Repo.
+type WorkOrder struct {
+	Coordinator agent.Terminal
+	Task        tracker.Ref
+	Repo        string
+	Draft       tracker.Draft // its parent is the epic's anchor by default
+	Brief       string
+	Agent       string // the coordinator's own if empty
+	Supervisor  string
+}
+
+// Worker is one that has been started.
+type Worker struct {
+	Epic         string   `json:"epic"`
+	Task         string   `json:"task"`
+	CreatedIssue bool     `json:"created_issue"`
+	Workspace    string   `json:"workspace"`
+	Dir          string   `json:"dir"`
+	Agent        string   `json:"agent"`
+	Role         string   `json:"role"`
+	Session      string   `json:"session_id"`
+	Terminal     int64    `json:"terminal_id"`
+	Warnings     []string `json:"warnings,omitempty"`
+}
+
+// SpawnWorker checks all that it can before it creates anything.
+func (c Crew) SpawnWorker(ctx context.Context, o WorkOrder) (worker Worker, err error) {
+	if o.Coordinator.Spawn.Role != agent.Coordinator {
+		return worker, errors.New("only a Coordinator may spawn workers (a person starts one with `localterm spawn --role coordinator --epic KEY`)")
+	}
+	o.Agent = cmp.Or(o.Agent, o.Coordinator.Spawn.Agent)
+	err = c.alone(ctx, func(ctx context.Context) error {
+		e, s, err := c.admit(ctx, o)
+		if err != nil {
+			return err
+		}
+		r := s.Get(o.Task)
+		if o.Task == (tracker.Ref{}) {
+			// A GitHub issue cannot be part of a local task. It is a member all the same.
+			if o.Draft.Parent == (tracker.Ref{}) && (tracker.IsLocal(o.Repo) || sameOwner(o.Repo, e.Anchor.Repo)) {
+				o.Draft.Parent = e.Anchor
+			}
+			r = new(tracker.Record)
+			*r, err = c.Create(ctx, o.Repo, "", o.Draft)
+			worker.CreatedIssue = r.Task.Number > 0
+		}
+		if err == nil {
+			err = c.hire(ctx, o, e, r, s.Index, &worker)
+		}
+		if err != nil && worker.CreatedIssue {
+			return fmt.Errorf("%s was created, but has no worker: call spawn_worker with it as the task, and do not create it again: %w", r.Task, err)
+		}
+		return err
+	})
+	return worker, err
+}
+
+func sameOwner(a, b string) bool {
+	owner, _, _ := strings.Cut(a, "/")
+	return strings.HasPrefix(strings.ToLower(b), strings.ToLower(owner)+"/")
+}
+
+// admit finds the coordinator's epic, and refuses an order that should not be carried out.
+func (c Crew) admit(ctx context.Context, o WorkOrder) (e Epic, s *scene, err error) {
+	self := o.Coordinator.Workspace.Key
+	epics, epicsError := c.Epics("")
+	config, configError := c.Fleet.Home.Config()
+	if s, err = c.look(ctx); cmp.Or(epicsError, configError, err) != nil {
+		return e, s, cmp.Or(epicsError, configError, err)
+	}
+	i := slices.IndexFunc(epics, func(e Epic) bool { return slices.Contains(e.Workspaces, self) })
+	if i < 0 {
+		return e, s, fmt.Errorf("%s is in no epic (a person adds it with `localterm spawn %[1]s --role coordinator --epic KEY`)", self)
+	}
+	e = epics[i]
+	if err := cmp.Or(s.roomIn(e, config.Agent.MaxEpicWorkers), c.Fleet.Check(&agent.Order{Agent: o.Agent})); err != nil {
+		return e, s, err
+	}
+	if o.Task == (tracker.Ref{}) {
+		_, err = s.cloneOf(ctx, o.Repo)
+		return e, s, err
+	}
+	return e, s, s.free(o.Task, self)
+}
+
+// roomIn refuses one more worker than an epic may have alive.
+func (s *scene) roomIn(e Epic, limit int) error {
+	if limit <= 0 {
+		return errors.New("spawning workers is switched off: agent.max_epic_workers in config.json is 0")
+	} else if s.unreadable != nil {
+		return fmt.Errorf("the live workers cannot be counted: %w", s.unreadable)
+	}
+	live, advice := map[string]bool{}, "wait until one has exited"
+	for _, ref := range s.tasksOf(e) {
+		for _, a := range s.agentsOf(s.workspacesOf(ref)...) {
+			if isRunning(a) && a.Spawn.Role == agent.Worker {
+				if live[a.ID] = true; s.Done(ref) {
+					advice = fmt.Sprintf("%s is done, so end its worker with `localterm kill %s`", ref, a.ID)
+				}
+			}
+		}
+	}
+	if len(live) >= limit {
+		return fmt.Errorf("epic %s has %d live workers, and agent.max_epic_workers is %d: %s", e.Key, len(live), limit, advice)
+	}
+	return nil
+}
+
+// free refuses a record that is finished, or somebody's.
+func (s *scene) free(ref tracker.Ref, coordinator string) error {
+	r, err := s.Need(ref)
+	if err != nil {
+		return err
+	}
+	workspaces := s.workspacesOf(ref)
+	if slices.ContainsFunc(workspaces, func(w *agent.Workspace) bool { return w.Key == coordinator }) {
+		return fmt.Errorf("%s is your own record", ref)
+	}
+	for _, a := range s.agentsOf(workspaces...) {
+		if isRunning(a) {
+			return fmt.Errorf("%s has a running agent already, in workspace %s: reach it with notify_session", ref, a.Spawn.Workspace)
+		}
+	}
+	if _, claimed := s.claimElsewhere(ref); claimed {
+		return fmt.Errorf("%s is claimed by another machine (see task_status)", ref)
+	} else if r.State != tracker.Open {
+		return fmt.Errorf("%s is %s", ref, r.State)
+	}
+	return nil
+}
+
+// hire makes a record a member of the epic, and starts its worker.
+func (c Crew) hire(ctx context.Context, o WorkOrder, e Epic, r *tracker.Record, x *tracker.Index, worker *Worker) error {
+	wasListed := slices.Contains(e.Tasks, r.Task)
+	if err := c.changeEpic(e.Key, func(e *Epic) { e.Tasks = with(e.Tasks, r.Task) }); err != nil {
+		return err
+	}
+	order := agent.Order{Agent: o.Agent, Role: agent.Worker, Supervisor: o.Supervisor}
+	spawned, err := c.start(ctx, Assignment{Order: order, Task: r.Task}, func(w agent.Workspace) string {
+		return briefing(r, x.PullRequest(r.Task), w, e.Key, o.Coordinator.Workspace.Key, o.Brief)
+	})
+	if err != nil && !wasListed && !worker.CreatedIssue { // a new issue stays a member, so that it is not forgotten
+		err = errors.Join(err, c.changeEpic(e.Key, func(e *Epic) { e.Tasks = without(e.Tasks, r.Task) }))
+	}
+	if err != nil {
+		return err
+	}
+	at := spawned.Meta.Spawn
+	*worker = Worker{e.Key, r.Task.String(), worker.CreatedIssue, at.Workspace, spawned.Meta.Cwd, at.Agent, at.Role, spawned.ID(), at.Terminal, spawned.Warnings}
+	for _, need := range r.BlockedBy {
+		if !x.Done(need) {
+			worker.Warnings = append(worker.Warnings, fmt.Sprintf("it is blocked by %s, which is not done", need))
+		}
+	}
+	return nil
+}
