@@ -25,7 +25,10 @@ func flagsFirst(commands []*cli.Command, args []string) ([]string, error) {
 		if i < 0 {
 			break
 		}
-		verb, commands, ordered, args = commands[i], commands[i].Subcommands, append(ordered, args[0]), args[1:]
+		verb = commands[i]
+		commands = commands[i].Subcommands
+		ordered = append(ordered, args[0])
+		args = args[1:]
 	}
 	if verb == nil || len(commands) > 0 {
 		return append(ordered, args...), nil
@@ -120,7 +123,8 @@ func readStdin() ([]byte, error) {
 
 // sessionAndText finds the session and the text of a verb that begins with ID and ends in TEXT.
 func sessionAndText(c *cli.Context, between ...string) (session client.Session, text []byte, err error) {
-	if text, err = textArgument(c, slices.Concat([]string{"ID"}, between, []string{"TEXT"})...); err == nil {
+	text, err = textArgument(c, slices.Concat([]string{"ID"}, between, []string{"TEXT"})...)
+	if err == nil {
 		session, err = find(c.Args().First())
 	}
 	return session, text, err

@@ -65,7 +65,8 @@ func awaitAnswer(c *cli.Context, session client.Session, questionID string) erro
 	defer cancel()
 	answered := false
 	err := session.AwaitAnswer(ctx, questionID, func(answer inbox.Message) (err error) {
-		if answered = true; c.Bool("json") {
+		answered = true
+		if c.Bool("json") {
 			err = printJSON(answer)
 		} else {
 			err = printLines(answer.Text)

@@ -47,7 +47,8 @@ func attach(c *cli.Context, session client.Session) error {
 	readOnly := c.Bool("read-only")
 	request := wire.StreamRequest{ReadOnly: readOnly, History: attachHistory, Size: terminalSize()}
 	if caller != nil {
-		if request.Size = caller.Size; caller.Resumed {
+		request.Size = caller.Size
+		if caller.Resumed {
 			request.History = 0 // the terminal has it from before the drop
 		}
 	} else if !isTerminal(os.Stdin) {

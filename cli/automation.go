@@ -62,7 +62,8 @@ type automations struct {
 
 func openAutomations(c *cli.Context) (s automations, err error) {
 	s.c = c
-	if s.home, err = registry.Locate(); err == nil {
+	s.home, err = registry.Locate()
+	if err == nil {
 		s.supervisor, err = control.Ensure(c.Context, s.home, control.StartPatience)
 	}
 	return s, err

@@ -107,18 +107,21 @@ func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
 	if kind == "" {
 		return err
 	}
-	if t.ID = ""; kind != t.Kind {
+	t.ID = ""
+	if kind != t.Kind {
 		t = job.Trigger{Kind: kind}
 	}
 	setTexts(c, map[string]*string{"timezone": &t.Timezone, "filter": &t.Filter, "share": &t.Share})
 	if c.IsSet("schedule") {
 		t.Schedule = new(trigger.Schedule)
-		if *t.Schedule, err = trigger.FromWords(c.String("schedule")); err != nil {
+		*t.Schedule, err = trigger.FromWords(c.String("schedule"))
+		if err != nil {
 			return usagef(c, "%v", err)
 		}
 	}
 	if c.IsSet("schedule") && !c.IsSet("timezone") && t.Timezone == "" {
-		if t.Timezone, err = trigger.LocalZone(); err != nil {
+		t.Timezone, err = trigger.LocalZone()
+		if err != nil {
 			return usagef(c, "%v: give --timezone, such as Europe/Berlin", err)
 		}
 	}

@@ -47,7 +47,8 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 		if a.LastRun != nil {
 			last = fmt.Sprintf("%s %s ago", a.LastRun.Status, age(a.LastRun.At))
 		}
-		if rows = append(rows, []string{shortID(a.ID), shell.Summary(a.Name), automationState(a), triggerInWords(a.Trigger), next, last}); a.Problem != nil {
+		rows = append(rows, []string{shortID(a.ID), shell.Summary(a.Name), automationState(a), triggerInWords(a.Trigger), next, last})
+		if a.Problem != nil {
 			note("warning: %s: %s", a.Name, *a.Problem)
 		}
 	}

@@ -45,7 +45,8 @@ func (s automations) awaitRun(id, runID string) (run job.RunView, err error) {
 		a, err := s.get(id)
 		if _, refused := errors.AsType[*route.Error](err); err != nil && !refused {
 			time.Sleep(time.Second) // whoever has stopped it may be starting it
-			if s, err = openAutomations(s.c); err == nil {
+			s, err = openAutomations(s.c)
+			if err == nil {
 				continue
 			}
 		}

@@ -94,7 +94,8 @@ func complete(root *cli.Command, words []string) completion {
 		case flagsEnded || !isFlag:
 			position, flagsEnded = position+1, flagsEnded || path == "run"
 		case flag != nil && flag.TakesValue() && !strings.Contains(before[i], "="):
-			if i++; i == len(before) {
+			i++
+			if i == len(before) {
 				return flagValues(flag)
 			}
 		}

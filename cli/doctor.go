@@ -25,7 +25,8 @@ func examine(c *cli.Context, home registry.Home) (err error) {
 	} else {
 		var rows [][]string
 		for _, f := range findings {
-			if rows = append(rows, []string{string(f.Status), f.Check, f.Detail}); f.Remedy != "" {
+			rows = append(rows, []string{string(f.Status), f.Check, f.Detail})
+			if f.Remedy != "" {
 				rows = append(rows, []string{"", "", "→ " + f.Remedy})
 			}
 		}

@@ -76,7 +76,8 @@ func onEpics[Report any](derive func(assign.Crew, context.Context, string) (Repo
 const noEpics = "no epics (make one with `localterm epic add`)"
 
 func listEpics(report assign.EpicReport) error {
-	if warn(report.Warnings); len(report.Epics) == 0 {
+	warn(report.Warnings)
+	if len(report.Epics) == 0 {
 		note(noEpics)
 		return nil
 	}
@@ -90,7 +91,8 @@ func listEpics(report assign.EpicReport) error {
 }
 
 func printEpics(report assign.EpicReport) error {
-	if warn(report.Warnings); len(report.Epics) == 0 {
+	warn(report.Warnings)
+	if len(report.Epics) == 0 {
 		note(noEpics)
 	}
 	for i, e := range report.Epics {
@@ -148,7 +150,8 @@ func printReady(report assign.ReadyReport) error {
 			rows = append(rows, []string{e.Epic, *cmp.Or(q.Task, &q.Workspace), fmt.Sprint(q.Unblocks), shell.Summary(q.Title)})
 		}
 	}
-	if warn(report.Warnings); len(rows) == 1 {
+	warn(report.Warnings)
+	if len(rows) == 1 {
 		note("nothing can start now (see `localterm epic status`)")
 		return nil
 	}

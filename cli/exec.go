@@ -66,7 +66,8 @@ func execOnce(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, warnings, err := client.ExecOnce(ctx, home, spec, request)
-	if warn(warnings); err != nil {
+	warn(warnings)
+	if err != nil {
 		return err
 	}
 	return printExec(c, result)

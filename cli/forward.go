@@ -158,7 +158,8 @@ func (f *forwarding) args(changes ...string) []string {
 	}
 	for _, change := range changes {
 		name, _, hasValue := strings.Cut(change, "=")
-		if changed = append(changed, name); hasValue {
+		changed = append(changed, name)
+		if hasValue {
 			args = append(args, "--"+change)
 		}
 	}
@@ -193,7 +194,8 @@ func (f *forwarding) recovery() remote.Recovery {
 func (f *forwarding) run(out io.Writer, args []string) (id string, err error) {
 	call := remote.Call{Args: args, Stdout: out, Stderr: stderr, Recovery: f.recovery()}
 	if f.c.Bool("stdin") {
-		if call.Stdin, err = readStdin(); err != nil {
+		call.Stdin, err = readStdin()
+		if err != nil {
 			return "", err
 		}
 	}

@@ -50,7 +50,9 @@ func integrateAgent(c *cli.Context, agent integrate.Agent) error {
 	}
 	done, planned, needless := "installed", "would install", "up to date"
 	if c.Bool("remove") {
-		done, planned, needless = "removed", "would remove", "not in"
+		done = "removed"
+		planned = "would remove"
+		needless = "not in"
 	} else if !onPath {
 		note("warning: the skill calls `localterm`, which is not on your PATH")
 	}

@@ -155,7 +155,8 @@ func listRemotesSessions(c *cli.Context, home registry.Home, withQuestions bool)
 				note("warning: %s: %s", r.Name, message)
 			}
 			for j := range answers[i] {
-				if answers[i][j].Remote = r.Name; !withQuestions {
+				answers[i][j].Remote = r.Name
+				if !withQuestions {
 					answers[i][j].Asks = ""
 				}
 			}

@@ -45,7 +45,8 @@ func (m *mirror) fits() bool {
 }
 
 func (m *mirror) resize(size wire.Size) {
-	switch m.size = size; {
+	m.size = size
+	switch {
 	case m.screen == nil:
 	case m.fits():
 		m.write(m.screen.Snapshot(0))

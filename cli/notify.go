@@ -84,7 +84,8 @@ func notifySettings(c *cli.Context, present *registry.Notify) (registry.Notify, 
 		if len(token) > maxTokenBytes {
 			return settings, fmt.Errorf("the token is over the limit of %d KiB", maxTokenBytes>>10)
 		}
-		if settings.Token = strings.TrimSpace(string(token)); settings.Token == "" {
+		settings.Token = strings.TrimSpace(string(token))
+		if settings.Token == "" {
 			return settings, usagef(c, "standard input has no token")
 		}
 	}

@@ -56,7 +56,8 @@ func printOverview(sessions []listed) error {
 		nameRoom += widths[3] + widths[4]
 	}
 	for i, row := range rows {
-		if row[1].text = clip(row[1].text, max(nameRoom, shortestName)); narrow {
+		row[1].text = clip(row[1].text, max(nameRoom, shortestName))
+		if narrow {
 			rows[i] = slices.Delete(row, 3, 5)
 		}
 	}

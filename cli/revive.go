@@ -58,7 +58,8 @@ func reviveLost(c *cli.Context, home registry.Home) error {
 			continue
 		}
 		session, err := find(meta.ID)
-		if lost++; err == nil {
+		lost++
+		if err == nil {
 			err = revive(c, session)
 		}
 		if err != nil {

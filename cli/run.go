@@ -106,7 +106,8 @@ func announce(c *cli.Context, id string) error {
 	if c.Bool("json") {
 		return nil
 	}
-	if note("id: %s", id); isTerminal(os.Stdout) {
+	note("id: %s", id)
+	if isTerminal(os.Stdout) {
 		return nil
 	}
 	return printLines(id)

@@ -74,7 +74,8 @@ func exportSecrets(c *cli.Context, vault secret.Vault) error {
 func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
 	input := os.Stdin
 	if path := c.String("input"); path != "-" {
-		if input, err = os.Open(path); err != nil {
+		input, err = os.Open(path)
+		if err != nil {
 			return err
 		}
 		defer input.Close()
@@ -85,7 +86,8 @@ func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
 	if err != nil {
 		return err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil { // as Windows may save it
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil { // as Windows may save it
 		return err
 	}
 	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)

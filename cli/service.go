@@ -84,7 +84,8 @@ func uninstall(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if leaveTailnet(c, home); !installed {
+	leaveTailnet(c, home)
+	if !installed {
 		return printLines("the service is not installed.")
 	}
 	refusal, err := service.Remove(c.Context)

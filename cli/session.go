@@ -127,7 +127,8 @@ func current(c *cli.Context) error {
 	if id != "" {
 		var session client.Session
 		var status wire.Status
-		if session, err = find(id); err == nil {
+		session, err = find(id)
+		if err == nil {
 			status, err = session.LiveStatus(c.Context)
 		}
 		if err == nil {

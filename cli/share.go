@@ -82,7 +82,8 @@ func stopSharing(c *cli.Context, session client.Session) error {
 	if err != nil {
 		return err
 	}
-	if note("%s is not shared any more", meta.ID); c.Bool("json") {
+	note("%s is not shared any more", meta.ID)
+	if c.Bool("json") {
 		return printJSON(addresses(session.Dir.Home()).Links(meta))
 	}
 	return nil

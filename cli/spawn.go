@@ -86,7 +86,8 @@ func spawn(c *cli.Context) error {
 			return usagef(c, "%v", err)
 		}
 	}
-	if order.Supervisor, err = supervisorURL(c, home); err == nil && c.NArg() == 0 {
+	order.Supervisor, err = supervisorURL(c, home)
+	if err == nil && c.NArg() == 0 {
 		order.Cwd, err = os.Getwd()
 	}
 	if err != nil {

@@ -39,7 +39,10 @@ func serveStdio(c *cli.Context) error {
 	frames := os.Stdout
 	os.Stdout = os.Stderr // nothing else may get between the frames
 	return remote.Serve(c.Context, os.Stdin, frames, func(ctx context.Context, from *remote.Caller) int {
-		caller, stdin, stdout, stderr = from, bytes.NewReader(from.Stdin), from.Stdout(), from.Stderr()
+		caller = from
+		stdin = bytes.NewReader(from.Stdin)
+		stdout = from.Stdout()
+		stderr = from.Stderr()
 		return runLine(ctx, from.Argv())
 	})
 }

@@ -31,7 +31,8 @@ func similarVerbs(verbs []*cli.Command, typed string) (similar []string) {
 	typed = strings.ToLower(typed)
 	distances := map[string]int{}
 	consider := func(verb string, distance int) {
-		if distances[verb] = distance; distance <= tolerance(typed) {
+		distances[verb] = distance
+		if distance <= tolerance(typed) {
 			similar = append(similar, verb)
 		}
 	}

@@ -46,7 +46,8 @@ func tail(c *cli.Context, session client.Session) (err error) {
 		query.Lines = client.DefaultTailLines
 	}
 	if c.IsSet("grep") {
-		if query.Grep, err = client.CompileRegex(c.String("grep")); err != nil {
+		query.Grep, err = client.CompileRegex(c.String("grep"))
+		if err != nil {
 			return err
 		}
 	}

@@ -154,7 +154,8 @@ func editTask(c *cli.Context, d desk, ref tracker.Ref) error {
 		return err
 	}
 	r, err := d.Tracker.Edit(ref, func(draft *tracker.Draft, x *tracker.Index) {
-		if draft.Title = cmp.Or(given.Title, draft.Title); c.IsSet("body") {
+		draft.Title = cmp.Or(given.Title, draft.Title)
+		if c.IsSet("body") {
 			draft.Body = given.Body
 		}
 		if c.IsSet("parent") {
@@ -175,7 +176,8 @@ func listTasks(c *cli.Context, d desk) error {
 		return usagef(c, "--state must be open, closed or all")
 	}
 	listing, err := d.Issues(d.repo, c.String("state"), tracker.MaxRecords)
-	if warn(listing.Warnings); err != nil || !listing.Found {
+	warn(listing.Warnings)
+	if err != nil || !listing.Found {
 		return cmp.Or(err, errors.New(listing.Reason))
 	}
 	if c.Bool("json") {
@@ -202,7 +204,8 @@ func joined[T any](items ...T) string {
 
 func showTask(c *cli.Context, d desk, ref tracker.Ref) error {
 	found, err := d.Record(ref, "")
-	if warn(found.Warnings); err != nil || !found.Found {
+	warn(found.Warnings)
+	if err != nil || !found.Found {
 		return cmp.Or(err, errors.New(found.Reason))
 	}
 	if c.Bool("json") {
@@ -226,7 +229,8 @@ func showTask(c *cli.Context, d desk, ref tracker.Ref) error {
 
 func taskStatus(c *cli.Context, d desk, ref tracker.Ref) error {
 	status, err := d.TaskStatus(c.Context, ref)
-	if warn(status.Warnings); err != nil {
+	warn(status.Warnings)
+	if err != nil {
 		return err
 	}
 	if c.Bool("json") {

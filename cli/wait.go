@@ -97,7 +97,8 @@ func waitForSessions(c *cli.Context) error {
 	defer cancel()
 	waits := make([]func() waitJSON, c.NArg())
 	for i, ref := range c.Args().Slice() {
-		if waits[i], err = waitFor(c, ref, request); err != nil {
+		waits[i], err = waitFor(c, ref, request)
+		if err != nil {
 			return err
 		}
 	}
@@ -112,7 +113,8 @@ func waitForSessions(c *cli.Context) error {
 	var results []waitJSON
 	for range waits {
 		result := <-arrivals
-		if results = append(results, result); result.err != nil {
+		results = append(results, result)
+		if result.err != nil {
 			return result.err
 		}
 		came := result.Reason == awaited || awaited == wire.ReasonExited && result.Reason == wire.ReasonLost
@@ -165,7 +167,8 @@ func reportWaits(c *cli.Context, results []waitJSON, awaited string) error {
 		case r.ExitCode == nil: // as an older version on another machine has it
 			failed = cmp.Or(failed, lostHost(r.ID))
 		default:
-			if line += fmt.Sprint(" ", *r.ExitCode); *r.ExitCode != 0 {
+			line += fmt.Sprint(" ", *r.ExitCode)
+			if *r.ExitCode != 0 {
 				failed = cmp.Or(failed, programStatus(r.ExitCode))
 			}
 		}

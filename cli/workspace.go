@@ -69,7 +69,8 @@ func addWorkspace(c *cli.Context, home registry.Home) error {
 func listWorkspaces(c *cli.Context, home registry.Home) error {
 	fleet := agent.Fleet{Home: home}
 	workspaces, warnings, err := fleet.Workspaces()
-	if warn(warnings); err != nil {
+	warn(warnings)
+	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
@@ -88,7 +89,8 @@ func listWorkspaces(c *cli.Context, home registry.Home) error {
 	}
 	rows := [][]string{{"KEY", "NAME", "AGENT", "BRANCH", "DIR"}}
 	for _, w := range workspaces {
-		if rows = append(rows, []string{w.Key, shell.Summary(w.Name), cmp.Or(running[w.Key], "-"), cmp.Or(w.Branch, "-"), w.Dir}); w.Blocker != nil {
+		rows = append(rows, []string{w.Key, shell.Summary(w.Name), cmp.Or(running[w.Key], "-"), cmp.Or(w.Branch, "-"), w.Dir})
+		if w.Blocker != nil {
 			note("%s is blocked (%s): %s", w.Key, w.Blocker.Kind, shell.Summary(w.Blocker.Reason))
 		}
 	}

@@ -24,7 +24,8 @@ func programEnv(env []string, dir registry.Dir) []string {
 		// The program gets a link, which `attach` points at the agent of a later login.
 		if link := dir.Path(registry.AgentLinkFile); name == "SSH_AUTH_SOCK" && strings.HasPrefix(value, "/") &&
 			len(link) <= registry.MaxSocketPath && value != link {
-			if os.Remove(link); os.Symlink(value, link) == nil {
+			os.Remove(link)
+			if os.Symlink(value, link) == nil {
 				entry = name + "=" + link
 			}
 		}

@@ -27,7 +27,8 @@ type eventLog struct {
 }
 
 func (l *eventLog) resume(dir registry.Dir) {
-	if l.dir, l.recent = dir, wire.StoredEvents(dir); len(l.recent) > 0 {
+	l.dir, l.recent = dir, wire.StoredEvents(dir)
+	if len(l.recent) > 0 {
 		l.last = l.recent[len(l.recent)-1].Seq
 	}
 }
@@ -59,7 +60,9 @@ func (l *eventLog) flush() bool {
 		l.size, l.stored = 0, max(min(l.stored, l.last-keptEvents/4), 0)
 	}
 	n, _ := l.file.Write(encodeEvents(l.after(l.stored)))
-	if l.size, l.stored = l.size+n, l.last; l.flushed != nil {
+	l.size = l.size + n
+	l.stored = l.last
+	if l.flushed != nil {
 		close(l.flushed)
 		l.flushed = nil
 	}
@@ -111,7 +114,9 @@ func (h *Host) serveEvents(w http.ResponseWriter, r *http.Request) {
 		var exited bool
 		var more <-chan struct{}
 		h.locked(func() {
-			lines, exited, more = encodeEvents(h.events.after(seq)), h.exited(), h.events.next()
+			lines = encodeEvents(h.events.after(seq))
+			exited = h.exited()
+			more = h.events.next()
 			seq = h.events.last
 		})
 		if _, err := w.Write(lines); err != nil || http.NewResponseController(w).Flush() != nil || exited {

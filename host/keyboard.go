@@ -110,7 +110,8 @@ func (k *keyboard) reply(answer []byte) {
 	if len(k.replies)+len(answer) > maxReplyBytes {
 		return
 	}
-	if k.replies = append(k.replies, answer...); len(k.replies) > len(answer) {
+	k.replies = append(k.replies, answer...)
+	if len(k.replies) > len(answer) {
 		return // these go with the ones that wait already
 	}
 	k.typists.Add(1)
@@ -142,7 +143,9 @@ func (k *keyboard) write(ctx context.Context, data []byte) error {
 		if err := k.put(ctx, data[:n]); err != nil {
 			return err
 		}
-		if data, k.lineLen = data[n:], lineLen; full {
+		data = data[n:]
+		k.lineLen = lineLen
+		if full {
 			if err := k.pushLine(ctx); err != nil {
 				return err
 			}

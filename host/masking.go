@@ -37,7 +37,8 @@ func (h *Host) read(buffer []byte) (n int, open bool) {
 		return h.terminal.read(buffer)
 	}
 	for !m.Ready() {
-		if n, open = h.terminal.read(buffer); n == 0 {
+		n, open = h.terminal.read(buffer)
+		if n == 0 {
 			return 0, open
 		}
 		m.Feed(buffer[:n])

@@ -41,7 +41,9 @@ func (m *memory) setProcessors(n int) {
 // spend notes work, and about how much garbage it left. The caller holds mu.
 func (h *Host) spend(bytes int) {
 	m := &h.memory
-	m.worked, m.recent, m.spent = true, m.recent+bytes, m.spent+bytes
+	m.worked = true
+	m.recent = m.recent + bytes
+	m.spent = m.spent + bytes
 	if m.woken != nil {
 		close(m.woken)
 		m.woken = nil
@@ -81,7 +83,9 @@ func (h *Host) reviewMemory() (quiet, free bool) {
 	}
 	m.worked, m.recent = false, 0
 	if free {
-		m.spent, m.collected, h.buffer = 0, true, nil
+		m.spent = 0
+		m.collected = true
+		h.buffer = nil
 		h.screen.Compact()
 	}
 	return quiet, free

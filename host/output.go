@@ -67,11 +67,13 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	}
 	for piece > 0 {
 		quick := flood && time.Since(now) < floodBatchTime
-		if n += piece; n == limit || n >= readBatch && !quick {
+		n += piece
+		if n == limit || n >= readBatch && !quick {
 			break
 		}
 		render(n)
-		if piece, open = h.read(h.buffer[n:limit]); piece == 0 && open && quick && n > floodPiece {
+		piece, open = h.read(h.buffer[n:limit])
+		if piece == 0 && open && quick && n > floodPiece {
 			h.terminal.awaitOutput(time.Millisecond) // cheaper than a trip through Go's scheduler
 			piece, open = h.read(h.buffer[n:limit])
 		}

@@ -89,17 +89,21 @@ func start(launch wire.Launch) (h *Host, err error) {
 	}
 	h.calls = calls.NewTable(h.dir.Path(registry.KeysFile))
 	h.running, h.end = context.WithCancelCause(context.Background())
-	if h.claim, err = h.dir.Claim(); err != nil {
+	h.claim, err = h.dir.Claim()
+	if err != nil {
 		return nil, err
 	}
-	if h.listener, err = listen(h.dir); err != nil {
+	h.listener, err = listen(h.dir)
+	if err != nil {
 		return nil, err
 	}
-	if h.terminal, err = openTerminal(launch.Size); err != nil {
+	h.terminal, err = openTerminal(launch.Size)
+	if err != nil {
 		return nil, err
 	}
 	if launch.Revive {
-		if err = h.resumeRecords(launch.Size); launch.Spawn != nil { // an agent resumes by other arguments
+		err = h.resumeRecords(launch.Size)
+		if launch.Spawn != nil { // an agent resumes by other arguments
 			h.meta.Spawn, h.meta.Args = launch.Spawn, stringsOf(launch.Argv[1:])
 		}
 	} else {
@@ -117,7 +121,12 @@ func start(launch wire.Launch) (h *Host, err error) {
 
 	m, now := &h.meta, time.Now().UnixMilli()
 	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running
-	m.Path, m.Cwd, m.Cols, m.Rows, m.StartedAt, m.LastByteAt = string(launch.Path), string(launch.Cwd), launch.Cols, launch.Rows, now, now
+	m.Path = string(launch.Path)
+	m.Cwd = string(launch.Cwd)
+	m.Cols = launch.Cols
+	m.Rows = launch.Rows
+	m.StartedAt = now
+	m.LastByteAt = now
 	if h.options.OneShot {
 		err = h.claim.WriteUnsynced(h.meta)
 	} else {
@@ -149,15 +158,22 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 
 // resumeRecords goes on where an ended session's files stop.
 func (h *Host) resumeRecords(size wire.Size) (err error) {
-	if h.meta, err = h.claim.Read(); err != nil {
+	h.meta, err = h.claim.Read()
+	if err != nil {
 		return err
 	}
 	m := &h.meta
-	m.ExitCode, m.Reason, m.EndedAt, m.Warning, m.Title, m.Unpinned = nil, "", 0, "", m.Label, false
+	m.ExitCode = nil
+	m.Reason = ""
+	m.EndedAt = 0
+	m.Warning = ""
+	m.Title = m.Label
+	m.Unpinned = false
 	m.Cause = ""
 	h.givenTitle = m.Label
 	h.events.resume(h.dir)
-	if h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep); err != nil {
+	h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep)
+	if err != nil {
 		return err
 	}
 	now, fresh := time.Now(), h.screen.Leave()
@@ -178,7 +194,8 @@ func (h *Host) startProgram(launch wire.Launch) (config session.Config, err erro
 	if config.Shell == shell.None && launch.Login {
 		config.Shell = shell.POSIX
 	}
-	if program, config.Hooked, err = shell.WithHooks(program, string(h.dir)); err != nil {
+	program, config.Hooked, err = shell.WithHooks(program, string(h.dir))
+	if err != nil {
 		return config, fmt.Errorf("write the shell's hooks: %w", err)
 	}
 	h.adopts = launch.OneShot && procs.AdoptOrphans()

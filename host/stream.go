@@ -99,7 +99,8 @@ func (h *Host) removeViewer(v *viewer) {
 	if h.viewers.owner == v {
 		h.viewers.owner = nil
 	}
-	if h.viewers.count--; h.viewers.count == 0 {
+	h.viewers.count--
+	if h.viewers.count == 0 {
 		h.viewers, h.screen.Forward = viewers{}, nil
 		h.restartGrace()
 	}
@@ -118,7 +119,9 @@ func (h *Host) nextFrame(v *viewer, room []byte) []byte {
 			if !v.painted || kind == wire.FrameWhole {
 				history = v.request.History
 			}
-			v.painted, v.wish, v.size = true, 0, h.progress.Resizes
+			v.painted = true
+			v.wish = 0
+			v.size = h.progress.Resizes
 			cols, rows := h.screen.Size()
 			return wire.AppendFrame(room, kind, wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history))
 		case position < h.viewers.end:
@@ -157,7 +160,8 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 			return
 		case kind == wire.FrameRepaint:
 			h.locked(func() {
-				if v.wish = cmp.Or(v.wish, wire.FrameSnapshot); len(payload) > 0 {
+				v.wish = cmp.Or(v.wish, wire.FrameSnapshot)
+				if len(payload) > 0 {
 					v.wish = wire.FrameWhole
 				}
 				h.wake()

@@ -64,7 +64,8 @@ func (c *Claim) Write(meta Meta) error {
 }
 
 func (c *Claim) prepare(meta *Meta) (err error) {
-	if meta.Version = metaVersion; meta.Status == Running && !c.marked {
+	meta.Version = metaVersion
+	if meta.Status == Running && !c.marked {
 		err = c.dir.markRunning()
 		c.marked = err == nil
 	}

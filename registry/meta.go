@@ -124,7 +124,8 @@ func (d Dir) currentMeta() (Meta, error) {
 		return meta, err
 	}
 	// The host may have recorded its outcome and left between the two looks.
-	if meta, err = d.storedMeta(); err != nil || meta.Status != Running {
+	meta, err = d.storedMeta()
+	if err != nil || meta.Status != Running {
 		return meta, err
 	}
 	return d.asLost(meta), nil

@@ -36,7 +36,8 @@ func (h Home) SetLastPorts(ports map[string]int) error {
 		stored, err := h.lastPorts()
 		merged := map[string]int{}
 		maps.Copy(merged, stored.Ports)
-		if maps.Copy(merged, ports); err != nil || maps.Equal(merged, stored.Ports) {
+		maps.Copy(merged, ports)
+		if err != nil || maps.Equal(merged, stored.Ports) {
 			return err
 		}
 		return atomicfile.WriteJSON(h.Path("ports.json"), lastPorts{atomicfile.Versioned{Version: portsVersion}, merged})

@@ -21,14 +21,16 @@ func (h Home) StoredToken() (string, error) {
 
 // Token is the owner's token, which is made at first use, or anew with rotate.
 func (h Home) Token(rotate bool) (token string, err error) {
-	if token, err = h.StoredToken(); token != "" && !rotate {
+	token, err = h.StoredToken()
+	if token != "" && !rotate {
 		return token, nil
 	}
 	if err := h.Create(); err != nil {
 		return "", err
 	}
 	err = WithLock(h.Path("config.lock"), func() error {
-		if token, err = h.StoredToken(); !rotate && (err != nil || token != "") {
+		token, err = h.StoredToken()
+		if !rotate && (err != nil || token != "") {
 			return err
 		}
 		token = NewToken() + NewToken()

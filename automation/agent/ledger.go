@@ -39,7 +39,8 @@ func (f Fleet) change(edit func(*workspaceFile) error) error {
 		if err == nil {
 			err = edit(&file)
 		}
-		if file.Version = workspacesVersion; err != nil {
+		file.Version = workspacesVersion
+		if err != nil {
 			return err
 		}
 		return atomicfile.WriteJSON(f.Home.Path(WorkspacesFile), file)

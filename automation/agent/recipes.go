@@ -72,7 +72,8 @@ func (f Fleet) recipe(id string) (recipe, error) {
 			if len(own.Command) == 0 {
 				return nil, fmt.Errorf("agents.%s in config.json has no command", id)
 			}
-			if l.Argv = slices.Concat(own.Command, l.args); l.resume {
+			l.Argv = slices.Concat(own.Command, l.args)
+			if l.resume {
 				l.Argv = append(l.Argv, own.ResumeArgs...)
 			}
 			return nil, nil

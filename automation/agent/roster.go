@@ -73,10 +73,12 @@ func (f Fleet) terminal(ctx context.Context, key string, fits func(*registry.Spa
 			continue
 		}
 		t.Session = client.Session{Dir: f.Home.Dir(meta.ID)}
-		if t.Status, err = t.Session.LiveStatus(ctx); err != nil {
+		t.Status, err = t.Session.LiveStatus(ctx)
+		if err != nil {
 			continue // it has ended just now
 		}
-		if t.Workspace, err = f.Workspace(meta.Spawn.Workspace); err != nil {
+		t.Workspace, err = f.Workspace(meta.Spawn.Workspace)
+		if err != nil {
 			t.Workspace = Workspace{Key: meta.Spawn.Workspace, Name: meta.Spawn.Workspace, Dir: meta.Cwd}
 		}
 		return t, true, nil

@@ -178,7 +178,8 @@ func (f Fleet) Revive(session client.Session, revival client.Revival, supervisor
 			return nil
 		}
 		origin, err := supervisor()
-		if spec.Spawn = new(*meta.Spawn); err == nil {
+		spec.Spawn = new(*meta.Spawn)
+		if err == nil {
 			warnings, err = f.prepare(spec, origin, true)
 		}
 		return err

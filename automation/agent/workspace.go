@@ -152,7 +152,8 @@ func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error)
 		}
 		if n.Worktree || n.Branch != "" {
 			w.Source, w.Dir, w.Branch = w.Dir, f.Home.Path("worktrees", w.Key), cmp.Or(n.Branch, "localterm/"+w.Key)
-			if undo, err = addWorktree(ctx, w); err != nil {
+			undo, err = addWorktree(ctx, w)
+			if err != nil {
 				return err
 			}
 		}
@@ -170,7 +171,8 @@ func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error)
 func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error) {
 	err = f.change(func(file *workspaceFile) (err error) {
 		var i int
-		if w, i = file.find(key); i < 0 {
+		w, i = file.find(key)
+		if i < 0 {
 			return errNoWorkspace(key)
 		}
 		edit(&w)
@@ -208,7 +210,8 @@ func (f Fleet) remove(ctx context.Context, key string, how removal) error {
 		if how.archive && w.Task != (tracker.Ref{}) {
 			file.Archived = append(file.Archived[max(len(file.Archived)-MaxWorkspaces+1, 0):], Archived{w.Task, key, time.Now().UnixMilli()})
 		}
-		if file.Rows = slices.Delete(file.Rows, i, i+1); w.Source == "" {
+		file.Rows = slices.Delete(file.Rows, i, i+1)
+		if w.Source == "" {
 			return nil
 		}
 		return removeWorktree(ctx, w, how.deleteIgnored)

@@ -102,7 +102,8 @@ func (c *complaints) Write(text []byte) (int, error) {
 func (r runner) text(ctx context.Context, args ...string) (string, error) {
 	var out []byte
 	err := r.stream(ctx, func(from *bufio.Reader) (err error) {
-		if out, err = io.ReadAll(io.LimitReader(from, maxListing)); len(out) == maxListing {
+		out, err = io.ReadAll(io.LimitReader(from, maxListing))
+		if len(out) == maxListing {
 			return errTooMany
 		}
 		return err

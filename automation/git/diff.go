@@ -114,7 +114,8 @@ func (p *patch) add(text []byte) {
 }
 
 func (b *budget) attach(file *File, p patch) {
-	if file.PatchOmitted = !file.Binary && len(p) > min(maxPatch, b.left); !file.Binary && !file.PatchOmitted {
+	file.PatchOmitted = !file.Binary && len(p) > min(maxPatch, b.left)
+	if !file.Binary && !file.PatchOmitted {
 		b.left -= len(p)
 		file.Patch = new(string(p))
 	}

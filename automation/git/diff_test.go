@@ -86,7 +86,8 @@ func TestDiffInOddStates(t *testing.T) {
 	summary(t, dir, two)
 	sh(t, dir, "git add b; git commit -m first; git branch side; save a ours; git checkout --detach side; save a theirs; ! git merge main")
 	files, listing := diff(t, dir, Against{})
-	if same(t, listing, "modified a +4 -0"); files["a"].Patch == nil {
+	same(t, listing, "modified a +4 -0")
+	if files["a"].Patch == nil {
 		t.Error("a conflict has no patch")
 	}
 }
@@ -116,7 +117,8 @@ func TestDiffIsBounded(t *testing.T) {
 		}
 	}
 	slices.Sort(omitted)
-	if same(t, omitted, "a-big", "b010", "big"); len(files) != 2+maxUntracked {
+	same(t, omitted, "a-big", "b010", "big")
+	if len(files) != 2+maxUntracked {
 		t.Errorf("%d files", len(files))
 	}
 }

@@ -11,7 +11,8 @@ func Origin(ctx context.Context, dir string) (root, name string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	r := runner{dir: dir}
-	if root, err = r.text(ctx, "rev-parse", "--show-toplevel"); err != nil {
+	root, err = r.text(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
 		return "", "", err
 	}
 	origin, err := r.lookUp(ctx, "config", "remote.origin.url")

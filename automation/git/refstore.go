@@ -65,10 +65,12 @@ func (t *refTables) newInHeadLog(ctx context.Context) (added []entry, ok bool) {
 	if err != nil { // as on an unborn branch, where git will not show the log that it has
 		return nil, t.tip != ""
 	}
-	if t.headLog = now; len(now) == 0 {
+	t.headLog = now
+	if len(now) == 0 {
 		return nil, t.tip != ""
 	}
-	if now[0].from, t.tip = t.tip, now[len(now)-1].to; len(before) == 0 {
+	now[0].from, t.tip = t.tip, now[len(now)-1].to
+	if len(before) == 0 {
 		return now, true
 	}
 	alike := func(a, b entry) bool { a.from = b.from; return a == b } // that of a window's first entry is a guess

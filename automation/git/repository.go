@@ -75,7 +75,8 @@ func (r *repository) concerns(path string) (name string, ok bool) {
 	if first, _, _ := strings.Cut(path, "/"); path == "" || first == "refs" || first == "packed-refs" || path == tablesList {
 		return path, true
 	}
-	switch name = strings.TrimPrefix(filepath.Join(r.commonDir, path), r.gitDir+"/"); name {
+	name = strings.TrimPrefix(filepath.Join(r.commonDir, path), r.gitDir+"/")
+	switch name {
 	case "HEAD", "logs/HEAD", "ORIG_HEAD", "FETCH_HEAD", mergeHead, pickHead, rebaseMerge, rebaseApply, commitText, tablesList:
 		return name, true
 	}
@@ -117,7 +118,8 @@ func (r *repository) read(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.head = r.refs.value(ctx, "HEAD"); v.detached() {
+	v.head = r.refs.value(ctx, "HEAD")
+	if v.detached() {
 		v.tip = v.head
 	}
 	v.takeRefs(refs)
@@ -141,7 +143,8 @@ func (v *view) takeRefs(listing string) {
 		case name == stashRef:
 			v.stash = strings.Clone(value)
 		case strings.HasPrefix(name, "refs/heads/"):
-			if branches.Write([]byte(line)); name == strings.TrimPrefix(v.head, "ref: ") {
+			branches.Write([]byte(line))
+			if name == strings.TrimPrefix(v.head, "ref: ") {
 				v.tip = strings.Clone(value)
 			}
 		case strings.HasPrefix(name, "refs/remotes/"):

@@ -19,7 +19,8 @@ func (w workTree) tracked(ctx context.Context, object string, room *budget) (fil
 		options = append(options, "--patch")
 	}
 	err = w.stream(ctx, func(out *bufio.Reader) (err error) {
-		if files, err = readListing(out); err != nil {
+		files, err = readListing(out)
+		if err != nil {
 			return err
 		}
 		return readPatches(out, files, room)
@@ -90,7 +91,8 @@ func readPatches(out *bufio.Reader, files []File, room *budget) error {
 			current = byHeader[string(piece)]
 		}
 		text.add(piece)
-		if startsLine = err == nil; errors.Is(err, io.EOF) {
+		startsLine = err == nil
+		if errors.Is(err, io.EOF) {
 			finish()
 			return nil
 		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {

@@ -23,7 +23,8 @@ func (w workTree) untracked(ctx context.Context, room *budget) (files []File, er
 			if path == "" {
 				return nil
 			}
-			if path = strings.TrimSuffix(path, "\x00"); !strings.HasSuffix(path, "/") { // else a repository of its own
+			path = strings.TrimSuffix(path, "\x00")
+			if !strings.HasSuffix(path, "/") { // else a repository of its own
 				files = append(files, w.describe(ctx, path, room))
 			}
 		}
@@ -51,7 +52,8 @@ func (w workTree) describe(ctx context.Context, path string, room *budget) File 
 	defer source.Close()
 	in := bufio.NewReaderSize(source, 64<<10)
 	start, _ := in.Peek(binaryProbe) // less, if it is shorter
-	if file.Binary = bytes.IndexByte(start, 0) >= 0; file.Binary {
+	file.Binary = bytes.IndexByte(start, 0) >= 0
+	if file.Binary {
 		return file
 	}
 	var lines patch

@@ -78,7 +78,8 @@ func (w *watch) run(ctx context.Context, ready chan<- struct{}) {
 		}
 	}()
 	await(ctx, standing)
-	if w.outer = rootAbove(w.dir); w.outer != "" {
+	w.outer = rootAbove(w.dir)
+	if w.outer != "" {
 		w.mark(w.outer, "")
 	}
 	started := time.Now().Unix()
@@ -139,7 +140,8 @@ func (w *watch) setProblem(folder, text string) {
 	if w.problems[folder] != text {
 		w.signal()
 	}
-	if w.problems[folder] = text; text == "" {
+	w.problems[folder] = text
+	if text == "" {
 		delete(w.problems, folder)
 	}
 }
@@ -156,7 +158,8 @@ func (w *watch) lookAtDue(ctx context.Context, born int64) {
 		if ctx.Err() != nil {
 			return
 		}
-		if w.settle(root, err); len(events) > 0 {
+		w.settle(root, err)
+		if len(events) > 0 {
 			w.happened(root, events)
 		}
 	}

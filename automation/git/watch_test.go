@@ -67,7 +67,8 @@ func play(t *testing.T, root string, steps []step) {
 		resume <- struct{}{}
 		got := strings.Fields(strings.ReplaceAll(strings.Join(receive(t, looks), " "), "git-", ""))
 		want := strings.Fields(s.want + " tag tag-change")
-		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		slices.Sort(got)
+		if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s\n got %v\nwant %v", s.script, got, want)
 		}
 	}

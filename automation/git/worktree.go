@@ -33,7 +33,8 @@ func inWorkTree(ctx context.Context, dir string, use func(context.Context, workT
 	if err := w.disableFilters(ctx); err != nil {
 		return err
 	}
-	if w.scratch, err = os.MkdirTemp("", "localterm-git-"); err != nil {
+	w.scratch, err = os.MkdirTemp("", "localterm-git-")
+	if err != nil {
 		return fmt.Errorf("make room for a copy of git's index: %w", err)
 	}
 	defer os.RemoveAll(w.scratch)

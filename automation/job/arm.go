@@ -61,7 +61,8 @@ func (e *Engine) arm(a *Automation) *armed {
 	switch on := a.Trigger; {
 	case on.Kind == BySchedule:
 		var err error
-		if t.timetable, err = on.Schedule.Compile(on.Timezone); err != nil {
+		t.timetable, err = on.Schedule.Compile(on.Timezone)
+		if err != nil {
 			t.problem = err.Error()
 		}
 		t.due = t.timetable.Next(time.UnixMilli(a.ScheduledThrough))

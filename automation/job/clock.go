@@ -51,7 +51,8 @@ func (e *Engine) tick(now time.Time) (next time.Time, waiting bool) {
 				}
 			}
 		})
-		if logFailure("start scheduled runs", err); err != nil {
+		logFailure("start scheduled runs", err)
+		if err != nil {
 			return now.Add(storeRetry), true
 		}
 	}

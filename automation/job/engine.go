@@ -54,7 +54,8 @@ func Open(parts Parts) *Engine {
 	e.life, e.end = context.WithCancel(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.state, e.broken = e.store.load(); e.broken != nil {
+	e.state, e.broken = e.store.load()
+	if e.broken != nil {
 		e.state = &state{}
 	}
 	for _, warning := range e.warnings() {
@@ -142,7 +143,8 @@ func (e *Engine) settled(id string) (View, error) {
 			ready = t.ready
 		}
 	})
-	if e.Changed(); ready != nil {
+	e.Changed()
+	if ready != nil {
 		select {
 		case <-ready:
 		case <-time.After(patience):
@@ -165,7 +167,8 @@ func (e *Engine) Create(draft Draft) (View, error) {
 	change.applyTo(&a.Spec)
 	e.mu.Lock()
 	err := e.commit(func(s *state) error {
-		if s.Automations = append(s.Automations, a); len(s.Automations) > MaxAutomations {
+		s.Automations = append(s.Automations, a)
+		if len(s.Automations) > MaxAutomations {
 			return route.Errorf(http.StatusBadRequest, "too_many_automations", "there are %d automations, which is the limit: delete one first", MaxAutomations)
 		}
 		return change.checkWorld(e.Secrets)
@@ -211,7 +214,8 @@ func (a *Automation) noteEdit(oldKey string) {
 // Reset starts an automation's count again, and enables it.
 func (e *Engine) Reset(id string, clearHistory bool) (View, error) {
 	return e.edit(id, func(a *Automation) error {
-		if a.UpdatedAt = time.Now().UnixMilli(); !a.fires() {
+		a.UpdatedAt = time.Now().UnixMilli()
+		if !a.fires() {
 			a.ScheduledThrough, a.Pending = max(a.ScheduledThrough, a.UpdatedAt), nil
 		}
 		a.RunCount = 0

@@ -95,7 +95,8 @@ func (r *rig) expect(a View, want string) {
 	for _, run := range view.Runs {
 		got = time.UnixMilli(run.ScheduledFor).UTC().Format("15:04 ") + run.Status + ", " + got
 	}
-	if got = strings.TrimSuffix(got, ", "); got != want {
+	got = strings.TrimSuffix(got, ", ")
+	if got != want {
 		r.Errorf("at %s:\n got %s\nwant %s", time.Now().UTC().Format(time.TimeOnly), got, want)
 	}
 }
@@ -225,7 +226,8 @@ func TestWhatCannotBeStoredDoesNotHappen(t *testing.T) {
 		if r.Webhook(hook.Trigger.ID) == nil || r.Delete(hook.ID) == nil {
 			r.Error("a change was confirmed")
 		}
-		if time.Sleep(72 * time.Second); r.starts.Load() != 0 {
+		time.Sleep(72 * time.Second)
+		if r.starts.Load() != 0 {
 			r.Error("a run has started")
 		}
 		r.must(os.Remove(string(r.home)))

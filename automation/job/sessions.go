@@ -47,11 +47,13 @@ func eventName(event bus.Event, foreground map[string]string) string {
 		return eventForeground
 	case wire.EventReady: // which is all that a shell without hooks gives
 		before, known := foreground[event.Session]
-		if foreground[event.Session] = event.Foreground; known && before != event.Foreground {
+		foreground[event.Session] = event.Foreground
+		if known && before != event.Foreground {
 			return eventForeground
 		}
 	case wire.EventExited:
-		if delete(foreground, event.Session); event.Reason == registry.ReasonExit || event.Reason == registry.ReasonSignal {
+		delete(foreground, event.Session)
+		if event.Reason == registry.ReasonExit || event.Reason == registry.ReasonSignal {
 			return eventExit
 		}
 	}

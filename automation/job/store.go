@@ -127,7 +127,8 @@ func (st store) load() (*state, error) {
 
 // admit adds a stored automation, unless it cannot be read or its id is in use.
 func (s *state) admit(record []byte, lastAlive int64) (a *Automation, outputs map[string]Output, err error) {
-	if a, outputs, err = readRecord(record, lastAlive); err != nil {
+	a, outputs, err = readRecord(record, lastAlive)
+	if err != nil {
 		return nil, nil, err
 	}
 	if s.find(a.ID) != nil {

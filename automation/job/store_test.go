@@ -63,7 +63,8 @@ func TestABadRecordIsSetAsideUntilItIsMended(t *testing.T) {
 		}
 		time.Sleep(time.Hour)
 		r.expect(views[0], "01:00 completed")
-		if views, warnings = r.reopenWith(strings.Replace(r.file(storeFile), `"sometimes"`, `"forever"`, 1)); len(views) != 2 || len(warnings) != 5 {
+		views, warnings = r.reopenWith(strings.Replace(r.file(storeFile), `"sometimes"`, `"forever"`, 1))
+		if len(views) != 2 || len(warnings) != 5 {
 			r.Errorf("once mended: %d automations, and %q", len(views), warnings)
 		}
 	})

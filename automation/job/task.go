@@ -74,7 +74,8 @@ func (e *Engine) RunNow(id string) (runID string, err error) {
 	if err == nil {
 		begun = e.pursue(task)
 	}
-	if e.mu.Unlock(); err == nil {
+	e.mu.Unlock()
+	if err == nil {
 		<-begun
 	}
 	return task.RunID, err
@@ -93,7 +94,8 @@ func (s *state) addTask(a *Automation, cause Cause) Task {
 	task := Task{AutomationID: a.ID, RunID: registry.NewUUID(), Cause: cause, Spec: a.Spec, StartedAt: now}
 	counts := cause.Trigger != ByHand
 	a.record(Run{RunID: task.RunID, Trigger: cause.Trigger, ScheduledFor: cause.ScheduledFor, StartedAt: &now, Status: Running, CountsTowardLimit: counts})
-	if s.Tasks = append(s.Tasks, task); counts {
+	s.Tasks = append(s.Tasks, task)
+	if counts {
 		a.RunCount++
 		a.Pending = nil
 		a.applyLimit()
@@ -133,7 +135,8 @@ func (e *Engine) resume() {
 // pursue sees a run to its end. The channel is closed once it has begun, or failed to. The caller holds mu.
 func (e *Engine) pursue(task Task) <-chan struct{} {
 	begun, executor := make(chan struct{}), e.Executors[task.Spec.Runner.Kind]
-	if task.Dir = e.store.runDir(task.RunID); e.life.Err() != nil {
+	task.Dir = e.store.runDir(task.RunID)
+	if e.life.Err() != nil {
 		close(begun) // the next supervisor begins it
 		return begun
 	}
@@ -242,8 +245,12 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 	return e.launch(func(s *state, start func(*Automation, Cause)) {
 		s.Tasks = slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.RunID == task.RunID })
 		if run := s.runOf(task); run != nil {
-			run.Status, run.ExitCode, run.Reason, run.Unread = Failed, outcome.ExitCode, outcome.Reason, outcome.Findings != nil
-			if run.FinishedAt = &outcome.EndedAt; outcome.EndedAt == 0 {
+			run.Status = Failed
+			run.ExitCode = outcome.ExitCode
+			run.Reason = outcome.Reason
+			run.Unread = outcome.Findings != nil
+			run.FinishedAt = &outcome.EndedAt
+			if outcome.EndedAt == 0 {
 				run.FinishedAt = new(time.Now().UnixMilli())
 			}
 			if outcome.Completed {

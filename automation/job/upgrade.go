@@ -41,11 +41,15 @@ func readRecord(data []byte, lastAlive int64) (a *Automation, outputs map[string
 	}
 	a.Runs = []Run{}
 	if last := record.LastRun; last != nil && record.Runs == nil {
-		last.Trigger, last.ScheduledFor, last.StartedAt, last.FinishedAt = BySchedule, last.At, &last.At, &last.At
+		last.Trigger = BySchedule
+		last.ScheduledFor = last.At
+		last.StartedAt = &last.At
+		last.FinishedAt = &last.At
 		a.Runs = append(a.Runs, last.Run)
 	}
 	for _, run := range record.Runs {
-		if a.Runs = append(a.Runs, run.Run); run.Log != nil || run.Findings != nil || len(run.ChangedFiles) > 0 {
+		a.Runs = append(a.Runs, run.Run)
+		if run.Log != nil || run.Findings != nil || len(run.ChangedFiles) > 0 {
 			outputs[run.RunID] = run.Output
 		}
 	}

@@ -100,7 +100,8 @@ func (e *Engine) addOutputs(view View, withLogs bool) {
 		if run.Status != Running && run.Status != Skipped {
 			run.Output = e.store.readOutput(run.RunID)
 		}
-		if run.ChangedFiles = schema.OrEmpty(run.ChangedFiles); !withLogs {
+		run.ChangedFiles = schema.OrEmpty(run.ChangedFiles)
+		if !withLogs {
 			run.Log = nil
 		}
 	}

@@ -36,7 +36,8 @@ func Init(home registry.Home, argv []string) (status int, err error) {
 	for start := time.After(0); ; {
 		select {
 		case <-start:
-			if child, err = startChild(argv); err != nil {
+			child, err = startChild(argv)
+			if err != nil {
 				return 1, err
 			}
 		case <-stops:

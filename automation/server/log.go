@@ -37,7 +37,9 @@ func (l *rotatingLog) open() error {
 		return err
 	}
 	l.file.Close()
-	if l.file, l.size = file, 0; l.detached {
+	l.file = file
+	l.size = 0
+	if l.detached {
 		_ = unix.Dup2(int(file.Fd()), unix.Stderr) // at worst, a crash goes unreported
 	}
 	if info, err := file.Stat(); err == nil {

@@ -23,7 +23,8 @@ func usualPorts(home registry.Home) (ports []int, base int, err error) {
 	setting := os.Getenv("LOCALTERM_PORT")
 	if setting != "" {
 		number, err := strconv.ParseUint(setting, 10, 16)
-		if base = int(number); err != nil {
+		base = int(number)
+		if err != nil {
 			return nil, 0, fmt.Errorf("LOCALTERM_PORT is %q, and must be a port number, or 0 for any", setting)
 		}
 	}
@@ -57,7 +58,8 @@ func listen(home registry.Home, asked int) (net.Listener, error) {
 	}
 	var listener net.Listener
 	for _, port := range ports {
-		if listener, err = listenOn(port); err == nil {
+		listener, err = listenOn(port)
+		if err == nil {
 			if err := home.SetLastPorts(map[string]int{"owner": listener.Addr().(*net.TCPAddr).Port, "setting": base}); err != nil {
 				slog.Warn("the port is not remembered", "err", err)
 			}

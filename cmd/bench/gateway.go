@@ -40,7 +40,8 @@ func measureAgentState(l *lab) ([]result, error) {
 	}
 	states := make([]*os.File, agents)
 	for i := range states {
-		if states[i], err = l.spawnReportingAgent(fmt.Sprint("w", i)); err != nil {
+		states[i], err = l.spawnReportingAgent(fmt.Sprint("w", i))
+		if err != nil {
 			return nil, err
 		}
 		defer states[i].Close()

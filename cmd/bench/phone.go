@@ -106,7 +106,8 @@ func (l *lab) view(url, lookFor string) (*viewer, error) {
 			if err != nil {
 				return
 			}
-			if v.received.Add(int64(len(data))); bytes.Contains(data, []byte(lookFor)) && len(v.sighted) == 0 {
+			v.received.Add(int64(len(data)))
+			if bytes.Contains(data, []byte(lookFor)) && len(v.sighted) == 0 {
 				v.sighted <- struct{}{}
 			}
 		}
@@ -190,7 +191,8 @@ func (l *lab) floodViewed(base string, count int) trial {
 		}
 		phones := make([]*viewer, count)
 		for i := range phones {
-			if phones[i], err = l.view(url, lastLine); err != nil {
+			phones[i], err = l.view(url, lastLine)
+			if err != nil {
 				return 0, err
 			}
 			defer phones[i].leave()

@@ -57,7 +57,9 @@ func (r result) print() {
 	figure := func(value float64) string { return fmt.Sprintf("%.2f %s", value, r.unit) }
 	peer, ratio, boundUnit := "", "", " "+r.unit
 	if r.peer != "" {
-		peer, ratio, boundUnit = r.peer+" "+figure(r.theirs), fmt.Sprintf("%.2fx", r.judged()), "x"
+		peer = r.peer + " " + figure(r.theirs)
+		ratio = fmt.Sprintf("%.2fx", r.judged())
+		boundUnit = "x"
 	}
 	if r.target.isMargin {
 		ratio, boundUnit = fmt.Sprintf("%+.0f", r.judged()), " "+r.unit

@@ -131,7 +131,8 @@ func measureChurn(l *lab) ([]result, error) {
 		if err := inParallel(sizes[0], sizes[1], short); err != nil {
 			return nil, err
 		}
-		if figures[step], err = l.supervisorLoad(base); err != nil {
+		figures[step], err = l.supervisorLoad(base)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -30,7 +30,8 @@ func (k *link) await(want string) error {
 		}
 		if output, ok := bytes.CutPrefix(frame, []byte(k.prefix)); ok {
 			k.received += len(output)
-			if end = append(end[max(len(end)-len(want), 0):], output...); bytes.Contains(end, []byte(want)) {
+			end = append(end[max(len(end)-len(want), 0):], output...)
+			if bytes.Contains(end, []byte(want)) {
 				return nil
 			}
 		}
@@ -49,11 +50,13 @@ func (l *lab) raceLinks(script string, rounds int, on func(*link) trial) (ours, 
 	}
 	defer stop()
 	own, peer := &link{lab: l}, &link{lab: l, prefix: "0"}
-	if own.conn, _, err = socket.Dial(l.ctx, base+"/pty/linked/connect", nil); err != nil {
+	own.conn, _, err = socket.Dial(l.ctx, base+"/pty/linked/connect", nil)
+	if err != nil {
 		return 0, 0, err
 	}
 	defer own.conn.Drop()
-	if peer.conn, err = l.dialTtyd(port); err != nil {
+	peer.conn, err = l.dialTtyd(port)
+	if err != nil {
 		return 0, 0, err
 	}
 	defer peer.conn.Drop()
@@ -84,7 +87,8 @@ func freePort() (string, error) {
 
 func (l *lab) dialTtyd(port string) (conn *socket.Conn, err error) {
 	for range 500 {
-		if conn, _, err = socket.Dial(l.ctx, "http://127.0.0.1:"+port+"/ws", nil, "tty"); err == nil {
+		conn, _, err = socket.Dial(l.ctx, "http://127.0.0.1:"+port+"/ws", nil, "tty")
+		if err == nil {
 			return conn, conn.WriteText(l.ctx, fmt.Appendf(nil, `{"columns":%d,"rows":%d}`, cols, rows))
 		}
 		time.Sleep(10 * time.Millisecond)

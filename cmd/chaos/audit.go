@@ -54,7 +54,8 @@ func (r *round) auditFiles(dir string) {
 			r.count("state files opened", 1)
 		case name == registry.ScrollbackFile:
 			var log *scrollback.Log
-			if log, err = scrollback.Open(registry.Dir(filepath.Dir(path))); err == nil {
+			log, err = scrollback.Open(registry.Dir(filepath.Dir(path)))
+			if err == nil {
 				_, err = log.Replay(0, nil)
 				log.Close()
 			}

@@ -89,12 +89,14 @@ func (a *automation) fire() (owed func(job.RunView) bool) {
 		ctx, cancel := context.WithTimeout(context.Background(), a.patience)
 		defer cancel()
 		if supervisor, ok := control.Find(a.home); ok {
-			if a.tries++; supervisor.Call(ctx, http.MethodPost, "/api/webhooks/"+a.view.Trigger.ID, nil, nil) == nil {
+			a.tries++
+			if supervisor.Call(ctx, http.MethodPost, "/api/webhooks/"+a.view.Trigger.ID, nil, nil) == nil {
 				return func(run job.RunView) bool { return run.StartedAt != nil && *run.StartedAt >= asked }
 			}
 		}
 	default:
-		if a.tries++; a.call("automation", "run", "--json", a.name).into(&begun) {
+		a.tries++
+		if a.call("automation", "run", "--json", a.name).into(&begun) {
 			return func(run job.RunView) bool { return run.RunID == begun.RunID }
 		}
 	}
@@ -118,7 +120,8 @@ func (a *automation) settle(owed func(job.RunView) bool) {
 			continue
 		}
 		a.seen[run.RunID] = true
-		if a.auditTime(run); run.Status == job.Completed {
+		a.auditTime(run)
+		if run.Status == job.Completed {
 			completed++
 		} else if failed++; run.StartedAt == nil || !a.disk.wasFull(span{time.UnixMilli(*run.StartedAt), time.Now()}) {
 			a.found(checkAutomations, "a run of %s has %s: %s", a.name, run.Status, run.Reason)
@@ -129,7 +132,8 @@ func (a *automation) settle(owed func(job.RunView) bool) {
 	if fresh := effects - a.effected; fresh < completed || fresh > completed+failed {
 		a.found(checkAutomations, "%s has had %d effects from %d runs that completed and %d that failed", a.name, fresh, completed, failed)
 	}
-	if a.effected = effects; a.name != "schedule" && len(a.seen) > a.tries {
+	a.effected = effects
+	if a.name != "schedule" && len(a.seen) > a.tries {
 		a.found(checkAutomations, "%s has run %d times for %d requests", a.name, len(a.seen), a.tries)
 	}
 	a.count("runs", completed)

@@ -25,7 +25,9 @@ func runInOwnNamespace(ctx context.Context) (exitCode int, ok bool) {
 		return 0, false
 	}
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", os.Args[1:]...)
-	cmd.Args[0], cmd.Stdout, cmd.Stderr = namespaceArg0, os.Stdout, os.Stderr
+	cmd.Args[0] = namespaceArg0
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if os.Getuid() != 0 {
@@ -91,7 +93,8 @@ func (d *disk) fill(length time.Duration) error {
 	block := make([]byte, 1<<20)
 	for end := (time.Time{}); end.IsZero() || time.Now().Before(end); {
 		if _, err := filler.Write(block); errors.Is(err, syscall.ENOSPC) {
-			if time.Sleep(5 * time.Millisecond); end.IsZero() {
+			time.Sleep(5 * time.Millisecond)
+			if end.IsZero() {
 				end = time.Now().Add(length)
 			}
 		} else if err != nil {

@@ -51,7 +51,8 @@ func (r *round) call(args ...string) result {
 		r.locked(func() { delete(r.calls, cmd.Process) })
 	}
 	c := result{stdout.String(), stderr.String(), err == nil, err != nil && cmd.ProcessState.ExitCode() < 0}
-	if r.refuseCrash(fmt.Sprint(args), c.stderr); ctx.Err() != nil {
+	r.refuseCrash(fmt.Sprint(args), c.stderr)
+	if ctx.Err() != nil {
 		r.found(checkProgress, "%.80q hung for %v", args, r.patience)
 	} else if err != nil {
 		r.log("%.40q: %v: %s", args, err, strings.TrimSpace(c.stderr))

@@ -106,7 +106,8 @@ func (s *session) step() (goesOn bool) {
 		return false
 	}
 	c := s.call("message", s.id, fmt.Sprint("message ", len(s.posted)+1))
-	if s.posted = append(s.posted, post{acknowledged: c.ok}); len(s.posted)%3 == 0 {
+	s.posted = append(s.posted, post{acknowledged: c.ok})
+	if len(s.posted)%3 == 0 {
 		s.readInbox()
 	}
 	return true
@@ -127,7 +128,8 @@ func (s *session) input(verb string) (acknowledged bool) {
 		return false
 	}
 	s.acknowledged = n
-	if s.count(verb+"s", 1); verb == "turn" {
+	s.count(verb+"s", 1)
+	if verb == "turn" {
 		s.answered = n
 		if problem := miscount(numbersIn(turn.Output, "line ", lineEnd), (n-1)*linesPerInput+1, n*linesPerInput, n*linesPerInput, nil); problem != "" {
 			s.found(checkLines, "turn %d of %s, ended by %s: %s", n, s.id, turn.Reason, problem)

@@ -30,7 +30,8 @@ func (s *session) audit() {
 		s.found(checkSessions, "%s has ended as %q, not as %q", s.id, status.Reason, wantReason)
 	}
 	timeout := time.AfterFunc(s.patience, s.unwatch)
-	if s.watching.Wait(); !timeout.Stop() {
+	s.watching.Wait()
+	if !timeout.Stop() {
 		s.found(checkLeftovers, "a viewer has outlived %s", s.id)
 	}
 	s.unwatch()

@@ -49,7 +49,9 @@ func claudeAnswers(w http.ResponseWriter, r *http.Request) {
 	}
 	var all, newest string
 	for _, m := range asked.Messages {
-		if all, newest = all+string(m.Content), newest+string(m.Content); m.Role == "assistant" {
+		all = all + string(m.Content)
+		newest = newest + string(m.Content)
+		if m.Role == "assistant" {
 			newest = ""
 		}
 	}

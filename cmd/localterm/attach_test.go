@@ -82,7 +82,8 @@ func (w *window) look() (text string, modes vt.Modes) {
 func (w *window) await(want string) (text string) {
 	w.Helper()
 	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-		if text, _ = w.look(); strings.Contains(text, want) {
+		text, _ = w.look()
+		if strings.Contains(text, want) {
 			return text
 		}
 	}

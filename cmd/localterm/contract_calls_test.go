@@ -229,7 +229,8 @@ func (c contract) observeLinks(u *user) {
 	u.ok("send", session.ID, "\n")
 	for kind := ""; kind != "exited" && feed.lines.Scan(); {
 		if data, ok := strings.CutPrefix(feed.lines.Text(), "data: "); ok && strings.Contains(data, session.ID) {
-			if kind = decode[feedEvent](u, data).Type; slices.Contains(strings.Fields("created title notification inbox exited"), kind) {
+			kind = decode[feedEvent](u, data).Type
+			if slices.Contains(strings.Fields("created title notification inbox exited"), kind) {
 				c.gives(u, "/api/events "+kind, data)
 			}
 		}

@@ -70,7 +70,8 @@ func (c contract) observeOpenAPI(u *user) {
 				}
 			}
 			for _, content := range op.RequestBody.Content {
-				if c.schema(route+" takes $", content.Schema, true, ""); !op.RequestBody.Required {
+				c.schema(route+" takes $", content.Schema, true, "")
+				if !op.RequestBody.Required {
 					c.add("%s needs no body", route)
 				}
 			}

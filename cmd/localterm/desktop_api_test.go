@@ -104,7 +104,8 @@ func TestAPageThatDrawsNothingHoldsNothingUp(t *testing.T) {
 	var received []byte
 	for !strings.Contains(string(received[max(len(received)-8192, 0):]), "interrupted") {
 		data, isText, err := conn.Read(ctx)
-		if u.must(err); !isText {
+		u.must(err)
+		if !isText {
 			received = append(received, data...)
 			drawn, _ := json.Marshal(object{"drawn": len(data)})
 			u.must(conn.WriteText(ctx, drawn))

@@ -63,7 +63,8 @@ func (u *user) filesAtHome() (listing string) {
 	u.must(filepath.WalkDir(u.home, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
+			info, err = entry.Info()
+			if err == nil {
 				listing += fmt.Sprintln(path, info.Mode(), info.Size(), info.ModTime())
 			}
 		}

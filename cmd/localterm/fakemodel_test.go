@@ -146,7 +146,8 @@ func (m *fakeModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	step := modelFails(http.StatusUnauthorized, "the model's script has no step left")
 	m.mu.Lock()
-	if m.requests = append(m.requests, asked); len(m.script) > 0 {
+	m.requests = append(m.requests, asked)
+	if len(m.script) > 0 {
 		step, m.script = m.script[0], m.script[1:]
 	}
 	m.mu.Unlock()

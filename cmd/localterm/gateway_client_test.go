@@ -94,7 +94,8 @@ func (c *v1) stream(path string) *v1Stream {
 	body, input := io.Pipe()
 	request, err := http.NewRequestWithContext(ctx, v1Method(path != "/v1/events"), c.url+path, body)
 	c.must(err)
-	if request.Header.Set("Authorization", "Bearer "+c.token); request.Method == http.MethodGet {
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	if request.Method == http.MethodGet {
 		request.Body = nil
 	}
 	context.AfterFunc(ctx, func() { input.Close() })
@@ -110,7 +111,8 @@ func (s *v1Stream) await(name string, parts ...string) string {
 	s.Helper()
 	for seen := ""; ; {
 		line, err := s.ReadString('\n')
-		if seen += line; err != nil {
+		seen += line
+		if err != nil {
 			s.Fatalf("no %s with %q came: %v after\n%.6000s", name, parts, err, seen)
 		}
 		fields, fits := decode[struct{ Payload map[string]json.RawMessage }](s.user, line).Payload[name]

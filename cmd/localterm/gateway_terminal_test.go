@@ -28,10 +28,12 @@ func (s *v1Stream) awaitFrames(kinds string, terminal uint64, text string) (h v1
 		}
 		payload := make([]byte, h.Length-25)
 		_, err := io.ReadFull(s, payload)
-		if s.must(err); h.Terminal != terminal || !strings.Contains(kinds, fmt.Sprint(h.Kind)) {
+		s.must(err)
+		if h.Terminal != terminal || !strings.Contains(kinds, fmt.Sprint(h.Kind)) {
 			continue
 		}
-		if shown = shown[max(0, len(shown)-1000):] + string(payload); strings.Contains(shown, text) {
+		shown = shown[max(0, len(shown)-1000):] + string(payload)
+		if strings.Contains(shown, text) {
 			return h
 		}
 	}

@@ -170,7 +170,8 @@ func TestRotationClosesWhatTheOldTokenOpened(t *testing.T) {
 	local := u.connectPTY(id)
 	u.ok("token", "--rotate")
 	for i, wait := range untilClosed {
-		if wait(); ctx.Err() != nil {
+		wait()
+		if ctx.Err() != nil {
 			t.Fatalf("stream %d stays open", i)
 		}
 	}

@@ -322,7 +322,8 @@ func (u *user) awaitExit(id string) session {
 func (u *user) awaitText(id, text string) (tail string) {
 	u.Helper()
 	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if tail = u.ok("tail", id); strings.Contains(tail, text) {
+		tail = u.ok("tail", id)
+		if strings.Contains(tail, text) {
 			return tail
 		}
 	}

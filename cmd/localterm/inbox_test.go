@@ -54,7 +54,8 @@ func TestEachMessageGoesToOneReader(t *testing.T) {
 		}
 		return []string{"message", id, fmt.Sprint("note ", i)}
 	}) {
-		if equal(t, r.String(), r.code, 0); r.args[0] == "inbox" {
+		equal(t, r.String(), r.code, 0)
+		if r.args[0] == "inbox" {
 			printed += r.stdout
 		} else {
 			want = append(want, r.args[2])
@@ -95,7 +96,8 @@ func TestMessageOutlivesAClosedPipe(t *testing.T) {
 	defer writer.Close()
 	reader.Close()
 	cmd := u.command(binary, "inbox", id)
-	if cmd.Stdout = writer; cmd.Run() == nil {
+	cmd.Stdout = writer
+	if cmd.Run() == nil {
 		t.Error("a write to a closed pipe succeeded")
 	}
 	contains(t, "inbox", u.ok("inbox", id), "keep me")

@@ -43,7 +43,8 @@ func (u *user) otherMachine() machine {
 	server, err := loopback.Start(far.home, far.home, far.env[:len(far.env)-1])
 	u.must(err)
 	u.Cleanup(func() {
-		if server.Close(); u.Failed() {
+		server.Close()
+		if u.Failed() {
 			u.Logf("sshd: %.4000s", server.Log())
 		}
 	})

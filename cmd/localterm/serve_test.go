@@ -63,7 +63,8 @@ func (u *user) fetch(method, url, body string, headers ...string) response {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	u.must(err)
 	for ; len(headers) > 0; headers = headers[2:] {
-		if request.Header.Set(headers[0], headers[1]); headers[0] == "Host" {
+		request.Header.Set(headers[0], headers[1])
+		if headers[0] == "Host" {
 			request.Host = headers[1]
 		}
 	}

@@ -62,7 +62,8 @@ func TestHooksSurviveTheUsersFiles(t *testing.T) {
 				u.write(rcFile(c.shell), "alias mine2='echo aliased'\n"+c.rc+"\n")
 				id := u.newShell()
 				u.execGives(id, "mine2", "aliased", 0)
-				if u.hooksWork(id); c.later != "" {
+				u.hooksWork(id)
+				if c.later != "" {
 					u.execGives(id, c.later, "", 0)
 					u.execGives(id, "false", "", 1)
 					u.hooksWork(id)
@@ -82,7 +83,8 @@ func TestExecUnderTracingAndErrexit(t *testing.T) {
 			u.Errorf("the trace is not the command's alone:\n%s", got)
 		}
 		u.exec(id, inDialect(shell, "set +x", "set -e fish_trace"))
-		if u.execGives(id, "echo plain", "plain", 0); shell != "fish" {
+		u.execGives(id, "echo plain", "plain", 0)
+		if shell != "fish" {
 			u.execGives(id, "set -e; echo a; false; echo b", "a", 1)
 		}
 	})
@@ -128,7 +130,8 @@ func TestFlagsChooseTheFilesOfBash(t *testing.T) {
 	u.write(".bash_profile", "loaded+=profile\n")
 	for flag, want := range map[string]string{"-i": "rc", "-l": "profile", "--norc": ""} {
 		id := u.start("--", "bash", flag)
-		if u.execGives(id, "echo $loaded", want, 0); flag != "--norc" {
+		u.execGives(id, "echo $loaded", want, 0)
+		if flag != "--norc" {
 			u.hooksWork(id)
 		}
 	}

@@ -78,7 +78,8 @@ func TestCursorNeitherRepeatsNorMisses(t *testing.T) {
 	for cursor, ended := "0", false; !ended; {
 		ended = u.status(id).Status == "exited"
 		page := ask[tail](u, "tail", id, "--since", cursor)
-		if cursor = page.Cursor; page.Lines > 0 {
+		cursor = page.Cursor
+		if page.Lines > 0 {
 			got.WriteString(page.Text + "\n")
 		}
 		equal(t, "dropped", page.Dropped, false)

@@ -64,7 +64,8 @@ func TestLocalTasks(t *testing.T) {
 	equal(t, "in another repository of that name", u.in(twin, "task", "add", "Docs", "--blocked-by", "LOCAL/My-App#2", "--blocked-by", "local/my-app#2"), "local/my-app-2#1")
 	equal(t, "its links", fmt.Sprint(decode[task](u, u.in(twin, "task", "show", "#1", "--json")).BlockedBy), "[local/my-app#2]")
 	for _, printed := range []string{u.in(app, "task", "show", "2"), u.in(app, "task", "ls")} {
-		if contains(t, "the task", printed, "Parse"); strings.Contains(printed, "\x1b") {
+		contains(t, "the task", printed, "Parse")
+		if strings.Contains(printed, "\x1b") {
 			t.Errorf("a task's text acts on the terminal: %q", printed)
 		}
 	}
@@ -178,7 +179,8 @@ func TestUnreadableStateIsNeverNobody(t *testing.T) {
 		contains(t, "the epic's report", u.try("epic", "status").stderr, filepath.Base(path))
 		u.try("task", "close", ref)
 		equal(t, "the damaged file", u.homeFile(damage[0]), damage[1])
-		if u.write(damage[0], string(sound)); missing != nil {
+		u.write(damage[0], string(sound))
+		if missing != nil {
 			u.must(os.Remove(path))
 		}
 	}

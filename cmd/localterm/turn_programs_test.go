@@ -97,7 +97,8 @@ func TestTurnsOfRealPrograms(t *testing.T) {
 				if strings.HasPrefix(argv[0], "python") {
 					argv[0] = python(t, argv[0])
 				}
-				if argv[0] = testkit.Need(t, argv[0]); probe == "on" && strings.HasPrefix(argv[0], "/usr/bin/") {
+				argv[0] = testkit.Need(t, argv[0])
+				if probe == "on" && strings.HasPrefix(argv[0], "/usr/bin/") {
 					u.unprivileged()
 				}
 				id := u.start(slices.Concat([]string{"--cols", "80", "--rows", "12"}, argv)...)

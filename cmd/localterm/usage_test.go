@@ -48,7 +48,8 @@ func helpSection(help, heading string) (lines []string) {
 		if line != "\n" && line[0] != ' ' {
 			break
 		}
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

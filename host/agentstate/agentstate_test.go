@@ -35,7 +35,8 @@ func TestAFloodOfRecordsHidesNoBlock(t *testing.T) {
 	for i := range 10 * maxRecords {
 		tracker.Report(fmt.Sprint("state=done:id=", i))
 	}
-	if tracker.Report("state=blocked"); tracker.Reported().State != Blocked || len(tracker.records) > maxRecords+1 {
+	tracker.Report("state=blocked")
+	if tracker.Reported().State != Blocked || len(tracker.records) > maxRecords+1 {
 		t.Errorf("%d records give %+v", len(tracker.records), tracker.Reported())
 	}
 }

@@ -99,7 +99,9 @@ func (t *Tracker) Reported() (status Status) {
 
 // Hook takes the state that one of the agent's hooks stands for.
 func (t *Tracker) Hook(status Status, now time.Time) {
-	t.hook, t.hookAt, t.guess = status, now, status
+	t.hook = status
+	t.hookAt = now
+	t.guess = status
 	t.worked = t.worked || status.State == Working || status.State == Done
 }
 

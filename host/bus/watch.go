@@ -109,7 +109,8 @@ func (f *Finder) adopt(ctx context.Context, id string) {
 		f.sessions[id] = &followed{}
 	}
 	state := f.sessions[id]
-	if state.again = state.active; state.active {
+	state.again = state.active
+	if state.active {
 		return
 	}
 	state.active = true
@@ -131,7 +132,8 @@ func (f *Finder) adopt(ctx context.Context, id string) {
 
 // retire forgets the oldest of the ended sessions once there are many, so that memory does not grow with them. The caller holds mu.
 func (f *Finder) retire(id string) {
-	if f.ended = append(f.ended, id); len(f.ended) <= keptEnded {
+	f.ended = append(f.ended, id)
+	if len(f.ended) <= keptEnded {
 		return
 	}
 	if oldest := f.sessions[f.ended[0]]; oldest != nil && !oldest.active && oldest.ended {

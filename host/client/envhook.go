@@ -55,7 +55,10 @@ func runHook(path, cwd string, env []string) (string, error) {
 	defer cancel()
 	var output boundedBuffer
 	hook := exec.CommandContext(ctx, path, cwd)
-	hook.Dir, hook.Env, hook.Stdout, hook.WaitDelay = cwd, env, &output, 100*time.Millisecond
+	hook.Dir = cwd
+	hook.Env = env
+	hook.Stdout = &output
+	hook.WaitDelay = 100 * time.Millisecond
 	hook.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	hook.Cancel = func() error { return syscall.Kill(-hook.Process.Pid, syscall.SIGKILL) }
 	switch err := hook.Run(); {
@@ -77,7 +80,8 @@ type boundedBuffer struct {
 }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.full = b.kept.Len()+len(p) > maxHookBytes; b.full {
+	b.full = b.kept.Len()+len(p) > maxHookBytes
+	if b.full {
 		return 0, errHookTooLong
 	}
 	return b.kept.Write(p)

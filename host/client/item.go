@@ -111,7 +111,8 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 		return status, s.silent(meta.PID) // rather than wait for it with everybody's names locked
 	}
 	err = s.Dir.Home().WithNames(func() error {
-		if request.Label = &label; checkFreeName(s.Dir.Home(), label, s.ID()) == nil {
+		request.Label = &label
+		if checkFreeName(s.Dir.Home(), label, s.ID()) == nil {
 			request.Name = &label
 		}
 		return update()

@@ -34,7 +34,8 @@ func (s Session) Press(ctx context.Context, names string) (queued bool, err erro
 	var burst []byte
 	pieces := keys.Named(names, screen.Modes())
 	for i, piece := range pieces {
-		if burst = append(burst, piece...); string(piece) == "\x1b" && i < len(pieces)-1 {
+		burst = append(burst, piece...)
+		if string(piece) == "\x1b" && i < len(pieces)-1 {
 			if _, err := s.Type(ctx, burst); err != nil {
 				return false, err
 			}
@@ -71,7 +72,8 @@ func (s Session) Mouse(ctx context.Context, mouse keys.Mouse, onText string) (Ge
 	if onText != "" {
 		var found bool
 		result.Text = &onText
-		if mouse.Col, mouse.Row, found = keys.Find(screen.Cells(), onText); !found {
+		mouse.Col, mouse.Row, found = keys.Find(screen.Cells(), onText)
+		if !found {
 			result.Reason = new(MouseTextNotFound)
 			return result, nil
 		}

@@ -48,11 +48,13 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 		wouldBeName = ""
 	}
 	err = admit(home, spec.Name, wouldBeName, func(name string) error {
-		if started.Dir, err = home.NewDir(); err != nil {
+		started.Dir, err = home.NewDir()
+		if err != nil {
 			return err
 		}
 		launch.Name = name
-		if started.Meta, started.gone, err = spawn(started.Dir, launch); err != nil {
+		started.Meta, started.gone, err = spawn(started.Dir, launch)
+		if err != nil {
 			os.RemoveAll(string(started.Dir))
 		}
 		return err
@@ -122,7 +124,9 @@ func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []stri
 	}
 	failure := wire.CodeCannotStart
 	if len(spec.Argv) == 0 {
-		spec.Argv, spec.Login, failure = []string{cmp.Or(spec.Shell, DefaultShell())}, true, wire.CodeInvalidShell
+		spec.Argv = []string{cmp.Or(spec.Shell, DefaultShell())}
+		spec.Login = true
+		failure = wire.CodeInvalidShell
 	}
 	path, err := findProgram(spec.Argv[0], cwd, shell.Getenv(env, "PATH"))
 	if err != nil {

@@ -149,7 +149,8 @@ type Waited struct {
 
 // Request checks the wait, and puts it in the host's terms.
 func (w ScreenWait) Request() (request wire.WaitRequest, err error) {
-	if request.TimeoutMS = w.TimeoutMS; w.TimeoutMS == 0 {
+	request.TimeoutMS = w.TimeoutMS
+	if w.TimeoutMS == 0 {
 		request.TimeoutMS = DefaultScreenWait.Milliseconds()
 	}
 	switch {

@@ -35,7 +35,8 @@ type Update struct {
 func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
 	stream := &Stream{session: s}
 	var err error
-	if stream.conn, err = s.Dir.Dial(); err == nil {
+	stream.conn, err = s.Dir.Dial()
+	if err == nil {
 		stream.conn = direct.Conn(stream.conn)
 		stream.frames = bufio.NewReaderSize(stream.conn, 32<<10)
 		_ = stream.conn.SetDeadline(time.Now().Add(answerTimeout))                         // a closed connection fails the exchange too

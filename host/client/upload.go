@@ -76,7 +76,8 @@ func plainName(name string) string {
 		}
 		return '_'
 	}, filepath.Base(name))
-	if name = strings.ToValidUTF8(name[max(len(name)-longest, 0):], ""); strings.Trim(name, "._") == "" {
+	name = strings.ToValidUTF8(name[max(len(name)-longest, 0):], "")
+	if strings.Trim(name, "._") == "" {
 		return "file"
 	}
 	return name

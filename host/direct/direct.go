@@ -15,7 +15,8 @@ import (
 func WriteFile(file *os.File, p []byte) (n int, err error) {
 	const echoBytes = 64
 	if len(p) <= echoBytes {
-		if n, err = Write(file.Fd(), p); n == len(p) {
+		n, err = Write(file.Fd(), p)
+		if n == len(p) {
 			return n, err
 		}
 	}

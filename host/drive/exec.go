@@ -142,7 +142,8 @@ func (e *execution) start(ctx context.Context, caller calls.Caller) error {
 	}
 	d.terminal.Locked(func() { e.earlier = d.earlier(state) })
 	if state.Reader.LineEditor {
-		if state, err = d.dropLine(ctx, state); err != nil {
+		state, err = d.dropLine(ctx, state)
+		if err != nil {
 			return err
 		}
 	}

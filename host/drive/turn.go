@@ -136,7 +136,8 @@ func (t *turn) typeFirstStep(ctx context.Context) error {
 	}
 	if state.Draft.Escaped || state.Draft.Refused {
 		d.terminal.Locked(func() { t.earlier = d.collectEarlier(state) }) // before our Ctrl-C shows
-		if state, err = d.dropLine(ctx, state); err != nil {
+		state, err = d.dropLine(ctx, state)
+		if err != nil {
 			return err
 		}
 	}

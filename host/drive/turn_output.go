@@ -87,7 +87,9 @@ func (o *turnOutput) watchHandover(w *session.Watcher) {
 	if before.Prompt.Marked {
 		w.Phase = func(phase session.Phase) {
 			if phase == session.InCommand {
-				w.LineFeed, w.PasteMode, w.Phase = nil, nil, nil
+				w.LineFeed = nil
+				w.PasteMode = nil
+				w.Phase = nil
 				o.moveEcho(o.lastInputLine())
 			}
 		}

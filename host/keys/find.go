@@ -11,7 +11,8 @@ import (
 // Find gives the first cell of the leftmost match in the lowest row that has one. Case matters,
 // and a match takes whole cells, so "e" does not find an e with a combining accent.
 func Find(cells [][]vt.Cell, text string) (col, row int, ok bool) {
-	if text = withoutSelectors(text); text == "" {
+	text = withoutSelectors(text)
+	if text == "" {
 		return 0, 0, false
 	}
 	for row, line := range slices.Backward(cells) {
@@ -27,7 +28,8 @@ func Find(cells [][]vt.Cell, text string) (col, row int, ok bool) {
 func startsWith(cells []vt.Cell, text string) bool {
 	for _, cell := range cells {
 		var ok bool
-		if text, ok = strings.CutPrefix(text, withoutSelectors(cell.Text)); !ok || text == "" {
+		text, ok = strings.CutPrefix(text, withoutSelectors(cell.Text))
+		if !ok || text == "" {
 			return ok
 		}
 	}

@@ -114,7 +114,8 @@ func TestFind(t *testing.T) {
 		"ok": {}, "\u0301": {}, "": {},
 	} {
 		var got place
-		if got.col, got.row, got.ok = Find(screen.Cells(), text); got != want {
+		got.col, got.row, got.ok = Find(screen.Cells(), text)
+		if got != want {
 			t.Errorf("Find(%q) = %v, want %v", text, got, want)
 		}
 	}

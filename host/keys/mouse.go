@@ -60,7 +60,8 @@ func (m Mouse) Reports(modes vt.Modes) ([]byte, error) {
 	}
 	var out []byte
 	for _, r := range reports {
-		if out, err = r.appendTo(out, modes.MouseEncoding); err != nil {
+		out, err = r.appendTo(out, modes.MouseEncoding)
+		if err != nil {
 			return nil, err
 		}
 	}

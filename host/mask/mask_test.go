@@ -46,7 +46,8 @@ func TestValuesAreMaskedWhereverTheOutputIsCut(t *testing.T) {
 				got += m.pass(rest[:min(size, len(rest))])
 			}
 			m.Release()
-			if got += m.pass(""); got != c.want {
+			got += m.pass("")
+			if got != c.want {
 				t.Errorf("%s, in pieces of %d: got %q, want %q", c.name, size, got, c.want)
 				break
 			}

@@ -68,7 +68,8 @@ func (g *glyphs) mask(want glyph) (mask, error) {
 func (g *glyphs) outline(want glyph) (outline sfnt.Segments, found bool, err error) {
 	face := &g.faces[want.attrs]
 	if *face == nil {
-		if *face, err = sfnt.Parse(fontFile(want.attrs)); err != nil {
+		*face, err = sfnt.Parse(fontFile(want.attrs))
+		if err != nil {
 			return nil, false, err
 		}
 	}

@@ -34,7 +34,8 @@ func End(leaderPID int, grace time.Duration, spare func(argv []string) bool) err
 		members := f.scan()
 		if len(members) == 0 {
 			// One scan misses a process that forks and exits while it is under way.
-			if members = f.scan(); len(members) == 0 {
+			members = f.scan()
+			if len(members) == 0 {
 				return nil
 			}
 		}

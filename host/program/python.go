@@ -60,7 +60,8 @@ func (s *pythonScanner) line(line string) {
 		c := line[i]
 		switch {
 		case s.quote != "" && c == '\\':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return // the string goes on in the next line
 			}
 		case s.quote != "":
@@ -71,7 +72,8 @@ func (s *pythonScanner) line(line string) {
 		case c == '#':
 			return
 		case c == '"' || c == '\'':
-			if s.quote = strings.Repeat(string(c), 3); !strings.HasPrefix(line[i:], s.quote) {
+			s.quote = strings.Repeat(string(c), 3)
+			if !strings.HasPrefix(line[i:], s.quote) {
 				s.quote = string(c)
 			}
 			i += len(s.quote) - 1

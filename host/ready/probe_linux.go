@@ -193,7 +193,8 @@ func (s *survey) readProcess(pid int, judge func(*thread, *survey) activity) pro
 			p.alive = true
 			p.found |= works
 		}
-		if p.children, err = t.appendChildren(p.children); err != nil {
+		p.children, err = t.appendChildren(p.children)
+		if err != nil {
 			listed = false
 		}
 		t.close()

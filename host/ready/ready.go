@@ -98,7 +98,8 @@ func (p *Prober) Foreground() (pgid int, command string) {
 	args := procs.Args(pgid)
 	if len(args) == 0 {
 		for _, pid := range procs.Group(pgid) {
-			if args = procs.Args(pid); len(args) > 0 {
+			args = procs.Args(pid)
+			if len(args) > 0 {
 				break
 			}
 		}

@@ -83,7 +83,8 @@ func TestLookFollowsARelay(t *testing.T) {
 		if err := os.WriteFile(gate, nil, 0); err != nil {
 			t.Fatal(err)
 		}
-		if facts = term.awaitLook(ready.Prompt); !facts.Inner.Line.Password() {
+		facts = term.awaitLook(ready.Prompt)
+		if !facts.Inner.Line.Password() {
 			t.Errorf("the inner line is %+v, want no echo", facts.Inner.Line)
 		}
 

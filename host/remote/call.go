@@ -74,7 +74,8 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 			l.hangUp()
 			return Outcome{c.status, c.request.Session}, err
 		}
-		switch broken = l.drop(broken); {
+		broken = l.drop(broken)
+		switch {
 		case ctx.Err() != nil:
 			return Outcome{}, fmt.Errorf("%s: %w", r.Name, context.Cause(ctx))
 		case c.Recovery == GiveUp:
@@ -87,7 +88,8 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 			}
 		}
 		c.request.Repeated = true
-		if l, err = r.redial(ctx, retry, broken); err != nil {
+		l, err = r.redial(ctx, retry, broken)
+		if err != nil {
 			return Outcome{}, r.inDoubt(err)
 		}
 	}
@@ -129,11 +131,13 @@ func (c *run) over(l *link) (broken, err error) {
 		}
 		switch kind {
 		case frameStdout:
-			if c.held = append(c.held, piece{c.Stdout, payload}); c.Recovery == GiveUp {
+			c.held = append(c.held, piece{c.Stdout, payload})
+			if c.Recovery == GiveUp {
 				err = c.release()
 			}
 		case frameStderr: // it waits only to keep its place after output
-			if c.held = append(c.held, piece{c.Stderr, payload}); len(c.held) == 1 {
+			c.held = append(c.held, piece{c.Stderr, payload})
+			if len(c.held) == 1 {
 				err = c.release()
 			}
 		case frameFound:
@@ -150,7 +154,8 @@ func (c *run) over(l *link) (broken, err error) {
 		case framePulse:
 			c.sound = true
 		case frameExit:
-			if c.status, broken = strconv.Atoi(string(payload)); broken != nil {
+			c.status, broken = strconv.Atoi(string(payload))
+			if broken != nil {
 				return broken, nil
 			}
 			return nil, c.release()
@@ -184,7 +189,8 @@ func (r Remote) redial(ctx context.Context, b backoff, failure error) (l *link, 
 			return nil, context.Cause(ctx)
 		case <-time.After(min(shortestPause+time.Since(b.since)/2, longestPause)):
 		}
-		if l, failure = r.dial(ctx); failure == nil {
+		l, failure = r.dial(ctx)
+		if failure == nil {
 			return l, nil
 		}
 	}

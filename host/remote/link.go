@@ -75,7 +75,9 @@ func start(ctx context.Context, argv []string) (*link, error) {
 	defer theirOut.Close()
 	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, watched: watchedReader{out, greetingTimeout}}
 	l.frames = bufio.NewReaderSize(&l.watched, 64<<10)
-	l.transport.Stdin, l.transport.Stdout, l.transport.Stderr = theirIn, theirOut, &l.said
+	l.transport.Stdin = theirIn
+	l.transport.Stdout = theirOut
+	l.transport.Stderr = &l.said
 	l.transport.WaitDelay = 100 * time.Millisecond // a shared connection's master may keep standard error open
 	if err := l.transport.Start(); err != nil {
 		in.Close()
@@ -102,7 +104,8 @@ func (l *link) awaitGreeting(noise io.Writer) error {
 			}
 		}
 		n, _ := noise.Write(line)
-		if skipped += n; err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		skipped += n
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
 	}

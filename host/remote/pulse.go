@@ -45,7 +45,8 @@ func (w *watchedReader) Read(p []byte) (n int, err error) {
 	// Twice, since the time also runs out if it is this process that was held up.
 	for _, patience := range []time.Duration{w.patience, 100 * time.Millisecond} {
 		_ = w.pipe.SetReadDeadline(time.Now().Add(patience)) // a closed pipe fails the read too
-		if n, err = w.pipe.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
+		n, err = w.pipe.Read(p)
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
 		}
 	}

@@ -38,11 +38,13 @@ func (r Remote) Attach(ctx context.Context, args []string, size wire.Size) (s *S
 	s.request.Size = size
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	var first client.Update
-	if s.link, err = r.dial(s.ctx); err == nil {
+	s.link, err = r.dial(s.ctx)
+	if err == nil {
 		s.link.ask(s.request)
 		first, err = s.read()
 	}
-	if s.first = &first; err != nil {
+	s.first = &first
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -66,7 +68,8 @@ func (s *Stream) Next() (client.Update, error) {
 	}
 	if s.link == nil {
 		var err error
-		if s.link, err = s.remote.redial(s.ctx, backoff{since: s.dropped}, nil); err != nil {
+		s.link, err = s.remote.redial(s.ctx, backoff{since: s.dropped}, nil)
+		if err != nil {
 			return client.Update{}, err
 		}
 		s.mu.Lock()

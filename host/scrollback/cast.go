@@ -31,7 +31,9 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 	out := bufio.NewWriter(w)
 	c := caster{encoder: json.NewEncoder(out), began: l.records[0].time}
 	c.encoder.SetEscapeHTML(false)
-	header.Version, header.Timestamp, header.Env = 2, c.began/1000, map[string]string{"TERM": "xterm-256color"}
+	header.Version = 2
+	header.Timestamp = c.began / 1000
+	header.Env = map[string]string{"TERM": "xterm-256color"}
 	header.Width, header.Height = wire.DefaultCols, wire.DefaultRows
 	if screen := restore(l.records[0]); screen != nil {
 		header.Width, header.Height = screen.Size()

@@ -65,7 +65,9 @@ func parseIndex(data []byte) ([]record, error) {
 		if r.offset < previous || r.time < 0 || length < 0 || length > int64(len(data)) {
 			break
 		}
-		r.payload, data, previous = data[:length], data[length:], r.offset
+		r.payload = data[:length]
+		data = data[length:]
+		previous = r.offset
 		records = append(records, r)
 	}
 	return records, nil
@@ -99,7 +101,8 @@ func segmentBases(dir registry.Dir) ([]int64, error) {
 		}
 	}
 	slices.Sort(bases)
-	if bases = slices.Compact(bases); !hasNewest {
+	bases = slices.Compact(bases)
+	if !hasNewest {
 		return bases, err
 	}
 	// A newest segment that has lost its index starts where the one before it ends.

@@ -47,7 +47,8 @@ func Open(dir registry.Dir) (*Log, error) {
 func (l *Log) add(dir registry.Dir, base int64, newest bool) error {
 	file, err := os.Open(segmentPath(dir, base, ".log"))
 	if err != nil && newest {
-		if file, err = os.Open(dir.Path(registry.ScrollbackFile)); err != nil {
+		file, err = os.Open(dir.Path(registry.ScrollbackFile))
+		if err != nil {
 			file, err = os.Open(segmentPath(dir, base, ".log")) // renamed just now
 		}
 	}

@@ -14,7 +14,8 @@ func (w *Writer) Restore() (err error) {
 	if w.log == nil { // a roll failed half-way, and is tried again
 		return nil
 	}
-	if w.index, err = putBack(w.index); err != nil {
+	w.index, err = putBack(w.index)
+	if err != nil {
 		return err
 	}
 	w.log, err = putBack(w.log)

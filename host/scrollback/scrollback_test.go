@@ -180,7 +180,8 @@ func TestTornIndexStillGivesTheText(t *testing.T) {
 	for cut := range index {
 		r.must(os.WriteFile(path, index[:cut], 0o600))
 		screen, lines := r.replay(0)
-		if screen.Primary(collect(lines)); lines[0] != "0" || lines[11] != "11" {
+		screen.Primary(collect(lines))
+		if lines[0] != "0" || lines[11] != "11" {
 			t.Fatalf("with %d of %d bytes of the index: %v", cut, len(index), lines)
 		}
 	}

@@ -153,7 +153,8 @@ func (w *Writer) mark(now time.Time) error {
 func (w *Writer) resume(now time.Time) {
 	w.lastTry = now
 	if w.log == nil { // a roll failed half-way
-		if w.failure = w.startSegment(now); w.failure != nil {
+		w.failure = w.startSegment(now)
+		if w.failure != nil {
 			return
 		}
 	}
@@ -195,7 +196,10 @@ func (w *Writer) roll(now time.Time) error {
 			removeSegment(w.dir, base)
 		}
 	}
-	w.log, w.index, w.base, w.size = nil, nil, w.base+w.size, 0
+	w.log = nil
+	w.index = nil
+	w.base = w.base + w.size
+	w.size = 0
 	return w.startSegment(now)
 }
 
@@ -210,6 +214,8 @@ func (w *Writer) startSegment(now time.Time) error {
 		index.Close()
 		return err
 	}
-	w.log, w.index, w.indexSize = log, index, 0
+	w.log = log
+	w.index = index
+	w.indexSize = 0
 	return w.checkpoint(kindCheckpoint, now)
 }

@@ -39,8 +39,12 @@ type agent struct {
 
 // forget drops the evidence, which was about a program that no longer has the terminal.
 func (a *agent) forget() {
-	a.tracker, a.group, a.id = agentstate.Tracker{}, 0, ""
-	a.asked, a.reports, a.inTurn = false, false, false
+	a.tracker = agentstate.Tracker{}
+	a.group = 0
+	a.id = ""
+	a.asked = false
+	a.reports = false
+	a.inTurn = false
 }
 
 func (a *agent) recordInput(keys []byte, now time.Time) {

@@ -62,7 +62,10 @@ func (k *knownPrompts) learn(prompt Prompt, group int) *knownPrompt {
 	if known == nil {
 		known = &knownPrompt{shape: shape(prompt.shown)}
 	}
-	known.shown, known.kind, known.group, known.marked = prompt.shown, prompt.Kind, group, prompt.Marked
+	known.shown = prompt.shown
+	known.kind = prompt.Kind
+	known.group = group
+	known.marked = prompt.Marked
 	if len(*k) > 0 && (*k)[0] == known {
 		return known
 	}

@@ -57,7 +57,10 @@ func (m *Model) markedPrompt() Prompt {
 		shown = strings.TrimPrefix(shown, output)
 	}
 	prompt := m.newPrompt(shown)
-	prompt.Kind, prompt.Marked, prompt.FirstLine, prompt.Output = kind, true, first, output
+	prompt.Kind = kind
+	prompt.Marked = true
+	prompt.FirstLine = first
+	prompt.Output = output
 	if kind == Command && !m.draft.touched && !m.last.rejected {
 		prompt.Displaced = cursor != k.lastLine || strings.TrimSpace(m.beforeCursor()) != strings.TrimSpace(k.shown)
 	}

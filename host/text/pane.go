@@ -10,7 +10,8 @@ import (
 func Pane(rows []vt.Row, ansi bool) string {
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		if lines[i] = row.Text(); ansi {
+		lines[i] = row.Text()
+		if ansi {
 			lines[i] = string(row.AppendANSI(nil))
 		}
 	}

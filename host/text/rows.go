@@ -36,7 +36,8 @@ func Rows(screen *vt.Terminal, request wire.RowsRequest) wire.RowsReply {
 			cursor = col
 		}
 		row := screenRow(cells, rows[y].Wrapped, cursor, modes.AltScreen)
-		if reply.Screen = append(reply.Screen, encode(row)); len(row.Spans) > 0 || modes.AltScreen {
+		reply.Screen = append(reply.Screen, encode(row))
+		if len(row.Spans) > 0 || modes.AltScreen {
 			used = max(used, y+1)
 		}
 	}
@@ -58,7 +59,8 @@ func screenRow(cells []vt.Cell, wrapped bool, cursor int, grid bool) wire.Row {
 			text = append(text, cells[x].Text...)
 		}
 		span := spanOf(string(text), cells[start].Style)
-		if span.Cursor = atCursor(start); needsWidth(start) {
+		span.Cursor = atCursor(start)
+		if needsWidth(start) {
 			span.Width = cells[start].Width
 		}
 		row.Spans = append(row.Spans, span)

@@ -92,7 +92,8 @@ func TestMatcherSearchesAStreamInBoundedMemory(t *testing.T) {
 	}
 	matcher.Add([]byte("one\n"))
 	matcher.Search("")
-	if matcher.Search("two"); !matcher.Found() {
+	matcher.Search("two")
+	if !matcher.Found() {
 		t.Error("a match across two searches is missed")
 	}
 }

@@ -40,7 +40,8 @@ func (t *Terminal) Checkpoint() (out []byte) {
 func Restore(checkpoint []byte) (*Terminal, error) {
 	var header checkpointHeader
 	for _, field := range header.fields() {
-		if *field, checkpoint = cutNumber(checkpoint); *field < 0 || *field > math.MaxInt/2 { // counting on must not overflow
+		*field, checkpoint = cutNumber(checkpoint)
+		if *field < 0 || *field > math.MaxInt/2 { // counting on must not overflow
 			return nil, errors.New("the checkpoint is damaged")
 		}
 	}

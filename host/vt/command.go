@@ -35,7 +35,8 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 		t.title = Printable(payload, maxTitleBytes)
 	case 8:
 		_, target, _ := bytes.Cut(payload, []byte{';'})
-		if t.pen.Link = ""; len(target) <= maxLinkBytes {
+		t.pen.Link = ""
+		if len(target) <= maxLinkBytes {
 			t.pen.Link = Printable(target, maxLinkBytes)
 		}
 	case 4:

@@ -41,7 +41,8 @@ func (t *Terminal) moveBy(dx, dy int) {
 }
 
 func (t *Terminal) carriageReturn() {
-	if t.wrapPending = false; t.x >= t.left {
+	t.wrapPending = false
+	if t.x >= t.left {
 		t.x = t.left
 	} else {
 		t.x = 0
@@ -50,7 +51,8 @@ func (t *Terminal) carriageReturn() {
 
 func (t *Terminal) lineFeed() {
 	t.advances++
-	switch t.wrapPending = false; {
+	t.wrapPending = false
+	switch {
 	case t.y == t.bottom:
 		if t.insideColumns() {
 			t.scrollOff(1)
@@ -74,12 +76,15 @@ func (t *Terminal) reverseIndex() {
 // tab moves by n stops, backwards if n is negative.
 func (t *Terminal) tab(n int) {
 	for last := t.edge() - 1; n > 0 && t.x < last; {
-		if t.x++; t.tabs[t.x] {
+		t.x++
+		if t.tabs[t.x] {
 			n--
 		}
 	}
 	for first, _ := t.home(); n < 0 && t.x > first; {
-		if t.x, t.wrapPending = t.x-1, false; t.tabs[t.x] {
+		t.x = t.x - 1
+		t.wrapPending = false
+		if t.tabs[t.x] {
 			n++
 		}
 	}
@@ -98,14 +103,16 @@ func (t *Terminal) restoreCursor() {
 }
 
 func (t *Terminal) setRowMargins(top, bottom int) {
-	if bottom = min(bottom, t.rows); top < bottom {
+	bottom = min(bottom, t.rows)
+	if top < bottom {
 		t.top, t.bottom = top-1, bottom-1
 		t.moveTo(t.home())
 	}
 }
 
 func (t *Terminal) setColumnMargins(left, right int) {
-	if right = min(right, t.cols); left < right {
+	right = min(right, t.cols)
+	if left < right {
 		t.left, t.right = left-1, right-1
 		t.moveTo(t.home())
 	}

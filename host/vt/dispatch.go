@@ -1,7 +1,8 @@
 package vt
 
 func (t *Terminal) control(c byte) {
-	switch t.previous = afterOther; c {
+	t.previous = afterOther
+	switch c {
 	case 0:
 		t.previous = afterNul
 	case '\r':
@@ -28,7 +29,8 @@ func (t *Terminal) control(c byte) {
 // escape runs a sequence that is no CSI, or begins a string.
 func (t *Terminal) escape(final byte) {
 	p := &t.parser
-	switch t.previous = afterOther; {
+	t.previous = afterOther
+	switch {
 	case p.malformed:
 	case p.intermediate == '(' || p.intermediate == ')':
 		t.graphics[p.intermediate-'('] = final == '0'
@@ -79,7 +81,8 @@ func (t *Terminal) controlSequence(final byte) {
 	default:
 		t.intermediateSequence(final)
 	}
-	if t.previous = afterOther; final == 'H' {
+	t.previous = afterOther
+	if final == 'H' {
 		t.previous = afterHome
 	}
 }

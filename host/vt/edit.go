@@ -14,7 +14,9 @@ func (t *Terminal) eraser() cell {
 func (t *Terminal) eraseRows(from, to int) {
 	with := t.eraser()
 	for _, r := range t.active.rows[from:to] {
-		r.cells, r.wrapped, r.hash = r.cells[:0], false, 0
+		r.cells = r.cells[:0]
+		r.wrapped = false
+		r.hash = 0
 		r.tabs = r.tabs[:0]
 		r.draft.clear()
 		if with != blank {

@@ -63,7 +63,9 @@ func (t *Terminal) retire(r *row) {
 		data = t.packTabs(data, r)
 		binary.LittleEndian.PutUint16(data[start+9:], uint16(len(data)-tabsStart))
 	}
-	c.data, h.runs, h.midLine = data, runs, r.wrapped
+	c.data = data
+	h.runs = runs
+	h.midLine = r.wrapped
 	h.bytes, h.end = h.bytes+len(c.data)-start, h.end+1
 	if t.OnRetire != nil {
 		t.emit(t.OnRetire, t.topLine, text, data[tabsStart:], r.wrapped)
@@ -113,7 +115,9 @@ func (h *history) rows(startsEarly func(chunk) bool) iter.Seq[packedRow] {
 				runsEnd := textEnd + binary.LittleEndian.Uint32(data[5:])
 				end := runsEnd + uint32(binary.LittleEndian.Uint16(data[9:]))
 				r.wrapped = data[0] == 1
-				r.text, r.runs, r.tabs = data[rowHeader:textEnd], data[textEnd:runsEnd], data[runsEnd:end]
+				r.text = data[rowHeader:textEnd]
+				r.runs = data[textEnd:runsEnd]
+				r.tabs = data[runsEnd:end]
 				data = data[end:]
 				if !yield(r) {
 					return

@@ -115,7 +115,9 @@ func (t *Terminal) setDECMode(number int, on bool) {
 		t.moveTo(t.home())
 	case 69:
 		if !on {
-			t.left, t.right, t.wrapPending = 0, t.cols-1, t.wrapPending && t.x == t.cols-1
+			t.left = 0
+			t.right = t.cols - 1
+			t.wrapPending = t.wrapPending && t.x == t.cols-1
 		}
 	case 47, 1047:
 		t.showAlternate(on)
@@ -171,7 +173,12 @@ func (t *Terminal) setKittyKeyboard(operation byte, flags, how int) {
 // softReset is DECSTR.
 func (t *Terminal) softReset() {
 	m := &t.modes
-	m.CursorVisible, m.AutoWrap, m.Insert, m.AppCursor, m.AppKeypad, m.SideMargins = true, true, false, false, false, false
+	m.CursorVisible = true
+	m.AutoWrap = true
+	m.Insert = false
+	m.AppCursor = false
+	m.AppKeypad = false
+	m.SideMargins = false
 	t.resetMargins()
 	t.cursor, t.active.saved = cursor{x: t.x, y: t.y}, cursor{}
 }

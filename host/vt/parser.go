@@ -87,7 +87,9 @@ func (t *Terminal) finish() {
 	if !p.answered {
 		t.forward(p.held)
 	}
-	p.state, p.held, p.answered = ground, p.held[:0], false
+	p.state = ground
+	p.held = p.held[:0]
+	p.answered = false
 }
 
 // readGround takes text and controls, up to the start of a sequence.
@@ -103,7 +105,8 @@ func (t *Terminal) readGround(output []byte) int {
 				i += n
 				continue
 			}
-			if t.forward(output[:i]); t.previous == afterNul { // which ends here for viewers too, who may not get the sequence
+			t.forward(output[:i])
+			if t.previous == afterNul { // which ends here for viewers too, who may not get the sequence
 				t.previous = afterOther
 				t.forward([]byte{del})
 			}
@@ -121,11 +124,13 @@ func (t *Terminal) readGround(output []byte) int {
 			for size == 1 && i+1 < len(output) && !utf8.FullRune(output[start:i+2]) {
 				i++ // a character that breaks off gets one mark, however far it came
 			}
-			if i += size; r < 0xa0 { // a C1 control, which some viewers would obey
+			i += size
+			if r < 0xa0 { // a C1 control, which some viewers would obey
 				t.forward(output[:start])
 				return i
 			}
-			if t.print(r); size == 1 && i < len(output) && mayBeHeldBack(output[i]) {
+			t.print(r)
+			if size == 1 && i < len(output) && mayBeHeldBack(output[i]) {
 				t.forward(output[:start])
 				t.forward([]byte(string(utf8.RuneError)))
 				return i
@@ -168,9 +173,13 @@ func (t *Terminal) readPlainSGR(output []byte) (used int) {
 			value = min(value*10+int(c-'0'), maxParam)
 			continue
 		}
-		p.params[count], count, value = value, count+1, 0
+		p.params[count] = value
+		count = count + 1
+		value = 0
 		if c == 'm' {
-			p.count, p.colons, t.previous = count, 0, afterOther
+			p.count = count
+			p.colons = 0
+			t.previous = afterOther
 			t.selectRendition()
 			return i + 3
 		}
@@ -195,7 +204,8 @@ func (t *Terminal) readRune(c byte) (used int) {
 	case mayBeHeldBack(c):
 		p.held = utf8.AppendRune(p.held[:0], utf8.RuneError)
 	}
-	if p.answered = r < 0xa0; !p.answered {
+	p.answered = r < 0xa0
+	if !p.answered {
 		t.print(r)
 	}
 	t.finish()
@@ -204,7 +214,12 @@ func (t *Terminal) readRune(c byte) (used int) {
 
 func (p *parser) begin() {
 	p.state, p.held = inEscape, append(p.held[:0], esc)
-	p.params[0], p.count, p.colons, p.private, p.intermediate, p.malformed = 0, 1, 0, 0, 0, false
+	p.params[0] = 0
+	p.count = 1
+	p.colons = 0
+	p.private = 0
+	p.intermediate = 0
+	p.malformed = false
 }
 
 // readSequence takes bytes of an escape or control sequence.
@@ -242,7 +257,8 @@ func (t *Terminal) readSequence(output []byte) int {
 		case c < '@':
 			p.malformed, p.private = p.malformed || len(p.held) != 3, c
 		default:
-			if p.answered = p.malformed || len(p.held) == maxSequence; !p.answered {
+			p.answered = p.malformed || len(p.held) == maxSequence
+			if !p.answered {
 				t.controlSequence(c)
 			}
 			t.finish()
@@ -337,5 +353,7 @@ func (t *Terminal) abortString() {
 	if p.streaming {
 		t.forward([]byte{can})
 	}
-	p.state, p.held, p.streaming = ground, p.held[:0], false
+	p.state = ground
+	p.held = p.held[:0]
+	p.streaming = false
 }

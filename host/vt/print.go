@@ -64,7 +64,8 @@ func (t *Terminal) advance(width int) {
 }
 
 func (t *Terminal) wrap() {
-	if t.wrapPending = false; !t.modes.AutoWrap {
+	t.wrapPending = false
+	if !t.modes.AutoWrap {
 		return
 	}
 	if r := t.active.rows[t.y]; t.fullWidth() && (t.y == t.bottom || t.y < t.rows-1) {
@@ -108,7 +109,8 @@ func (t *Terminal) put(c cell, width int) {
 		r.shift(t.x, t.edge(), width, blank)
 	}
 	cells := r.open(t.x, t.x+width)
-	if cells[0] = c; width == 2 {
+	cells[0] = c
+	if width == 2 {
 		cells[1] = cell{wideTail, c.style}
 	}
 	t.advance(width)
@@ -118,7 +120,8 @@ func (t *Terminal) put(c cell, width int) {
 // It goes by the screen alone, so that a terminal rebuilt from a snapshot carries on alike.
 func (t *Terminal) lastPrinted() (x, width int) {
 	r := t.active.rows[t.y]
-	if x = t.x; !t.wrapPending {
+	x = t.x
+	if !t.wrapPending {
 		x--
 	}
 	switch {
@@ -174,7 +177,8 @@ func (t *Terminal) repeat(n int) {
 	if x, width := t.lastPrinted(); width > 0 && t.previous == afterText && t.active.rows[t.y].at(x).char < clusterBase {
 		c := cell{t.active.rows[t.y].at(x).char, style}
 		for range min(n, 2*MaxSize) {
-			if t.put(c, width); t.Forward != nil {
+			t.put(c, width)
+			if t.Forward != nil {
 				if c.char >= firstFlagLetter {
 					t.parser.out = append(t.parser.out, 0) // or viewers would join what stands apart here
 				}

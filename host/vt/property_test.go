@@ -105,7 +105,8 @@ func checkJoining(t *testing.T, cols, rows int, before, after []byte) {
 func allText(t *Terminal) string {
 	var text []byte
 	collect := func(_ int64, row []byte, last bool) {
-		if text = append(text, row...); last {
+		text = append(text, row...)
+		if last {
 			text = append(text, '\n')
 		}
 	}
@@ -121,7 +122,8 @@ func TestResizingKeepsEveryLineAndItsNumber(t *testing.T) {
 		for range 30 {
 			piece := []string{"x", "some words", "漢字", "e\u0301", "\t", "\t", "\n", "\n"}[random.IntN(8)]
 			terminal.Feed([]byte(strings.ReplaceAll(piece, "\n", "\r\n")))
-			if want += piece; random.IntN(3) == 0 {
+			want += piece
+			if random.IntN(3) == 0 {
 				terminal.Resize(2+random.IntN(20), 1+random.IntN(8))
 			}
 		}

@@ -16,7 +16,8 @@ const deviceAttributes = "\x1b[?62;22c" // a VT220 with colour
 
 // answer replies to the sequence being read, and keeps it from viewers, who would reply too.
 func (t *Terminal) answer(format string, args ...any) {
-	if t.parser.answered = true; t.Reply != nil {
+	t.parser.answered = true
+	if t.Reply != nil {
 		t.Reply(fmt.Appendf(nil, format, args...))
 	}
 }

@@ -20,7 +20,9 @@ func (t *Terminal) Resize(cols, rows int) {
 		t.retire(fresh[0])
 	}
 	t.primary.rows = append(fresh, blankRows(rows-len(fresh))...)
-	t.fed, t.parkedRow, t.scrolled = at.y, at.y, true
+	t.fed = at.y
+	t.parkedRow = at.y
+	t.scrolled = true
 	t.resetMargins()
 	t.tabs = defaultTabs(t.tabs, cols)
 	for _, c := range []*cursor{&t.cursor, &t.primary.saved, &t.alternate.saved} {
@@ -46,7 +48,8 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 	offset, oldY := -1, at.y // of the cursor in line
 	for y, r := range old {
 		if y == oldY {
-			if offset = len(line) + at.x; at.wrapPending {
+			offset = len(line) + at.x
+			if at.wrapPending {
 				offset++
 			}
 		}
@@ -72,8 +75,13 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 			} else {
 				r.tabs, tabs = fitTabs(tabs, cols), nil
 			}
-			if line, more = line[taken:], r.wrapped; offset >= 0 && (offset < taken || !more) {
-				at.x, at.y, at.wrapPending, offset = min(offset, cols-1), len(fresh), offset >= cols, -1
+			line = line[taken:]
+			more = r.wrapped
+			if offset >= 0 && (offset < taken || !more) {
+				at.x = min(offset, cols-1)
+				at.y = len(fresh)
+				at.wrapPending = offset >= cols
+				offset = -1
 			}
 			fresh, offset = append(fresh, r), offset-taken
 		}

@@ -34,7 +34,8 @@ func blankRows(n int) []*row {
 }
 
 func (r *row) at(x int) cell {
-	if r.settle(); x < len(r.cells) {
+	r.settle()
+	if x < len(r.cells) {
 		return r.cells[x]
 	}
 	return blank
@@ -75,7 +76,8 @@ func (r *row) fill(from, to int, with cell) {
 	if with == blank && from >= len(r.cells)+len(r.draft.text) {
 		return
 	}
-	if r.settle(); with == blank && to >= len(r.cells) {
+	r.settle()
+	if with == blank && to >= len(r.cells) {
 		r.split(from)
 		r.cells, r.hash = r.cells[:min(from, len(r.cells))], 0
 		return
@@ -130,7 +132,8 @@ func (r *row) content(cols int) []cell {
 	if !r.wrapped {
 		return r.used()
 	}
-	if r.extend(cols); r.cells[cols-1].char == wrapPad {
+	r.extend(cols)
+	if r.cells[cols-1].char == wrapPad {
 		return r.cells[:cols-1]
 	}
 	return r.cells

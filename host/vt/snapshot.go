@@ -14,7 +14,8 @@ func (t *Terminal) Snapshot(historyRows int) []byte {
 	out := []byte("\x18\x1b[?1049l" + neutral + "\x1b[H\x1b[J")
 	history := t.RetiredRows(t.history.end-int64(historyRows), t.history.end)
 	for i, r := range history {
-		if out = r.AppendANSI(out); !r.Wrapped || i == len(history)-1 {
+		out = r.AppendANSI(out)
+		if !r.Wrapped || i == len(history)-1 {
 			out = append(out, "\r\n"...)
 		}
 	}
@@ -101,7 +102,8 @@ func appendKittyPop(out []byte, s *screen) []byte {
 func (t *Terminal) appendCursor(out []byte, s *screen, c cursor, homeX, homeY int) []byte {
 	var last []cell
 	if r := s.rows[c.y]; c.wrapPending && r.at(c.x).char != wrapPad && r.at(c.x+1).char != wideTail {
-		if last = []cell{r.at(c.x)}; last[0].char == wideTail {
+		last = []cell{r.at(c.x)}
+		if last[0].char == wideTail {
 			c.x--
 			last[0] = r.at(c.x)
 		}
@@ -137,7 +139,8 @@ func appendStops(out []byte, tabs []bool) []byte {
 }
 
 func appendMode(out []byte, mode string, on bool) []byte {
-	if out = append(append(out, "\x1b["...), mode...); on {
+	out = append(append(out, "\x1b["...), mode...)
+	if on {
 		return append(out, 'h')
 	}
 	return append(out, 'l')

@@ -109,7 +109,8 @@ func appendChange(out []byte, from, to Style) []byte {
 	if from.Link != to.Link {
 		out = append(append(append(out, "\x1b]8;;"...), to.Link...), "\x1b\\"...)
 	}
-	if from.Link = to.Link; from == to {
+	from.Link = to.Link
+	if from == to {
 		return out
 	}
 	return append(to.appendSGR(append(out, "\x1b["...)), 'm')

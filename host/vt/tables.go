@@ -80,7 +80,9 @@ func (tb *tables) appendRun(out []byte, cells []cell) (text []byte, rest []cell)
 	for style := cells[0].style; ; cells = cells[1:] {
 		out = slices.Grow(out, len(cells))
 		n := copyASCII(out[len(out):cap(out)], cells, style)
-		if out, cells = out[:len(out)+n], cells[n:]; len(cells) == 0 || cells[0].style != style {
+		out = out[:len(out)+n]
+		cells = cells[n:]
+		if len(cells) == 0 || cells[0].style != style {
 			return out, cells
 		}
 		out = tb.appendChar(out, cells[0].char)
@@ -114,7 +116,8 @@ func (t *Terminal) sweepTables() {
 			r.hash, cells = 0, cells+len(r.cells)
 			for i := range r.cells {
 				c := &r.cells[i]
-				if c.style = t.tables.styleID(&old.styles[c.style].Style); c.char >= clusterBase {
+				c.style = t.tables.styleID(&old.styles[c.style].Style)
+				if c.char >= clusterBase {
 					c.char = t.tables.clusterChar([]byte(old.clusters[c.char-clusterBase]))
 				}
 			}

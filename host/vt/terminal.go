@@ -78,7 +78,9 @@ func New(cols, rows int) *Terminal {
 // reset is the state of a terminal that has just been switched on, but for its history.
 func (t *Terminal) reset() {
 	t.primary, t.alternate = screen{rows: blankRows(t.rows)}, screen{}
-	t.active, t.cursor, t.fed = &t.primary, cursor{}, 0
+	t.active = &t.primary
+	t.cursor = cursor{}
+	t.fed = 0
 	t.modes = Modes{AutoWrap: true, CursorVisible: true}
 	t.resetMargins()
 	t.tabs = defaultTabs(nil, t.cols)
@@ -123,7 +125,9 @@ func (t *Terminal) Changed() bool {
 
 // Compact lets go of the buffers that a burst of output has grown.
 func (t *Terminal) Compact() {
-	t.scratch, t.parser.out, t.history.spare = nil, nil, nil
+	t.scratch = nil
+	t.parser.out = nil
+	t.history.spare = nil
 	if len(t.parser.held) == 0 {
 		t.parser.held = nil
 	}

@@ -100,7 +100,8 @@ func TestRedrawingIsNoChange(t *testing.T) {
 		stream string
 		want   bool
 	}{{"\r> ", true}, {"\r> ", false}, {"\r\x1b[K> ", false}, {"\x1b[?25l", false}, {"\r\x1b[31m> ", true}, {"\n\n\n\n", true}} {
-		if terminal.Feed([]byte(step.stream)); terminal.Changed() != step.want {
+		terminal.Feed([]byte(step.stream))
+		if terminal.Changed() != step.want {
 			t.Errorf("after %q, want changed to be %v", step.stream, step.want)
 		}
 	}

@@ -70,7 +70,8 @@ func (t *Terminal) eachRow(rows []*row, f RowFunc) {
 func (t *Terminal) ScreenText() string {
 	var out []byte
 	t.eachRow(t.active.rows, func(_ int64, text []byte, last bool) {
-		if out = append(out, text...); last {
+		out = append(out, text...)
+		if last {
 			out = append(bytes.TrimRight(out, " "), '\n')
 		}
 	})

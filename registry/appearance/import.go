@@ -57,7 +57,8 @@ func readColors(content []byte, namedITerm bool) (name string, colors Colors, er
 
 func readJSON(text []byte) (name string, colors Colors, err error) {
 	var root any
-	if text, err = hujson.Standardize(append(text, '\n')); err == nil { // the newline ends a last comment
+	text, err = hujson.Standardize(append(text, '\n'))
+	if err == nil { // the newline ends a last comment
 		err = json.Unmarshal(text, &root)
 	}
 	if err != nil {
@@ -75,7 +76,8 @@ func readJSON(text []byte) (name string, colors Colors, err error) {
 	for key, value := range object {
 		written[key], _ = value.(string)
 	}
-	if colors = tidyColors(written); len(colors) > 0 {
+	colors = tidyColors(written)
+	if len(colors) > 0 {
 		return name, colors, nil
 	}
 	if object["schemes"] != nil {

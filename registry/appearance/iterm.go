@@ -78,7 +78,8 @@ func readColor(n node) (rgb [3]byte, ok bool) {
 	fields, _ := as[map[string]node](n)
 	var parts [3]float64
 	for i, key := range []string{"Red Component", "Green Component", "Blue Component"} {
-		if parts[i], ok = readNumber(fields[key]); !ok || math.IsNaN(parts[i]) {
+		parts[i], ok = readNumber(fields[key])
+		if !ok || math.IsNaN(parts[i]) {
 			return rgb, false
 		}
 		parts[i] = unit(parts[i])
@@ -109,13 +110,15 @@ func unit(x float64) float64 { return min(max(x, 0), 1) }
 // fromP3 turns Display P3 into sRGB, clamped. The two share their transfer curve and white point.
 func fromP3(p3 [3]float64) (srgb [3]float64) {
 	for i, part := range p3 {
-		if p3[i] = part / 12.92; part > 0.04045 {
+		p3[i] = part / 12.92
+		if part > 0.04045 {
 			p3[i] = math.Pow((part+0.055)/1.055, 2.4)
 		}
 	}
 	for i, row := range [3][3]float64{{1.2249402, -0.2249402, 0}, {-0.0420570, 1.0420570, 0}, {-0.0196376, -0.0786360, 1.0982736}} {
 		linear := unit(row[0]*p3[0] + row[1]*p3[1] + row[2]*p3[2])
-		if srgb[i] = linear * 12.92; linear > 0.0031308 {
+		srgb[i] = linear * 12.92
+		if linear > 0.0031308 {
 			srgb[i] = 1.055*math.Pow(linear, 1/2.4) - 0.055
 		}
 	}

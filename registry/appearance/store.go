@@ -40,7 +40,8 @@ func update[State any](s Store, load func() (State, error), change func(*State) 
 		return state, err
 	}
 	err = registry.WithLock(s.Home.Path("appearance.lock"), func() error {
-		if state, err = load(); err != nil {
+		state, err = load()
+		if err != nil {
 			return fmt.Errorf("%w (nothing was changed: repair or remove the file)", err)
 		}
 		if err := change(&state); errors.Is(err, errSettled) {
@@ -61,7 +62,8 @@ func label(text string, limit int) string {
 	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), unicode.IsControl), " ")
 	text = strings.TrimSpace(text)
 	for i, char := range text {
-		if limit -= utf16.RuneLen(char); limit < 0 {
+		limit -= utf16.RuneLen(char)
+		if limit < 0 {
 			return strings.TrimSpace(text[:i])
 		}
 	}

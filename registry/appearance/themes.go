@@ -187,7 +187,8 @@ func (s Store) Import(content []byte, filename string) (Theme, error) {
 func (s Store) DeleteTheme(id string) (Themes, error) {
 	return s.updateThemes(func(t *Themes) error {
 		before := len(t.Custom)
-		if t.Custom = slices.DeleteFunc(t.Custom, func(theme Theme) bool { return theme.ID == id }); len(t.Custom) == before {
+		t.Custom = slices.DeleteFunc(t.Custom, func(theme Theme) bool { return theme.ID == id })
+		if len(t.Custom) == before {
 			return fmt.Errorf("%w custom theme: %.100q (built-in ones cannot be deleted)", ErrUnknown, id)
 		}
 		return nil

@@ -29,7 +29,8 @@ func Decode(data []byte, target any) error {
 }
 
 func check(path string, value any, t reflect.Type, r rules) error {
-	if t = unwrap(t); value == nil && r.nullable || value != nil && isOpaque(t) {
+	t = unwrap(t)
+	if value == nil && r.nullable || value != nil && isOpaque(t) {
 		return nil
 	}
 	problem := checkValue(path, value, t, r)

@@ -17,7 +17,8 @@ func OfOutput(t reflect.Type) Schema { return describe(t, parseRules(""), false)
 
 func describe(t reflect.Type, r rules, input bool) Schema {
 	nullable := r.nullable || !input && t.Kind() == reflect.Pointer
-	if t = unwrap(t); isOpaque(t) {
+	t = unwrap(t)
+	if isOpaque(t) {
 		return Schema{}
 	}
 	kind := jsonType(t)
@@ -55,11 +56,13 @@ func describeFields(s Schema, fields []field, input bool) {
 		} else if f.required || !input && !f.omittable {
 			required = append(required, f.name)
 		}
-		if properties[f.name] = property; f.doc != "" {
+		properties[f.name] = property
+		if f.doc != "" {
 			property["description"] = f.doc
 		}
 	}
-	if s["properties"], s["required"] = properties, required; input {
+	s["properties"], s["required"] = properties, required
+	if input {
 		s["additionalProperties"] = false
 	}
 }

@@ -82,7 +82,8 @@ type policy struct {
 }
 
 func (v Vault) policy() (p policy, err error) {
-	if p.entries, err = v.entries(); err != nil {
+	p.entries, err = v.entries()
+	if err != nil {
 		return p, err
 	}
 	var record processesRecord

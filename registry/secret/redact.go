@@ -20,7 +20,8 @@ func Parts(value string) (parts []string) {
 		parts = append(parts, value)
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= shortestLine && line != value {
+		line = strings.TrimSpace(line)
+		if len(line) >= shortestLine && line != value {
 			parts = append(parts, line)
 		}
 	}

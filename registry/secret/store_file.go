@@ -95,7 +95,8 @@ func (s fileStore) update(edit func(map[string]string)) error {
 	edit(values)
 	key, err := s.key()
 	if errors.Is(err, fs.ErrNotExist) {
-		if key, err = age.GenerateX25519Identity(); err == nil {
+		key, err = age.GenerateX25519Identity()
+		if err == nil {
 			err = atomicfile.Replace(s.home.Path(keyFile), []byte(key.String()+"\n"))
 		}
 	}

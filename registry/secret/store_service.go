@@ -70,7 +70,8 @@ type collection struct {
 }
 
 func openCollection() (c collection, err error) {
-	if c.SecretService, err = connect(); err != nil {
+	c.SecretService, err = connect()
+	if err != nil {
 		return c, err
 	}
 	err = c.ServiceObj().Call("org.freedesktop.Secret.Service.ReadAlias", 0, "default").Store(&c.path)
@@ -97,7 +98,8 @@ type item struct {
 func withItem[T any](name string, work func(item) (T, error)) (T, error) {
 	return inTime(func() (none T, err error) {
 		it := item{attributes: secretservice.Attributes{"service": serviceOf(name), "account": keyringAccount}}
-		if it.collection, err = openCollection(); err != nil {
+		it.collection, err = openCollection()
+		if err != nil {
 			return none, err
 		}
 		if locked, err := it.Obj(it.path).GetProperty("org.freedesktop.Secret.Collection.Locked"); err != nil {
@@ -105,11 +107,13 @@ func withItem[T any](name string, work func(item) (T, error)) (T, error) {
 		} else if locked.Value() == true {
 			return none, errors.New("the keyring is locked: unlock it, then try again")
 		}
-		if it.found, err = it.SearchCollection(it.path, it.attributes); err != nil {
+		it.found, err = it.SearchCollection(it.path, it.attributes)
+		if err != nil {
 			return none, err
 		}
 		// The library's encrypted mode misreads about one value in 256.
-		if it.session, err = it.OpenSession(secretservice.AuthenticationInsecurePlain); err != nil {
+		it.session, err = it.OpenSession(secretservice.AuthenticationInsecurePlain)
+		if err != nil {
 			return none, err
 		}
 		defer it.CloseSession(it.session)

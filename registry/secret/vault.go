@@ -53,7 +53,8 @@ func (v Vault) List() (secrets []Secret, kind Kind, err error) {
 	secrets = make([]Secret, len(entries))
 	for i, e := range entries {
 		secrets[i] = Secret{Name: e.Name, EnvVar: e.EnvVar}
-		if secrets[i].HasValue, err = values.has(e.Name); err != nil {
+		secrets[i].HasValue, err = values.has(e.Name)
+		if err != nil {
 			return nil, "", backend(err)
 		}
 	}
@@ -144,7 +145,8 @@ func (v Vault) Set(name, envVar string, value *string) (created bool, err error)
 	}
 	err = v.change(func(p policy) error {
 		changed, i := slices.Clone(p.entries), entryIndex(p.entries, name)
-		switch created = i < 0; {
+		created = i < 0
+		switch {
 		case !created:
 			changed[i].EnvVar = envVar
 		case len(changed) >= maxSecrets:

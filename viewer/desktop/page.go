@@ -86,7 +86,8 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if isText && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		w.Header().Set("Content-Encoding", "gzip")
 	} else if isText {
-		if body, err = gzip.NewReader(file); err != nil {
+		body, err = gzip.NewReader(file)
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}

@@ -47,7 +47,8 @@ func unauthorized(why string) *refusal {
 }
 
 func (r *refusal) write(w http.ResponseWriter) {
-	if w.Header().Set("Content-Type", "text/plain; charset=utf-8"); r.status == http.StatusForbidden {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	if r.status == http.StatusForbidden {
 		w.WriteHeader(r.status)
 		_, _ = w.Write([]byte(r.text)) // the caller may have hung up
 		return

@@ -55,7 +55,8 @@ func deliver(ctx context.Context, settings registry.Notify, m message) error {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if request.Header.Set("User-Agent", "localterm/"+registry.Version()); settings.Token != "" {
+	request.Header.Set("User-Agent", "localterm/"+registry.Version())
+	if settings.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+settings.Token)
 	}
 	// A redirect would turn the POST into a GET, which looks like success.

@@ -72,7 +72,8 @@ func (n *Notifier) admit(ctx context.Context, settings registry.Notify, event st
 	if !ok {
 		return m, false
 	}
-	if m = n.compose(ctx, settings, event, notice); dropped > 0 {
+	m = n.compose(ctx, settings, event, notice)
+	if dropped > 0 {
 		m.Text += fmt.Sprintf("\n(%d earlier notifications were dropped)", dropped)
 	}
 	return m, true

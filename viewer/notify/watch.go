@@ -58,7 +58,8 @@ func kindOf(event *bus.Event, states map[string]wire.Event) string {
 			return onReply
 		}
 	case wire.EventExited:
-		if delete(states, event.Session); event.Owner == "" && event.Reason != registry.ReasonKilled {
+		delete(states, event.Session)
+		if event.Owner == "" && event.Reason != registry.ReasonKilled {
 			return onExit
 		}
 	case wire.EventReady:
@@ -88,7 +89,8 @@ func agentKindOf(event bus.Event, agents map[string]agentstate.Status) string {
 		return ""
 	}
 	before, now := agents[event.Session], event.Agent.Status
-	switch agents[event.Session] = now; now.State {
+	agents[event.Session] = now
+	switch now.State {
 	case before.State:
 	case agentstate.Blocked:
 		return onBlocked

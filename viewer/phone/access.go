@@ -59,7 +59,8 @@ func (s *Server) enter(ctx context.Context, token string, admit func(registry.Me
 		return visit{}, err
 	}
 	v := visit{session: client.Session{Dir: s.home.Dir(id)}, token: token, admit: admit}
-	if v.meta, err = v.session.Dir.Meta(); err == nil {
+	v.meta, err = v.session.Dir.Meta()
+	if err == nil {
 		v.role = v.roleIn(v.meta)
 	}
 	if v.role == stranger {
@@ -97,7 +98,8 @@ func (x *tokenIndex) find(ctx context.Context, token string) (id string, err err
 	if err != nil {
 		return "", err
 	}
-	if id = fresh.ids[hash]; id == "" {
+	id = fresh.ids[hash]
+	if id == "" {
 		return "", errNoSession
 	}
 	return id, nil

@@ -54,7 +54,8 @@ type feed struct {
 func (s *Server) join(session client.Session) (f *feed, leave func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f = s.feeds[session.Dir]; f == nil {
+	f = s.feeds[session.Dir]
+	if f == nil {
 		f = startFeed(session, s.events.Subscribe())
 		s.feeds[session.Dir] = f
 	}

@@ -102,7 +102,8 @@ func diffRows(sent, now picture) *rowsFrame {
 	if sent.rows == nil || sent.run != now.run {
 		return f
 	}
-	if f.From = min(historyEnd(sent.rows), historyEnd(rows)); f.From < rows.From {
+	f.From = min(historyEnd(sent.rows), historyEnd(rows))
+	if f.From < rows.From {
 		f.From = max(historyEnd(rows)-floodRows, rows.From)
 	}
 	f.History, f.Screen = rows.History[f.From-rows.From:], slices.Clone(rows.Screen)

@@ -106,7 +106,9 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 	status, code := http.StatusInternalServerError, wire.CodeOf(err)
 	switch {
 	case errors.Is(err, errNoSession), errors.Is(err, registry.ErrNoSession):
-		status, code, err = http.StatusNotFound, "not_found", errNoSession
+		status = http.StatusNotFound
+		code = "not_found"
+		err = errNoSession
 	case errors.Is(err, errWatchOnly):
 		status, code = http.StatusForbidden, "watch_only"
 	case errors.Is(err, inbox.ErrRefused), code == wire.CodeInvalid:

@@ -80,7 +80,8 @@ func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, v visit) 
 		}
 		if v.role == watcher {
 			var err error
-			if now, err = filter.apply(ctx, now); err != nil {
+			now, err = filter.apply(ctx, now)
+			if err != nil {
 				return // the page connects again
 			}
 		}

@@ -48,7 +48,9 @@ type summary struct {
 
 func summarize(status wire.Status) summary {
 	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: text.Shorten(status.Title, 200), Question: Question(status)}
-	if s.Heading, s.Detail = s.Name, s.Command; s.Name == status.ID {
+	s.Heading = s.Name
+	s.Detail = s.Command
+	if s.Name == status.ID {
 		s.Heading, s.Detail = s.Detail, s.Heading
 	}
 	return s

@@ -58,7 +58,8 @@ func (m *Manager) publish(change func(*Addresses)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before := m.addresses
-	if change(&m.addresses); m.addresses == before {
+	change(&m.addresses)
+	if m.addresses == before {
 		return
 	}
 	data, _ := json.Marshal(m.addresses) // it always encodes
@@ -114,10 +115,14 @@ func (a Addresses) Links(meta registry.Meta) Links {
 			return
 		}
 		s := Surface{name, origin + "/view/" + meta.Token, origin + "/view/" + meta.WatchToken, origin + "/kill/" + meta.Token}
-		if links.Surfaces = append(links.Surfaces, s); name == Tunnel {
+		links.Surfaces = append(links.Surfaces, s)
+		if name == Tunnel {
 			links.PublicURL = &origin
 		} else if links.Port == nil && port != 0 {
-			links.Port, links.ViewURL, links.WatchURL, links.KillURL = &port, &s.ViewURL, &s.WatchURL, &s.KillURL
+			links.Port = &port
+			links.ViewURL = &s.ViewURL
+			links.WatchURL = &s.WatchURL
+			links.KillURL = &s.KillURL
 		}
 	}
 	addShared := func(name, origin string, port int, warning string) {
@@ -125,7 +130,8 @@ func (a Addresses) Links(meta registry.Meta) Links {
 			return
 		}
 		add(name, origin, port)
-		if links.Until = meta.Share.Until; warning != "" {
+		links.Until = meta.Share.Until
+		if warning != "" {
 			links.Warnings = append(links.Warnings, warning)
 		}
 	}

@@ -77,9 +77,11 @@ func (m *Manager) newListener(surface, host string, pages Pages) *listener {
 
 // keep opens a wanted listener, and closes one that has not been wanted for a while.
 func (l *listener) keep(ctx context.Context, wanted bool) {
-	switch l.err = nil; {
+	l.err = nil
+	switch {
 	case wanted:
-		if l.closeAt = (time.Time{}); l.port == 0 {
+		l.closeAt = (time.Time{})
+		if l.port == 0 {
 			l.err = l.open(ctx)
 		}
 	case l.port == 0:

@@ -78,7 +78,9 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, 100*time.Millisecond
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = 100 * time.Millisecond
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
 		return nil, fmt.Errorf("%s %s: %w %.500s", program, args[0], cmp.Or(ctx.Err(), err), said)

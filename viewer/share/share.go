@@ -184,7 +184,8 @@ func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
 				sooner(time.UnixMilli(wish.Until))
 			}
 		}
-		if l.keep(ctx, wanted); wanted || l.port != 0 {
+		l.keep(ctx, wanted)
+		if wanted || l.port != 0 {
 			sooner(time.Now().Add(reviewEvery))
 			sooner(l.closeAt)
 		}
@@ -192,7 +193,10 @@ func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
 	m.tunnel.aim(m.public.port)
 	origin, warning := lanOrigin(m.lan)
 	m.publish(func(a *Addresses) {
-		if a.LAN, a.LANPort, a.LANWarning = origin, m.lan.port, warning; m.public.err != nil {
+		a.LAN = origin
+		a.LANPort = m.lan.port
+		a.LANWarning = warning
+		if m.public.err != nil {
 			a.TunnelWarning = m.public.err.Error()
 		}
 	})

@@ -39,7 +39,8 @@ func TestMountKeepsAListenerOpenWhileWanted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if reply.Body.Close(); reply.StatusCode != want {
+		reply.Body.Close()
+		if reply.StatusCode != want {
 			t.Errorf("%s: got %d, want %d", path, reply.StatusCode, want)
 		}
 	}

@@ -84,7 +84,8 @@ func ServeOnTailnet(ctx context.Context, port, lastPort int) (origin string, err
 	if err != nil {
 		return "", fmt.Errorf("%w (on Linux, run `sudo tailscale set --operator=$USER` once)", err)
 	}
-	if origin = tailnetOrigin(ctx, port); origin == "" { // it may succeed at doing nothing
+	origin = tailnetOrigin(ctx, port)
+	if origin == "" { // it may succeed at doing nothing
 		return "", fmt.Errorf("tailscale has not set the route up: %.500s", bytes.TrimSpace(said))
 	}
 	return origin, nil

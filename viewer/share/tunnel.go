@@ -76,7 +76,8 @@ func (t *tunnel) aim(port int) {
 func (t *tunnel) renew(path string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.path = cmp.Or(path, t.path); t.port != 0 && !t.up {
+	t.path = cmp.Or(path, t.path)
+	if t.port != 0 && !t.up {
 		t.renewed = true
 		t.setSettled(false)
 		select {
@@ -135,9 +136,11 @@ func (t *tunnel) keepUp(ctx context.Context, port int) {
 		} else if len(failures) > 0 {
 			warning = "the tunnel goes through Pinggy, whose links last an hour and show this machine's IP address (" + strings.Join(failures, "; ") + ")"
 		}
-		if t.conclude(ctx, origin, warning); origin != "" {
+		t.conclude(ctx, origin, warning)
+		if origin != "" {
 			began := time.Now()
-			if awaitEnd(ctx, host); time.Since(began) > lastBackOff {
+			awaitEnd(ctx, host)
+			if time.Since(began) > lastBackOff {
 				backOff = firstBackOff
 			}
 			warning = "the tunnel has ended, and comes back under a new name: run `localterm urls` again in a moment"
@@ -165,14 +168,16 @@ func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, or
 	t.renewed = false
 	t.mu.Unlock()
 	for _, p := range providers() {
-		if host = (client.Session{Dir: t.home.Dir(left.ID)}); filepath.Base(left.Cmd) == p.program {
+		host = (client.Session{Dir: t.home.Dir(left.ID)})
+		if filepath.Base(left.Cmd) == p.program {
 			if origin, err := readOrigin(ctx, host, p); err == nil {
 				return host, origin, nil
 			}
 		}
 	}
 	for _, p := range providers() {
-		if t.sweep(ctx, 0); ctx.Err() != nil {
+		t.sweep(ctx, 0)
+		if ctx.Err() != nil {
 			break
 		}
 		host, err := p.start(t.home, path, port)

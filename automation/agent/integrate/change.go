@@ -34,11 +34,13 @@ type Change struct {
 
 func (p part) plan(remove bool) (change Change, err error) {
 	change = Change{Path: p.path, What: p.what, ownFolder: p.ownFolder}
-	if change.target, err = followLinks(p.path); err != nil {
+	change.target, err = followLinks(p.path)
+	if err != nil {
 		return change, err
 	}
 	var old string
-	if old, change.info, err = read(change.target); err != nil {
+	old, change.info, err = read(change.target)
+	if err != nil {
 		return change, err
 	}
 	edit := p.with
@@ -46,7 +48,8 @@ func (p part) plan(remove bool) (change Change, err error) {
 		edit = p.without
 	}
 	body, marked := strings.CutPrefix(old, byteOrderMark)
-	if change.text, err = edit(body); err != nil || change.text == body {
+	change.text, err = edit(body)
+	if err != nil || change.text == body {
 		return change, err
 	}
 	if change.text == "" && change.target != p.path { // a link must not be left dangling
@@ -56,7 +59,8 @@ func (p part) plan(remove bool) (change Change, err error) {
 		change.text = byteOrderMark + change.text
 	}
 	// A rename would replace a file that its owner has made read-only.
-	if change.Needed = true; change.info != nil && (change.info.Mode()&0o222 == 0 || unix.Access(change.target, unix.W_OK) != nil) {
+	change.Needed = true
+	if change.info != nil && (change.info.Mode()&0o222 == 0 || unix.Access(change.target, unix.W_OK) != nil) {
 		return change, errors.New("it is read-only")
 	}
 	return change, nil
@@ -82,7 +86,8 @@ func followLinks(path string) (string, error) {
 }
 
 func read(path string) (text string, info fs.FileInfo, err error) {
-	switch info, err = os.Stat(path); {
+	info, err = os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil, nil
 	case err != nil:

@@ -91,7 +91,8 @@ func ownFile(path, what, content string) part {
 
 // Program is how agents start this binary. The bare name outlasts an upgrade, and suits dotfiles that machines share.
 func Program() (program string, onPath bool, err error) {
-	if program, err = os.Executable(); err != nil {
+	program, err = os.Executable()
+	if err != nil {
 		return "", false, fmt.Errorf("find the localterm binary: %w", err)
 	}
 	found, _ := exec.LookPath("localterm")
@@ -114,7 +115,8 @@ func (a Agent) Plan(program string, remove bool) ([]Change, error) {
 	}
 	changes := make([]Change, len(parts))
 	for i, p := range parts {
-		if changes[i], err = p.plan(remove); err != nil {
+		changes[i], err = p.plan(remove)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w; nothing was changed", p.path, err)
 		}
 	}

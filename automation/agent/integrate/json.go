@@ -28,19 +28,23 @@ func parseJSON(text string) (s jsonSettings, err error) {
 	if err != nil {
 		return s, fmt.Errorf("it is not JSON: %.200s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if s.root = &root; root.Value.Kind() != '{' {
+	s.root = &root
+	if root.Value.Kind() != '{' {
 		return s, errors.New("it is not a JSON object")
 	}
-	if s.servers = memberValue(s.root, jsonServers); s.servers == nil {
+	s.servers = memberValue(s.root, jsonServers)
+	if s.servers == nil {
 		return s, nil
 	}
 	if s.servers.Value.Kind() != '{' {
 		return s, errors.New("its " + jsonServers + " is not an object")
 	}
-	if s.entry = memberValue(s.servers, serverName); s.entry != nil {
+	s.entry = memberValue(s.servers, serverName)
+	if s.entry != nil {
 		var entry any
 		standard := s.entry.Clone()
-		if standard.Standardize(); json.Unmarshal(standard.Pack(), &entry) != nil || !startsTerminals(entry) {
+		standard.Standardize()
+		if json.Unmarshal(standard.Pack(), &entry) != nil || !startsTerminals(entry) {
 			return s, errForeignServer
 		}
 	}

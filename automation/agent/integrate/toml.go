@@ -112,7 +112,8 @@ func removeFromTOML(text string) (string, error) {
 	}
 	for _, s := range slices.Backward(statements(text)) {
 		if len(s.key) >= 2 && s.key[0] == tomlServers && s.key[1] == serverName {
-			if text = text[:s.start] + text[s.end:]; s.start == 0 {
+			text = text[:s.start] + text[s.end:]
+			if s.start == 0 {
 				text = strings.TrimLeft(text, "\r\n")
 			}
 		}

@@ -119,7 +119,8 @@ func (r *Requests) Ask(asker, target agent.Terminal, text string) (Request, erro
 				request.Chain = slices.Clone(open.Chain)
 			}
 		}
-		if request.Chain = append(request.Chain, request.Asker); len(request.Chain) > maxDepth {
+		request.Chain = append(request.Chain, request.Asker)
+		if len(request.Chain) > maxDepth {
 			return Refuse("questions may go %d hops deep, and this would be one more: %s -> %s; answer with what you know",
 				maxDepth, strings.Join(request.Chain, " -> "), request.Target)
 		}
@@ -206,7 +207,9 @@ func (r *Requests) Reply(id, workspace, text string) (Request, error) {
 
 func (request *Request) answer(status string, reply Reply) {
 	reply.At = time.Now().UnixMilli()
-	request.Status, request.Problem, request.Replies = status, "", append(request.Replies[max(len(request.Replies)+1-keptReplies, 0):], reply)
+	request.Status = status
+	request.Problem = ""
+	request.Replies = append(request.Replies[max(len(request.Replies)+1-keptReplies, 0):], reply)
 }
 
 func (r *Requests) announce(request Request) {

@@ -120,7 +120,8 @@ func (s Snippets) Set(key, text string) error {
 		if *own == nil {
 			*own = map[string]string{}
 		}
-		if (*own)[key] = text; len(*own) > maxSnippets {
+		(*own)[key] = text
+		if len(*own) > maxSnippets {
 			return Refuse("there are %d snippets, which is the limit", maxSnippets)
 		}
 		return nil
@@ -157,7 +158,8 @@ func fill(text string, values map[string]string) (string, error) {
 	added := 0
 	text = regexp.MustCompile(`\{\{[^{}]+\}\}`).ReplaceAllStringFunc(text, func(placeholder string) string {
 		value, ok := values[strings.Trim(placeholder, "{} ")]
-		if added += len(value); !ok || added > MaxTextBytes {
+		added += len(value)
+		if !ok || added > MaxTextBytes {
 			return placeholder
 		}
 		return value

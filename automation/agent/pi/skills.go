@@ -68,7 +68,8 @@ func (s *search) folder(dir, source string, looseFiles bool) {
 	entries, _ := os.ReadDir(dir) // what cannot be read has no skills
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" {
-			if s.folder(filepath.Join(dir, name), source, false); looseFiles && strings.HasSuffix(name, ".md") {
+			s.folder(filepath.Join(dir, name), source, false)
+			if looseFiles && strings.HasSuffix(name, ".md") {
 				s.file(filepath.Join(dir, name), source)
 			}
 		}

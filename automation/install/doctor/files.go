@@ -81,7 +81,8 @@ func askReaders(home registry.Home) (problems []error) {
 	read(remote.Store{Home: home}.List())
 	read(assign.New(home).Epics(""))
 	index, err := tracker.New(home).Index()
-	if read(index, err); err == nil {
+	read(index, err)
+	if err == nil {
 		for _, repo := range index.Repos {
 			read(nil, index.Readable(repo.Name))
 		}

@@ -48,7 +48,9 @@ func probeReader() (ready.State, error) {
 	defer slave.Close()
 	shell, _ := exec.LookPath("sh")
 	reader := exec.Command(cmp.Or(shell, "/bin/sh"), "-c", "read line")
-	reader.Stdin, reader.Env, reader.SysProcAttr = slave, []string{}, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	reader.Stdin = slave
+	reader.Env = []string{}
+	reader.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := reader.Start(); err != nil {
 		return "", err
 	}

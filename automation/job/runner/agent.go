@@ -55,7 +55,8 @@ func callOf(home registry.Home, automationID string, spec job.Spec) (call harnes
 	if spec.Runner.SessionMode == "thread" {
 		call.Thread = threadOf(home, automationID).path()
 	}
-	if call.Secrets, err = secret.Open(home).Env(spec.RequestedSecrets); err != nil {
+	call.Secrets, err = secret.Open(home).Env(spec.RequestedSecrets)
+	if err != nil {
 		err = fmt.Errorf("read the secrets: %w", err)
 	}
 	return call, err

@@ -78,7 +78,8 @@ func (s Shell) Await(ctx context.Context, task job.Task) job.Outcome {
 		result = &registry.CommandResult{EndedAt: meta.EndedAt, Error: "its session ended first: " + client.Outcome(meta)}
 	}
 	outcome := job.Outcome{ExitCode: result.ExitCode, Reason: result.Error, EndedAt: result.EndedAt}
-	if outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && result.Error == ""; result.TimedOut {
+	outcome.Completed = result.ExitCode != nil && *result.ExitCode == 0 && result.Error == ""
+	if result.TimedOut {
 		outcome.Reason = fmt.Sprintf("it was interrupted at its time limit of %d ms", *cmp.Or(task.Spec.TimeoutMS, new(wire.MaxWait.Milliseconds())))
 	}
 	if runes := []rune(redact(commandLog(ctx, session, result))); len(runes) > 0 {
@@ -120,7 +121,8 @@ func (s Shell) Tidy(task job.Task, underWay func(runID string) bool) {
 		if runID, ours := strings.CutPrefix(meta.Owner, ownerOf(task.AutomationID, "")); !ours || underWay(runID) {
 			continue
 		}
-		if kept++; kept <= keptSessions {
+		kept++
+		if kept <= keptSessions {
 			continue
 		}
 		removeUnwatched(client.Session{Dir: s.Home.Dir(meta.ID)})

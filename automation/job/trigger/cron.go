@@ -40,7 +40,8 @@ func parseCron(expression string) (c cron, err error) {
 		{&c.months, cronField{"month", 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec"}},
 		{&c.weekdays, cronField{"weekday", 0, 7, "sun mon tue wed thu fri sat"}},
 	} {
-		if *f.values, err = f.parse(texts[i]); err != nil {
+		*f.values, err = f.parse(texts[i])
+		if err != nil {
 			return c, err
 		}
 	}
@@ -141,7 +142,8 @@ func (c cron) next(after time.Time, zone *time.Location) time.Time {
 		before, later := offsetAt(clock.AddDate(0, 0, -1)), offsetAt(clock.AddDate(0, 0, 1))
 		instant := clock.Add(-before)
 		if offsetAt(instant) != before {
-			if instant = clock.Add(-later); offsetAt(instant) != later {
+			instant = clock.Add(-later)
+			if offsetAt(instant) != later {
 				_, instant = instant.In(zone).ZoneBounds()
 			}
 		}

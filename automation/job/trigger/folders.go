@@ -132,7 +132,8 @@ func (f *Folders) hearErrors(from <-chan error) {
 func (f *Folders) restart(which func(*Watch) bool) {
 	for _, w := range f.watches {
 		if hadProblem := w.problem != ""; which(w) {
-			if f.start(w); !hadProblem {
+			f.start(w)
+			if !hadProblem {
 				w.Changed(Change{})
 			}
 		}
@@ -142,7 +143,8 @@ func (f *Folders) restart(which func(*Watch) bool) {
 func (f *Folders) start(w *Watch) {
 	real, err := filepath.EvalSymlinks(w.Root + "/.") // the dot refuses a file
 	if err == nil && f.watcher == nil {
-		if f.watcher, err = fsnotify.NewWatcher(); err == nil {
+		f.watcher, err = fsnotify.NewWatcher()
+		if err == nil {
 			go f.hearErrors(f.watcher.Errors)
 		}
 	}
@@ -150,11 +152,13 @@ func (f *Folders) start(w *Watch) {
 	if err != nil || real != w.real {
 		f.release(w)
 	}
-	if w.started = true; err != nil {
+	w.started = true
+	if err != nil {
 		w.report(err)
 		return
 	}
-	if w.real = real; w.Found != nil || again || !slices.ContainsFunc(f.watches, w.isTwinOf) {
+	w.real = real
+	if w.Found != nil || again || !slices.ContainsFunc(f.watches, w.isTwinOf) {
 		// Only its parent tells at once that a folder is deleted while a process stands in it.
 		_ = f.watch(filepath.Dir(real), again) // it may be closed to us
 		err = f.walk(w, real, returned)
@@ -316,7 +320,8 @@ func (f *Folders) handle(event fsnotify.Event) {
 		if !w.covers(filepath.Dir(path)) && (path != w.real || !isNewFolder) { // a folder can be renamed over an empty root
 			continue
 		}
-		if w.tell(path, created); isNewFolder && w.covers(path) {
+		w.tell(path, created)
+		if isNewFolder && w.covers(path) {
 			if err := f.walk(w, path, true); isLimit(err) {
 				w.report(err)
 			}

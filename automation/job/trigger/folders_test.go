@@ -84,7 +84,8 @@ func (s *scene) watched(want ...string) {
 			got = append(got, relative)
 		}
 	})
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		s.Errorf("watching %q, want %q", got, want)
 	}
 }

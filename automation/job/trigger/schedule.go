@@ -120,8 +120,10 @@ type Timetable struct {
 
 // Compile reads the schedule in the zone of this IANA name, or in the machine's for "".
 func (s Schedule) Compile(zoneName string) (t Timetable, err error) {
-	if t.zone = time.Local; zoneName != "" {
-		if t.zone, err = time.LoadLocation(zoneName); err != nil {
+	t.zone = time.Local
+	if zoneName != "" {
+		t.zone, err = time.LoadLocation(zoneName)
+		if err != nil {
 			return t, fmt.Errorf("the timezone %q is unknown: give an IANA name, such as Europe/Berlin", zoneName)
 		}
 	}

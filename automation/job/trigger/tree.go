@@ -42,7 +42,8 @@ func fromRoot(glob string) string { return strings.TrimPrefix(strings.TrimPrefix
 // below is the path from dir to something inside it.
 func below(dir, path string) (relative string, ok bool) {
 	if dir != "/" {
-		if path, ok = strings.CutPrefix(path, dir); !ok || dir == "" {
+		path, ok = strings.CutPrefix(path, dir)
+		if !ok || dir == "" {
 			return "", false
 		}
 	}
@@ -154,7 +155,8 @@ func expand(glob string) (choices []string) {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				open, from = i, i+1
 			}
 		case c == ',' && depth == 1:

@@ -57,7 +57,8 @@ func FromWords(text string) (Schedule, error) {
 	words := strings.Join(strings.Fields(strings.NewReplacer(",", " ", " and ", " ").Replace(strings.ToLower(text))), " ")
 	if m := regexp.MustCompile(`^(?:every ([1-9]\d*)? ?(m|min|minute|h|hour)s?|hourly)(?: at :(\d\d?))?$`).FindStringSubmatch(words); m != nil {
 		step, _ := strconv.Atoi(m[1])
-		if step = max(step, 1); strings.HasPrefix(m[2], "m") && step < 60 && m[3] == "" {
+		step = max(step, 1)
+		if strings.HasPrefix(m[2], "m") && step < 60 && m[3] == "" {
 			return FromCron(fmt.Sprintf("*/%d * * * *", step)), nil
 		} else if !strings.HasPrefix(m[2], "m") && step < 24 {
 			return FromCron(fmt.Sprintf("0%s */%d * * *", m[3], step)), nil
@@ -93,7 +94,8 @@ func cronDays(words string) string {
 		day := slices.IndexFunc(stepped(0, 6, 1), func(day int) bool {
 			return len(word) >= 3 && strings.HasPrefix(strings.ToLower(time.Weekday(day).String())+"s", word)
 		})
-		if weekdays = append(weekdays, day); day < 0 {
+		weekdays = append(weekdays, day)
+		if day < 0 {
 			return ""
 		}
 	}

@@ -100,7 +100,8 @@ func (b shellBody) spec() (client.Spec, error) {
 	if err != nil {
 		return spec, err
 	}
-	if spec.Cwd, _ = os.UserHomeDir(); b.Cwd != nil {
+	spec.Cwd, _ = os.UserHomeDir()
+	if b.Cwd != nil {
 		spec.Cwd = *b.Cwd
 		if err := route.CheckCwd(spec.Cwd); err != nil {
 			return spec, err

@@ -29,7 +29,8 @@ func inFolder[Out any](serve func(*http.Request, string) (Out, error)) func(*htt
 		if err := route.CheckCwd(dir); err != nil {
 			return out, err
 		}
-		if out, err = serve(r, dir); errors.Is(err, git.ErrNoGit) {
+		out, err = serve(r, dir)
+		if errors.Is(err, git.ErrNoGit) {
 			err = route.Errorf(http.StatusServiceUnavailable, "no_git", "%v", err)
 		}
 		return out, err

@@ -75,10 +75,12 @@ func (a api) overviewOf(s wire.Status) overview {
 		StartedAt: s.StartedAt, ActiveAt: max(s.StartedAt, s.LastByteAt, s.EndedAt),
 	}
 	o.Kind, o.Words, o.Command = phone.Describe(s)
-	if o.Question = phone.Question(s); !running || s.Password || o.Question != "" {
+	o.Question = phone.Question(s)
+	if !running || s.Password || o.Question != "" {
 		return o
 	}
-	if o.Question = (client.Session{Dir: a.home.Dir(s.ID)}).OpenQuestion(); o.Question != "" {
+	o.Question = (client.Session{Dir: a.home.Dir(s.ID)}).OpenQuestion()
+	if o.Question != "" {
 		o.Kind, o.Words = "question", "Has a question"
 	}
 	return o

@@ -69,7 +69,8 @@ func (a api) addPTY(t *route.Table) {
 func scopeOf(r *http.Request) string {
 	directory := r.URL.Query().Get("directory")
 	if header := r.Header.Get("X-Nikcli-Directory"); directory == "" {
-		if directory, _ = url.PathUnescape(header); directory == "" { // clients escape what a header cannot hold
+		directory, _ = url.PathUnescape(header)
+		if directory == "" { // clients escape what a header cannot hold
 			directory = header
 		}
 	}

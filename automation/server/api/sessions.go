@@ -74,7 +74,9 @@ func (a api) create(_ *http.Request, body createBody) (sessionReply, error) {
 	if err != nil {
 		return sessionReply{}, err
 	}
-	if spec.Command, spec.Unpinned = strings.TrimSpace(body.Command), body.Pinned != nil && !*body.Pinned; body.Name != nil {
+	spec.Command = strings.TrimSpace(body.Command)
+	spec.Unpinned = body.Pinned != nil && !*body.Pinned
+	if body.Name != nil {
 		spec.Label = strings.TrimSpace(*body.Name)
 	}
 	return asSession(a.start(spec))

@@ -128,14 +128,16 @@ func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 
 func tail(r *http.Request, s client.Session, _ route.None) (reply tailReply, err error) {
 	query := client.TailQuery{Since: r.URL.Query().Get("since")}
-	if query.Lines, err = linesOf(r); err != nil {
+	query.Lines, err = linesOf(r)
+	if err != nil {
 		return reply, err
 	}
 	if query.Lines == 0 && query.Since == "" {
 		query.Lines = client.DefaultTailLines
 	}
 	if grep := r.URL.Query().Get("grep"); grep != "" {
-		if query.Grep, err = client.CompileRegex(grep); err != nil {
+		query.Grep, err = client.CompileRegex(grep)
+		if err != nil {
 			return reply, err
 		}
 	}

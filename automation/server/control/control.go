@@ -85,7 +85,8 @@ func (s Supervisor) Call(ctx context.Context, method, path string, body, reply a
 	}
 	var data []byte
 	if body != nil {
-		if data, err = json.Marshal(body); err != nil {
+		data, err = json.Marshal(body)
+		if err != nil {
 			return err
 		}
 	}

@@ -53,7 +53,8 @@ func (e envelope) open() (o order, err error) {
 		} else if len(common.ID) > maxRequestIDBytes {
 			return o, invalid("client_request_id is over the limit of %d bytes", maxRequestIDBytes)
 		}
-		switch o.requestID = common.ID; name {
+		o.requestID = common.ID
+		switch name {
 		case "Spawn":
 			o.command = &spawn{}
 		case "CreateWorkspace":

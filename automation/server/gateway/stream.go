@@ -137,7 +137,8 @@ func (g *Gateway) readCommands(s *stream, body io.Reader) {
 		if err == nil {
 			o, err = sent.open()
 		}
-		if count++; count > maxStreamCommands {
+		count++
+		if count > maxStreamCommands {
 			tell(entryEnd, o, fmt.Errorf("a stream takes %d commands: connect again for more", maxStreamCommands))
 			return
 		} else if err != nil {

@@ -46,7 +46,8 @@ func siftLines(in io.Reader, messages io.Writer, out *answers) error {
 			line = nil
 			_, err = lines.ReadSlice('\n')
 		}
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			message, problem := readMessage(line)
 			if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 				out.owed.Add(1)

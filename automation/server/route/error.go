@@ -50,7 +50,8 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func classify(err error) (status int, code string) {
-	switch code = wire.CodeOf(err); {
+	code = wire.CodeOf(err)
+	switch {
 	case errors.Is(err, registry.ErrNoSession), errors.Is(err, inbox.ErrNoMessage), code == wire.CodeExited:
 		return http.StatusNotFound, "not_found"
 	case errors.Is(err, registry.ErrAmbiguous):

@@ -55,7 +55,8 @@ func (c Crew) look(ctx context.Context) (*scene, error) {
 	s.unreadable = errors.Join(unreadable...)
 	for i := range ledger.Workspaces {
 		w := &ledger.Workspaces[i]
-		if s.workspaces[w.Key] = w; w.Task != (tracker.Ref{}) {
+		s.workspaces[w.Key] = w
+		if w.Task != (tracker.Ref{}) {
 			s.holders[x.Canonical(w.Task)] = append(s.holders[x.Canonical(w.Task)], w)
 		}
 	}
@@ -95,7 +96,8 @@ func (s *scene) agentsOf(workspaces ...*agent.Workspace) (agents []wire.Status) 
 			if session.Spawn.Agent == "" {
 				continue
 			}
-			if last = []wire.Status{session}; isRunning(session) {
+			last = []wire.Status{session}
+			if isRunning(session) {
 				running = append(running, session)
 			}
 		}

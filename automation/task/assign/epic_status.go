@@ -63,7 +63,8 @@ func (c Crew) EpicStatus(ctx context.Context, key string) (EpicReport, error) {
 	if err != nil {
 		return report, err
 	}
-	if report.Warnings = s.Warnings(s.now); s.unreadable != nil {
+	report.Warnings = s.Warnings(s.now)
+	if s.unreadable != nil {
 		report.Warnings = append(report.Warnings, s.unreadable.Error())
 	}
 	for _, e := range epics {
@@ -202,7 +203,9 @@ func (s *scene) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Fac
 func (s *scene) workFacts(about epic.About, workspaces ...*agent.Workspace) epic.Facts {
 	facts := epic.Facts{About: about}
 	for _, w := range slices.Backward(workspaces) {
-		if facts.Workspace, facts.Role = &w.Key, w.Role; w.Blocker != nil {
+		facts.Workspace = &w.Key
+		facts.Role = w.Role
+		if w.Blocker != nil {
 			facts.Blockers = append(facts.Blockers, epic.Blocker{Kind: w.Blocker.Kind, Reason: w.Blocker.Reason, Owner: epic.Operator, Since: w.Blocker.Since})
 		}
 	}

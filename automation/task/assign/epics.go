@@ -122,7 +122,8 @@ func (c Crew) enlist(key, workspace string) (before string, err error) {
 			if slices.Contains(e.Workspaces, workspace) {
 				before = e.Key
 			}
-			if e.Workspaces = without(e.Workspaces, workspace); e.Key == key {
+			e.Workspaces = without(e.Workspaces, workspace)
+			if e.Key == key {
 				e.Workspaces = append(e.Workspaces, workspace)
 			}
 		}

@@ -88,7 +88,8 @@ func (c Crew) start(ctx context.Context, a Assignment, prompt func(agent.Workspa
 			warnings = append(warnings, fmt.Sprintf("%s is not claimed: %v", w.Task, problem))
 		}
 	}
-	if a.Workspace = w.Key; prompt != nil {
+	a.Workspace = w.Key
+	if prompt != nil {
 		a.Prompt = prompt(w)
 	}
 	spawned, err = c.startInEpic(ctx, a)

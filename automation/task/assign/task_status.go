@@ -136,7 +136,8 @@ func (s *scene) holder(w *agent.Workspace, asked tracker.Ref) Holder {
 		h.Matched = "linked"
 	}
 	for _, session := range s.sessions[w.Key] {
-		if h.Sessions = append(h.Sessions, sessionOf(session)); isRunning(session) && session.Spawn.Agent != "" {
+		h.Sessions = append(h.Sessions, sessionOf(session))
+		if isRunning(session) && session.Spawn.Agent != "" {
 			h.Agents = append(h.Agents, sessionOf(session))
 		}
 	}

@@ -47,7 +47,8 @@ func (c Crew) Run(ctx context.Context, events *bus.Bus) {
 	following.Go(func() {
 		first := true
 		agent.Follow(ctx, folders, fits, func() {
-			if stir(); !first {
+			stir()
+			if !first {
 				events.Publish(bus.Event{Event: wire.Event{Type: EventChanged, Time: time.Now().UnixMilli()}})
 			}
 			first = false
@@ -76,7 +77,8 @@ func (c Crew) Run(ctx context.Context, events *bus.Bus) {
 			}
 			events.Publish(bus.Event{Event: e})
 		})
-		if due = nil; !next.IsZero() {
+		due = nil
+		if !next.IsZero() {
 			due = time.After(min(time.Until(next), claimsEvery))
 		}
 		if err := c.keepClaims(ctx); err != nil && ctx.Err() == nil {

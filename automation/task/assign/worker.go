@@ -79,7 +79,8 @@ func (c Crew) admit(ctx context.Context, o WorkOrder) (e Epic, s *scene, err err
 	self := o.Coordinator.Workspace.Key
 	epics, epicsError := c.Epics("")
 	config, configError := c.Fleet.Home.Config()
-	if s, err = c.look(ctx); cmp.Or(epicsError, configError, err) != nil {
+	s, err = c.look(ctx)
+	if cmp.Or(epicsError, configError, err) != nil {
 		return e, s, cmp.Or(epicsError, configError, err)
 	}
 	i := slices.IndexFunc(epics, func(e Epic) bool { return slices.Contains(e.Workspaces, self) })
@@ -108,7 +109,8 @@ func (s *scene) roomIn(e Epic, limit int) error {
 	for _, ref := range s.tasksOf(e) {
 		for _, a := range s.agentsOf(s.workspacesOf(ref)...) {
 			if isRunning(a) && a.Spawn.Role == agent.Worker {
-				if live[a.ID] = true; s.Done(ref) {
+				live[a.ID] = true
+				if s.Done(ref) {
 					advice = fmt.Sprintf("%s is done, so end its worker with `localterm kill %s`", ref, a.ID)
 				}
 			}

@@ -134,10 +134,12 @@ func Derive(members []Facts) Status {
 		if stuck[i] {
 			m.block(facts, Blocker{Kind: "cycle", Reason: "is on or behind a cycle of dependencies", Owner: Operator, Since: facts.Since})
 		}
-		if m.block(facts, facts.Blockers...); !facts.Done {
+		m.block(facts, facts.Blockers...)
+		if !facts.Done {
 			m.ExternalBlockers = append(m.ExternalBlockers, facts.External...)
 		}
-		if m.Status = facts.status(len(m.Blockers) > 0); facts.PR >= PROpen && !facts.Done {
+		m.Status = facts.status(len(m.Blockers) > 0)
+		if facts.PR >= PROpen && !facts.Done {
 			s.MergeOrder = append(s.MergeOrder, m.Key)
 		}
 		s.add(m)
@@ -150,7 +152,8 @@ func Derive(members []Facts) Status {
 
 func (m *Member) block(facts Facts, blockers ...Blocker) {
 	for _, b := range blockers {
-		if b.Holds = m.Unblocks; !facts.Done {
+		b.Holds = m.Unblocks
+		if !facts.Done {
 			m.Blockers = append(m.Blockers, b)
 		}
 	}

@@ -24,7 +24,8 @@ func randomEpic(seed uint64) []Facts {
 				m.Needs = append(m.Needs, members[random.IntN(i)].Key)
 			}
 		}
-		if m.Done = random.IntN(4) == 0; random.IntN(3) == 0 {
+		m.Done = random.IntN(4) == 0
+		if random.IntN(3) == 0 {
 			m.Agent, m.PR, m.Claimed = Agent(random.IntN(5)), PullRequest(random.IntN(5)), random.IntN(4) == 0
 		}
 		if random.IntN(10) == 0 {
@@ -60,7 +61,8 @@ func forRandomEpics(t *testing.T, check func(t *testing.T, members []Facts, o or
 		for _, m := range members {
 			o[m.Key] = m
 		}
-		if check(t, members, o, Derive(members)); t.Failed() {
+		check(t, members, o, Derive(members))
+		if t.Failed() {
 			t.Fatal("at seed", seed)
 		}
 	}
@@ -85,14 +87,16 @@ func TestWavesCyclesAndTheCriticalPath(t *testing.T) {
 				tangled = tangled || reach[need][need]
 				stuck = stuck || m.Status != Done && openReach[m.Key][need] && openReach[need][need]
 			}
-			if anyCycle = anyCycle || stuck; hasBlocker(m, "cycle") != stuck {
+			anyCycle = anyCycle || stuck
+			if hasBlocker(m, "cycle") != stuck {
 				t.Errorf("%s is behind a cycle: %v, but has %v", m.Key, stuck, m.Blockers)
 			}
 			for _, need := range o.needs(m.Key) {
 				want = max(want, wave[need]+1)
 			}
 			if !tangled {
-				if longest = max(longest, want+1); m.Wave != want {
+				longest = max(longest, want+1)
+				if m.Wave != want {
 					t.Errorf("%s is in wave %d, want %d", m.Key, m.Wave, want)
 				}
 			}
@@ -138,7 +142,8 @@ func TestOnlyWhatIsFreeAndNobodysIsReady(t *testing.T) {
 		for _, m := range s.Members {
 			f := o[m.Key]
 			waits := len(f.External) > 0 || hasBlocker(m, "cycle") || slices.ContainsFunc(o.needs(m.Key), func(need string) bool { return !o[need].Done })
-			if counts[m.Status]++; (m.Status == Ready) != (!f.Done && !waits && f.Agent == NoAgent && f.PR < PROpen && !f.Claimed) {
+			counts[m.Status]++
+			if (m.Status == Ready) != (!f.Done && !waits && f.Agent == NoAgent && f.PR < PROpen && !f.Claimed) {
 				t.Errorf("%+v is %s", f, m.Status)
 			}
 		}

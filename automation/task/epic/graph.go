@@ -33,7 +33,8 @@ func newGraph(members []Facts) graph {
 		for _, j := range g.needs[i] {
 			g.neededBy[j] = append(g.neededBy[j], i)
 		}
-		if waiting[i] = len(g.needs[i]); waiting[i] == 0 {
+		waiting[i] = len(g.needs[i])
+		if waiting[i] == 0 {
 			g.order = append(g.order, i)
 		}
 	}
@@ -43,7 +44,8 @@ func newGraph(members []Facts) graph {
 		last = max(last, g.wave[j])
 		for _, i := range g.neededBy[j] {
 			g.wave[i] = max(g.wave[i], g.wave[j]+1)
-			if waiting[i]--; waiting[i] == 0 {
+			waiting[i]--
+			if waiting[i] == 0 {
 				g.order = append(g.order, i)
 			}
 		}
@@ -117,7 +119,8 @@ func (g graph) behind(members []Facts) []int {
 	}
 	for todo := slices.Clone(g.tangled); len(todo) > 0; { // these have no order, so they go round until nothing is new
 		j := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; gather(j) {
+		todo = todo[:len(todo)-1]
+		if gather(j) {
 			todo = append(todo, g.needs[j]...)
 		}
 	}

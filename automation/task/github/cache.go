@@ -52,7 +52,8 @@ func loadCache(path string) (*cache, error) {
 	if err := atomicfile.ReadJSON(path, c, cacheVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w (it is only a cache: once it is deleted, a poll fills it again)", err)
 	}
-	if c.Version = cacheVersion; c.Pages == nil || c.Denied == nil {
+	c.Version = cacheVersion
+	if c.Pages == nil || c.Denied == nil {
 		c.Pages, c.Denied = map[string]page{}, map[string]int64{}
 	}
 	return c, nil
@@ -103,12 +104,14 @@ func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err 
 	if err != nil {
 		return data, false, err
 	}
-	if fresh = r.status != http.StatusNotModified; fresh {
+	fresh = r.status != http.StatusNotModified
+	if fresh {
 		var whole R
 		if err = r.decode(q.url, &whole); err == nil {
 			data, err = q.keep(whole)
 		}
-		if known = (page{ETag: r.header.Get("ETag"), Next: r.next()}); err == nil {
+		known = (page{ETag: r.header.Get("ETag"), Next: r.next()})
+		if err == nil {
 			known.Data, err = json.Marshal(data)
 		}
 	} else {

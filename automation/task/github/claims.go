@@ -65,7 +65,8 @@ func (c claimer) readIssue(ctx context.Context, number int) (tracker.Record, err
 	it, err := toItem(found)
 	if err == nil && !c.isOurs(it.Task) { // either the repository has a new name, or the issue a new repository
 		var name string
-		if name, err = c.currentName(ctx); err == nil {
+		name, err = c.currentName(ctx)
+		if err == nil {
 			err = c.rename(name)
 		}
 	}

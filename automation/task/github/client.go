@@ -80,14 +80,16 @@ func (r reply) decode(address string, result any) error {
 // send succeeds with a 2xx, or with a 304 for an etag. It never tries twice.
 func (c *client) send(ctx context.Context, method, address, etag string, body any) (r reply, err error) {
 	if c.token == "" {
-		if c.token, err = findToken(ctx, c.store.Home, c.repo); err != nil {
+		c.token, err = findToken(ctx, c.store.Home, c.repo)
+		if err != nil {
 			return r, err
 		}
 	}
 	if err := c.awaitTurn(ctx, method); err != nil {
 		return r, err
 	}
-	if r, err = c.exchange(ctx, method, address, etag, body); err != nil {
+	r, err = c.exchange(ctx, method, address, etag, body)
+	if err != nil {
 		return r, err
 	}
 	if r.status/100 == 2 || r.status == http.StatusNotModified && etag != "" {
@@ -103,7 +105,8 @@ func (c *client) send(ctx context.Context, method, address, etag string, body an
 func (c *client) exchange(ctx context.Context, method, address, etag string, body any) (r reply, err error) {
 	var content []byte
 	if body != nil {
-		if content, err = json.Marshal(body); err != nil {
+		content, err = json.Marshal(body)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -128,7 +131,8 @@ func (c *client) exchange(ctx context.Context, method, address, etag string, bod
 	}
 	defer response.Body.Close()
 	r = reply{status: response.StatusCode, header: response.Header}
-	if r.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); len(r.body) > maxReplyBytes {
+	r.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	if len(r.body) > maxReplyBytes {
 		err = fmt.Errorf("it is over the limit of %d MiB", maxReplyBytes>>20)
 	}
 	if err != nil {

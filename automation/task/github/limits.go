@@ -82,7 +82,8 @@ func (c *client) awaitTurn(ctx context.Context, method string) error {
 	}
 	var wait time.Duration
 	err := c.updatePacing(func(_ *pacing, api *apiPacing) {
-		if wait = time.Until(time.UnixMilli(api.WriteAt).Add(writeGap)); wait < 0 || wait > 2*time.Minute { // the clock was set back
+		wait = time.Until(time.UnixMilli(api.WriteAt).Add(writeGap))
+		if wait < 0 || wait > 2*time.Minute { // the clock was set back
 			wait = 0
 		}
 		api.WriteAt = time.Now().Add(wait).UnixMilli()

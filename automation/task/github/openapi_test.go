@@ -122,7 +122,8 @@ func (r *referee) fit(pattern string, value []byte, part ...string) (err error) 
 		if err := compiler.AddResource("urn:part", dig(dig(r.operations[pattern], part...), "content", "application/json", "schema")); err != nil {
 			return err
 		}
-		if r.schemas[key], err = compiler.Compile("urn:part"); err != nil {
+		r.schemas[key], err = compiler.Compile("urn:part")
+		if err != nil {
 			return fmt.Errorf("%v is not described: %w", part, err)
 		}
 	}
@@ -139,7 +140,8 @@ func (r *referee) judge(method, address string, body []byte, status int, reply [
 	if r.operations[pattern] == nil {
 		return errors.New("it is not among the operations")
 	}
-	if err = checkQuery(r.operations[pattern], request.URL.Query()); len(body) > 0 {
+	err = checkQuery(r.operations[pattern], request.URL.Query())
+	if len(body) > 0 {
 		err = errors.Join(err, r.fit(pattern, body, "requestBody"))
 	}
 	if len(reply) > 0 {

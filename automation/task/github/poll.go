@@ -129,10 +129,12 @@ func (p *poll) addLinks(ctx context.Context, items []item) (err error) {
 		if it.Kind != tracker.Issue || it.Gone() {
 			continue
 		}
-		if it.Children, err = p.links(ctx, it, "sub_issues", it.ChildCount); err != nil {
+		it.Children, err = p.links(ctx, it, "sub_issues", it.ChildCount)
+		if err != nil {
 			return err
 		}
-		if it.BlockedBy, err = p.links(ctx, it, "dependencies/blocked_by", it.BlockerCount); err != nil {
+		it.BlockedBy, err = p.links(ctx, it, "dependencies/blocked_by", it.BlockerCount)
+		if err != nil {
 			return err
 		}
 		for _, ref := range it.Children { // not every server names an issue's parent
@@ -165,7 +167,8 @@ func (p *poll) links(ctx context.Context, of *item, feature string, counted *cou
 		}
 	}
 	for _, other := range others {
-		if refs = append(refs, other.Task); !p.isOurs(other.Task) && other.UpdatedAt >= p.linked[other.Task].UpdatedAt {
+		refs = append(refs, other.Task)
+		if !p.isOurs(other.Task) && other.UpdatedAt >= p.linked[other.Task].UpdatedAt {
 			p.linked[other.Task] = other.Record
 		}
 	}

@@ -77,12 +77,16 @@ func (p *poll) addPull(ctx context.Context, pr *tracker.Record) error {
 		return err
 	}
 	if pull.State == tracker.Closed { // since it was listed
-		if pr.State, pr.Draft = tracker.Closed, false; pull.Merged {
+		pr.State = tracker.Closed
+		pr.Draft = false
+		if pull.Merged {
 			pr.State = tracker.Merged
 		}
 		return nil
 	}
-	if pr.Branch, pr.Draft = pull.Head.Ref, pull.Draft; pull.Mergeable != nil {
+	pr.Branch = pull.Head.Ref
+	pr.Draft = pull.Draft
+	if pull.Mergeable != nil {
 		pr.Conflict = new(!*pull.Mergeable)
 	}
 	if err := p.ifAllowed("checks", func() (err error) { pr.CI, err = p.ci(ctx, pull.Head.SHA); return err }); err != nil {

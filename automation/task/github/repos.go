@@ -117,7 +117,8 @@ func checkAPIURL(text string) (string, error) {
 	if api.Scheme != "https" && (api.Scheme != "http" || host != "localhost" && !net.ParseIP(host).IsLoopback()) {
 		return "", fmt.Errorf("the API's URL must begin with https://, except on loopback, as the token goes there: %.200q", text)
 	}
-	if api.Host = strings.ToLower(api.Host); api.Scheme == "https" {
+	api.Host = strings.ToLower(api.Host)
+	if api.Scheme == "https" {
 		api.Host = strings.TrimSuffix(api.Host, ":443")
 	}
 	return strings.TrimRight(api.String(), "/"), nil
@@ -136,12 +137,14 @@ func Add(ctx context.Context, store *tracker.Store, name string, configure func(
 		c.repo = *known
 	}
 	configure(&c.repo)
-	if c.repo.APIURL, err = checkAPIURL(c.repo.APIURL); err != nil {
+	c.repo.APIURL, err = checkAPIURL(c.repo.APIURL)
+	if err != nil {
 		return added, err
 	}
 	current := c.repo.Name
 	if known == nil || known.APIURL != c.repo.APIURL || known.Secret != c.repo.Secret {
-		if current, err = c.currentName(ctx); err != nil {
+		current, err = c.currentName(ctx)
+		if err != nil {
 			return added, err
 		}
 	}
@@ -151,7 +154,8 @@ func Add(ctx context.Context, store *tracker.Store, name string, configure func(
 			repo = catalog.Find(current)
 		}
 		if repo == nil {
-			if repo, err = catalog.Add(c.repo); err != nil {
+			repo, err = catalog.Add(c.repo)
+			if err != nil {
 				return err
 			}
 			giveName(repo, current)

@@ -95,7 +95,8 @@ func (c *client) sync(ctx context.Context, asked bool) error {
 		}
 		p := &poll{client: c, began: time.Now().UnixMilli(), records: map[int]*tracker.Record{}, linked: map[tracker.Ref]tracker.Record{}}
 		paced, err := pacingFile(c.store).Read()
-		if p.reserveUntil = paced.APIs[c.repo.APIURL].ReserveUntil; err == nil {
+		p.reserveUntil = paced.APIs[c.repo.APIURL].ReserveUntil
+		if err == nil {
 			p.cache, err = loadCache(c.cachePath())
 		}
 		if err == nil {

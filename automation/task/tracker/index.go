@@ -27,7 +27,8 @@ func (s *Store) Index() (*Index, error) {
 	}
 	contents, unreadable := make([]Content, len(catalog.Repos)), map[string]error{}
 	for i, repo := range catalog.Repos {
-		if contents[i], err = s.Content(repo); err != nil {
+		contents[i], err = s.Content(repo)
+		if err != nil {
 			contents[i], unreadable[repo.Name] = Content{}, err
 		}
 	}
@@ -64,7 +65,9 @@ func (x *Index) add(records []Record) {
 		if x.records[ref] != nil {
 			continue
 		}
-		if x.records[ref], x.all = r, append(x.all, r); r.Gone() {
+		x.records[ref] = r
+		x.all = append(x.all, r)
+		if r.Gone() {
 			continue
 		}
 		if r.Parent != (Ref{}) {
@@ -218,7 +221,8 @@ func (x *Index) Unit(ref Ref) []Ref {
 	unit := []Ref{x.Canonical(ref)}
 	if pr := x.PullRequest(ref); pr != nil && (pr.State != Closed || pr == x.Get(ref)) {
 		for _, part := range append([]Ref{pr.Task}, pr.Closes...) {
-			if part = x.Canonical(part); !slices.Contains(unit, part) {
+			part = x.Canonical(part)
+			if !slices.Contains(unit, part) {
 				unit = append(unit, part)
 			}
 		}

@@ -40,7 +40,8 @@ func (d Draft) Check(x *Index) error {
 
 // Link reads a draft's links as people write them. A bare number is one of repo's.
 func (d *Draft) Link(parent string, blockedBy []string, repo string) (err error) {
-	if d.Parent, err = ParseOptional(parent, repo); err == nil {
+	d.Parent, err = ParseOptional(parent, repo)
+	if err == nil {
 		d.BlockedBy, err = ParseRefs(blockedBy, repo)
 	}
 	return err
@@ -56,7 +57,8 @@ func (d Draft) links() []Ref {
 func (d Draft) fill(r *Record, x *Index) {
 	r.Title, r.Body, r.Parent, r.BlockedBy = strings.TrimSpace(d.Title), d.Body, x.Canonical(d.Parent), nil
 	for _, ref := range d.BlockedBy {
-		if ref = x.Canonical(ref); !slices.Contains(r.BlockedBy, ref) {
+		ref = x.Canonical(ref)
+		if !slices.Contains(r.BlockedBy, ref) {
 			r.BlockedBy = append(r.BlockedBy, ref)
 		}
 	}
@@ -166,7 +168,8 @@ func (s *Store) Edit(ref Ref, edit func(*Draft, *Index)) (Record, error) {
 		if err := (Draft{Title: draft.Title, Body: draft.Body, BlockedBy: added}).Check(x); err != nil {
 			return err
 		}
-		switch draft.fill(r, x); {
+		draft.fill(r, x)
+		switch {
 		case r.Parent == r.Task || slices.Contains(x.Descendants(r.Task), r.Parent):
 			return fmt.Errorf("%s cannot be a part of %s, which is a part of it", r.Task, r.Parent)
 		case slices.Contains(r.BlockedBy, r.Task):

@@ -57,7 +57,9 @@ func (p Program) Start(in *Instance) (*Terminal, error) {
 	t.screen.Reply = func(answer []byte) { _, _ = master.Write(answer) } // a wait reports a program that is gone
 	t.cmd = exec.Command(start.Argv[0], start.Argv[1:]...)
 	t.cmd.Dir, t.cmd.Env = in.Home, start.Env
-	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = slave, slave, slave
+	t.cmd.Stdin = slave
+	t.cmd.Stdout = slave
+	t.cmd.Stderr = slave
 	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	err = pty.Setsize(master, &pty.Winsize{Cols: Cols, Rows: Rows})
 	if err == nil {

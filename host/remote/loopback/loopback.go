@@ -44,7 +44,8 @@ func Start(dir, home string, env []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}); err != nil {
+	s.listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
 		return nil, err
 	}
 	write := func(name string, lines ...string) error {
@@ -107,7 +108,9 @@ func (s *Server) serve(conn *net.TCPConn) {
 	s.mu.Unlock()
 	if !down {
 		daemon := exec.Command(Daemon, "-i", "-f", s.path("sshd_config"), "-E", s.path("sshd.log"))
-		daemon.Stdin, daemon.Stdout, daemon.Env = socket, socket, []string{}
+		daemon.Stdin = socket
+		daemon.Stdout = socket
+		daemon.Env = []string{}
 		_ = daemon.Run() // ssh reports a failure, and the log has the cause
 	}
 	s.mu.Lock()

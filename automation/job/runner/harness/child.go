@@ -37,7 +37,9 @@ type child struct {
 // command prepares a program, with the supervisor's environment and then env.
 func command(cwd string, env []string, argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = cwd, lastOutput, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = cwd
+	cmd.WaitDelay = lastOutput
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// The supervisor may have been started in a session, which a harness is not in.
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LOCALTERM=") }), env...)
 	return cmd
@@ -81,7 +83,8 @@ type capture struct {
 
 func (c *capture) Write(data []byte) (int, error) {
 	c.kept = append(c.kept, data[:min(len(data), keptOutput-len(c.kept))]...)
-	if c.total += len(data); c.total > maxOutput && c.total-len(data) <= maxOutput {
+	c.total += len(data)
+	if c.total > maxOutput && c.total-len(data) <= maxOutput {
 		c.overflow(fmt.Errorf("the harness was stopped, as it printed more than %d MiB", maxOutput>>20))
 	}
 	return len(data), nil
@@ -102,7 +105,8 @@ func eachLine(source io.Reader, limit int, visit func(line []byte, whole bool)) 
 		piece, err := reader.ReadSlice('\n')
 		more := errors.Is(err, bufio.ErrBufferFull)
 		line = append(line, piece...)
-		if whole = whole && len(line) <= limit; len(line) > 0 && (!more || !whole) {
+		whole = whole && len(line) <= limit
+		if len(line) > 0 && (!more || !whole) {
 			visit(line, whole)
 			line, whole = line[:0], !more
 		}

@@ -79,7 +79,8 @@ func WithLimit(ctx context.Context, limit time.Duration) (context.Context, conte
 
 // withDetail adds the end of what a program has printed to an error.
 func withDetail(err error, label, printed string) error {
-	if printed = lastOf(printed, 500); printed == "" {
+	printed = lastOf(printed, 500)
+	if printed == "" {
 		return err
 	}
 	return errors.Join(err, fmt.Errorf("%s: %s", label, printed))

@@ -27,13 +27,15 @@ func TestEachLineLosesNothing(t *testing.T) {
 		var lines, want, got []string
 		for range 6 {
 			line := strings.Repeat("x", []int{0, 9, 64<<10 - 1, 64 << 10, limit - 1, limit, 3 * limit}[random.IntN(7)]) + "\n"
-			if lines = append(lines, line); len(line) <= limit {
+			lines = append(lines, line)
+			if len(line) <= limit {
 				want = append(want, line)
 			}
 		}
 		text, all := strings.Join(lines, "")+"end", ""
 		err := eachLine(strings.NewReader(text), limit, func(line []byte, whole bool) {
-			if all += string(line); whole {
+			all += string(line)
+			if whole {
 				got = append(got, string(line))
 			}
 		})
@@ -93,7 +95,8 @@ func TestJournalKeepsTheNewest(t *testing.T) {
 	if len(j.entries) != 3 || *j.entries[0].Text != "2" {
 		t.Errorf("by count: %s", asJSON(j.entries))
 	}
-	if j.addText("user", strings.Repeat("x", 19)); len(j.entries) != 2 || *j.entries[0].Text != "4" {
+	j.addText("user", strings.Repeat("x", 19))
+	if len(j.entries) != 2 || *j.entries[0].Text != "4" {
 		t.Errorf("by size: %s", asJSON(j.entries))
 	}
 }

@@ -154,7 +154,8 @@ func (run *piRun) takeMessage(m message) {
 		run.findings = *entry.Text
 		run.add(entry)
 	}
-	if run.failure = nil; m.ErrorMessage != "" || m.StopReason == "error" || m.StopReason == "aborted" {
+	run.failure = nil
+	if m.ErrorMessage != "" || m.StopReason == "error" || m.StopReason == "aborted" {
 		run.failure = errors.New(cmp.Or(m.ErrorMessage, "the model's answer has ended with: "+m.StopReason))
 		run.addText("assistant", run.failure.Error())
 	}

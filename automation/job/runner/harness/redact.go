@@ -74,7 +74,8 @@ func (r Redactor) file(path string) error {
 	err = eachLine(source, maxRecord, func(line []byte, whole bool) {
 		var record map[string]any
 		decoder := json.NewDecoder(bytes.NewReader(line))
-		if decoder.UseNumber(); whole && json.Valid(line) && decoder.Decode(&record) == nil && r.object(record) {
+		decoder.UseNumber()
+		if whole && json.Valid(line) && decoder.Decode(&record) == nil && r.object(record) {
 			line, changed = []byte(asJSON(record)+"\n"), true
 		}
 		_, _ = out.Write(line) // Flush reports it
@@ -96,7 +97,9 @@ func (r Redactor) object(fields map[string]any) (changed bool) {
 			continue
 		}
 		if redacted, differs := r.value(value); differs {
-			if fields[key], changed = redacted, true; key == "thinking" {
+			fields[key] = redacted
+			changed = true
+			if key == "thinking" {
 				delete(fields, "thinkingSignature") // a provider would refuse the edited text
 			}
 		}

@@ -68,8 +68,11 @@ func (c Call) startPi(ctx context.Context, args ...string) (*rpc, error) {
 	p.stderr.overflow, p.garbage.overflow = p.stop, p.stop
 	output, stdout := io.Pipe()
 	cmd := command(c.Cwd, append([]string{"PATH=" + path}, c.Secrets...), slices.Concat([]string{program, "--mode", "rpc"}, args)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs, stdout, &p.stderr
-	if p.child, err = start(cmd); err != nil {
+	cmd.Stdin = theirs
+	cmd.Stdout = stdout
+	cmd.Stderr = &p.stderr
+	p.child, err = start(cmd)
+	if err != nil {
 		p.stop(nil)
 		stdin.Close()
 		return nil, err

@@ -16,7 +16,8 @@ func clip(text string, limit int, mark string) string {
 // firstOf is a copy, so that a large text can be freed.
 func firstOf(text string, characters int) string {
 	for i := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return strings.Clone(text[:i])
 		}
 	}

@@ -107,7 +107,8 @@ func (c *call) listIssues() answer {
 		return invalid("Invalid state, sort or direction")
 	}
 	issues := slices.DeleteFunc(slices.Clone(c.here.issues), func(i *issue) bool { return !i.present() || state != "all" && state != i.state() })
-	if slices.SortFunc(issues, func(a, b *issue) int { return cmp.Compare(a.created, b.created) }); direction == "desc" {
+	slices.SortFunc(issues, func(a, b *issue) int { return cmp.Compare(a.created, b.created) })
+	if direction == "desc" {
 		slices.Reverse(issues)
 	}
 	return ok(paged(c, issues, c.describeIssue))

@@ -36,7 +36,8 @@ func Refuse(w http.ResponseWriter, status int, message string) { refusal(status,
 
 func (a answer) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	if w.WriteHeader(a.status); a.body != nil {
+	w.WriteHeader(a.status)
+	if a.body != nil {
 		_ = json.NewEncoder(w).Encode(a.body) // the client has left
 	}
 }
@@ -90,7 +91,8 @@ func (s *Server) serve(w *httptest.ResponseRecorder, r *http.Request) {
 // tag hashes the body alone, and gives a 304 no Link, so that a client can rely on neither.
 func tag(w *httptest.ResponseRecorder, known string) {
 	etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(w.Body.Bytes()))
-	if w.Header().Set("ETag", etag); etag == known {
+	w.Header().Set("ETag", etag)
+	if etag == known {
 		w.Code = http.StatusNotModified
 		w.Body.Reset()
 		w.Header().Del("Link")
@@ -158,7 +160,8 @@ func (c *call) dispatch(rt route) answer {
 		if number < 1 || number > len(c.here.issues) {
 			return notFound()
 		}
-		switch c.subject = c.here.issues[number-1]; {
+		c.subject = c.here.issues[number-1]
+		switch {
 		case c.subject.deleted:
 			return refusal(http.StatusGone, "This issue was deleted")
 		case c.subject.movedTo != nil:
