@@ -13,7 +13,14 @@ const modules = "../node_modules";
 function fontFaces() {
   const face = (family, weight, file, range) =>
     `@font-face{font-family:"lt-${family}";font-weight:${weight};font-display:swap;src:url(${file});unicode-range:${range}}`;
-  const faces = [face("nerd", "100 900", `${modules}/@azurity/pure-nerd-font/PureNerdFont.woff2`, "U+23FB-23FE,U+2B58,U+E000-F8FF,U+F0000-F1FFF")];
+  const faces = [
+    face(
+      "nerd",
+      "100 900",
+      `${modules}/@azurity/pure-nerd-font/PureNerdFont.woff2`,
+      "U+23FB-23FE,U+2B58,U+E000-F8FF,U+F0000-F1FFF",
+    ),
+  ];
   for (const id of Object.keys(JSON.parse(read("src/fonts.json")))) {
     for (const [subset, range] of Object.entries(JSON.parse(read(`${modules}/@fontsource/${id}/unicode.json`)))) {
       for (const weight of [400, 700]) {
@@ -27,18 +34,25 @@ function fontFaces() {
 
 function licences(inputs) {
   const packages = new Set(inputs.map((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1]).filter(Boolean));
-  return [...packages].toSorted().map((name) => {
-    const { version, license } = JSON.parse(read(`${modules}/${name}/package.json`));
-    const file = readdirSync(`${modules}/${name}`).find((entry) => /^licen[cs]e/i.test(entry));
-    return `== ${name} ${version} (${license})\n\n${file ? read(`${modules}/${name}/${file}`) : ""}`;
-  }).join("\n");
+  return [...packages]
+    .toSorted()
+    .map((name) => {
+      const { version, license } = JSON.parse(read(`${modules}/${name}/package.json`));
+      const file = readdirSync(`${modules}/${name}`).find((entry) => /^licen[cs]e/i.test(entry));
+      return `== ${name} ${version} (${license})\n\n${file ? read(`${modules}/${name}/${file}`) : ""}`;
+    })
+    .join("\n");
 }
 
 const fonts = {
   name: "fonts",
   setup(bundler) {
     bundler.onResolve({ filter: /^font-faces$/ }, ({ path }) => ({ path, namespace: "fonts" }));
-    bundler.onLoad({ filter: /^/, namespace: "fonts" }, () => ({ contents: fontFaces(), loader: "css", resolveDir: process.cwd() }));
+    bundler.onLoad({ filter: /^/, namespace: "fonts" }, () => ({
+      contents: fontFaces(),
+      loader: "css",
+      resolveDir: process.cwd(),
+    }));
   },
 };
 
@@ -61,7 +75,10 @@ const { outputFiles, metafile } = await build({
 });
 
 const outputOf = (entry) => Object.keys(metafile.outputs).find((path) => metafile.outputs[path].entryPoint === entry);
-const withImports = (path) => [path, ...metafile.outputs[path].imports.filter((i) => i.kind === "import-statement").map((i) => i.path)];
+const withImports = (path) => [
+  path,
+  ...metafile.outputs[path].imports.filter((i) => i.kind === "import-statement").map((i) => i.path),
+];
 const url = (path) => `/desktop/${basename(path)}`;
 const early = new Set(["src/main.ts", "src/terminal/tab.ts"].map(outputOf).flatMap(withImports).map(url));
 const head = [
@@ -71,11 +88,14 @@ const head = [
 ];
 
 const files = new Map();
-for (const { path, contents } of [...outputFiles, { path: "licences.txt", contents: licences(Object.keys(metafile.inputs)) }]) {
+for (const { path, contents } of [
+  ...outputFiles,
+  { path: "licences.txt", contents: licences(Object.keys(metafile.inputs)) },
+]) {
   if (path.endsWith(".woff2")) files.set(basename(path), contents);
   else files.set(`${basename(path)}.gz`, gzipSync(contents, { level: 9 }));
 }
-files.set("index.html", read("src/index.html").replace("{head}", head.join("\n")));
+files.set("index.html", read("src/index.html").replace("<!-- head -->", head.join("\n")));
 
 // A compiler may be embedding the folder meanwhile, so it never holds half a file or lacks one that the page names.
 for (const [name, contents] of files) {

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 )
@@ -38,7 +39,9 @@ func ServeControl(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; "+
 		"form-action 'none'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'", policyHash(script), policyHash(style)))
-	_, _ = strings.NewReplacer("{style}", style, "{script}", script).WriteString(w, joinSources("control/page.html")) // the reader has left
+	inlined := "<style>" + style + `</style><script type="module">` + script + "</script>"
+	page := strings.Replace(joinSources("control/page.html"), "<!-- style and script -->", inlined, 1)
+	_, _ = io.WriteString(w, page) // the reader has left
 }
 
 func policyHash(source string) string {

@@ -63,7 +63,8 @@ func fillPage() []byte {
 	page, _ := built.ReadFile("build/index.html") // Built has found it
 	home, _ := os.UserHomeDir()
 	facts, _ := json.Marshal(map[string]any{"home": home, "widths": widthRuns()}) // it escapes all markup
-	return bytes.Replace(page, []byte("{facts}"), facts, 1)
+	script := `<script type="application/json" id="facts">` + string(facts) + "</script>"
+	return bytes.Replace(page, []byte("<!-- facts -->"), []byte(script), 1)
 }
 
 // serveAsset serves a file whose name changes with its content. Text is stored compressed.

@@ -49,7 +49,11 @@ function wiredVariables(): string[] {
 function offerTerminals(pi: ExtensionAPI): void {
   pi.on("session_start", () => {
     const unset = wiredVariables().flatMap((name) => ["-u", name]);
-    pi.registerMcpServer("localterm-terminals", { command: "env", args: [...unset, PROGRAM, "mcp"], exposure: "direct" });
+    pi.registerMcpServer("localterm-terminals", {
+      command: "env",
+      args: [...unset, PROGRAM, "mcp"],
+      exposure: "direct",
+    });
   });
 }
 

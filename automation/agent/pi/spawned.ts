@@ -22,6 +22,8 @@ export default function spawned(pi: ExtensionAPI): void {
   pi.on("session_start", (_event, ctx) => tellHost({ session_id: ctx.sessionManager.getSessionId() }));
   pi.on("agent_end", ({ messages }) => {
     const blocks = messages.findLast((message) => message.role === "assistant")?.content ?? [];
-    return tellHost({ last_assistant_message: blocks.map((block) => (block.type === "text" ? block.text : "")).join("") });
+    return tellHost({
+      last_assistant_message: blocks.map((block) => (block.type === "text" ? block.text : "")).join(""),
+    });
   });
 }

@@ -1,5 +1,8 @@
 export class ApiError extends Error {
-  constructor(message: string, readonly code: string) {
+  constructor(
+    message: string,
+    readonly code: string,
+  ) {
     super(message);
   }
 }
@@ -15,7 +18,10 @@ export function address(path: string, query: Record<string, string | number | nu
 type Query = Parameters<typeof address>[1];
 
 export async function call<T = unknown>(method: string, path: string, body?: object, query?: Query): Promise<T> {
-  const reply = await fetch(address(`/api${path}`, query), { method, body: body instanceof Blob ? body : JSON.stringify(body) }).catch(() => {
+  const reply = await fetch(address(`/api${path}`, query), {
+    method,
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
     throw new ApiError("localterm does not answer. Start it with: localterm start", "offline");
   });
   if (reply.ok) return reply.json();
@@ -25,7 +31,8 @@ export async function call<T = unknown>(method: string, path: string, body?: obj
 }
 
 export const get = <T>(path: string, query?: Query) => call<T>("GET", path, undefined, query);
-export const failedWith = (error: unknown, ...codes: string[]) => error instanceof ApiError && codes.includes(error.code);
+export const failedWith = (error: unknown, ...codes: string[]) =>
+  error instanceof ApiError && codes.includes(error.code);
 
 export interface Session {
   id: string;

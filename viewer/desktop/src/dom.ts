@@ -1,12 +1,16 @@
 // Elements are made here, and text only ever becomes a text node.
 
 export type Child = Node | string | false | null | undefined;
-type Properties<E> = Partial<Omit<E, "style" | "list" | "innerHTML" | "outerHTML">> & { [attribute: `${string}-${string}`]: string };
+type Properties<E> = Partial<Omit<E, "style" | "list" | "innerHTML" | "outerHTML">> & {
+  [attribute: `${string}-${string}`]: string;
+};
 
 const present = (children: Child[]) => children.filter((child): child is Node | string => Boolean(child));
 
 export function h<K extends keyof HTMLElementTagNameMap>(
-  tag: K, properties: string | Properties<HTMLElementTagNameMap[K]> = {}, ...children: Child[]
+  tag: K,
+  properties: string | Properties<HTMLElementTagNameMap[K]> = {},
+  ...children: Child[]
 ): HTMLElementTagNameMap[K] {
   const element = document.createElement(tag);
   element.append(...present(children));
@@ -24,7 +28,9 @@ export function fill(parent: Element, ...children: Child[]) {
   const name = focused && parent.contains(focused) ? nameOf(focused) : undefined;
   parent.replaceChildren(...present(children));
   if (name !== undefined) {
-    [...parent.querySelectorAll<HTMLElement>("a, button, input, summary")].find((e) => e === focused || nameOf(e) === name)?.focus({ preventScroll: true });
+    [...parent.querySelectorAll<HTMLElement>("a, button, input, summary")]
+      .find((e) => e === focused || nameOf(e) === name)
+      ?.focus({ preventScroll: true });
   }
 }
 
@@ -61,7 +67,8 @@ const drawings = {
 };
 export type Icon = keyof typeof drawings;
 
-export const icon = (name: Icon) => svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: drawings[name] }));
+export const icon = (name: Icon) =>
+  svg("svg", { viewBox: "0 0 24 24", class: "icon", "aria-hidden": "true" }, svg("path", { d: drawings[name] }));
 
 const facts: { home: string; widths: number[] } = JSON.parse(document.getElementById("facts")?.textContent ?? "{}");
 export const { home, widths } = facts;

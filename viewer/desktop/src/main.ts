@@ -24,7 +24,10 @@ async function phonePageFor(query: URLSearchParams) {
   const sid = query.get("sid");
   if (!sid) return query.size ? undefined : "/sessions";
   const links = get<{ view_url: string }>(`/sessions/${encodeURIComponent(sid)}/urls`);
-  return links.then(({ view_url: url }) => new URL(url).pathname, () => "/sessions");
+  return links.then(
+    ({ view_url: url }) => new URL(url).pathname,
+    () => "/sessions",
+  );
 }
 
 async function main() {
@@ -39,14 +42,32 @@ async function main() {
   announceRuns();
   if (query.has("cmd") || query.has("shell")) followEvents(); // a question may stand for long
   if (session) {
-    await Promise.all([session, import("./terminal/tab").then(({ showTab }) => showTab(session, dressed, query.has("run")))]);
+    await Promise.all([
+      session,
+      import("./terminal/tab").then(({ showTab }) => showTab(session, dressed, query.has("run"))),
+    ]);
   } else {
     await dressed;
     await showRoom(room ?? undefined);
   }
 }
 
-main().finally(followEvents).catch((error) => {
-  const actions = h("div", "row", button("Try again", () => location.reload(), "primary"), button("Control room", showRoom));
-  document.body.replaceChildren(h("div", { className: "empty whole", role: "alert" }, h("h2", "", "No terminal could be opened"), h("p", "", messageOf(error)), actions));
-});
+main()
+  .finally(followEvents)
+  .catch((error) => {
+    const actions = h(
+      "div",
+      "row",
+      button("Try again", () => location.reload(), "primary"),
+      button("Control room", showRoom),
+    );
+    document.body.replaceChildren(
+      h(
+        "div",
+        { className: "empty whole", role: "alert" },
+        h("h2", "", "No terminal could be opened"),
+        h("p", "", messageOf(error)),
+        actions,
+      ),
+    );
+  });

@@ -16,7 +16,16 @@ export function remember(key: string, value: object) {
   }
 }
 
-const defaults = { fontSize: 14, lineHeight: 1.2, renderer: "auto", cursorBlink: false, copyOnSelect: false, alerts: false, screenReader: false, optionIsMeta: false };
+const defaults = {
+  fontSize: 14,
+  lineHeight: 1.2,
+  renderer: "auto",
+  cursorBlink: false,
+  copyOnSelect: false,
+  alerts: false,
+  screenReader: false,
+  optionIsMeta: false,
+};
 export const preferences = recall("preferences", defaults);
 
 const changes = new EventTarget();

@@ -30,14 +30,26 @@ export class Socket {
       this.timer = setTimeout(() => (Date.now() - heardAt > silenceMs ? this.retry() : watch()), silenceMs / 2);
     };
     watch();
-    const whileCurrent = <E>(handle: (event: E) => void) => (event: E) => this.socket === socket && handle(event);
-    socket.addEventListener("open", whileCurrent(() => this.handlers.status?.(true)));
-    socket.addEventListener("close", whileCurrent(() => this.retry()));
-    socket.addEventListener("message", whileCurrent((event: MessageEvent) => {
-      heardAt = Date.now();
-      this.failures = 0;
-      this.handlers.message(event.data);
-    }));
+    const whileCurrent =
+      <E>(handle: (event: E) => void) =>
+      (event: E) =>
+        this.socket === socket && handle(event);
+    socket.addEventListener(
+      "open",
+      whileCurrent(() => this.handlers.status?.(true)),
+    );
+    socket.addEventListener(
+      "close",
+      whileCurrent(() => this.retry()),
+    );
+    socket.addEventListener(
+      "message",
+      whileCurrent((event: MessageEvent) => {
+        heardAt = Date.now();
+        this.failures = 0;
+        this.handlers.message(event.data);
+      }),
+    );
   }
 
   /** send says whether there was a connection. */

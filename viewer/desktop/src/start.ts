@@ -9,12 +9,16 @@ import { longPath } from "./words";
 function likelySize() {
   const cell = recall("cell", { width: 8.4, height: 21, spareWidth: 34, spareHeight: 44 });
   const fit = (room: number, size: number) => Math.max(2, Math.min(1000, Math.floor(room / size) || 80));
-  return { cols: fit(innerWidth - cell.spareWidth, cell.width), rows: fit(innerHeight - cell.spareHeight, cell.height) };
+  return {
+    cols: fit(innerWidth - cell.spareWidth, cell.width),
+    rows: fit(innerHeight - cell.spareHeight, cell.height),
+  };
 }
 
 export async function newShell(wanted: { cwd?: string; shell?: string; command?: string }): Promise<string> {
   try {
-    return (await call<{ session: { id: string } }>("POST", "/sessions", { ...wanted, ...likelySize(), pinned: false })).session.id;
+    return (await call<{ session: { id: string } }>("POST", "/sessions", { ...wanted, ...likelySize(), pinned: false }))
+      .session.id;
   } catch (error) {
     const bad = failedWith(error, "invalid_cwd") ? "cwd" : failedWith(error, "invalid_shell") ? "shell" : undefined;
     if (!bad || !wanted[bad] || wanted.command) throw error; // a command runs where the person has agreed to, or not at all
@@ -25,7 +29,10 @@ export async function newShell(wanted: { cwd?: string; shell?: string; command?:
 
 /** Characters that would hide or reorder a part of the command are spelled out. */
 const spelledOut = (text: string) =>
-  text.replace(/[^\P{C}\n]|[^\P{Z} ]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`).replace(/\n{3,}/g, "\n\n").replace(/ {9,}/g, " … ");
+  text
+    .replace(/[^\P{C}\n]|[^\P{Z} ]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
+    .replace(/\n{3,}/g, "\n\n")
+    .replace(/ {9,}/g, " … ");
 
 async function fromLink(cwd?: string, shell?: string, command?: string) {
   const isKnown = !shell || (await call<{ shells: string[] }>("GET", "/config")).shells.includes(shell);
@@ -41,7 +48,9 @@ async function fromLink(cwd?: string, shell?: string, command?: string) {
 }
 
 export async function findSession(query: URLSearchParams): Promise<string> {
-  const [sid, run, cwd, shell, command] = ["sid", "run", "cwd", "shell", "cmd"].map((name) => query.get(name) || undefined);
+  const [sid, run, cwd, shell, command] = ["sid", "run", "cwd", "shell", "cmd"].map(
+    (name) => query.get(name) || undefined,
+  );
   if (sid) {
     const found = await getSession(sid).catch((error) => {
       if (!failedWith(error, "not_found")) throw error;

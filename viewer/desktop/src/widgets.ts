@@ -12,7 +12,12 @@ function raiseToasts() {
 
 /** toast shows a note, until it is dismissed if lifeMs is 0. */
 export function toast(content: Child, { lifeMs = 4000, failed = false } = {}) {
-  const note: HTMLElement = h("div", failed ? "toast failed" : "toast", h("span", "", content), iconButton("close", "Dismiss", () => note.remove()));
+  const note: HTMLElement = h(
+    "div",
+    failed ? "toast failed" : "toast",
+    h("span", "", content),
+    iconButton("close", "Dismiss", () => note.remove()),
+  );
   raiseToasts();
   toasts.append(note);
   if (toasts.childElementCount > 4) toasts.firstElementChild?.remove();
@@ -43,7 +48,8 @@ export function button(label: Child | Child[], action: () => unknown, className 
 export const iconButton = (name: Icon, label: string, action: () => unknown) =>
   Object.assign(button(icon(name), action, "bare"), { ariaLabel: label, title: label });
 
-export const tabLink = (href: string, className: string, ...content: Child[]) => h("a", { href, className, target: "_blank", rel: "noopener" }, ...content);
+export const tabLink = (href: string, className: string, ...content: Child[]) =>
+  h("a", { href, className, target: "_blank", rel: "noopener" }, ...content);
 
 export function modal(label: string, className: string, ...content: Child[]) {
   const dialog = h("dialog", { className, ariaLabel: label }, ...content);
@@ -59,18 +65,28 @@ export function modal(label: string, className: string, ...content: Child[]) {
 
 /** sheet is a dialog with a heading. */
 export function sheet(title: string, className: string, ...content: Child[]) {
-  const dialog = modal(title, `sheet ${className}`, h("h2", "", title), ...content, iconButton("close", "Close", () => dialog.close()));
+  const dialog = modal(
+    title,
+    `sheet ${className}`,
+    h("h2", "", title),
+    ...content,
+    iconButton("close", "Close", () => dialog.close()),
+  );
   return dialog;
 }
 
-export const closed = (dialog: HTMLDialogElement) => new Promise((resolve) => dialog.addEventListener("close", resolve));
+export const closed = (dialog: HTMLDialogElement) =>
+  new Promise((resolve) => dialog.addEventListener("close", resolve));
 
 /** ask shows a form until submit succeeds or it is cancelled, and says which. */
 export async function ask(title: string, verb: string, content: Child[], submit: () => unknown, className = "") {
   const problem = h("p", { className: "problem", role: "alert" });
   const isRisky = className.includes("risky");
   const confirm = h("button", isRisky ? "button danger" : "button primary", verb);
-  const cancel = Object.assign(button("Cancel", () => dialog.close()), { autofocus: isRisky });
+  const cancel = Object.assign(
+    button("Cancel", () => dialog.close()),
+    { autofocus: isRisky },
+  );
   const form = h("form", "", h("div", "stack", ...content), h("footer", "", problem, cancel, confirm));
   const dialog = sheet(title, className, form);
   form.addEventListener("submit", async (event) => {

@@ -6,7 +6,11 @@ import { recall, remember } from "./settings.js";
 function timeOf(ms) {
   const date = new Date(ms);
   const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { hour: "numeric", minute: "2-digit", ...(today ? {} : { month: "short", day: "numeric" }) });
+  return date.toLocaleString([], {
+    hour: "numeric",
+    minute: "2-digit",
+    ...(today ? {} : { month: "short", day: "numeric" }),
+  });
 }
 
 /**

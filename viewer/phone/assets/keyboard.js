@@ -4,7 +4,8 @@ import { byId, composes, fitHeight, onTap, take, typed } from "./dom.js";
 const REPEAT_AFTER_MS = 400;
 const REPEAT_EVERY_MS = 70;
 /** The keys that type no text, by their names in the browser. */
-const NAMED_KEY = /^(?:Arrow)?(Up|Down|Left|Right|Enter|Tab|Backspace|Escape|Delete|Insert|Home|End|PageUp|PageDown|F[1-9]|F1[0-2])$/;
+const NAMED_KEY =
+  /^(?:Arrow)?(Up|Down|Left|Right|Enter|Tab|Backspace|Escape|Delete|Insert|Home|End|PageUp|PageDown|F[1-9]|F1[0-2])$/;
 
 /**
  * @param {import("./outbox.js").Outbox} outbox
@@ -83,7 +84,12 @@ export function setUpKeyboard(outbox, onTyped) {
   // Android's keyboards often name no key, so Enter shows only as a line break.
   let shiftHeld = false;
   line.addEventListener("beforeinput", (event) => {
-    if (live || shiftHeld || !(event.inputType === "insertLineBreak" || (event.inputType === "insertText" && event.data === "\n"))) return;
+    if (
+      live ||
+      shiftHeld ||
+      !(event.inputType === "insertLineBreak" || (event.inputType === "insertText" && event.data === "\n"))
+    )
+      return;
     event.preventDefault();
     if (held().length > 0) pressKey("Enter");
     else submit();

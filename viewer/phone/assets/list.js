@@ -3,7 +3,14 @@ import { byId, make, say } from "./dom.js";
 import { setTheme, theme } from "./settings.js";
 
 const REFRESH_MS = 2000;
-const GROUPS = { password: "Needs you", question: "Needs you", waiting: "Waiting", working: "Working", failed: "Ended", exited: "Ended" };
+const GROUPS = {
+  password: "Needs you",
+  question: "Needs you",
+  waiting: "Waiting",
+  working: "Working",
+  failed: "Ended",
+  exited: "Ended",
+};
 
 /** @param {number} ms */
 function age(ms) {
@@ -18,7 +25,14 @@ function card(entry) {
   const state = make("span", "state", entry.words);
   state.dataset.kind = entry.kind;
   const heading = make("b", "", entry.heading, make("code", "", entry.detail));
-  const link = make("a", "entry", heading, make("small", "", age(entry.age_ms)), state, make("code", "", entry.last_line));
+  const link = make(
+    "a",
+    "entry",
+    heading,
+    make("small", "", age(entry.age_ms)),
+    state,
+    make("code", "", entry.last_line),
+  );
   link.href = entry.path;
   return link;
 }
@@ -45,7 +59,10 @@ async function refresh() {
     if (document.hidden) return;
     const reply = await fetch(`/sessions.json${location.search}`, { signal: AbortSignal.timeout(15_000) });
     if (reply.ok) show(await reply.json());
-    say(byId("connection"), reply.ok ? "" : reply.status === 401 ? "Logged out. Run “localterm login”." : "Reconnecting…");
+    say(
+      byId("connection"),
+      reply.ok ? "" : reply.status === 401 ? "Logged out. Run “localterm login”." : "Reconnecting…",
+    );
   } catch {
     say(byId("connection"), "Reconnecting…");
   } finally {

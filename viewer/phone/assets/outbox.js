@@ -15,7 +15,12 @@ export class Refusal extends Error {}
  */
 export async function post(url, body, timeoutMs = REQUEST_MS) {
   const headers = { "Content-Type": "application/json" };
-  const reply = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), signal: AbortSignal.timeout(timeoutMs) });
+  const reply = await fetch(url, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(timeoutMs),
+  });
   const answer = await reply.json(); // a proxy's error page fails here, and counts as no answer
   if (!reply.ok) throw reply.status < 500 ? new Refusal(answer.message) : new Error(answer.message);
   return answer;

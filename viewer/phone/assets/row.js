@@ -52,7 +52,9 @@ function styled(span, content) {
   if (has(FAINT)) style.opacity = "0.65";
   if (has(ITALIC)) style.fontStyle = "italic";
   if (has(HIDDEN)) style.color = "transparent";
-  style.textDecorationLine = [span.u && "underline", has(STRIKE) && "line-through", has(OVERLINE) && "overline"].filter(Boolean).join(" ");
+  style.textDecorationLine = [span.u && "underline", has(STRIKE) && "line-through", has(OVERLINE) && "overline"]
+    .filter(Boolean)
+    .join(" ");
   style.textDecorationStyle = UNDERLINES[span.u ?? 0] ?? "";
   if (span.n) {
     element.classList.add("cell");

@@ -75,7 +75,10 @@ function followViewport(viewport) {
     if (Math.abs(width - full.width) > 1 || height > full.height) full = { width, height };
     app.style.setProperty("--height", `${height}px`);
     app.style.setProperty("--top", `${viewport.offsetTop}px`);
-    app.classList.toggle("keyboard-up", full.height - height > KEYBOARD_MIN_PX && matchMedia("(pointer: coarse)").matches);
+    app.classList.toggle(
+      "keyboard-up",
+      full.height - height > KEYBOARD_MIN_PX && matchMedia("(pointer: coarse)").matches,
+    );
   }
   viewport.addEventListener("resize", follow);
   viewport.addEventListener("scroll", follow);
@@ -85,7 +88,10 @@ function followViewport(viewport) {
 onTap(byId("retry"), () => (typing.problem ? typing : notes).retry());
 onTap(byId("discard"), () => (typing.problem ? typing.discard() : chat.takeBack(notes.discard())));
 addEventListener("beforeunload", (event) => typing.items.length + notes.items.length > 0 && event.preventDefault());
-byId("scroller").addEventListener("click", () => document.activeElement instanceof HTMLTextAreaElement && document.activeElement.blur());
+byId("scroller").addEventListener(
+  "click",
+  () => document.activeElement instanceof HTMLTextAreaElement && document.activeElement.blur(),
+);
 document.head.append(Object.assign(make("link", ""), { rel: "manifest", href: `${location.pathname}/manifest.json` }));
 if (visualViewport) followViewport(visualViewport);
 setUpTabs();

@@ -56,7 +56,10 @@ export function setUpKill(session) {
       await post(location.pathname.replace("/view/", "/kill/"), undefined, KILL_MS);
       dialog.close();
     } catch (error) {
-      byId("kill-text").textContent = error instanceof Refusal ? `Not killed: ${error.message}.` : "No answer, so it may still be running. Try again.";
+      byId("kill-text").textContent =
+        error instanceof Refusal
+          ? `Not killed: ${error.message}.`
+          : "No answer, so it may still be running. Try again.";
     } finally {
       button.disabled = false;
     }

@@ -76,8 +76,17 @@ function draw() {
   if (selecting() || touching) return; // text must not move under a finger
   if (following || (shown.alt && latest.alt)) {
     shown = latest;
-  } else if (shown.run === latest.run && !latest.alt && endOf(shown) >= latest.from && shown.history.length < 10 * KEPT_ROWS) {
-    shown = { ...latest, from: shown.from, history: [...shown.history, ...latest.history.slice(endOf(shown) - latest.from)] };
+  } else if (
+    shown.run === latest.run &&
+    !latest.alt &&
+    endOf(shown) >= latest.from &&
+    shown.history.length < 10 * KEPT_ROWS
+  ) {
+    shown = {
+      ...latest,
+      from: shown.from,
+      history: [...shown.history, ...latest.history.slice(endOf(shown) - latest.from)],
+    };
   } else if (shown.alt) {
     [shown, following] = [latest, true];
   }

@@ -6,7 +6,10 @@ const MAX_MIB = 64;
 /** @param {File} file */
 async function store(file) {
   if (file.size > MAX_MIB << 20) throw new Error(`it is over the limit of ${MAX_MIB} MiB`);
-  const reply = await fetch(`${location.pathname}/upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+  const reply = await fetch(`${location.pathname}/upload?name=${encodeURIComponent(file.name)}`, {
+    method: "POST",
+    body: file,
+  });
   const answer = await reply.json();
   if (!reply.ok) throw new Error(answer.message);
   return answer.quoted;

@@ -23,7 +23,11 @@ export class Client {
   /** @param {string} path @param {object} [body] */
   async open(path, body) {
     const post = body && { method: "POST", body: JSON.stringify(body) };
-    const reply = await this.send(`/v1/${path}`, { ...post, signal: this.signal, headers: { "x-localterm-protocol-version": "4" } });
+    const reply = await this.send(`/v1/${path}`, {
+      ...post,
+      signal: this.signal,
+      headers: { "x-localterm-protocol-version": "4" },
+    });
     if (reply.ok) return reply;
     const text = await reply.text();
     throw new Refusal(text.startsWith("{") ? JSON.parse(text).error : text, reply.status);
@@ -48,7 +52,7 @@ export class Client {
   /** follow gives each event until the stream ends. @param {(event: Happening) => void} take */
   async follow(take) {
     const reader = (await this.open("events")).body?.pipeThrough(new TextDecoderStream()).getReader();
-    for (let rest = "", chunk; (chunk = await reader?.read()) && !chunk.done; ) {
+    for (let rest = "", chunk; (chunk = await reader?.read()) && !chunk.done;) {
       const lines = (rest + chunk.value).split("\n");
       rest = lines.pop() ?? "";
       for (const line of lines) take(JSON.parse(line).payload);

@@ -2,11 +2,27 @@
 import { Client, Refusal } from "./client.js";
 import { Fleet, make, reasonOf } from "./view.js";
 
-const field = make("input", { type: "password", autocomplete: "off", ariaLabel: "Token", placeholder: "LOCALTERM_API_TOKEN", className: "mono" });
+const field = make("input", {
+  type: "password",
+  autocomplete: "off",
+  ariaLabel: "Token",
+  placeholder: "LOCALTERM_API_TOKEN",
+  className: "mono",
+});
 const complaint = make("p", { className: "problem", role: "alert" });
-const door = make("form", { className: "door stack" }, make("h2", {}, "Connect to the gateway"),
-  make("p", { className: "muted" }, "The token is kept only while this page is open. Leave it blank if the gateway was started with --insecure-no-auth."),
-  field, make("button", { className: "button primary" }, "Connect"), complaint);
+const door = make(
+  "form",
+  { className: "door stack" },
+  make("h2", {}, "Connect to the gateway"),
+  make(
+    "p",
+    { className: "muted" },
+    "The token is kept only while this page is open. Leave it blank if the gateway was started with --insecure-no-auth.",
+  ),
+  field,
+  make("button", { className: "button primary" }, "Connect"),
+  complaint,
+);
 const stage = make("main", {}, door);
 document.body.append(stage);
 field.focus();
@@ -15,7 +31,10 @@ field.focus();
 async function connect(token) {
   const life = new AbortController();
   const bearer = token ? { Authorization: `Bearer ${token}` } : undefined;
-  const client = new Client((path, init) => fetch(path, { ...init, headers: { ...init.headers, ...bearer } }), life.signal);
+  const client = new Client(
+    (path, init) => fetch(path, { ...init, headers: { ...init.headers, ...bearer } }),
+    life.signal,
+  );
   try {
     await client.info();
     const fleet = new Fleet(client);

@@ -20,14 +20,24 @@ export function make(tag, properties, ...children) {
 function refill(parent, children) {
   const focused = parent.contains(document.activeElement) && document.activeElement?.ariaLabel;
   parent.replaceChildren(...children);
-  if (focused) [...parent.querySelectorAll("button")].find((control) => control.ariaLabel === focused)?.focus({ preventScroll: true });
+  if (focused)
+    [...parent.querySelectorAll("button")]
+      .find((control) => control.ariaLabel === focused)
+      ?.focus({ preventScroll: true });
 }
 
 /** @param {unknown} error */
-export const reasonOf = (error) => (error instanceof TypeError ? "localterm does not answer." : error instanceof Error ? error.message : String(error));
+export const reasonOf = (error) =>
+  error instanceof TypeError ? "localterm does not answer." : error instanceof Error ? error.message : String(error);
 
 /** @type {Record<string, [kind: string, words: string]>} */
-const states = { Idle: ["waiting", "idle"], Working: ["working", "working"], InputNeeded: ["question", "needs you"], Done: ["waiting", "done"], Stalled: ["failed", "stalled"] };
+const states = {
+  Idle: ["waiting", "idle"],
+  Working: ["working", "working"],
+  InputNeeded: ["question", "needs you"],
+  Done: ["waiting", "done"],
+  Stalled: ["failed", "stalled"],
+};
 
 /** @param {string} colour @param {string} words */
 function badge(colour, words) {
@@ -63,17 +73,49 @@ export class Fleet {
   question = make("p", { className: "asking" });
   agents = make("select", { ariaLabel: "Agent" });
   output = make("pre", { className: "log", tabIndex: 0, role: "log", ariaLabel: "Output" });
-  text = make("textarea", { rows: 2, required: true, ariaLabel: "Instruction", placeholder: "An instruction for the agent. Enter sends it." });
+  text = make("textarea", {
+    rows: 2,
+    required: true,
+    ariaLabel: "Instruction",
+    placeholder: "An instruction for the agent. Enter sends it.",
+  });
   delivery = make("small", { role: "status" });
   instruct = this.form("row", () => this.send(), this.text, make("button", { className: "button primary" }, "Send"));
-  nothing = make("div", { className: "empty" }, make("h2", {}, "No workspaces"), make("p", {}, "A workspace is a directory in which agents work. Add one to start."));
-  detail = make("div", { className: "detail", hidden: true },
-    make("div", { className: "row wrap" }, this.heading, make("div", { className: "row wrap" }, this.agents,
-      this.action("Spawn agent", "", () => ({ Spawn: { session_key: this.chosen, kind: { Agent: this.agents.value } } })),
-      this.action("Spawn shell", "", () => ({ Spawn: { session_key: this.chosen, kind: "Shell" } })))),
-    this.running, this.question, this.output, this.instruct, this.delivery);
-  element = make("div", { className: "fleet" }, make("div", { className: "side" }, this.list, this.adder()),
-    make("div", { className: "main" }, this.offline, this.problem, this.detail, this.nothing));
+  nothing = make(
+    "div",
+    { className: "empty" },
+    make("h2", {}, "No workspaces"),
+    make("p", {}, "A workspace is a directory in which agents work. Add one to start."),
+  );
+  detail = make(
+    "div",
+    { className: "detail", hidden: true },
+    make(
+      "div",
+      { className: "row wrap" },
+      this.heading,
+      make(
+        "div",
+        { className: "row wrap" },
+        this.agents,
+        this.action("Spawn agent", "", () => ({
+          Spawn: { session_key: this.chosen, kind: { Agent: this.agents.value } },
+        })),
+        this.action("Spawn shell", "", () => ({ Spawn: { session_key: this.chosen, kind: "Shell" } })),
+      ),
+    ),
+    this.running,
+    this.question,
+    this.output,
+    this.instruct,
+    this.delivery,
+  );
+  element = make(
+    "div",
+    { className: "fleet" },
+    make("div", { className: "side" }, this.list, this.adder()),
+    make("div", { className: "main" }, this.offline, this.problem, this.detail, this.nothing),
+  );
 
   /** @param {import("./client.js").Client} client @param {(session: string) => string} [linkTo] the address of a session's terminal */
   constructor(client, linkTo) {
@@ -99,7 +141,9 @@ export class Fleet {
       try {
         const { agents, default_agent: usual } = await this.client.info();
         const wanted = this.agents.value || usual;
-        this.agents.replaceChildren(...agents.map(({ id, label }) => make("option", { value: id, selected: id === wanted }, label)));
+        this.agents.replaceChildren(
+          ...agents.map(({ id, label }) => make("option", { value: id, selected: id === wanted }, label)),
+        );
         await this.client.follow((event) => this.take(event));
       } catch (error) {
         if (error instanceof Refusal && error.status < 500) throw error;
@@ -109,7 +153,17 @@ export class Fleet {
   }
 
   /** @param {import("./client.js").Happening} event */
-  take({ Snapshot, WorkspaceUpserted, WorkspaceRemoved, TerminalSpawned, AgentState, TerminalExited, TerminalInputRejected, TerminalInputDelivered, SnippetDelivered }) {
+  take({
+    Snapshot,
+    WorkspaceUpserted,
+    WorkspaceRemoved,
+    TerminalSpawned,
+    AgentState,
+    TerminalExited,
+    TerminalInputRejected,
+    TerminalInputDelivered,
+    SnippetDelivered,
+  }) {
     if (Snapshot) {
       this.workspaces = new Map(Snapshot.workspaces.map((workspace) => [workspace.key, workspace]));
       this.terminals = new Map(Snapshot.terminals.map((terminal) => [terminal.terminal_id, terminal]));
@@ -122,10 +176,12 @@ export class Fleet {
     if (AgentState) Object.assign(this.terminals.get(AgentState.terminal_id) ?? {}, AgentState);
     if (TerminalExited) {
       const { terminal_id: id, session_key: key, last_output: last, exit_code: code } = TerminalExited;
-      if (this.terminals.get(id)?.kind !== "Shell") this.endings.set(key, `${last ?? ""}\n\n[ended with exit code ${code ?? "unknown"}]`.trim());
+      if (this.terminals.get(id)?.kind !== "Shell")
+        this.endings.set(key, `${last ?? ""}\n\n[ended with exit code ${code ?? "unknown"}]`.trim());
       this.terminals.delete(id);
     }
-    if (TerminalInputRejected?.session_key) this.problem.textContent = `Not delivered to ${TerminalInputRejected.session_key}: ${TerminalInputRejected.message}`;
+    if (TerminalInputRejected?.session_key)
+      this.problem.textContent = `Not delivered to ${TerminalInputRejected.session_key}: ${TerminalInputRejected.message}`;
     if (TerminalInputRejected?.session_key === this.chosen) this.delivery.textContent = "";
     if (TerminalInputDelivered?.session_key === this.chosen) this.delivery.textContent = "Delivered.";
     const sentTo = SnippetDelivered && this.workspaces.get(SnippetDelivered.session_key);
@@ -155,18 +211,40 @@ export class Fleet {
   agent = () => this.terminalsIn(this.chosen).findLast(({ kind }) => kind !== "Shell");
 
   draw() {
-    refill(this.list, [...this.workspaces.values()].toSorted((a, b) => a.key.localeCompare(b.key)).map((workspace) => this.item(workspace)));
-    const [workspace, agent, terminals] = [this.workspaces.get(this.chosen), this.agent(), this.terminalsIn(this.chosen)];
+    refill(
+      this.list,
+      [...this.workspaces.values()]
+        .toSorted((a, b) => a.key.localeCompare(b.key))
+        .map((workspace) => this.item(workspace)),
+    );
+    const [workspace, agent, terminals] = [
+      this.workspaces.get(this.chosen),
+      this.agent(),
+      this.terminalsIn(this.chosen),
+    ];
     this.nothing.hidden = !(this.detail.hidden = !workspace);
     if (!workspace) return;
     const { key, name, dir, branch, blocker, recent_snippets: recent, snippet_count: count } = workspace;
     const facts = [dir, branch, count && `snippets sent: ${count} (${recent.slice(0, 3).join(", ")})`];
     this.heading.replaceChildren(make("h3", {}, name), make("small", {}, facts.filter(Boolean).join(" · ")));
-    refill(this.running, terminals.length
-      ? terminals.map((terminal) => this.chip(terminal))
-      : [this.action("Remove workspace", "bare", () => ({ RemoveWorkspace: { session_key: key } }), `Remove the workspace ${name}?`)]);
+    refill(
+      this.running,
+      terminals.length
+        ? terminals.map((terminal) => this.chip(terminal))
+        : [
+            this.action(
+              "Remove workspace",
+              "bare",
+              () => ({ RemoveWorkspace: { session_key: key } }),
+              `Remove the workspace ${name}?`,
+            ),
+          ],
+    );
     if (agent?.state === "InputNeeded") {
-      this.question.replaceChildren(agent.question ?? "The agent needs you.", make("small", {}, "Answer in its terminal. Instructions are held until then, for a day at most."));
+      this.question.replaceChildren(
+        agent.question ?? "The agent needs you.",
+        make("small", {}, "Answer in its terminal. Instructions are held until then, for a day at most."),
+      );
     } else this.question.textContent = blocker ? `Blocked: ${blocker.reason}` : "";
     this.instruct.hidden = !agent;
     if (!agent) this.output.textContent = this.endings.get(key) ?? "No agent is running here.";
@@ -176,31 +254,66 @@ export class Fleet {
   item({ key, name, blocker }) {
     const badges = this.terminalsIn(key).map(stateBadge);
     if (blocker) badges.push(badge("question", "blocked"));
-    return make("button", { type: "button", className: "workspace", ariaLabel: `Show ${key}`, ariaCurrent: key === this.chosen ? "true" : null, onclick: () => this.choose(key) },
-      make("b", { className: "path" }, name), make("span", { className: "row wrap" }, ...badges, !badges.length && make("small", {}, "nothing running")));
+    return make(
+      "button",
+      {
+        type: "button",
+        className: "workspace",
+        ariaLabel: `Show ${key}`,
+        ariaCurrent: key === this.chosen ? "true" : null,
+        onclick: () => this.choose(key),
+      },
+      make("b", { className: "path" }, name),
+      make("span", { className: "row wrap" }, ...badges, !badges.length && make("small", {}, "nothing running")),
+    );
   }
 
   /** @param {Terminal} terminal */
   chip(terminal) {
     const { terminal_id: id, session_id: session } = terminal;
-    const end = this.action("End", "bare", () => ({ Close: { terminal_id: id } }), `End terminal ${id} and all that runs in it?`);
+    const end = this.action(
+      "End",
+      "bare",
+      () => ({ Close: { terminal_id: id } }),
+      `End terminal ${id} and all that runs in it?`,
+    );
     const reach = this.linkTo
       ? make("a", { className: "button bare", href: this.linkTo(session), target: "_blank", rel: "noopener" }, "Open")
       : make("code", { className: "muted" }, `localterm attach ${session}`);
-    return make("span", { className: "chip row" }, stateBadge(terminal), reach, Object.assign(end, { ariaLabel: `End terminal ${id}` }));
+    return make(
+      "span",
+      { className: "chip row" },
+      stateBadge(terminal),
+      reach,
+      Object.assign(end, { ariaLabel: `End terminal ${id}` }),
+    );
   }
 
   adder() {
     const name = make("input", { required: true, ariaLabel: "Name", placeholder: "Name" });
-    const dir = make("input", { required: true, ariaLabel: "Directory", placeholder: "/path/of/its/directory", className: "mono" });
+    const dir = make("input", {
+      required: true,
+      ariaLabel: "Directory",
+      placeholder: "/path/of/its/directory",
+      className: "mono",
+    });
     const worktree = make("input", { type: "checkbox", ariaLabel: "In a new git worktree" });
-    const form = this.form("stack", async () => {
-      this.awaited = name.value.trim();
-      await this.client.command({ CreateWorkspace: { name: name.value, dir: dir.value, worktree: worktree.checked } });
-      form.reset();
-      details.open = false;
-      details.querySelector("summary")?.focus();
-    }, name, dir, make("label", { className: "check" }, worktree, worktree.ariaLabel), make("button", { className: "button" }, "Add workspace"));
+    const form = this.form(
+      "stack",
+      async () => {
+        this.awaited = name.value.trim();
+        await this.client.command({
+          CreateWorkspace: { name: name.value, dir: dir.value, worktree: worktree.checked },
+        });
+        form.reset();
+        details.open = false;
+        details.querySelector("summary")?.focus();
+      },
+      name,
+      dir,
+      make("label", { className: "check" }, worktree, worktree.ariaLabel),
+      make("button", { className: "button" }, "Add workspace"),
+    );
     const details = make("details", {}, make("summary", {}, "New workspace"), form);
     return details;
   }
@@ -240,7 +353,10 @@ export class Fleet {
   /** @param {string} label @param {string} look @param {() => Parameters<import("./client.js").Client["command"]>[0]} command @param {string} [doubt] what to ask first */
   action(label, look, command, doubt) {
     const control = make("button", { type: "button", className: `button ${look}`, ariaLabel: label }, label);
-    control.addEventListener("click", () => (!doubt || confirm(doubt)) && this.attempt(control, () => this.client.command(command())));
+    control.addEventListener(
+      "click",
+      () => (!doubt || confirm(doubt)) && this.attempt(control, () => this.client.command(command())),
+    );
     return control;
   }
 

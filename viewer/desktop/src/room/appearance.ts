@@ -1,5 +1,14 @@
 import { call } from "../api";
-import { type FontState, activeColors, appearance, colorsOf, dress, fontFamily, onAppearance, refreshAppearance } from "../appearance";
+import {
+  type FontState,
+  activeColors,
+  appearance,
+  colorsOf,
+  dress,
+  fontFamily,
+  onAppearance,
+  refreshAppearance,
+} from "../appearance";
 import { fill, h } from "../dom";
 import fontNames from "../fonts.json";
 import { prefer, preferences } from "../preferences";
@@ -7,7 +16,8 @@ import { attempt, button, confirmRisk, iconButton } from "../widgets";
 import { check, number, onChange, row, select, text } from "./fields";
 import type { View } from "./view";
 
-const change = (method: string, path: string, body?: object) => attempt(() => call(method, path, body).then(refreshAppearance));
+const change = (method: string, path: string, body?: object) =>
+  attempt(() => call(method, path, body).then(refreshAppearance));
 const setFont = (fields: Partial<FontState>) => change("PUT", "/fonts", fields);
 
 function inked(color: string, words: string) {
@@ -17,9 +27,21 @@ function inked(color: string, words: string) {
 }
 
 const sampleText = () => [
-  inked("blue", "~/app "), inked("magenta", appearance.font.nerdFontEnabled ? "\ue0a0 main " : "main "), inked("green", "$ "), "npm test\n",
-  inked("green", "PASS "), "parser.test.ts  ", inked("red", "FAIL "), "queue.test.ts  ", inked("yellow", "2 warnings\n"),
-  inked("magenta", "const "), inked("cyan", "same "), "= (a, b) => a === b && b !== ", inked("yellow", "0"), "; ", inked("brightBlack", "// 0O 1lI ->"),
+  inked("blue", "~/app "),
+  inked("magenta", appearance.font.nerdFontEnabled ? "\ue0a0 main " : "main "),
+  inked("green", "$ "),
+  "npm test\n",
+  inked("green", "PASS "),
+  "parser.test.ts  ",
+  inked("red", "FAIL "),
+  "queue.test.ts  ",
+  inked("yellow", "2 warnings\n"),
+  inked("magenta", "const "),
+  inked("cyan", "same "),
+  "= (a, b) => a === b && b !== ",
+  inked("yellow", "0"),
+  "; ",
+  inked("brightBlack", "// 0O 1lI ->"),
 ];
 
 async function base64Of(file: File) {
@@ -29,13 +51,18 @@ async function base64Of(file: File) {
 
 function importButton() {
   const picker = h("input", { type: "file", accept: ".json,.jsonc,.itermcolors" });
-  picker.addEventListener("change", () => attempt(async () => {
-    const [file] = picker.files ?? [];
-    picker.value = "";
-    if (!file) return;
-    const { theme } = await call<{ theme: { id: string } }>("POST", "/themes/import", { data: await base64Of(file), filename: file.name });
-    await change("PUT", "/themes/active", { id: theme.id });
-  }));
+  picker.addEventListener("change", () =>
+    attempt(async () => {
+      const [file] = picker.files ?? [];
+      picker.value = "";
+      if (!file) return;
+      const { theme } = await call<{ theme: { id: string } }>("POST", "/themes/import", {
+        data: await base64Of(file),
+        filename: file.name,
+      });
+      await change("PUT", "/themes/active", { id: theme.id });
+    }),
+  );
   return button("Import a theme", () => picker.click());
 }
 
@@ -51,40 +78,89 @@ export function appearanceView(view: View) {
     fill(sample, ...sampleText());
   }
   /** A choice shows in the sample while it is pointed at or has the focus. */
-  function choice(id: string, name: string, isActive: boolean, preview: () => void, take: () => unknown, ...looks: Node[]) {
-    const element = h("button", { className: "choice", ariaLabel: name, ariaPressed: String(isActive), "data-key": id, onclick: take }, h("span", "", name), ...looks);
+  function choice(
+    id: string,
+    name: string,
+    isActive: boolean,
+    preview: () => void,
+    take: () => unknown,
+    ...looks: Node[]
+  ) {
+    const element = h(
+      "button",
+      { className: "choice", ariaLabel: name, ariaPressed: String(isActive), "data-key": id, onclick: take },
+      h("span", "", name),
+      ...looks,
+    );
     for (const type of ["pointerenter", "focus"]) element.addEventListener(type, preview);
     for (const type of ["pointerleave", "blur"]) element.addEventListener(type, () => showSample());
     return element;
   }
   function themeChoice({ id, name }: { id: string; name: string }) {
-    const swatches = h("span", "swatches", ...["red", "yellow", "green", "cyan", "blue", "magenta"].map((color) => inked(color, "")));
-    const element = choice(id, name, id === appearance.state.activeThemeId, () => showSample(colorsOf(id)), () => change("PUT", "/themes/active", { id }), swatches);
+    const swatches = h(
+      "span",
+      "swatches",
+      ...["red", "yellow", "green", "cyan", "blue", "magenta"].map((color) => inked(color, "")),
+    );
+    const element = choice(
+      id,
+      name,
+      id === appearance.state.activeThemeId,
+      () => showSample(colorsOf(id)),
+      () => change("PUT", "/themes/active", { id }),
+      swatches,
+    );
     dress(element, colorsOf(id));
-    const remove = () => confirmRisk(`Delete ${name}?`, "Delete", "You can import its file again.", () => call("DELETE", `/themes/${encodeURIComponent(id)}`));
+    const remove = () =>
+      confirmRisk(`Delete ${name}?`, "Delete", "You can import its file again.", () =>
+        call("DELETE", `/themes/${encodeURIComponent(id)}`),
+      );
     return h("div", "theme", element, id.startsWith("custom") && iconButton("remove", `Delete ${name}`, remove));
   }
   function fontChoice([id, name]: [string, string]) {
-    const element = choice(id, name, id === appearance.font.activeFontId, () => showSample(undefined, fontFamily(id)), () => setFont({ activeFontId: id }));
+    const element = choice(
+      id,
+      name,
+      id === appearance.font.activeFontId,
+      () => showSample(undefined, fontFamily(id)),
+      () => setFont({ activeFontId: id }),
+    );
     element.style.fontFamily = fontFamily(id);
     return element;
   }
   function show() {
-    const { themes, state: { activeThemeId, lightThemeId, darkThemeId }, font } = appearance;
+    const {
+      themes,
+      state: { activeThemeId, lightThemeId, darkThemeId },
+      font,
+    } = appearance;
     const names = Object.fromEntries(themes.map(({ id, name }) => [id, name]));
     const half = (label: string, key: "lightThemeId" | "darkThemeId") =>
-      onChange(select(label, names, appearance.state[key]), (id) => change("PUT", "/themes/system", { lightThemeId, darkThemeId, [key]: id }));
+      onChange(select(label, names, appearance.state[key]), (id) =>
+        change("PUT", "/themes/system", { lightThemeId, darkThemeId, [key]: id }),
+      );
     showSample();
-    fill(content,
-      h("h2", "", "Theme"), h("div", "choices", ...[{ id: "auto", name: "Auto (system)" }, ...themes].map(themeChoice)),
-      activeThemeId === "auto" && row(half("When the system is light", "lightThemeId"), half("When it is dark", "darkThemeId")),
-      h("h2", "", "Font"), h("div", "choices", ...Object.entries({ ...fontNames, custom: "Custom…" }).map(fontChoice)),
+    fill(
+      content,
+      h("h2", "", "Theme"),
+      h("div", "choices", ...[{ id: "auto", name: "Auto (system)" }, ...themes].map(themeChoice)),
+      activeThemeId === "auto" &&
+        row(half("When the system is light", "lightThemeId"), half("When it is dark", "darkThemeId")),
+      h("h2", "", "Font"),
+      h("div", "choices", ...Object.entries({ ...fontNames, custom: "Custom…" }).map(fontChoice)),
       row(
-        font.activeFontId === "custom" && onChange(text("Installed family", font.customFontFamily, { maxLength: 128 }), (customFontFamily) => setFont({ customFontFamily })),
+        font.activeFontId === "custom" &&
+          onChange(text("Installed family", font.customFontFamily, { maxLength: 128 }), (customFontFamily) =>
+            setFont({ customFontFamily }),
+          ),
         onChange(number("Size", preferences.fontSize, 8, 40), (fontSize) => (prefer({ fontSize }), showSample())),
-        onChange(number("Line height", preferences.lineHeight, 1, 2, { step: "0.05" }), (lineHeight) => prefer({ lineHeight })),
+        onChange(number("Line height", preferences.lineHeight, 1, 2, { step: "0.05" }), (lineHeight) =>
+          prefer({ lineHeight }),
+        ),
         onChange(check("Nerd Font symbols", font.nerdFontEnabled), (nerdFontEnabled) => setFont({ nerdFontEnabled })),
-        onChange(check("Ligatures", font.ligaturesEnabled), (ligaturesEnabled) => setFont({ ligaturesEnabled }))));
+        onChange(check("Ligatures", font.ligaturesEnabled), (ligaturesEnabled) => setFont({ ligaturesEnabled })),
+      ),
+    );
   }
   onAppearance(show, view.signal);
   show();

@@ -15,7 +15,12 @@ function triggerWords(trigger: Trigger) {
   if (kind === "event") return `on ${events?.join(", ")}`;
   if (kind === "webhook") return "when its webhook is called";
   const key = JSON.stringify(trigger);
-  const words = scheduleWords.get(key) ?? explain(trigger).then((reply) => reply.words + (timezone ? ` (${timezone})` : ""), () => "on a schedule");
+  const words =
+    scheduleWords.get(key) ??
+    explain(trigger).then(
+      (reply) => reply.words + (timezone ? ` (${timezone})` : ""),
+      () => "on a schedule",
+    );
   scheduleWords.set(key, words);
   return words;
 }
@@ -24,7 +29,12 @@ type Shown = Automation & { words: string };
 
 async function load() {
   const { automations, warnings = [] } = await listAutomations();
-  return { warnings, automations: await Promise.all(automations.map(async (a): Promise<Shown> => Object.assign(a, { words: await triggerWords(a.trigger) }))) };
+  return {
+    warnings,
+    automations: await Promise.all(
+      automations.map(async (a): Promise<Shown> => Object.assign(a, { words: await triggerWords(a.trigger) })),
+    ),
+  };
 }
 
 function standing({ lifecycle, enabled, problem, runs: [last] }: Automation) {
@@ -36,7 +46,12 @@ function standing({ lifecycle, enabled, problem, runs: [last] }: Automation) {
 
 function nextTimes({ nextRuns: [first, ...later] }: Automation) {
   if (!first) return undefined;
-  return h("span", "", `${moment(first)} (${relative(first)})`, h("span", "muted", later.map((time) => ` · ${moment(time)}`).join("")));
+  return h(
+    "span",
+    "",
+    `${moment(first)} (${relative(first)})`,
+    h("span", "muted", later.map((time) => ` · ${moment(time)}`).join("")),
+  );
 }
 
 function factsOf(a: Shown) {
@@ -45,7 +60,14 @@ function factsOf(a: Shown) {
   const facts: Record<string, Child> = {
     When: a.words,
     Next: nextTimes(a),
-    Webhook: trigger.id && h("span", "row", h("code", "", `POST ${webhook}`), button("Copy", () => copy(webhook))),
+    Webhook:
+      trigger.id &&
+      h(
+        "span",
+        "row",
+        h("code", "", `POST ${webhook}`),
+        button("Copy", () => copy(webhook)),
+      ),
     Folder: h("code", "", shortPath(a.cwd)),
     Session: runner.session,
     [runner.kind === "agent" ? "Prompt" : "Runs"]: h("code", "", runner.command ?? runner.prompt ?? runner.text),
@@ -53,16 +75,29 @@ function factsOf(a: Shown) {
     Secrets: a.requestedSecrets.join(", "),
     Limit: a.limit.max !== undefined && `${a.runCount} of ${a.limit.max} runs`,
   };
-  return h("dl", "", ...Object.entries(facts).flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : [])));
+  return h(
+    "dl",
+    "",
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? [h("dt", "", name), h("dd", "", value)] : [])),
+  );
 }
 
 function threadTools({ id, name }: Automation) {
   const path = `/automations/${id}`;
-  return h("div", "row wrap",
-    button("Read the thread", async () => sheet(name, "wide", h("div", "stack", transcript((await get<{ entries: Entry[] }>(`${path}/session`)).entries)))),
+  return h(
+    "div",
+    "row wrap",
+    button("Read the thread", async () =>
+      sheet(name, "wide", h("div", "stack", transcript((await get<{ entries: Entry[] }>(`${path}/session`)).entries))),
+    ),
     button("Continue it in a tab", async () => openTab((await get<{ url: string }>(`${path}/agent-session-url`)).url)),
     button("Compact it", () => call("POST", `${path}/compact`).then(() => toast("The thread is compacted."))),
-    button("Clear it", () => confirmRisk("Clear the thread?", "Clear", "The agent forgets all earlier runs.", () => call("POST", `${path}/clear-thread`))));
+    button("Clear it", () =>
+      confirmRisk("Clear the thread?", "Clear", "The agent forgets all earlier runs.", () =>
+        call("POST", `${path}/clear-thread`),
+      ),
+    ),
+  );
 }
 
 function toolsOf(a: Automation) {
@@ -70,8 +105,14 @@ function toolsOf(a: Automation) {
   return [
     button("Run now", () => runNow(a.id), "primary"),
     button("Edit", () => editAutomation(a)),
-    a.lifecycle === "finished" ? button("Start again", () => call("POST", `${path}/reset`)) : button(a.enabled ? "Pause" : "Resume", () => call("PATCH", path, { enabled: !a.enabled })),
-    iconButton("remove", "Delete", () => confirmRisk(`Delete ${a.name}?`, "Delete", "Its history goes with it. A run under way goes on.", () => call("DELETE", path))),
+    a.lifecycle === "finished"
+      ? button("Start again", () => call("POST", `${path}/reset`))
+      : button(a.enabled ? "Pause" : "Resume", () => call("PATCH", path, { enabled: !a.enabled })),
+    iconButton("remove", "Delete", () =>
+      confirmRisk(`Delete ${a.name}?`, "Delete", "Its history goes with it. A run under way goes on.", () =>
+        call("DELETE", path),
+      ),
+    ),
   ];
 }
 
@@ -92,21 +133,61 @@ export function automationsView(view: View) {
   function show() {
     const a = all.find(({ id }) => id === chosen) ?? all[0];
     split.hidden = !a;
-    fill(list, ...all.map((each) => h("button", { className: "item", ariaCurrent: String(each === a), "data-key": each.id, onclick: () => choose(each.id) },
-      h("b", "", each.name), h("small", "", each.words), standing(each))));
+    fill(
+      list,
+      ...all.map((each) =>
+        h(
+          "button",
+          { className: "item", ariaCurrent: String(each === a), "data-key": each.id, onclick: () => choose(each.id) },
+          h("b", "", each.name),
+          h("small", "", each.words),
+          standing(each),
+        ),
+      ),
+    );
     if (!a) return;
-    const clear = () => confirmRisk("Clear the history?", "Clear", "The records and logs of its runs are deleted. Runs under way and unread findings stay.", () => call("POST", `/automations/${a.id}/clear-history`));
-    fill(detail,
+    const clear = () =>
+      confirmRisk(
+        "Clear the history?",
+        "Clear",
+        "The records and logs of its runs are deleted. Runs under way and unread findings stay.",
+        () => call("POST", `/automations/${a.id}/clear-history`),
+      );
+    fill(
+      detail,
       h("div", "row", h("h3", "", a.name), h("span", "spacer"), ...toolsOf(a)),
-      a.problem && h("p", "problem", a.problem), factsOf(a), a.runner.sessionMode === "thread" && threadTools(a),
+      a.problem && h("p", "problem", a.problem),
+      factsOf(a),
+      a.runner.sessionMode === "thread" && threadTools(a),
       h("div", "row", h("h2", "", "History"), h("span", "spacer"), a.runs.length > 0 && button("Clear", clear, "bare")),
-      a.runs.length ? h("div", "records", ...a.runs.map((run, i) => records(run.runId, run, (old) => runRecord(a, run, old?.open ?? i === 0)))) : h("p", "muted", "It has not run yet."));
+      a.runs.length
+        ? h(
+            "div",
+            "records",
+            ...a.runs.map((run, i) => records(run.runId, run, (old) => runRecord(a, run, old?.open ?? i === 0))),
+          )
+        : h("p", "muted", "It has not run yet."),
+    );
   }
-  const refresh = keepFresh(view, load, ({ automations, warnings }) => {
-    all = automations;
-    fill(notes, ...warnings.map((warning) => h("p", "problem", warning)),
-      !all.length && empty("automations", "No automations", "Run a command or an agent on a schedule, when files change, on a git event or from a webhook.", create()));
-    show();
-  }, ({ type }) => type === "automations");
+  const refresh = keepFresh(
+    view,
+    load,
+    ({ automations, warnings }) => {
+      all = automations;
+      fill(
+        notes,
+        ...warnings.map((warning) => h("p", "problem", warning)),
+        !all.length &&
+          empty(
+            "automations",
+            "No automations",
+            "Run a command or an agent on a schedule, when files change, on a git event or from a webhook.",
+            create(),
+          ),
+      );
+      show();
+    },
+    ({ type }) => type === "automations",
+  );
   every(view, 30_000, refresh);
 }

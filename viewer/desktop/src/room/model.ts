@@ -1,7 +1,10 @@
 // The shapes of automations and secrets, and the calls that several views share.
 import { call, get } from "../api";
 
-export interface Clock { hour: number; minute: number }
+export interface Clock {
+  hour: number;
+  minute: number;
+}
 export interface Schedule extends Partial<Clock> {
   kind: string;
   preset?: string;
@@ -25,7 +28,14 @@ export interface Trigger {
   id?: string;
 }
 
-export interface Harness { kind: string; extensions?: boolean; skills?: boolean; contextFiles?: boolean; command?: string; compactCommand?: string }
+export interface Harness {
+  kind: string;
+  extensions?: boolean;
+  skills?: boolean;
+  contextFiles?: boolean;
+  command?: string;
+  compactCommand?: string;
+}
 
 export interface Runner {
   kind: string;
@@ -40,7 +50,14 @@ export interface Runner {
   deliver?: string;
 }
 
-export interface Entry { type: string; text?: string; thinking?: string; name?: string; input?: string; summary?: string }
+export interface Entry {
+  type: string;
+  text?: string;
+  thinking?: string;
+  name?: string;
+  input?: string;
+  summary?: string;
+}
 
 export interface Run {
   runId: string;
@@ -78,9 +95,15 @@ export interface Automation {
   problem: string | null;
 }
 
-export interface Secret { name: string; envVar: string; hasValue: boolean }
+export interface Secret {
+  name: string;
+  envVar: string;
+  hasValue: boolean;
+}
 
-export const listAutomations = () => get<{ automations: Automation[]; warnings?: string[] }>("/automations", { logs: "false" });
+export const listAutomations = () =>
+  get<{ automations: Automation[]; warnings?: string[] }>("/automations", { logs: "false" });
 export const runNow = (id: string) => call("POST", `/automations/${id}/run`);
 export const listSecrets = () => get<{ supported: boolean; secrets: Secret[] }>("/secrets");
-export const explain = ({ schedule, timezone }: Partial<Trigger>) => call<{ words: string; next: number[] }>("POST", "/desktop/schedule", { schedule, timezone });
+export const explain = ({ schedule, timezone }: Partial<Trigger>) =>
+  call<{ words: string; next: number[] }>("POST", "/desktop/schedule", { schedule, timezone });

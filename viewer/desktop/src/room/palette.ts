@@ -27,16 +27,31 @@ const firstCommands = (): Command[] => [
 const lookCommands = (): Command[] => [
   { name: "Larger text", run: zoom(1) },
   { name: "Smaller text", run: zoom(-1) },
-  ...[{ id: "auto", name: "Auto (system)" }, ...appearance.themes].map(({ id, name }) => ({ name: `Theme: ${name}`, run: () => call("PUT", "/themes/active", { id }) })),
-  ...Object.entries(fontNames).map(([activeFontId, name]) => ({ name: `Font: ${name}`, run: () => call("PUT", "/fonts", { activeFontId }) })),
+  ...[{ id: "auto", name: "Auto (system)" }, ...appearance.themes].map(({ id, name }) => ({
+    name: `Theme: ${name}`,
+    run: () => call("PUT", "/themes/active", { id }),
+  })),
+  ...Object.entries(fontNames).map(([activeFontId, name]) => ({
+    name: `Font: ${name}`,
+    run: () => call("PUT", "/fonts", { activeFontId }),
+  })),
 ];
 
 async function fetchedCommands(): Promise<Command[]> {
-  const [own, sessions, { automations }] = await Promise.all([here.session && getSession(here.session.id), listSessions(), listAutomations()]);
+  const [own, sessions, { automations }] = await Promise.all([
+    here.session && getSession(here.session.id),
+    listSessions(),
+    listAutomations(),
+  ]);
   return [
     ...(own ? actionsOn(own).map(({ label, run }) => ({ name: `This session: ${label}`, run })) : []),
-    ...sessions.filter(({ id, running }) => running && id !== own?.id)
-      .map(({ id, title, cwd, words }) => ({ name: `Open ${title}`, hint: `${shortPath(cwd)} · ${words}`, run: () => openTab(tabOf(id)) })),
+    ...sessions
+      .filter(({ id, running }) => running && id !== own?.id)
+      .map(({ id, title, cwd, words }) => ({
+        name: `Open ${title}`,
+        hint: `${shortPath(cwd)} · ${words}`,
+        run: () => openTab(tabOf(id)),
+      })),
     ...automations.map(({ id, name }) => ({ name: `Run now: ${name}`, run: () => runNow(id) })),
   ];
 }
@@ -48,7 +63,13 @@ export function togglePalette() {
   let chosen = 0;
   const list = h("ul", { id: "commands", role: "listbox", ariaLabel: "Commands", tabIndex: -1 });
   const input = h("input", {
-    type: "text", role: "combobox", ariaLabel: "Command", ariaExpanded: "true", "aria-controls": list.id, placeholder: "A command, session or theme…", spellcheck: false,
+    type: "text",
+    role: "combobox",
+    ariaLabel: "Command",
+    ariaExpanded: "true",
+    "aria-controls": list.id,
+    placeholder: "A command, session or theme…",
+    spellcheck: false,
   });
   const dialog = (palette = modal("Command palette", "palette", input, list));
 
@@ -65,10 +86,26 @@ export function togglePalette() {
   }
   function filter(keep?: string) {
     const words = input.value.toLowerCase().split(" ");
-    matches = commands.filter(({ name, hint }) => words.every((word) => `${name} ${hint ?? ""}`.toLowerCase().includes(word))).slice(0, shownAtMost);
-    fill(list, ...matches.map((command, i) =>
-      h("li", { id: `command-${i}`, role: "option", onclick: () => run(command) }, h("span", "", command.name), h("small", "", command.hint))));
-    choose(Math.max(0, matches.findIndex(({ name }) => name === keep)));
+    matches = commands
+      .filter(({ name, hint }) => words.every((word) => `${name} ${hint ?? ""}`.toLowerCase().includes(word)))
+      .slice(0, shownAtMost);
+    fill(
+      list,
+      ...matches.map((command, i) =>
+        h(
+          "li",
+          { id: `command-${i}`, role: "option", onclick: () => run(command) },
+          h("span", "", command.name),
+          h("small", "", command.hint),
+        ),
+      ),
+    );
+    choose(
+      Math.max(
+        0,
+        matches.findIndex(({ name }) => name === keep),
+      ),
+    );
   }
 
   input.addEventListener("input", () => filter());

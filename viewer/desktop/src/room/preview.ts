@@ -3,7 +3,12 @@ import { get } from "../api";
 import { ansiNames } from "../appearance";
 import { fill, h } from "../dom";
 
-interface Span { t: string; f?: number | string; b?: number | string; a?: number }
+interface Span {
+  t: string;
+  f?: number | string;
+  b?: number | string;
+  a?: number;
+}
 
 const shownRows = 9;
 const [bold, faint, inverse, hidden] = [1, 2, 16, 32];
@@ -11,8 +16,14 @@ const color = (value: Span["f"]) => (typeof value === "number" ? `var(--${ansiNa
 
 function styled({ t, f, b, a = 0 }: Span) {
   const span = h("span", "", a & hidden ? " ".repeat(t.length) : t);
-  const [ink, paper] = a & inverse ? [color(b) ?? "var(--background)", color(f) ?? "var(--foreground)"] : [color(f), color(b)];
-  Object.assign(span.style, { color: ink ?? "", backgroundColor: paper ?? "", fontWeight: a & bold ? "700" : "", opacity: a & faint ? "0.6" : "" });
+  const [ink, paper] =
+    a & inverse ? [color(b) ?? "var(--background)", color(f) ?? "var(--foreground)"] : [color(f), color(b)];
+  Object.assign(span.style, {
+    color: ink ?? "",
+    backgroundColor: paper ?? "",
+    fontWeight: a & bold ? "700" : "",
+    opacity: a & faint ? "0.6" : "",
+  });
   return span;
 }
 

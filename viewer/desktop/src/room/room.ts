@@ -49,9 +49,16 @@ function build() {
   const isWholePage = !here.focus;
   const main = h("section", "view");
   const links = views.map(({ id, title }) =>
-    button([icon(id), title, id === "triage" && unreadCount(life.signal)], () => go(id), "bare"));
-  const nav = h("nav", { ariaLabel: "Control room" }, h("div", "brand", "localterm"), ...links, h("span", "spacer"),
-    button(["Commands", h("kbd", "", chord("K"))], togglePalette, "bare"));
+    button([icon(id), title, id === "triage" && unreadCount(life.signal)], () => go(id), "bare"),
+  );
+  const nav = h(
+    "nav",
+    { ariaLabel: "Control room" },
+    h("div", "brand", "localterm"),
+    ...links,
+    h("span", "spacer"),
+    button(["Commands", h("kbd", "", chord("K"))], togglePalette, "bare"),
+  );
   const dialog = modal("Control room", "room", nav, main);
 
   function go(id: string, subject?: string) {
@@ -62,7 +69,17 @@ function build() {
     links.forEach((link, i) => (link.ariaCurrent = views[i] === view ? "page" : null));
     links[views.indexOf(view)]?.focus();
     const [body, tools] = [h("div", "body"), h("div", "row")];
-    fill(main, h("header", "", h("h1", "", view.title), tools, !isWholePage && iconButton("close", "Back to the terminal", () => dialog.close())), body);
+    fill(
+      main,
+      h(
+        "header",
+        "",
+        h("h1", "", view.title),
+        tools,
+        !isWholePage && iconButton("close", "Back to the terminal", () => dialog.close()),
+      ),
+      body,
+    );
     if (isWholePage) {
       document.title = `${view.title} · localterm`;
       history.replaceState(null, "", address("/", { room: view.id }));

@@ -17,13 +17,25 @@ const log = (text = "") => h("pre", { className: "log", tabIndex: 0 }, text);
 function entryOf({ type, text, thinking, name, input, summary }: Entry) {
   if (type === "tool") return folding("", [h("b", "", name), h("code", "path", input)], () => [log(text)]);
   if (type === "compaction") return folding("", ["The thread was compacted"], () => [log(summary)]);
-  return h("div", `bubble ${type === "user" ? "mine" : "theirs"}`, thinking && h("p", "muted", thinking), h("p", "", text));
+  return h(
+    "div",
+    `bubble ${type === "user" ? "mine" : "theirs"}`,
+    thinking && h("p", "muted", thinking),
+    h("p", "", text),
+  );
 }
 
-export const transcript = (entries: Entry[]) => h("div", "thread", ...entries.map(entryOf), !entries.length && h("p", "muted", "Nothing has been said yet."));
+export const transcript = (entries: Entry[]) =>
+  h("div", "thread", ...entries.map(entryOf), !entries.length && h("p", "muted", "Nothing has been said yet."));
 
 export const changedFiles = ({ cwd }: Automation, { changedFiles: paths }: Run) =>
-  paths.length > 0 && h("div", "row wrap", ...paths.map((path) => h("code", "tag", path)), button("Show the changes", () => showRoom("changes", cwd)));
+  paths.length > 0 &&
+  h(
+    "div",
+    "row wrap",
+    ...paths.map((path) => h("code", "tag", path)),
+    button("Show the changes", () => showRoom("changes", cwd)),
+  );
 
 export async function runLog(automation: Automation, { runId }: Run) {
   const { runs } = (await get<{ automation: Automation }>(`/automations/${automation.id}`)).automation;
@@ -34,13 +46,23 @@ export async function runLog(automation: Automation, { runId }: Run) {
 
 export function runRecord(automation: Automation, run: Run, open: boolean) {
   const { startedAt, finishedAt, sessionId, findings } = run;
-  const summary = [runBadge(run), h("span", "", moment(startedAt ?? run.scheduledFor)), h("span", "tag", run.trigger), h("span", "spacer"),
-    h("small", "", startedAt && finishedAt ? duration(finishedAt - startedAt) : "")];
-  return folding("run", summary, async () => [
-    run.reason && h("p", "muted", run.reason),
-    findings && h("p", "findings", findings),
-    changedFiles(automation, run),
-    run.status !== "running" && run.status !== "skipped" && (await runLog(automation, run)),
-    sessionId && h("div", "row", tabLink(tabOf(sessionId), "button", "Open its session")),
-  ], open);
+  const summary = [
+    runBadge(run),
+    h("span", "", moment(startedAt ?? run.scheduledFor)),
+    h("span", "tag", run.trigger),
+    h("span", "spacer"),
+    h("small", "", startedAt && finishedAt ? duration(finishedAt - startedAt) : ""),
+  ];
+  return folding(
+    "run",
+    summary,
+    async () => [
+      run.reason && h("p", "muted", run.reason),
+      findings && h("p", "findings", findings),
+      changedFiles(automation, run),
+      run.status !== "running" && run.status !== "skipped" && (await runLog(automation, run)),
+      sessionId && h("div", "row", tabLink(tabOf(sessionId), "button", "Open its session")),
+    ],
+    open,
+  );
 }

@@ -24,7 +24,10 @@ class Card {
   private drawnAt = 0;
   inSight = false;
 
-  constructor(private session: Session, private readonly changed: () => unknown) {
+  constructor(
+    private session: Session,
+    private readonly changed: () => unknown,
+  ) {
     this.link.href = tabOf(session.id);
     this.link.addEventListener("click", (event) => {
       if (session.id !== here.session?.id) return;
@@ -57,11 +60,24 @@ class Card {
       control.classList.toggle("on", Boolean(action.pressed));
       return control;
     });
-    fill(this.facts,
-      h("div", "row", h("h3", { title: session.id }, session.title), tag && h("span", "tag", tag), h("span", "spacer"), badge(session.kind, session.words)),
-      h("p", "muted path", `${shortPath(session.cwd)} · ${(session.foreground || session.command).replaceAll(` ${session.cwd}/`, " ./")}`),
+    fill(
+      this.facts,
+      h(
+        "div",
+        "row",
+        h("h3", { title: session.id }, session.title),
+        tag && h("span", "tag", tag),
+        h("span", "spacer"),
+        badge(session.kind, session.words),
+      ),
+      h(
+        "p",
+        "muted path",
+        `${shortPath(session.cwd)} · ${(session.foreground || session.command).replaceAll(` ${session.cwd}/`, " ./")}`,
+      ),
       session.question && h("p", "question", session.question),
-      h("div", "row actions", h("small", "", age), h("span", "spacer"), ...actions));
+      h("div", "row actions", h("small", "", age), h("span", "spacer"), ...actions),
+    );
   }
 }
 
@@ -97,19 +113,38 @@ export function sessionsView(view: View) {
   let all: Session[] = [];
   function show() {
     const wanted = filter.value.toLowerCase();
-    const shown = all.filter((s) => `${s.id} ${s.title} ${s.cwd} ${s.command} ${s.foreground}`.toLowerCase().includes(wanted));
+    const shown = all.filter((s) =>
+      `${s.id} ${s.title} ${s.cwd} ${s.command} ${s.foreground}`.toLowerCase().includes(wanted),
+    );
     for (const { holds, grid, element } of sections) {
       const elements = shown.filter(holds).map(cardOf);
       element.hidden = !elements.length;
-      if (elements.length !== grid.childElementCount || elements.some((card, i) => card !== grid.children[i])) fill(grid, ...elements);
+      if (elements.length !== grid.childElementCount || elements.some((card, i) => card !== grid.children[i]))
+        fill(grid, ...elements);
     }
-    fill(nothing, !all.length && empty("sessions", "No sessions", "Each tab is one, and so is whatever an agent, a script or an automation starts.", newShell()),
-      all.length > 0 && !shown.length && empty("search", "No match", "No session has that in its name, folder or command."));
+    fill(
+      nothing,
+      !all.length &&
+        empty(
+          "sessions",
+          "No sessions",
+          "Each tab is one, and so is whatever an agent, a script or an automation starts.",
+          newShell(),
+        ),
+      all.length > 0 &&
+        !shown.length &&
+        empty("search", "No match", "No session has that in its name, folder or command."),
+    );
   }
-  const refresh = keepFresh(view, listSessions, (sessions) => {
-    all = sessions.toSorted((a, b) => b.startedAt - a.startedAt);
-    show();
-  }, ({ type }) => ["created", "exited", "inbox", "updated", "agent_state"].includes(type));
+  const refresh = keepFresh(
+    view,
+    listSessions,
+    (sessions) => {
+      all = sessions.toSorted((a, b) => b.startedAt - a.startedAt);
+      show();
+    },
+    ({ type }) => ["created", "exited", "inbox", "updated", "agent_state"].includes(type),
+  );
   filter.addEventListener("input", show);
   every(view, 1000, refresh);
 }

@@ -19,7 +19,13 @@ async function released(view: View) {
 }
 
 /** keepFresh loads and shows data: now, after each event that matters, and when its result is called. clear takes away what a failure makes wrong. */
-export function keepFresh<T>(view: View, load: () => Promise<T>, show: (data: T) => void, matters: (event: Happening) => boolean = () => false, clear?: () => void) {
+export function keepFresh<T>(
+  view: View,
+  load: () => Promise<T>,
+  show: (data: T) => void,
+  matters: (event: Happening) => boolean = () => false,
+  clear?: () => void,
+) {
   const problem = h("p", { className: "problem", role: "alert" });
   view.body.prepend(problem);
   let shown: string | undefined;
@@ -49,7 +55,8 @@ export function every(view: View, ms: number, work: () => unknown) {
 export const empty = (picture: Icon, heading: string, text: string, ...actions: Child[]) =>
   h("div", "empty", icon(picture), h("h2", "", heading), h("p", "", text), ...actions);
 
-export const badge = (kind: string, words: string) => h("span", "badge", h("span", { className: "state", "data-kind": kind }), words);
+export const badge = (kind: string, words: string) =>
+  h("span", "badge", h("span", { className: "state", "data-kind": kind }), words);
 
 /** folding is a section whose content is made when it is first opened. */
 export function folding(className: string, summary: Child[], content: () => Child[] | Promise<Child[]>, open = false) {

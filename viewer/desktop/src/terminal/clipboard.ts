@@ -14,7 +14,9 @@ function sendFiles(terminal: Terminal, id: string, files: File[]) {
     for (const file of files) {
       if (file.size > maxFileMiB << 20) throw new Error(`${file.name} is over the limit of ${maxFileMiB} MiB.`);
       const note = toast(`Storing ${file.name}…`, { lifeMs: 0 });
-      const { quoted } = await call<{ quoted: string }>("POST", `/sessions/${id}/upload`, file, { name: file.name }).finally(() => note.remove());
+      const { quoted } = await call<{ quoted: string }>("POST", `/sessions/${id}/upload`, file, {
+        name: file.name,
+      }).finally(() => note.remove());
       terminal.paste(`${quoted} `);
     }
     terminal.focus();
@@ -38,7 +40,9 @@ function takeFiles(terminal: Terminal, element: HTMLElement, id: string) {
     element.classList.add("dropping");
   });
   const picker = h("input", { type: "file", multiple: true });
-  picker.addEventListener("change", () => sendFiles(terminal, id, [...(picker.files ?? [])]).then(() => (picker.value = "")));
+  picker.addEventListener("change", () =>
+    sendFiles(terminal, id, [...(picker.files ?? [])]).then(() => (picker.value = "")),
+  );
   here.commands.push({ name: "Send a file and type its path", run: () => picker.click() });
 }
 
@@ -48,7 +52,10 @@ function letProgramsCopy(terminal: Terminal) {
     const encoded = /^\w*;([A-Za-z0-9+/]+)=*$/.exec(payload)?.[1];
     if (encoded && encoded.length % 4 !== 1 && document.hasFocus()) {
       const text = new TextDecoder().decode(Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0)));
-      navigator.clipboard?.writeText(text).then(() => toast("The program has set the clipboard", { lifeMs: 2000 }), () => {});
+      navigator.clipboard?.writeText(text).then(
+        () => toast("The program has set the clipboard", { lifeMs: 2000 }),
+        () => {},
+      );
     }
     return true;
   });

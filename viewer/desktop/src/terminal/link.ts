@@ -33,7 +33,11 @@ export class Link {
   /** Keys that were typed before the first connection. Later ones are not kept, as they would land on a screen unseen. */
   private early?: Uint8Array[] = [];
 
-  constructor(id: string, private readonly screen: Screen, private readonly listener: Listener) {
+  constructor(
+    id: string,
+    private readonly screen: Screen,
+    private readonly listener: Listener,
+  ) {
     const { terminal } = screen;
     this.socket = new Socket({
       path: () => {
@@ -43,7 +47,8 @@ export class Link {
       },
       message: (data) => {
         const { connection } = this;
-        const handle = () => (typeof data === "string" ? this.hear(JSON.parse(data)) : this.draw(new Uint8Array(data), connection));
+        const handle = () =>
+          typeof data === "string" ? this.hear(JSON.parse(data)) : this.draw(new Uint8Array(data), connection);
         this.handled = this.handled.then(handle).catch(reportError);
       },
       status: (connected) => {

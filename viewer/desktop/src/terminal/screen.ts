@@ -10,30 +10,58 @@ import { isMac } from "../keys";
 import { onPreferences, preferences, remember } from "../preferences";
 import { hostUnicode } from "./unicode";
 
-export interface Size { cols: number; rows: number }
+export interface Size {
+  cols: number;
+  rows: number;
+}
 
 const fontPatienceMs = 1000;
-const loadFont = () => Promise.race([document.fonts.load(`16px ${fontFamily()}`).catch(() => {}), new Promise((done) => setTimeout(done, fontPatienceMs))]);
+const loadFont = () =>
+  Promise.race([
+    document.fonts.load(`16px ${fontFamily()}`).catch(() => {}),
+    new Promise((done) => setTimeout(done, fontPatienceMs)),
+  ]);
 
 function looks() {
   const colors = activeColors();
   const { foreground, background } = colors;
-  const slider = { scrollbarSliderBackground: `${foreground}28`, scrollbarSliderHoverBackground: `${foreground}48`, scrollbarSliderActiveBackground: `${foreground}60` };
+  const slider = {
+    scrollbarSliderBackground: `${foreground}28`,
+    scrollbarSliderHoverBackground: `${foreground}48`,
+    scrollbarSliderActiveBackground: `${foreground}60`,
+  };
   return {
-    theme: { cursor: foreground, cursorAccent: background, selectionBackground: `${foreground}40`, overviewRulerBorder: background, ...slider, ...colors },
-    fontFamily: fontFamily(), fontSize: preferences.fontSize, lineHeight: preferences.lineHeight,
-    cursorBlink: preferences.cursorBlink, screenReaderMode: preferences.screenReader, macOptionIsMeta: preferences.optionIsMeta,
+    theme: {
+      cursor: foreground,
+      cursorAccent: background,
+      selectionBackground: `${foreground}40`,
+      overviewRulerBorder: background,
+      ...slider,
+      ...colors,
+    },
+    fontFamily: fontFamily(),
+    fontSize: preferences.fontSize,
+    lineHeight: preferences.lineHeight,
+    cursorBlink: preferences.cursorBlink,
+    screenReaderMode: preferences.screenReader,
+    macOptionIsMeta: preferences.optionIsMeta,
   };
 }
 
 /** Runs of operators are drawn in one piece, so that the font can join them. */
-const operatorRuns = (line: string) => [...line.matchAll(/[-<>=!&|:+*/.~#?_$%^;\\]{2,8}/g)].map((run): [number, number] => [run.index, run.index + run[0].length]);
+const operatorRuns = (line: string) =>
+  [...line.matchAll(/[-<>=!&|:+*/.~#?_$%^;\\]{2,8}/g)].map((run): [number, number] => [
+    run.index,
+    run.index + run[0].length,
+  ]);
 
 /** WebGL without a graphics card is slower than plain elements. */
 function hasFastWebGL() {
   const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
   if (!context) return false;
-  const renderer = context.getParameter(context.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
+  const renderer = context.getParameter(
+    context.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER,
+  );
   context.getExtension("WEBGL_lose_context")?.loseContext();
   return !/swiftshader|llvmpipe|software|basic render/i.test(renderer);
 }
@@ -47,7 +75,9 @@ function linkHandler(element: HTMLElement) {
       if ((isMac ? event.metaKey : event.ctrlKey) && isSafe(target)) openTab(target);
     },
     hover(_: MouseEvent, target: string) {
-      element.dataset.link = isSafe(target) ? `${isMac ? "⌘" : "Ctrl"}-click to open ${target}` : `Not a web link: ${target}`;
+      element.dataset.link = isSafe(target)
+        ? `${isMac ? "⌘" : "Ctrl"}-click to open ${target}`
+        : `Not a web link: ${target}`;
     },
     leave() {
       delete element.dataset.link;
@@ -72,12 +102,21 @@ export class Screen {
   private constructor(private readonly element: HTMLElement) {
     const links = linkHandler(element);
     this.terminal = new Terminal({
-      ...looks(), allowProposedApi: true, scrollback: 10_000, linkHandler: links, rescaleOverlappingGlyphs: true, macOptionClickForcesSelection: true,
+      ...looks(),
+      allowProposedApi: true,
+      scrollback: 10_000,
+      linkHandler: links,
+      rescaleOverlappingGlyphs: true,
+      macOptionClickForcesSelection: true,
       vtExtensions: { kittyKeyboard: true, colorSchemeQuery: false },
     });
     this.terminal.unicode.register(hostUnicode());
     this.terminal.unicode.activeVersion = "host";
-    for (const addon of [this.fit, new WebLinksAddon(links.activate, links), new ImageAddon({ enableSizeReports: false, storageLimit: 64 })]) {
+    for (const addon of [
+      this.fit,
+      new WebLinksAddon(links.activate, links),
+      new ImageAddon({ enableSizeReports: false, storageLimit: 64 }),
+    ]) {
       this.terminal.loadAddon(addon);
     }
     this.terminal.open(element);
@@ -96,7 +135,11 @@ export class Screen {
     if (cell?.width) {
       const { width, height } = getComputedStyle(this.element);
       const scrollbar = 14;
-      remember("cell", { ...cell, spareWidth: innerWidth - parseInt(width) + scrollbar, spareHeight: innerHeight - parseInt(height) });
+      remember("cell", {
+        ...cell,
+        spareWidth: innerWidth - parseInt(width) + scrollbar,
+        spareHeight: innerHeight - parseInt(height),
+      });
     }
     return { cols: Math.min(cols || 80, 1000), rows: Math.min(rows || 24, 1000) };
   }

@@ -10,19 +10,38 @@ import { button, iconButton } from "../widgets";
 import { counted, shortPath } from "../words";
 import { showMark } from "./favicon";
 
-interface GitSummary { isRepo: boolean; files: number; additions: number; deletions: number; branch: string | null }
+interface GitSummary {
+  isRepo: boolean;
+  files: number;
+  additions: number;
+  deletions: number;
+  branch: string | null;
+}
 
-const AGENT_NEWS: Partial<Record<string, string>> = { blocked: "The agent waits for an answer.", done: "The agent is done.", error: "The agent's turn has failed." };
+const AGENT_NEWS: Partial<Record<string, string>> = {
+  blocked: "The agent waits for an answer.",
+  done: "The agent is done.",
+  error: "The agent's turn has failed.",
+};
 
 const isWatched = () => !document.hidden && document.hasFocus();
 
 function gitButton(id: string) {
-  const element = Object.assign(button("", () => showRoom("changes"), "bare"), { hidden: true, title: "Show the changes" });
+  const element = Object.assign(
+    button("", () => showRoom("changes"), "bare"),
+    { hidden: true, title: "Show the changes" },
+  );
   const refresh = paced(async () => {
     if (document.hidden || !here.session) return;
     const git = await get<GitSummary>("/git/diff-summary", { cwd: here.session.cwd }).catch(() => undefined);
     element.hidden = !git?.isRepo;
-    fill(element, git?.branch ?? "detached", git && git.files > 0 && h("span", "", h("span", "added", `+${git.additions}`), " ", h("span", "deleted", `−${git.deletions}`)));
+    fill(
+      element,
+      git?.branch ?? "detached",
+      git &&
+        git.files > 0 &&
+        h("span", "", h("span", "added", `+${git.additions}`), " ", h("span", "deleted", `−${git.deletions}`)),
+    );
   }, 2000);
   onEvent(({ type, session }) => session === id && type === "command_end" && refresh());
   document.addEventListener("visibilitychange", refresh);
@@ -30,14 +49,22 @@ function gitButton(id: string) {
 }
 
 function waitingButton() {
-  const element = Object.assign(button("", () => showRoom("sessions"), "bare calling"), { hidden: true });
+  const element = Object.assign(
+    button("", () => showRoom("sessions"), "bare calling"),
+    { hidden: true },
+  );
   const refresh = paced(async () => {
     if (document.hidden) return;
     const count = (await listSessions()).filter(needsPerson).length;
     element.hidden = !count;
     element.textContent = `${counted(count, "session")} ${count === 1 ? "needs" : "need"} you`;
   }, 1000);
-  onEvent(({ type, password }) => (["reset", "inbox", "exited", "agent_state"].includes(type) || (type === "ready" && (password || !element.hidden))) && refresh());
+  onEvent(
+    ({ type, password }) =>
+      (["reset", "inbox", "exited", "agent_state"].includes(type) ||
+        (type === "ready" && (password || !element.hidden))) &&
+      refresh(),
+  );
   document.addEventListener("visibilitychange", refresh);
   refresh();
   return element;
@@ -61,7 +88,15 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
     cwd.textContent = shortPath(session.cwd) === session.title ? "" : shortPath(session.cwd);
     state.dataset.kind = session.kind;
     state.ariaLabel = state.title = session.words;
-    showMark(!session.running ? "ended" : unseen || needsPerson(session) ? "attention" : session.kind === "working" ? "busy" : "idle");
+    showMark(
+      !session.running
+        ? "ended"
+        : unseen || needsPerson(session)
+          ? "attention"
+          : session.kind === "working"
+            ? "busy"
+            : "idle",
+    );
   }
   function callAttention() {
     unseen = !isWatched();
@@ -94,8 +129,17 @@ export function statusBar(id: string, terminal: Terminal, find: () => void) {
     show();
   });
 
-  return h("footer", "status", state, title, cwd, git.element, h("span", "spacer"), waitingButton(),
+  return h(
+    "footer",
+    "status",
+    state,
+    title,
+    cwd,
+    git.element,
+    h("span", "spacer"),
+    waitingButton(),
     iconButton("search", `Find (${chord("F")})`, find),
     button(["Commands", h("kbd", "", chord("K"))], togglePalette, "bare"),
-    Object.assign(button([icon("room"), "Control room"], showRoom, "bare"), { title: chord("S") }));
+    Object.assign(button([icon("room"), "Control room"], showRoom, "bare"), { title: chord("S") }),
+  );
 }

@@ -50,7 +50,8 @@ export async function showTab(session: Promise<string>, dressed: Promise<void>, 
     banner.hidden = !content.length;
     fill(banner, ...content);
   }
-  const newShell = () => button("New shell", () => location.assign(address("/", { cwd: here.session?.cwd })), "primary");
+  const newShell = () =>
+    button("New shell", () => location.assign(address("/", { cwd: here.session?.cwd })), "primary");
   async function explainSilence() {
     announce("Reconnecting… The session goes on meanwhile.");
     if (!failedWith(await getSession(id).catch((error) => error), "not_found")) return;
@@ -70,7 +71,12 @@ export async function showTab(session: Promise<string>, dressed: Promise<void>, 
     },
     ended(outcome) {
       state = "ended";
-      announce(`The session has ended: ${outcome}.`, newShell(), button("Revive", revive), button("Sessions", () => showRoom("sessions")));
+      announce(
+        `The session has ended: ${outcome}.`,
+        newShell(),
+        button("Revive", revive),
+        button("Sessions", () => showRoom("sessions")),
+      );
       if (openedForRun) closeIfAsked(id).catch(() => {}); // its automation may be gone
     },
   });
@@ -79,7 +85,9 @@ export async function showTab(session: Promise<string>, dressed: Promise<void>, 
     link.reconnect();
   }
   onEvent((event) => state === "ended" && event.type === "created" && event.session === id && link.reconnect());
-  terminal.onKey(({ domEvent }) => state === "ended" && domEvent.key === "Enter" && banner.querySelector("button")?.focus());
+  terminal.onKey(
+    ({ domEvent }) => state === "ended" && domEvent.key === "Enter" && banner.querySelector("button")?.focus(),
+  );
 
   connectClipboard(terminal, element, id);
   here.focus = () => terminal.focus();

@@ -6,7 +6,12 @@ type Width = 0 | 1 | 2;
 const emojiStyle = 0xfe0f;
 const joiner = 0x200d;
 /** What the cluster so far ends in. */
-const enum Ending { other, flagLetter, emoji, emojiAndJoiner }
+const enum Ending {
+  other,
+  flagLetter,
+  emoji,
+  emojiAndJoiner,
+}
 
 function expand() {
   const table = new Uint8Array(0x110000).fill(1);
@@ -38,7 +43,9 @@ export function hostUnicode(): IUnicodeVersionProvider {
       const isFlagLetter = code >= 0x1f1e6 && code <= 0x1f1ff;
       const isSkinTone = code >= 0x1f3fb && code <= 0x1f3ff;
       const isEmoji = (code >= 0x2600 && code < 0x2c00) || (code >= 0x1f000 && code < 0x1fb00);
-      const joins = widthBefore === 2 && (isFlagLetter ? ending === Ending.flagLetter : isSkinTone || (isEmoji && ending === Ending.emojiAndJoiner));
+      const joins =
+        widthBefore === 2 &&
+        (isFlagLetter ? ending === Ending.flagLetter : isSkinTone || (isEmoji && ending === Ending.emojiAndJoiner));
       if (isFlagLetter) return pack(joins ? Ending.other : Ending.flagLetter, joins ? 2 : width, joins);
       return pack(isEmoji ? Ending.emoji : Ending.other, joins ? 2 : width, joins);
     },
