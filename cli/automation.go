@@ -64,7 +64,7 @@ func openAutomations(c *cli.Context) (s automations, err error) {
 	s.c = c
 	s.home, err = registry.Locate()
 	if err == nil {
-		s.supervisor, err = control.Ensure(c.Context, s.home, control.StartPatience)
+		s.supervisor, err = control.Ensure(c.Context, s.home, control.StartTimeout)
 	}
 	return s, err
 }

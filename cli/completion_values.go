@@ -97,7 +97,7 @@ func valuesOf(name string) completion {
 			found.add(r.Name, strings.Join(r.Command, " "))
 		}
 	case "WORKSPACE":
-		workspaces, _, _ := agent.Fleet{Home: home}.Workspaces()
+		workspaces, _, _ := agent.Manager{Home: home}.Workspaces()
 		for _, w := range workspaces {
 			found.add(w.Key, w.Dir)
 		}
@@ -108,7 +108,7 @@ func valuesOf(name string) completion {
 		names, _ := secret.Open(home).Names()
 		addAll(names)
 	case "AGENT":
-		addAll(agent.Fleet{Home: home}.Agents())
+		addAll(agent.Manager{Home: home}.AgentIDs())
 	case "ROLE":
 		for _, role := range agent.Roles() {
 			found.add(strings.ToLower(role), "")

@@ -30,9 +30,9 @@ func epicCommand() *cli.Command {
 				},
 				Action: atDesk(addEpic, "KEY"),
 			},
-			{Name: "ls", Aliases: []string{"list"}, Usage: "list the epics with their progress", ArgsUsage: " ", Description: "localterm epic ls", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicStatus, listEpics)},
-			{Name: "status", Usage: "show the members by wave, with their blockers", ArgsUsage: "[KEY]", Description: "localterm epic status login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicStatus, printEpics)},
-			{Name: "ready", Usage: "list what can start now", ArgsUsage: "[KEY]", Description: "localterm epic ready login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Crew.EpicReady, printReady)},
+			{Name: "ls", Aliases: []string{"list"}, Usage: "list the epics with their progress", ArgsUsage: " ", Description: "localterm epic ls", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicStatus, listEpics)},
+			{Name: "status", Usage: "show the members by wave, with their blockers", ArgsUsage: "[KEY]", Description: "localterm epic status login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicStatus, printEpics)},
+			{Name: "ready", Usage: "list what can start now", ArgsUsage: "[KEY]", Description: "localterm epic ready login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicReady, printReady)},
 			{
 				Name: "rm", Usage: "forget an epic; its tasks and workspaces stay", ArgsUsage: "KEY", Description: "localterm epic rm login",
 				Action: withArguments(func(c *cli.Context, home registry.Home) error { return assign.New(home).RemoveEpic(c.Args().First()) }, "KEY"),
@@ -57,7 +57,7 @@ func addEpic(c *cli.Context, d desk) error {
 	return printLines(e.Key)
 }
 
-func onEpics[Report any](derive func(assign.Crew, context.Context, string) (Report, error), show func(Report) error) cli.ActionFunc {
+func onEpics[Report any](derive func(assign.Manager, context.Context, string) (Report, error), show func(Report) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		home, err := registry.Locate()
 		if c.NArg() > 1 || err != nil {

@@ -119,7 +119,7 @@ func noteLoopback(machine string, port int) {
 }
 
 func login(c *cli.Context, home registry.Home) error {
-	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err
 	}

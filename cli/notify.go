@@ -110,7 +110,7 @@ func setUpNotify(c *cli.Context, home registry.Home) error {
 	if settings.Link == notify.LinkView {
 		note("warning: whoever can read the notifications can type into your sessions")
 	}
-	if _, err := control.Ensure(c.Context, home, control.StartPatience); err != nil {
+	if _, err := control.Ensure(c.Context, home, control.StartTimeout); err != nil {
 		note("warning: nothing is sent until the supervisor runs: %v", err)
 	}
 	if settings.Format == notify.Webhook {

@@ -52,7 +52,7 @@ func browseSessionPage(c *cli.Context, session client.Session) error {
 
 // openPage prints the page's address, which is still of use where no browser can be opened.
 func openPage(c *cli.Context, home registry.Home, query string) error {
-	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err
 	}

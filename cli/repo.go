@@ -83,7 +83,7 @@ func addRepo(c *cli.Context, home registry.Home) error {
 		note("warning: %s is listed, but this poll failed: %v", repo.Name, err)
 	}
 	if os.Getenv("LOCALTERM_AUTOSTART") != "off" {
-		if _, err := control.Ensure(c.Context, home, control.StartPatience); err != nil {
+		if _, err := control.Ensure(c.Context, home, control.StartTimeout); err != nil {
 			note("warning: nothing polls it until the supervisor runs: %v", err)
 		}
 	}

@@ -50,7 +50,7 @@ func install(c *cli.Context, home registry.Home) error {
 		if err := printLines("wrote " + service.Path()); err != nil || !c.Bool("tailscale") {
 			return err
 		}
-		s, err := control.Ensure(c.Context, home, control.StartPatience) // the route needs a port to lead to
+		s, err := control.Ensure(c.Context, home, control.StartTimeout) // the route needs a port to lead to
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func install(c *cli.Context, home registry.Home) error {
 	if err := control.Linger(c.Context); err != nil {
 		note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
 	}
-	ctx, cancel := context.WithTimeout(c.Context, control.StartPatience)
+	ctx, cancel := context.WithTimeout(c.Context, control.StartTimeout)
 	defer cancel()
 	s, err := control.Await(ctx, home)
 	if err == nil && c.Bool("tailscale") {

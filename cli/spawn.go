@@ -72,7 +72,7 @@ func spawn(c *cli.Context) error {
 		return err
 	}
 	order := assign.Assignment{Epic: c.String("epic")}
-	order.Order = agent.Order{
+	order.SpawnRequest = agent.SpawnRequest{
 		Workspace: c.Args().First(), Agent: c.String("agent"), Prompt: c.String("prompt"), Role: c.String("role"),
 		Args: c.StringSlice("arg"), ForceNew: c.Bool("force-new"),
 	}
@@ -111,7 +111,7 @@ func spawn(c *cli.Context) error {
 }
 
 func supervisorURL(c *cli.Context, home registry.Home) (string, error) {
-	supervisor, err := control.Ensure(c.Context, home, control.StartPatience)
+	supervisor, err := control.Ensure(c.Context, home, control.StartTimeout)
 	return supervisor.URL(), err
 }
 
@@ -127,7 +127,7 @@ func tell(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	target, err := agent.Fleet{Home: home}.AgentIn(c.Context, c.Args().First())
+	target, err := agent.Manager{Home: home}.AgentIn(c.Context, c.Args().First())
 	if errors.Is(err, agent.ErrNoWorkspace) {
 		if session, sessionError := find(c.Args().First()); !errors.Is(sessionError, registry.ErrNoSession) {
 			target.Session, err = session, sessionError

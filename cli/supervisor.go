@@ -92,7 +92,7 @@ func start(c *cli.Context, home registry.Home) error {
 			return err
 		}
 	}
-	ctx, cancel := context.WithTimeout(c.Context, control.StartPatience)
+	ctx, cancel := context.WithTimeout(c.Context, control.StartTimeout)
 	defer cancel()
 	s, started, err := control.Start(ctx, home, port, os.Environ())
 	if err != nil {
@@ -176,7 +176,7 @@ func autostart(c *cli.Context, home registry.Home) (s control.Supervisor, ok boo
 	if os.Getenv("LOCALTERM_AUTOSTART") == "off" {
 		return control.Find(home)
 	}
-	s, err := control.Ensure(c.Context, home, control.AutostartPatience)
+	s, err := control.Ensure(c.Context, home, control.AutostartTimeout)
 	if err != nil {
 		note("warning: the session runs, but has no web links yet: %v", err)
 	}
@@ -185,7 +185,7 @@ func autostart(c *cli.Context, home registry.Home) (s control.Supervisor, ok boo
 
 // callSupervisor makes one request, and starts the supervisor for it if need be.
 func callSupervisor(c *cli.Context, home registry.Home, method, path string, body, reply any) error {
-	s, err := control.Ensure(c.Context, home, control.StartPatience)
+	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err
 	}

@@ -20,13 +20,13 @@ import (
 
 // A desk is the crew as seen from this directory.
 type desk struct {
-	assign.Crew
+	assign.Manager
 	root string // of the repository that this directory is in
 	repo string // that a bare number is a task of, or ""
 }
 
 func openDesk(c *cli.Context, home registry.Home) (desk, error) {
-	d := desk{Crew: assign.New(home), repo: repoFlagOf(c)}
+	d := desk{Manager: assign.New(home), repo: repoFlagOf(c)}
 	cwd, _ := os.Getwd() // a deleted directory has no project
 	d.root = agent.Root(c.Context, cwd)
 	catalog, err := d.Tracker.Catalog()

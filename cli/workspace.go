@@ -36,7 +36,7 @@ func workspaceCommand() *cli.Command {
 				Name: "rm", Usage: "remove a workspace, and its worktree if all work in that is merged", ArgsUsage: "WORKSPACE", Description: "localterm workspace rm fix-login",
 				Flags: []cli.Flag{switchFlag("force", "also delete the files in its worktree that git ignores")},
 				Action: withArguments(func(c *cli.Context, home registry.Home) error {
-					fleet := agent.Fleet{Home: home}
+					fleet := agent.Manager{Home: home}
 					w, err := fleet.Workspace(c.Args().First())
 					if err != nil {
 						return err
@@ -53,7 +53,7 @@ func addWorkspace(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	w, err := agent.Fleet{Home: home}.Add(c.Context, agent.NewWorkspace{
+	w, err := agent.Manager{Home: home}.Add(c.Context, agent.NewWorkspace{
 		Name: c.Args().First(), Key: c.String("key"), Dir: dir, Worktree: c.Bool("worktree"), Branch: c.String("branch"),
 	})
 	if err != nil {
@@ -67,7 +67,7 @@ func addWorkspace(c *cli.Context, home registry.Home) error {
 }
 
 func listWorkspaces(c *cli.Context, home registry.Home) error {
-	fleet := agent.Fleet{Home: home}
+	fleet := agent.Manager{Home: home}
 	workspaces, warnings, err := fleet.Workspaces()
 	warn(warnings)
 	if err != nil {

@@ -23,19 +23,19 @@ type workspaceFile struct {
 	Archived     []Archived        `json:"archived,omitempty"` // oldest first
 }
 
-func (f Fleet) read() (file workspaceFile, err error) {
-	if err = atomicfile.ReadJSON(f.Home.Path(WorkspacesFile), &file, workspacesVersion); errors.Is(err, fs.ErrNotExist) {
+func (m Manager) read() (file workspaceFile, err error) {
+	if err = atomicfile.ReadJSON(m.Home.Path(WorkspacesFile), &file, workspacesVersion); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return file, err
 }
 
-func (f Fleet) change(edit func(*workspaceFile) error) error {
-	if err := f.Home.Create(); err != nil {
+func (m Manager) change(edit func(*workspaceFile) error) error {
+	if err := m.Home.Create(); err != nil {
 		return err
 	}
-	return registry.WithLock(f.Home.Path("workspaces.lock"), func() error {
-		file, err := f.read()
+	return registry.WithLock(m.Home.Path("workspaces.lock"), func() error {
+		file, err := m.read()
 		if err == nil {
 			err = edit(&file)
 		}
@@ -43,7 +43,7 @@ func (f Fleet) change(edit func(*workspaceFile) error) error {
 		if err != nil {
 			return err
 		}
-		return atomicfile.WriteJSON(f.Home.Path(WorkspacesFile), file)
+		return atomicfile.WriteJSON(m.Home.Path(WorkspacesFile), file)
 	})
 }
 
@@ -64,16 +64,16 @@ func (file *workspaceFile) find(key string) (Workspace, int) {
 	return Workspace{}, -1
 }
 
-// Ledger is all that is stored of workspaces.
-type Ledger struct {
+// WorkspaceList is all that is stored of workspaces.
+type WorkspaceList struct {
 	Workspaces []Workspace // by key
 	Archived   []Archived
 	Warnings   []string // one for each row that cannot be read
 }
 
-// Ledger reads it.
-func (f Fleet) Ledger() (l Ledger, err error) {
-	file, err := f.read()
+// WorkspaceList reads it.
+func (m Manager) WorkspaceList() (l WorkspaceList, err error) {
+	file, err := m.read()
 	for i, row := range file.Rows {
 		if w, problem := parseRow(row); problem == nil {
 			l.Workspaces = append(l.Workspaces, w)

@@ -59,14 +59,14 @@ func Program() string {
 	return "localterm"
 }
 
-// Agents is the ids that can be spawned: the built-in ones and those of config.json.
-func (f Fleet) Agents() []string {
-	config, _ := f.Home.Config() // a damaged file is reported when one is spawned
+// AgentIDs is the ids that can be spawned: the built-in ones and those of config.json.
+func (m Manager) AgentIDs() []string {
+	config, _ := m.Home.Config() // a damaged file is reported when one is spawned
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(builtInRecipes())), maps.Keys(config.Agents)))))
 }
 
-func (f Fleet) recipe(id string) (recipe, error) {
-	config, err := f.Home.Config()
+func (m Manager) recipe(id string) (recipe, error) {
+	config, err := m.Home.Config()
 	if own, ok := config.Agents[id]; ok {
 		return func(l *launch) ([]string, error) {
 			if len(own.Command) == 0 {
@@ -85,5 +85,5 @@ func (f Fleet) recipe(id string) (recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("there is no agent %.100q: choose one of %s, or add it under \"agents\" in config.json", id, strings.Join(f.Agents(), ", "))
+	return nil, fmt.Errorf("there is no agent %.100q: choose one of %s, or add it under \"agents\" in config.json", id, strings.Join(m.AgentIDs(), ", "))
 }

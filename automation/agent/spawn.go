@@ -33,8 +33,8 @@ const (
 // Roles is what an agent can be spawned as.
 func Roles() []string { return []string{Worker, "Reviewer", "Planner", Coordinator, "Integrator"} }
 
-// Order says what to start in a workspace.
-type Order struct {
+// SpawnRequest says what to start in a workspace.
+type SpawnRequest struct {
 	Workspace string // if empty, the one whose directory is Cwd
 	Agent     string // "" for a shell
 	Cwd       string // the workspace's directory if empty
@@ -47,7 +47,7 @@ type Order struct {
 	Supervisor string
 }
 
-// Spawned is the outcome of an Order.
+// Spawned is the outcome of an SpawnRequest.
 type Spawned struct {
 	client.Session
 	Meta     registry.Meta
@@ -56,40 +56,40 @@ type Spawned struct {
 }
 
 // Check refuses an order that is wrong in itself, and spells its role properly.
-func (f Fleet) Check(order *Order) error {
-	if order.Agent != "" {
-		if _, err := f.recipe(order.Agent); err != nil {
+func (m Manager) Check(request *SpawnRequest) error {
+	if request.Agent != "" {
+		if _, err := m.recipe(request.Agent); err != nil {
 			return err
 		}
 	}
-	role := slices.IndexFunc(Roles(), func(role string) bool { return strings.EqualFold(role, order.Role) })
+	role := slices.IndexFunc(Roles(), func(role string) bool { return strings.EqualFold(role, request.Role) })
 	switch {
 	case role >= 0:
-		order.Role = Roles()[role]
-	case order.Role != "":
-		return fmt.Errorf("the role %.100q is none of %s", order.Role, strings.Join(Roles(), ", "))
+		request.Role = Roles()[role]
+	case request.Role != "":
+		return fmt.Errorf("the role %.100q is none of %s", request.Role, strings.Join(Roles(), ", "))
 	}
-	if len(order.Prompt) > wire.MaxInjectBytes {
+	if len(request.Prompt) > wire.MaxInjectBytes {
 		return fmt.Errorf("the prompt is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)
 	}
 	return nil
 }
 
 // Spawn starts an agent or a shell as an ordinary session, with this process's environment.
-func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err error) {
-	if err := f.Check(&order); err != nil {
+func (m Manager) Spawn(ctx context.Context, request SpawnRequest) (spawned Spawned, err error) {
+	if err := m.Check(&request); err != nil {
 		return spawned, err
 	}
 	// Under a lock, so that two orders for one workspace give one agent.
-	err = registry.WithLock(f.Home.Path("spawn.lock"), func() error {
-		w, err := f.WorkspaceFor(ctx, order)
+	err = registry.WithLock(m.Home.Path("spawn.lock"), func() error {
+		w, err := m.WorkspaceFor(ctx, request)
 		if err == nil {
-			spawned, err = f.spawn(ctx, w, order)
+			spawned, err = m.spawn(ctx, w, request)
 		}
 		return err
 	})
-	if err == nil && order.Agent != "" && strings.TrimSpace(order.Prompt) != "" {
-		if _, err := spawned.Inject(ctx, wire.InjectRequest{Text: order.Prompt}); err != nil {
+	if err == nil && request.Agent != "" && strings.TrimSpace(request.Prompt) != "" {
+		if _, err := spawned.Inject(ctx, wire.InjectRequest{Text: request.Prompt}); err != nil {
 			spawned.Warnings = append(spawned.Warnings, "the prompt was not handed over: "+err.Error())
 		}
 	}
@@ -97,7 +97,7 @@ func (f Fleet) Spawn(ctx context.Context, order Order) (spawned Spawned, err err
 }
 
 // WorkspaceAmong is the one that the order names, or else the one at its directory.
-func (o Order) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
+func (o SpawnRequest) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
 	if o.Workspace != "" || o.Cwd == "" {
 		return findWorkspace(all, o.Workspace)
 	}
@@ -108,40 +108,40 @@ func (o Order) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
 }
 
 // WorkspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
-func (f Fleet) WorkspaceFor(ctx context.Context, order Order) (Workspace, error) {
-	all, _, err := f.Workspaces()
+func (m Manager) WorkspaceFor(ctx context.Context, request SpawnRequest) (Workspace, error) {
+	all, _, err := m.Workspaces()
 	if err != nil {
 		return Workspace{}, err
 	}
-	if w, found := order.WorkspaceAmong(all); found {
+	if w, found := request.WorkspaceAmong(all); found {
 		return w, nil
-	} else if order.Workspace != "" || order.Cwd == "" {
-		return w, errNoWorkspace(order.Workspace)
+	} else if request.Workspace != "" || request.Cwd == "" {
+		return w, errNoWorkspace(request.Workspace)
 	}
-	name := filepath.Base(order.Cwd)
+	name := filepath.Base(request.Cwd)
 	key := KeyFor(name)
 	for n := 2; slices.ContainsFunc(all, func(w Workspace) bool { return w.Key == key }); n++ {
 		key = fmt.Sprintf("%s-%d", KeyFor(name), n)
 	}
-	return f.Add(ctx, NewWorkspace{Name: name, Key: key, Dir: order.Cwd})
+	return m.Add(ctx, NewWorkspace{Name: name, Key: key, Dir: request.Cwd})
 }
 
-func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, error) {
-	if order.Agent != "" && !order.ForceNew {
-		if t, found, err := f.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent == order.Agent }); found || err != nil {
+func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (Spawned, error) {
+	if request.Agent != "" && !request.ForceNew {
+		if t, found, err := m.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent == request.Agent }); found || err != nil {
 			return Spawned{Session: t.Session, Meta: t.Meta, Reused: true}, err
 		}
 	}
-	spec := client.Spec{Cwd: cmp.Or(order.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
-	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: order.Agent, Role: cmp.Or(order.Role, w.Role), Args: order.Args}
+	spec := client.Spec{Cwd: cmp.Or(request.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
+	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: request.Agent, Role: cmp.Or(request.Role, w.Role), Args: request.Args}
 	var warnings []string
 	var err error
-	if order.Agent == "" {
-		spec.Label, spec.Command = w.Key+"-shell", order.Prompt
-	} else if warnings, err = f.prepare(&spec, order.Supervisor, false); err != nil {
+	if request.Agent == "" {
+		spec.Label, spec.Command = w.Key+"-shell", request.Prompt
+	} else if warnings, err = m.prepare(&spec, request.Supervisor, false); err != nil {
 		return Spawned{}, err
 	}
-	err = f.change(func(file *workspaceFile) error {
+	err = m.change(func(file *workspaceFile) error {
 		file.LastTerminal++
 		spec.Spawn.Terminal = file.LastTerminal
 		return nil
@@ -149,9 +149,9 @@ func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, er
 	if err != nil {
 		return Spawned{}, err
 	}
-	started, err := client.Start(f.Home, spec)
-	if err == nil && order.Role != "" && order.Role != w.Role {
-		if _, err := f.Update(w.Key, func(w *Workspace) { w.Role = order.Role }); err != nil {
+	started, err := client.Start(m.Home, spec)
+	if err == nil && request.Role != "" && request.Role != w.Role {
+		if _, err := m.Update(w.Key, func(w *Workspace) { w.Role = request.Role }); err != nil {
 			warnings = append(warnings, "the role is not stored: "+err.Error())
 		}
 	}
@@ -159,19 +159,19 @@ func (f Fleet) spawn(ctx context.Context, w Workspace, order Order) (Spawned, er
 }
 
 // prepare fills in how an agent is started or resumed, with a fresh bearer.
-func (f Fleet) prepare(spec *client.Spec, supervisor string, resume bool) (warnings []string, err error) {
-	recipe, err := f.recipe(spec.Spawn.Agent)
+func (m Manager) prepare(spec *client.Spec, supervisor string, resume bool) (warnings []string, err error) {
+	recipe, err := m.recipe(spec.Spawn.Agent)
 	if err != nil {
 		return nil, err
 	}
 	bearer := registry.NewToken() + registry.NewToken()
 	spec.Spawn.BearerHash = hashOf(bearer)
 	spec.Env = append(spec.Env, MCPURLVariable+"="+supervisor+MCPPath, MCPBearerVariable+"="+bearer)
-	return recipe(&launch{Spec: spec, home: f.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
+	return recipe(&launch{Spec: spec, home: m.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
 }
 
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
-func (f Fleet) Revive(session client.Session, revival client.Revival, supervisor func() (string, error)) (client.Started, error) {
+func (m Manager) Revive(session client.Session, revival client.Revival, supervisor func() (string, error)) (client.Started, error) {
 	var warnings []string
 	started, err := session.Revive(revival, func(meta registry.Meta, spec *client.Spec) error {
 		if meta.Spawn == nil || meta.Spawn.Agent == "" {
@@ -180,7 +180,7 @@ func (f Fleet) Revive(session client.Session, revival client.Revival, supervisor
 		origin, err := supervisor()
 		spec.Spawn = new(*meta.Spawn)
 		if err == nil {
-			warnings, err = f.prepare(spec, origin, true)
+			warnings, err = m.prepare(spec, origin, true)
 		}
 		return err
 	})

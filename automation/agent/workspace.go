@@ -63,18 +63,18 @@ type Blocker struct {
 	Since  int64  `json:"since"`
 }
 
-// Fleet is the workspaces and agents of one state folder.
-type Fleet struct{ Home registry.Home }
+// Manager is the workspaces and agents of one state folder.
+type Manager struct{ Home registry.Home }
 
 // Workspaces lists them by key, with a warning for each row that cannot be read.
-func (f Fleet) Workspaces() (workspaces []Workspace, warnings []string, err error) {
-	l, err := f.Ledger()
+func (m Manager) Workspaces() (workspaces []Workspace, warnings []string, err error) {
+	l, err := m.WorkspaceList()
 	return l.Workspaces, l.Warnings, err
 }
 
 // Workspace finds one by its key, or else by a name that only it has.
-func (f Fleet) Workspace(ref string) (Workspace, error) {
-	all, _, err := f.Workspaces()
+func (m Manager) Workspace(ref string) (Workspace, error) {
+	all, _, err := m.Workspaces()
 	if err != nil {
 		return Workspace{}, err
 	}
@@ -117,10 +117,10 @@ func KeyFor(name string) string {
 
 // CheckKey accepts what is safe as the name of a folder or a branch.
 func CheckKey(key string) error {
-	isOdd := func(r rune) bool {
+	isForbidden := func(r rune) bool {
 		return r > unicode.MaxASCII || !strings.ContainsRune("-_.", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}
-	if key == "" || len(key) > maxKeyBytes || strings.ContainsFunc(key, isOdd) || strings.IndexAny(key, "-.") == 0 {
+	if key == "" || len(key) > maxKeyBytes || strings.ContainsFunc(key, isForbidden) || strings.IndexAny(key, "-.") == 0 {
 		return fmt.Errorf("the key %.200q must be up to %d letters, digits, '-', '_' and '.', and start with a letter or digit", key, maxKeyBytes)
 	}
 	return nil
@@ -138,20 +138,20 @@ func (n NewWorkspace) check() error {
 }
 
 // Add makes a workspace. A failure leaves nothing behind.
-func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error) {
+func (m Manager) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error) {
 	if err := n.check(); err != nil {
 		return w, err
 	}
 	w = Workspace{Key: cmp.Or(n.Key, KeyFor(n.Name)), Name: strings.TrimSpace(n.Name), Dir: filepath.Clean(n.Dir), Repo: repoName(ctx, n.Dir), CreatedAt: time.Now().UnixMilli(), Task: n.Task}
 	undo := func() {}
-	err = f.change(func(file *workspaceFile) (err error) {
+	err = m.change(func(file *workspaceFile) (err error) {
 		if _, i := file.find(w.Key); i >= 0 {
 			return fmt.Errorf("there is a workspace %q already: choose another name or key", w.Key)
 		} else if len(file.Rows) >= MaxWorkspaces {
 			return fmt.Errorf("there are %d workspaces, which is the limit: remove one first", MaxWorkspaces)
 		}
 		if n.Worktree || n.Branch != "" {
-			w.Source, w.Dir, w.Branch = w.Dir, f.Home.Path("worktrees", w.Key), cmp.Or(n.Branch, "localterm/"+w.Key)
+			w.Source, w.Dir, w.Branch = w.Dir, m.Home.Path("worktrees", w.Key), cmp.Or(n.Branch, "localterm/"+w.Key)
 			undo, err = addWorktree(ctx, w)
 			if err != nil {
 				return err
@@ -168,8 +168,8 @@ func (f Fleet) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error)
 }
 
 // Update changes a workspace.
-func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error) {
-	err = f.change(func(file *workspaceFile) (err error) {
+func (m Manager) Update(key string, edit func(*Workspace)) (w Workspace, err error) {
+	err = m.change(func(file *workspaceFile) (err error) {
 		var i int
 		w, i = file.find(key)
 		if i < 0 {
@@ -185,24 +185,24 @@ func (f Fleet) Update(key string, edit func(*Workspace)) (w Workspace, err error
 // Remove forgets a workspace in which nothing runs. A worktree that was made for it goes too, but
 // never with work in it that is not committed and merged, and only by force with files that git ignores.
 // Any other directory stays.
-func (f Fleet) Remove(ctx context.Context, key string, force bool) error {
-	return f.remove(ctx, key, removal{archive: true, deleteIgnored: force})
+func (m Manager) Remove(ctx context.Context, key string, force bool) error {
+	return m.remove(ctx, key, removal{archive: true, deleteIgnored: force})
 }
 
 // Discard is Remove for a workspace that was never used, of which nothing is remembered.
-func (f Fleet) Discard(ctx context.Context, key string) error {
-	return f.remove(ctx, key, removal{deleteIgnored: true}) // only a checkout hook can have made them
+func (m Manager) Discard(ctx context.Context, key string) error {
+	return m.remove(ctx, key, removal{deleteIgnored: true}) // only a checkout hook can have made them
 }
 
 type removal struct{ archive, deleteIgnored bool }
 
-func (f Fleet) remove(ctx context.Context, key string, how removal) error {
-	return f.change(func(file *workspaceFile) error {
+func (m Manager) remove(ctx context.Context, key string, how removal) error {
+	return m.change(func(file *workspaceFile) error {
 		w, i := file.find(key)
 		if i < 0 {
 			return errNoWorkspace(key)
 		}
-		if running, err := f.spawned(key); err != nil {
+		if running, err := m.spawned(key); err != nil {
 			return err
 		} else if len(running) > 0 {
 			return fmt.Errorf("session %s is running in the workspace: end it first with `localterm kill %s`", running[0].ID, running[0].ID)

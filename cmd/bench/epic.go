@@ -38,7 +38,7 @@ func (l *lab) planEpic(members int) error {
 		return nil
 	})
 	for i := 0; i < members && err == nil; i += 5 {
-		_, err = agent.Fleet{Home: home}.Add(l.ctx, agent.NewWorkspace{Name: ref(i).String(), Dir: l.dir, Task: ref(i)})
+		_, err = agent.Manager{Home: home}.Add(l.ctx, agent.NewWorkspace{Name: ref(i).String(), Dir: l.dir, Task: ref(i)})
 	}
 	if err == nil {
 		_, err = l.localterm("epic", "add", "big", "--anchor", anchor.Task.String())

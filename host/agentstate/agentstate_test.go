@@ -43,35 +43,35 @@ func TestAFloodOfRecordsHidesNoBlock(t *testing.T) {
 
 func TestWeakerEvidence(t *testing.T) {
 	var tracker Tracker
-	sight := Sight{Now: time.Unix(1, 0)}
-	step := func(what string, later time.Duration, signs, want State) {
+	seen := Observation{Now: time.Unix(1, 0)}
+	step := func(what string, later time.Duration, shown, want State) {
 		t.Helper()
-		sight.Now, sight.Signs.State = sight.Now.Add(later), signs
-		if later < silentWork {
-			sight.LastOutput, sight.LastChange = sight.Now, sight.Now
+		seen.Now, seen.Match.State = seen.Now.Add(later), shown
+		if later < maxSilence {
+			seen.LastOutput, seen.LastChange = seen.Now, seen.Now
 		}
-		if got := tracker.Status(sight).State; got != want {
+		if got := tracker.Status(seen).State; got != want {
 			t.Fatalf("%s: got %q, want %q", what, got, want)
 		}
 	}
 	step("nothing is known", 0, "", "")
 	step("a spinner at the start", time.Second, Working, Working)
 	step("which was no turn", time.Second, Idle, Idle)
-	sight.LastInput = sight.Now
+	seen.LastInput = seen.Now
 	step("a turn", time.Second, Working, Working)
 	step("a prompt", time.Second, Blocked, Blocked)
 	step("a repaint", time.Second, "", Blocked)
 	step("the end", time.Second, Idle, Done)
-	tracker.Hook(Status{State: Working}, sight.Now)
+	tracker.Hook(Status{State: Working}, seen.Now)
 	step("a hook outranks the screen", time.Second, Idle, Working)
 	step("but hides no prompt", time.Second, Blocked, Blocked)
-	step("silence ends work", silentWork+time.Second, Working, Done)
-	tracker.Hook(Status{State: Blocked}, sight.Now)
+	step("silence ends work", maxSilence+time.Second, Working, Done)
+	tracker.Hook(Status{State: Blocked}, seen.Now)
 	step("a hook's block", time.Minute, "", Blocked)
-	sight.LastInput = sight.Now
+	seen.LastInput = seen.Now
 	step("its answer", time.Second, "", Working)
 	tracker.Report("state=error")
-	tracker.Hook(Status{State: Done}, sight.Now)
+	tracker.Hook(Status{State: Done}, seen.Now)
 	step("a report outranks all", time.Second, Blocked, Failed)
 }
 
@@ -99,16 +99,16 @@ func TestBuiltInPatterns(t *testing.T) {
 	}
 	for _, c := range []struct {
 		command, title, screen string
-		want                   Signs
+		want                   Match
 	}{
-		{"/bin/claude -c", "✳ x", " Do you want to proceed?\n ❯ 1. Yes", Signs{Blocked, "Do you want to proceed?"}},
-		{"claude", "", "● It asks: Do you want to proceed?\n❯ ", Signs{State: Idle}},
-		{"claude", "◐ x", "❯ ", Signs{State: Working}},
-		{"node --no-warnings /lib/codex.js", "[ . ] Action Required", "", Signs{Blocked, "[ . ] Action Required"}},
-		{"codex", "", "• Working (3s • esc to interrupt)\n› ", Signs{State: Working}},
-		{"node /bin/gemini", "◇  Ready (x)", "│ Do you trust the files in this folder? │", Signs{Blocked, "Do you trust the files in this folder?"}},
-		{"gemini", "", "│ >   Type your message or @path/to/file", Signs{State: Idle}},
-		{"vim claude", "◐", "Do you want to proceed?", Signs{}},
+		{"/bin/claude -c", "✳ x", " Do you want to proceed?\n ❯ 1. Yes", Match{Blocked, "Do you want to proceed?"}},
+		{"claude", "", "● It asks: Do you want to proceed?\n❯ ", Match{State: Idle}},
+		{"claude", "◐ x", "❯ ", Match{State: Working}},
+		{"node --no-warnings /lib/codex.js", "[ . ] Action Required", "", Match{Blocked, "[ . ] Action Required"}},
+		{"codex", "", "• Working (3s • esc to interrupt)\n› ", Match{State: Working}},
+		{"node /bin/gemini", "◇  Ready (x)", "│ Do you trust the files in this folder? │", Match{Blocked, "Do you trust the files in this folder?"}},
+		{"gemini", "", "│ >   Type your message or @path/to/file", Match{State: Idle}},
+		{"vim claude", "◐", "Do you want to proceed?", Match{}},
 	} {
 		if got := patterns[patterns.Recognise(strings.Fields(c.command))].Read(c.title, c.screen); got != c.want {
 			t.Errorf("%+v: got %+v", c, got)

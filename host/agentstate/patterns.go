@@ -22,14 +22,14 @@ type Patterns map[string]*Agent
 // Agent is one agent's patterns. All are RE2.
 type Agent struct {
 	// Programs is the base names that it runs under.
-	Programs []string `json:"programs"`
-	Title    Marks    `json:"title"`
+	Programs []string      `json:"programs"`
+	Title    StatePatterns `json:"title"`
 	// Screen's patterns are tried at the start of each line, after blanks and box borders, since agents quote such text.
-	Screen Marks `json:"screen"`
+	Screen StatePatterns `json:"screen"`
 }
 
-// Marks is the patterns that show each state.
-type Marks struct {
+// StatePatterns is the patterns that show each state.
+type StatePatterns struct {
 	Blocked []string `json:"blocked"`
 	Working []string `json:"working"`
 	Idle    []string `json:"idle"`
@@ -88,7 +88,7 @@ func (a *Agent) compile() error {
 	return a.Screen.compile(`(?m)^[ │┃|]*`)
 }
 
-func (m *Marks) compile(prefix string) error {
+func (m *StatePatterns) compile(prefix string) error {
 	m.compiled = map[State]*regexp.Regexp{}
 	for state, patterns := range map[State][]string{Blocked: m.Blocked, Working: m.Working, Idle: m.Idle} {
 		if len(patterns) == 0 {
@@ -104,7 +104,7 @@ func (m *Marks) compile(prefix string) error {
 }
 
 // find is where text first shows a state, or -1.
-func (m *Marks) find(state State, text string) int {
+func (m *StatePatterns) find(state State, text string) int {
 	if pattern := m.compiled[state]; pattern != nil {
 		if at := pattern.FindStringIndex(text); at != nil {
 			return at[0]
@@ -113,35 +113,35 @@ func (m *Marks) find(state State, text string) int {
 	return -1
 }
 
-// Signs is what an agent's title and screen show.
-type Signs struct {
+// Match is what an agent's title and screen show.
+type Match struct {
 	State    State // Blocked, Working, Idle or ""
 	Question string
 }
 
 // Read looks at a title and a screen. A block in either counts, as some titles say "ready" during one.
-func (a *Agent) Read(title, screen string) Signs {
+func (a *Agent) Read(title, screen string) Match {
 	if a == nil || a.compile() != nil {
-		return Signs{}
+		return Match{}
 	}
 	if at := a.Screen.find(Blocked, screen); at >= 0 || a.Title.find(Blocked, title) >= 0 {
 		question, _, _ := strings.Cut(screen[max(at, 0):], "\n")
 		if at < 0 {
 			question = title
 		}
-		return Signs{Blocked, OneLine(strings.Trim(question, " │┃|"))}
+		return Match{Blocked, OneLine(strings.Trim(question, " │┃|"))}
 	}
 	for _, evidence := range []struct {
-		*Marks
+		*StatePatterns
 		text string
 	}{{&a.Title, title}, {&a.Screen, screen}} {
 		for _, state := range []State{Working, Idle} {
 			if evidence.find(state, evidence.text) >= 0 {
-				return Signs{State: state}
+				return Match{State: state}
 			}
 		}
 	}
-	return Signs{}
+	return Match{}
 }
 
 // Readable says whether the agent's state can be told from outside at all.

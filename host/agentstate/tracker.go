@@ -22,8 +22,8 @@ const (
 	Failed  State = "error"
 )
 
-// Resting says whether the agent can take new work.
-func (s State) Resting() bool { return s == Idle || s == Done || s == Failed }
+// BetweenTurns says whether the agent can take new work.
+func (s State) BetweenTurns() bool { return s == Idle || s == Done || s == Failed }
 
 // Status is a state with what goes with it.
 type Status struct {
@@ -36,11 +36,11 @@ type Status struct {
 const (
 	maxRecords      = 64
 	maxMessageBytes = 4096
-	// hookLife is how long a hook outranks the title and the screen.
-	hookLife = 30 * time.Second
+	// hookLifetime is how long a hook outranks the title and the screen.
+	hookLifetime = 30 * time.Second
 	// An interrupted turn fires no hook, so on weak evidence work ends when the output, or the screen, stands still this long.
-	silentWork = 5 * time.Second
-	stillWork  = 15 * time.Second
+	maxSilence     = 5 * time.Second
+	maxStillScreen = 15 * time.Second
 )
 
 // Tracker follows one agent. The zero Tracker knows nothing yet.
@@ -70,7 +70,7 @@ func (t *Tracker) Report(payload string) {
 		*t = Tracker{}
 	case status.State == "clear":
 		delete(t.records, id)
-	case (status.State.Resting() || status.State == Working || status.State == Blocked) && (known || id == "" || len(t.records) < maxRecords):
+	case (status.State.BetweenTurns() || status.State == Working || status.State == Blocked) && (known || id == "" || len(t.records) < maxRecords):
 		if t.records == nil {
 			t.records = map[string]Status{}
 		}
@@ -105,30 +105,30 @@ func (t *Tracker) Hook(status Status, now time.Time) {
 	t.worked = t.worked || status.State == Working || status.State == Done
 }
 
-// Sight is what can be seen of an agent from outside.
-type Sight struct {
+// Observation is what can be seen of an agent from outside.
+type Observation struct {
 	Now        time.Time
-	Signs      Signs
+	Match      Match
 	LastOutput time.Time
 	LastChange time.Time // of the screen
 	LastInput  time.Time // zero before the first
 }
 
 // Status weighs the evidence.
-func (t *Tracker) Status(sight Sight) Status {
+func (t *Tracker) Status(seen Observation) Status {
 	if reported := t.Reported(); reported.State != "" {
 		return reported
 	}
-	t.guess = t.weigh(sight)
+	t.guess = t.guessStatus(seen)
 	// What it does before anybody has typed is only its start.
-	t.worked = t.worked || t.guess.State == Working && !sight.LastInput.IsZero()
+	t.worked = t.worked || t.guess.State == Working && !seen.LastInput.IsZero()
 	return t.guess
 }
 
-func (t *Tracker) weigh(s Sight) Status {
-	stalled := s.Now.Sub(s.LastOutput) > silentWork && s.Now.Sub(t.hookAt) > silentWork || s.Now.Sub(s.LastChange) > stillWork && s.Now.Sub(t.hookAt) > stillWork
+func (t *Tracker) guessStatus(s Observation) Status {
+	stalled := s.Now.Sub(s.LastOutput) > maxSilence && s.Now.Sub(t.hookAt) > maxSilence || s.Now.Sub(s.LastChange) > maxStillScreen && s.Now.Sub(t.hookAt) > maxStillScreen
 	// No hook fires on an answer or on Esc, so after a key the other evidence counts again.
-	hookHolds := s.Now.Sub(t.hookAt) < hookLife && s.LastInput.Before(t.hookAt)
+	hookHolds := s.Now.Sub(t.hookAt) < hookLifetime && s.LastInput.Before(t.hookAt)
 	rest := Status{State: Idle}
 	if t.guess.State == Failed {
 		rest = t.guess
@@ -136,13 +136,13 @@ func (t *Tracker) weigh(s Sight) Status {
 		rest.State = Done
 	}
 	switch {
-	case hookHolds && (t.hook.State != Working || !stalled && s.Signs.State != Blocked):
+	case hookHolds && (t.hook.State != Working || !stalled && s.Match.State != Blocked):
 		return t.hook
-	case s.Signs.State == Blocked:
-		return Status{State: Blocked, Question: s.Signs.Question}
-	case s.Signs.State == Working && !stalled:
+	case s.Match.State == Blocked:
+		return Status{State: Blocked, Question: s.Match.Question}
+	case s.Match.State == Working && !stalled:
 		return Status{State: Working}
-	case s.Signs.State != "", t.guess.State == Working && stalled:
+	case s.Match.State != "", t.guess.State == Working && stalled:
 		return rest
 	case t.guess.State == Blocked && t.hook.State == Blocked && s.LastInput.After(t.hookAt): // answered, and nothing else is known
 		return Status{State: Working}

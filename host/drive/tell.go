@@ -203,7 +203,7 @@ func (t *tell) findObstacle(s session.State) string {
 		return danger
 	case s.Draft.HalfTyped():
 		return "a person has left a line half typed"
-	case agent == agentstate.Working && awaitsTurn, agent.Resting() && !s.Waits():
+	case agent == agentstate.Working && awaitsTurn, agent.BetweenTurns() && !s.Waits():
 		return "the agent's turn has not ended"
 	case agent != "":
 		return ""

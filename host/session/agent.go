@@ -124,9 +124,9 @@ func (m *Model) followAgent(gone bool, now time.Time) {
 	if a.reports {
 		return
 	}
-	sight := agentstate.Sight{Now: now, LastOutput: m.activity.lastOutput, LastChange: m.activity.lastChange, LastInput: a.lastInput}
+	sight := agentstate.Observation{Now: now, LastOutput: m.activity.lastOutput, LastChange: m.activity.lastChange, LastInput: a.lastInput}
 	if a.id != "" && a.group == a.checkedGroup {
-		sight.Signs = a.patterns[a.id].Read(m.Screen.Title(), m.Screen.ScreenText())
+		sight.Match = a.patterns[a.id].Read(m.Screen.Title(), m.Screen.ScreenText())
 	}
 	m.setAgent(a.tracker.Status(sight))
 }
@@ -171,14 +171,14 @@ func (m *Model) setAgent(status agentstate.Status) {
 		return
 	}
 	// Some agents go from done to idle at the next key, which says nothing about what was submitted.
-	if status.State != agentstate.Idle || !a.State.Resting() {
+	if status.State != agentstate.Idle || !a.State.BetweenTurns() {
 		a.submitted = time.Time{}
 	}
 	hasFinished := a.inTurn || status.State != agentstate.Idle && status.State != a.State
 	switch {
 	case status.State == agentstate.Working && !a.inTurn:
 		a.inTurn, a.LastAnswer = true, ""
-	case status.State.Resting() && hasFinished:
+	case status.State.BetweenTurns() && hasFinished:
 		a.inTurn = false
 		a.Turns++
 	}

@@ -57,7 +57,7 @@ func RelayTerminal(ctx context.Context, conn *socket.Conn, session client.Sessio
 		defer cancel()
 		t.listen(ctx, stream)
 	}()
-	go t.beat(ctx)
+	go t.sendHeartbeats(ctx)
 	if err != nil {
 		return t.replay(ctx, session)
 	}
@@ -92,7 +92,7 @@ func (t *terminal) listen(ctx context.Context, stream *client.Stream) {
 	}
 }
 
-func (t *terminal) beat(ctx context.Context) {
+func (t *terminal) sendHeartbeats(ctx context.Context) {
 	for ticks := time.Tick(heartbeat); ; {
 		select {
 		case <-ctx.Done():

@@ -16,9 +16,9 @@ import (
 
 // Guard stands in front of every route and websocket of the owner's listener.
 type Guard struct {
-	home    registry.Home
-	logins  logins
-	tenures tenures
+	home           registry.Home
+	logins         logins
+	latestLifetime latestLifetime
 	// lookupError is why users cannot be told apart on this system. With it, nobody gets in by their uid.
 	lookupError error
 }
@@ -83,8 +83,8 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 		if listed && allowCORS(w, r, origin) {
 			return
 		}
-		tenure := g.currentTenure()
-		if refused := check(r, tenure.token, config.RequireToken, listed); refused != nil {
+		tokenLifetime := g.currentLifetime()
+		if refused := check(r, tokenLifetime.token, config.RequireToken, listed); refused != nil {
 			if err != nil && refused.status == http.StatusUnauthorized {
 				refused.text += "; the settings cannot be read: " + err.Error()
 			}
@@ -95,8 +95,8 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 				refused.text += "; " + config.Unknown[i].String()
 			}
 			refused.write(w)
-		} else if tenure.admitted(r) {
-			tenure.serve(next, w, r)
+		} else if tokenLifetime.admitted(r) {
+			tokenLifetime.serve(next, w, r)
 		} else {
 			next.ServeHTTP(w, r)
 		}
@@ -108,7 +108,7 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 func (g *Guard) ByUser(own, others http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		trustedUser := g.lookupError == nil && (comesFrom(r, os.Geteuid()) || comesFrom(r, rootUID))
-		if trustedUser || g.showsOwnersToken(r) {
+		if trustedUser || g.hasOwnersToken(r) {
 			own.ServeHTTP(w, r)
 		} else {
 			others.ServeHTTP(w, r)
@@ -116,16 +116,16 @@ func (g *Guard) ByUser(own, others http.Handler) http.Handler {
 	})
 }
 
-func (g *Guard) showsOwnersToken(r *http.Request) bool {
-	token := g.currentTenure().token
-	shown, _ := shownToken(r)
-	return token != "" && equal(shown, token) || hasLoginCookie(r, token)
+func (g *Guard) hasOwnersToken(r *http.Request) bool {
+	token := g.currentLifetime().token
+	presented, _ := presentedToken(r)
+	return token != "" && equal(presented, token) || hasLoginCookie(r, token)
 }
 
 // Tokens is all that gives the owner's rights at this moment.
 func (g *Guard) Tokens() []string {
 	tokens := g.logins.unused()
-	if token := g.currentTenure().token; token != "" {
+	if token := g.currentLifetime().token; token != "" {
 		tokens = append(tokens, token, cookieValue(token))
 	}
 	return tokens
@@ -156,8 +156,8 @@ func check(r *http.Request, token string, requireToken, listed bool) *refusal {
 	if !listed && isForeignOrigin(r) {
 		return forbidden("cross-origin")
 	}
-	if shown, ok := shownToken(r); ok {
-		if token == "" || !equal(shown, token) {
+	if presented, ok := presentedToken(r); ok {
+		if token == "" || !equal(presented, token) {
 			return unauthorized("the token is wrong")
 		}
 		return nil
@@ -182,7 +182,7 @@ func check(r *http.Request, token string, requireToken, listed bool) *refusal {
 	return nil
 }
 
-func shownToken(r *http.Request) (token string, shown bool) {
+func presentedToken(r *http.Request) (token string, presented bool) {
 	if header := r.Header.Get("Authorization"); header != "" {
 		scheme, token, _ := strings.Cut(header, " ")
 		if !strings.EqualFold(scheme, "Bearer") {

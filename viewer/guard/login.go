@@ -20,9 +20,9 @@ import (
 const (
 	loginPath = "/login"
 	// LoginLife is how long a login link can be used, once.
-	LoginLife  = 10 * time.Minute
-	cookieLife = 180 * 24 * time.Hour
-	cookieName = "localterm_"
+	LoginLife      = 10 * time.Minute
+	cookieLifetime = 180 * 24 * time.Hour
+	cookieName     = "localterm_"
 )
 
 // The code stands in the link's fragment, so neither a proxy's log nor a chat app's preview gets it.
@@ -90,7 +90,7 @@ func (g *Guard) serveLogin(w http.ResponseWriter, r *http.Request) {
 	value := cookieValue(token)
 	http.SetCookie(w, &http.Cookie{
 		// Ports share their cookies, so each supervisor's has a name of its own.
-		Name: cookieName + value[:8], Value: value, Path: "/", MaxAge: int(cookieLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Name: cookieName + value[:8], Value: value, Path: "/", MaxAge: int(cookieLifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		Secure: r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 	w.WriteHeader(http.StatusNoContent)

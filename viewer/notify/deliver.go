@@ -67,8 +67,8 @@ func deliver(ctx context.Context, settings registry.Notify, m message) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		said, _ := io.ReadAll(io.LimitReader(response.Body, 200)) // the status says enough
-		return fmt.Errorf("%s answered %d %q", address.Host, response.StatusCode, bytes.TrimSpace(said))
+		reply, _ := io.ReadAll(io.LimitReader(response.Body, 200)) // the status says enough
+		return fmt.Errorf("%s answered %d %q", address.Host, response.StatusCode, bytes.TrimSpace(reply))
 	}
 	return nil
 }

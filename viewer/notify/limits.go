@@ -29,7 +29,7 @@ func (l *limits) allow(source string) (dropped int, ok bool) {
 		l.total, l.sources = rate.NewLimiter(rate.Every(totalEvery), totalBurst), map[string]*rate.Limiter{}
 	}
 	if l.sources[source] == nil {
-		maps.DeleteFunc(l.sources, func(_ string, rested *rate.Limiter) bool { return rested.Tokens() >= sourceBurst })
+		maps.DeleteFunc(l.sources, func(_ string, limiter *rate.Limiter) bool { return limiter.Tokens() >= sourceBurst })
 		l.sources[source] = rate.NewLimiter(rate.Every(sourceEvery), sourceBurst)
 	}
 	if !l.sources[source].Allow() || !l.total.Allow() {

@@ -50,7 +50,7 @@ func (n *Notifier) Send(ctx context.Context, notice Notice) error {
 	if config.Notify == nil {
 		return err
 	}
-	message, ok := n.admit(ctx, *config.Notify, "notice", notice)
+	message, ok := n.composeIfAllowed(ctx, *config.Notify, "notice", notice)
 	if !ok {
 		return ErrRateLimited
 	}
@@ -66,8 +66,8 @@ func (n *Notifier) Test(ctx context.Context) error {
 	return deliver(ctx, *config.Notify, n.compose(ctx, *config.Notify, "test", Notice{Text: "Notifications work."}))
 }
 
-// admit makes the message for a notice, unless there have been too many.
-func (n *Notifier) admit(ctx context.Context, settings registry.Notify, event string, notice Notice) (m message, ok bool) {
+// composeIfAllowed makes the message for a notice, unless there have been too many.
+func (n *Notifier) composeIfAllowed(ctx context.Context, settings registry.Notify, event string, notice Notice) (m message, ok bool) {
 	dropped, ok := n.limits.allow(event + " " + cmp.Or(notice.SessionID, notice.Title))
 	if !ok {
 		return m, false

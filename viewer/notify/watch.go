@@ -42,7 +42,7 @@ func (n *Notifier) Run(ctx context.Context) {
 		if config.Notify == nil || !wants(*config.Notify, kind, event) {
 			continue
 		}
-		if m, ok := n.admit(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event, config.Notify.Screen), SessionID: event.Session}); ok {
+		if m, ok := n.composeIfAllowed(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event, config.Notify.Screen), SessionID: event.Session}); ok {
 			sending.Go(func() { deliverTwice(ctx, *config.Notify, m) })
 		}
 	}

@@ -17,13 +17,13 @@ import (
 type role int
 
 const (
-	stranger role = iota
+	noAccess role = iota
 	watcher
 	controller
 )
 
-// A visit is one token's way into one session, through one listener.
-type visit struct {
+// A access is one token's way into one session, through one listener.
+type access struct {
 	session client.Session
 	meta    registry.Meta // as it was on entry
 	role    role
@@ -31,46 +31,46 @@ type visit struct {
 	admit   func(registry.Meta) bool
 }
 
-// roleIn is what the visit may do in a session with this record.
-func (v visit) roleIn(meta registry.Meta) role {
+// roleIn is what the access may do in a session with this record.
+func (a access) roleIn(meta registry.Meta) role {
 	is := func(token string) bool {
-		return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(v.token)) == 1
+		return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(a.token)) == 1
 	}
 	switch {
-	case !v.admit(meta):
-		return stranger
+	case !a.admit(meta):
+		return noAccess
 	case is(meta.Token):
 		return controller
 	case is(meta.WatchToken):
 		return watcher
 	}
-	return stranger
+	return noAccess
 }
 
-// stillWelcome asks the stored record, which has the last word.
-func (v visit) stillWelcome() bool {
-	meta, err := v.session.Dir.Meta()
-	return err == nil && v.roleIn(meta) == v.role
+// stillAllowed asks the stored record, which has the last word.
+func (a access) stillAllowed() bool {
+	meta, err := a.session.Dir.Meta()
+	return err == nil && a.roleIn(meta) == a.role
 }
 
-func (s *Server) enter(ctx context.Context, token string, admit func(registry.Meta) bool) (visit, error) {
+func (s *Server) authorize(ctx context.Context, token string, admit func(registry.Meta) bool) (access, error) {
 	id, err := s.tokens.find(ctx, token)
 	if err != nil {
-		return visit{}, err
+		return access{}, err
 	}
-	v := visit{session: client.Session{Dir: s.home.Dir(id)}, token: token, admit: admit}
-	v.meta, err = v.session.Dir.Meta()
+	a := access{session: client.Session{Dir: s.home.Dir(id)}, token: token, admit: admit}
+	a.meta, err = a.session.Dir.Meta()
 	if err == nil {
-		v.role = v.roleIn(v.meta)
+		a.role = a.roleIn(a.meta)
 	}
-	if v.role == stranger {
-		return visit{}, errNoSession
+	if a.role == noAccess {
+		return access{}, errNoSession
 	}
-	return v, nil
+	return a, nil
 }
 
-// scanRest is the least pause between two scans.
-const scanRest = 100 * time.Millisecond
+// minScanGap is the least pause between two scans.
+const minScanGap = 100 * time.Millisecond
 
 // A tokenIndex finds the session that a token may belong to. It goes by hashes, so a lookup's time tells nothing.
 type tokenIndex struct {
@@ -78,8 +78,8 @@ type tokenIndex struct {
 	others []func() []string // the home's tokens that are no session's
 	latest atomic.Pointer[scan]
 
-	scanning sync.Mutex
-	restEnds time.Time // under scanning
+	scanning   sync.Mutex
+	nextScanAt time.Time // under scanning
 }
 
 type scan struct {
@@ -107,10 +107,10 @@ func (x *tokenIndex) find(ctx context.Context, token string) (id string, err err
 
 // freshScan waits for a scan that begins after the call. All who wait share that scan, and scans rest in between.
 func (x *tokenIndex) freshScan(ctx context.Context) (*scan, error) {
-	came := time.Now()
+	calledAt := time.Now()
 	x.scanning.Lock()
 	defer x.scanning.Unlock()
-	if known := x.latest.Load(); known == nil || !known.began.After(came) {
+	if known := x.latest.Load(); known == nil || !known.began.After(calledAt) {
 		if err := x.rescan(ctx); err != nil {
 			return nil, err
 		}
@@ -119,12 +119,12 @@ func (x *tokenIndex) freshScan(ctx context.Context) (*scan, error) {
 }
 
 func (x *tokenIndex) rescan(ctx context.Context) error {
-	if !pause(ctx, time.Until(x.restEnds)) {
+	if !pause(ctx, time.Until(x.nextScanAt)) {
 		return ctx.Err()
 	}
 	fresh := &scan{began: time.Now(), ids: map[[sha256.Size]byte]string{}}
 	metas, _, err := x.home.List()
-	x.restEnds = time.Now().Add(max(scanRest, 4*time.Since(fresh.began)))
+	x.nextScanAt = time.Now().Add(max(minScanGap, 4*time.Since(fresh.began)))
 	if err != nil {
 		return err
 	}

@@ -72,16 +72,16 @@ func (s *Server) serveAsset(w http.ResponseWriter, r *http.Request, name string)
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
 }
 
-func (s *Server) servePage(w http.ResponseWriter, r *http.Request, _ visit) error {
+func (s *Server) servePage(w http.ResponseWriter, r *http.Request, _ access) error {
 	s.serveAsset(w, r, "session.html")
 	return nil
 }
 
 // serveManifest makes each session an app of its own on the home screen.
-func (s *Server) serveManifest(w http.ResponseWriter, r *http.Request, v visit) error {
+func (s *Server) serveManifest(w http.ResponseWriter, r *http.Request, a access) error {
 	const background = "#0d1014"
-	name := nameOf(v.meta)
-	if v.role == watcher {
+	name := nameOf(a.meta)
+	if a.role == watcher {
 		m, err := s.mask(r.Context())
 		if err != nil {
 			return err
@@ -89,7 +89,7 @@ func (s *Server) serveManifest(w http.ResponseWriter, r *http.Request, v visit) 
 		name = m.Text(name)
 	}
 	writeJSON(w, http.StatusOK, map[string]any{
-		"name": name, "start_url": "/view/" + v.token, "scope": "/view/" + v.token,
+		"name": name, "start_url": "/view/" + a.token, "scope": "/view/" + a.token,
 		"display": "standalone", "background_color": background, "theme_color": background,
 		"icons": []map[string]string{{"src": assetsPath + "icon.png", "sizes": "512x512", "type": "image/png", "purpose": "any maskable"}},
 	})

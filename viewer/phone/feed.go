@@ -27,8 +27,8 @@ const (
 	recheck = 2 * time.Second
 )
 
-// A picture is what a feed knows at one time. Its parts are replaced, never changed.
-type picture struct {
+// A snapshot is what a feed knows at one time. Its parts are replaced, never changed.
+type snapshot struct {
 	rows *wire.RowsReply
 	// run is the pid of the host that numbered the rows. A revived session has a new one.
 	run      int
@@ -46,7 +46,7 @@ type feed struct {
 	reading sync.WaitGroup
 
 	mu      sync.Mutex
-	latest  picture
+	latest  snapshot
 	changed chan struct{} // closed when latest is replaced
 }
 
@@ -83,14 +83,14 @@ func startFeed(session client.Session, events *bus.Subscription) *feed {
 	return f
 }
 
-// look returns the latest picture, and a channel that closes when there is a later one.
-func (f *feed) look() (picture, <-chan struct{}) {
+// current returns the latest snapshot, and a channel that closes when there is a later one.
+func (f *feed) current() (snapshot, <-chan struct{}) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.latest, f.changed
 }
 
-func (f *feed) update(change func(*picture)) {
+func (f *feed) update(change func(*snapshot)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	change(&f.latest)
@@ -117,13 +117,13 @@ func (f *feed) followScreen(ctx context.Context) {
 			pause(ctx, recheck)
 			continue
 		}
-		f.update(func(p *picture) { p.rows, p.run = &rows, began.run })
-		rest := framePause
+		f.update(func(p *snapshot) { p.rows, p.run = &rows, began.run })
+		delay := framePause
 		if output > 0 && rows.Mark.Output-output > floodBytes {
-			rest = floodPause
+			delay = floodPause
 		}
 		output = rows.Mark.Output
-		pause(ctx, rest)
+		pause(ctx, delay)
 		if ended, err := f.session.AwaitChange(ctx, rows.Mark); ended {
 			for f.phase() == began && pause(ctx, recheck/4) { // until the end is on record, and then until a revival
 			}
@@ -149,7 +149,7 @@ func (f *feed) readRecord(ctx context.Context) {
 	messages, err := f.session.Messages()
 	messages = messages[max(len(messages)-recentMessages, 0):]
 	colors := chosenColors(appearance.Store{Home: f.session.Dir.Home()})
-	f.update(func(p *picture) {
+	f.update(func(p *snapshot) {
 		p.meta, p.summary, p.colors = &status.Meta, summarize(status), colors
 		if err == nil {
 			p.messages = messages

@@ -45,7 +45,7 @@ type rowsFrame struct {
 // A differ remembers what one page has been sent.
 type differ struct {
 	role     role
-	sent     picture
+	sent     snapshot
 	messages map[string]messageState
 }
 
@@ -56,7 +56,7 @@ type messageState struct {
 }
 
 // next is nil if the page is up to date.
-func (d *differ) next(now picture) *frame {
+func (d *differ) next(now snapshot) *frame {
 	var f frame
 	if now.summary != d.sent.summary {
 		f.Session = &sessionFrame{now.summary, d.role == controller}
@@ -96,7 +96,7 @@ func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message
 
 func historyEnd(rows *wire.RowsReply) int64 { return rows.From + int64(len(rows.History)) }
 
-func diffRows(sent, now picture) *rowsFrame {
+func diffRows(sent, now snapshot) *rowsFrame {
 	rows := now.rows
 	f := &rowsFrame{now.run, rows.Cols, rows.Alt, rows.Oldest, rows.From, rows.History, rows.Screen}
 	if sent.rows == nil || sent.run != now.run {

@@ -45,14 +45,14 @@ func (s *Server) HideFromWatchers(sources ...func() []string) { s.tokens.others 
 // A session that admit refuses does not exist there.
 func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
 	sessions := http.NewServeMux()
-	add := func(pattern string, needs role, serve func(http.ResponseWriter, *http.Request, visit) error) {
+	add := func(pattern string, needs role, serve func(http.ResponseWriter, *http.Request, access) error) {
 		sessions.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			v, err := s.enter(r.Context(), r.PathValue("token"), admit)
-			if err == nil && v.role < needs {
+			a, err := s.authorize(r.Context(), r.PathValue("token"), admit)
+			if err == nil && a.role < needs {
 				err = errWatchOnly
 			}
 			if err == nil {
-				err = serve(w, r, v)
+				err = serve(w, r, a)
 			}
 			if err != nil {
 				refuse(w, r, err)

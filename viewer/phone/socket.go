@@ -13,72 +13,72 @@ import (
 const (
 	// heartbeat is how often a page hears something at least. The page counts on it.
 	heartbeat = 5 * time.Second
-	// patience is how long a page may take to read a frame or to answer a ping.
-	patience = 30 * time.Second
+	// pageTimeout is how long a page may take to read a frame or to answer a ping.
+	pageTimeout = 30 * time.Second
 
 	// A page gets bytesPerSecond in the long run, and may be burst ahead of that.
 	bytesPerSecond = 80_000
 	burst          = 400 * time.Millisecond
 )
 
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, v visit) error {
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, a access) error {
 	conn, err := socket.Accept(w, r)
 	if err != nil {
 		return nil //nolint:nilerr // Accept has answered
 	}
 	defer conn.Drop()
-	f, leave := s.join(v.session)
+	f, leave := s.join(a.session)
 	defer leave()
 
-	var beside sync.WaitGroup
-	defer beside.Wait()
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	beside.Go(func() {
+	workers.Go(func() {
 		defer cancel()
 		conn.Limit(1024)
 		_, _, _ = conn.Read(ctx) // a page says nothing, so this lasts until it leaves
 	})
-	beside.Go(func() {
+	workers.Go(func() {
 		defer cancel()
-		for pause(ctx, heartbeat) && v.stillWelcome() && patiently(ctx, conn.Ping) == nil {
+		for pause(ctx, heartbeat) && a.stillAllowed() && withPageTimeout(ctx, conn.Ping) == nil {
 		}
 	})
-	beside.Go(func() {
-		for v.session.Attend(ctx); pause(ctx, heartbeat); v.session.Attend(ctx) { // again, in case it is revived
+	workers.Go(func() {
+		for a.session.Attend(ctx); pause(ctx, heartbeat); a.session.Attend(ctx) { // again, in case it is revived
 		}
 	})
-	s.push(ctx, conn, f, v)
+	s.push(ctx, conn, f, a)
 	return nil
 }
 
-func patiently(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func withPageTimeout(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
 	return work(ctx)
 }
 
-// push keeps a page up to date until it leaves or is no longer welcome. One that lags skips to the latest picture.
-func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, v visit) {
-	var paidUntil time.Time
+// push keeps a page up to date until it leaves or is no longer welcome. One that lags skips to the latest snapshot.
+func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, a access) {
+	var budgetUsedUntil time.Time
 	quiet := time.NewTimer(heartbeat)
 	defer quiet.Stop()
 	send := func(next *frame) bool {
 		data, _ := json.Marshal(next) // a frame always encodes
-		if patiently(ctx, func(ctx context.Context) error { return conn.WriteText(ctx, data) }) != nil {
+		if withPageTimeout(ctx, func(ctx context.Context) error { return conn.WriteText(ctx, data) }) != nil {
 			return false
 		}
 		quiet.Reset(heartbeat)
-		paidUntil = time.Now().Add(max(time.Until(paidUntil), 0) + time.Duration(len(data))*time.Second/bytesPerSecond)
-		return pause(ctx, min(time.Until(paidUntil)-burst, heartbeat))
+		budgetUsedUntil = time.Now().Add(max(time.Until(budgetUsedUntil), 0) + time.Duration(len(data))*time.Second/bytesPerSecond)
+		return pause(ctx, min(time.Until(budgetUsedUntil)-burst, heartbeat))
 	}
 	filter := watcherFilter{server: s}
-	for d := (differ{role: v.role}); ; {
-		now, changed := f.look()
-		if now.meta != nil && now.meta != d.sent.meta && v.roleIn(*now.meta) != v.role && !v.stillWelcome() {
+	for d := (differ{role: a.role}); ; {
+		now, changed := f.current()
+		if now.meta != nil && now.meta != d.sent.meta && a.roleIn(*now.meta) != a.role && !a.stillAllowed() {
 			return
 		}
-		if v.role == watcher {
+		if a.role == watcher {
 			var err error
 			now, err = filter.apply(ctx, now)
 			if err != nil {

@@ -21,10 +21,10 @@ func (s *Server) mask(ctx context.Context) (*mask.Mask, error) {
 // A watcherFilter takes the tokens out of one watcher's pictures.
 type watcherFilter struct {
 	server         *Server
-	source, masked picture // the last one
+	source, masked snapshot // the last one
 }
 
-func (f *watcherFilter) apply(ctx context.Context, source picture) (picture, error) {
+func (f *watcherFilter) apply(ctx context.Context, source snapshot) (snapshot, error) {
 	masked := source
 	masked.rows, masked.summary = f.masked.rows, f.masked.summary
 	if source.rows == f.source.rows && source.summary == f.source.summary {
@@ -32,7 +32,7 @@ func (f *watcherFilter) apply(ctx context.Context, source picture) (picture, err
 	}
 	m, err := f.server.mask(ctx)
 	if err != nil {
-		return picture{}, err
+		return snapshot{}, err
 	}
 	masked.summary = maskSummary(m, source.summary)
 	if source.rows != f.source.rows {

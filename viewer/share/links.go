@@ -126,7 +126,7 @@ func (a Addresses) Links(meta registry.Meta) Links {
 		}
 	}
 	addShared := func(name, origin string, port int, warning string) {
-		if !reaches(meta.Share, name) {
+		if !covers(meta.Share, name) {
 			return
 		}
 		add(name, origin, port)

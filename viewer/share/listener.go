@@ -50,7 +50,7 @@ func (m *Manager) mounted() []mount {
 }
 
 func (m *Manager) newListener(surface, host string, pages Pages) *listener {
-	sessions := pages(func(meta registry.Meta) bool { return reaches(meta.Share, surface) })
+	sessions := pages(func(meta registry.Meta) bool { return covers(meta.Share, surface) })
 	find := func(r *http.Request) http.Handler {
 		// The path counts as it was sent, and none that a router could resolve to another.
 		under := func(prefix string) bool {
@@ -75,8 +75,8 @@ func (m *Manager) newListener(surface, host string, pages Pages) *listener {
 	})}
 }
 
-// keep opens a wanted listener, and closes one that has not been wanted for a while.
-func (l *listener) keep(ctx context.Context, wanted bool) {
+// openOrClose opens a wanted listener, and closes one that has not been wanted for a while.
+func (l *listener) openOrClose(ctx context.Context, wanted bool) {
 	l.err = nil
 	switch {
 	case wanted:

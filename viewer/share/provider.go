@@ -76,20 +76,20 @@ func lookPath(program, path string) string {
 	return ""
 }
 
-// A banner reads what a provider prints.
-type banner struct {
+// A outputParser reads what a provider prints.
+type outputParser struct {
 	provider
 	pattern      *regexp.Regexp
 	found, last  string
 	hasConnected bool
 }
 
-func newBanner(p provider) *banner {
-	return &banner{provider: p, pattern: regexp.MustCompile(`(https://` + p.origin + `)(?:[\s|/]|$)`)}
+func newOutputParser(p provider) *outputParser {
+	return &outputParser{provider: p, pattern: regexp.MustCompile(`(https://` + p.origin + `)(?:[\s|/]|$)`)}
 }
 
 // read takes whole lines, and says whether the origin is known and works.
-func (b *banner) read(lines []string) bool {
+func (b *outputParser) read(lines []string) bool {
 	for _, line := range lines {
 		if match := b.pattern.FindStringSubmatch(line); match != nil && b.found == "" {
 			b.found = match[1]

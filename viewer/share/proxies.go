@@ -17,25 +17,25 @@ import (
 )
 
 const (
-	// programPatience is how long tailscale or portless gets for one command.
-	programPatience = 10 * time.Second
-	// lookPatience is how long a caller waits for a fresh look, before the last one will do.
-	lookPatience = time.Second
+	// programTimeout is how long tailscale or portless gets for one command.
+	programTimeout = 10 * time.Second
+	// lookupTimeout is how long a caller waits for a fresh look, before the last one will do.
+	lookupTimeout = time.Second
 )
 
 // proxies finds out which of the user's proxies lead to the owner's listener.
 type proxies struct {
-	port   int
-	asks   chan chan struct{}
-	report func(tailnet, local string)
+	port     int
+	requests chan chan struct{}
+	report   func(tailnet, local string)
 }
 
 // Owner is the best origin of the owner's listener for a browser, and its surface.
 func (m *Manager) Owner(ctx context.Context) (origin, surface string) {
-	ctx, cancel := context.WithTimeout(ctx, lookPatience)
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	_ = ask(ctx, m.asks) // so that whoever has seen a new supervisor answer finds the old links working
-	_ = ask(ctx, m.proxies.asks)
+	_ = requestRefresh(ctx, m.requests) // so that whoever has seen a new supervisor answer finds the old links working
+	_ = requestRefresh(ctx, m.proxies.requests)
 	return m.Addresses().Owner()
 }
 
@@ -52,7 +52,7 @@ func (p *proxies) run(ctx context.Context) {
 		p.report(tailnetOrigin(ctx, p.port), local)
 		close(done)
 		select {
-		case done = <-p.asks:
+		case done = <-p.requests:
 		case <-ctx.Done():
 			return
 		}
@@ -64,7 +64,7 @@ func portlessOrigin() string {
 	home, _ := os.UserHomeDir()
 	stored, _ := os.ReadFile(filepath.Join(home, ".portless", "proxy.port")) // without it, the usual port
 	port := cmp.Or(strings.TrimSpace(string(stored)), "443")
-	conn, err := net.DialTimeout("tcp", net.JoinHostPort(loopback, port), lookPatience)
+	conn, err := net.DialTimeout("tcp", net.JoinHostPort(loopback, port), lookupTimeout)
 	if err != nil {
 		return ""
 	}
@@ -74,7 +74,7 @@ func portlessOrigin() string {
 
 // output runs a program without a terminal. A failure carries what it printed.
 func output(ctx context.Context, program string, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, programPatience)
+	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
@@ -82,8 +82,8 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = 100 * time.Millisecond
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		said := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
-		return nil, fmt.Errorf("%s %s: %w %.500s", program, args[0], cmp.Or(ctx.Err(), err), said)
+		printed := strings.Join(strings.Fields(stdout.String()+" "+stderr.String()), " ")
+		return nil, fmt.Errorf("%s %s: %w %.500s", program, args[0], cmp.Or(ctx.Err(), err), printed)
 	}
 	return stdout.Bytes(), nil
 }

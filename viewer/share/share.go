@@ -22,10 +22,10 @@ import (
 const (
 	// linger keeps a listener open after its last session, so that pages get the last screen.
 	linger = 3 * time.Second
-	// reviewEvery notices what sends no event: a new address, and time that passed in sleep, where timers stand still.
-	reviewEvery = 5 * time.Second
-	// hostPatience is how long one stuck host may hold up the others.
-	hostPatience = 2 * time.Second
+	// reconcileEvery notices what sends no event: a new address, and time that passed in sleep, where timers stand still.
+	reconcileEvery = 5 * time.Second
+	// hostTimeout is how long one stuck host may hold up the others.
+	hostTimeout = 2 * time.Second
 )
 
 // Pages makes the handler of /view/ and /kill/, to which only the sessions that admit accepts exist.
@@ -39,7 +39,7 @@ type Manager struct {
 	tunnel      *tunnel
 	proxies     *proxies
 	stale       chan struct{}
-	asks        chan chan struct{} // each is closed after a review
+	requests    chan chan struct{} // each is closed after a reconcile
 
 	mu        sync.Mutex
 	shared    map[string]int // the sessions that may be shared, each with a count of the news about it
@@ -50,7 +50,7 @@ type Manager struct {
 // New makes a Manager beside the owner's listener on ownerPort. Nothing opens before Run.
 func New(home registry.Home, events *bus.Bus, ownerPort int, pages Pages) *Manager {
 	m := &Manager{
-		home: home, events: events.Subscribe(), stale: make(chan struct{}, 1), asks: make(chan chan struct{}),
+		home: home, events: events.Subscribe(), stale: make(chan struct{}, 1), requests: make(chan chan struct{}),
 		shared: map[string]int{}, addresses: Addresses{PID: os.Getpid(), Port: ownerPort},
 	}
 	m.lan = m.newListener(LAN, "", pages)
@@ -58,7 +58,7 @@ func New(home registry.Home, events *bus.Bus, ownerPort int, pages Pages) *Manag
 	m.tunnel = newTunnel(registry.Home(home.Path("helpers")), func(url, warning string) {
 		m.publish(func(a *Addresses) { a.Tunnel, a.TunnelWarning = url, warning })
 	})
-	m.proxies = &proxies{port: ownerPort, asks: make(chan chan struct{}), report: func(tailnet, local string) {
+	m.proxies = &proxies{port: ownerPort, requests: make(chan chan struct{}), report: func(tailnet, local string) {
 		m.publish(func(a *Addresses) { a.Tailnet, a.Local = tailnet, local })
 	}}
 	return m
@@ -72,11 +72,11 @@ func (m *Manager) Refresh() {
 	}
 }
 
-// ask has the goroutine behind asks do its round, and waits for that.
-func ask(ctx context.Context, asks chan<- chan struct{}) error {
+// requestRefresh has the goroutine behind requests do its round, and waits for that.
+func requestRefresh(ctx context.Context, requests chan<- chan struct{}) error {
 	done := make(chan struct{})
 	select {
-	case asks <- done:
+	case requests <- done:
 	case <-ctx.Done():
 	}
 	select {
@@ -90,10 +90,10 @@ func ask(ctx context.Context, asks chan<- chan struct{}) error {
 // Set says where a session is shared. path, if given, is the PATH on which the tunnel's program is looked up.
 func (m *Manager) Set(ctx context.Context, session client.Session, where registry.Share, path string) error {
 	if where.Tunnel {
-		m.tunnel.renew(path)
+		m.tunnel.retry(path)
 	}
 	_, err := session.SetAccess(ctx, wire.UpdateRequest{Share: &where})
-	m.notice(session.ID())
+	m.markChanged(session.ID())
 	return err
 }
 
@@ -101,9 +101,9 @@ func (m *Manager) Set(ctx context.Context, session client.Session, where registr
 func (m *Manager) Links(ctx context.Context, session client.Session) (Links, error) {
 	meta, err := session.Dir.Meta()
 	if err == nil {
-		err = ask(ctx, m.asks)
+		err = requestRefresh(ctx, m.requests)
 	}
-	if err == nil && reaches(meta.Share, Tunnel) {
+	if err == nil && covers(meta.Share, Tunnel) {
 		err = m.tunnel.await(ctx)
 	}
 	return m.Addresses().Links(meta), err
@@ -116,22 +116,22 @@ func (m *Manager) Run(ctx context.Context) {
 	defer working.Wait()
 	defer m.lan.close()
 	defer m.public.close()
-	m.noticeAll()
+	m.markAllChanged()
 	working.Go(func() { m.follow(ctx) })
 	working.Go(func() { m.proxies.run(ctx) })
-	due := m.review(ctx)
+	due := m.reconcile(ctx)
 	working.Go(func() { m.tunnel.run(ctx) }) // only now does it know whether to keep a tunnel that it finds
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case done := <-m.asks:
-			due = m.review(ctx)
+		case done := <-m.requests:
+			due = m.reconcile(ctx)
 			close(done)
 		case <-m.stale:
-			due = m.review(ctx)
+			due = m.reconcile(ctx)
 		case <-due:
-			due = m.review(ctx)
+			due = m.reconcile(ctx)
 		}
 	}
 }
@@ -140,22 +140,22 @@ func (m *Manager) follow(ctx context.Context) {
 	for {
 		switch event, err := m.events.Next(ctx); {
 		case errors.Is(err, bus.ErrMissed):
-			m.noticeAll()
+			m.markAllChanged()
 		case err != nil:
 			return
 		case event.Type == wire.EventCreated, event.Type == wire.EventUpdated, event.Type == wire.EventExited:
-			m.notice(event.Session)
+			m.markChanged(event.Session)
 		}
 	}
 }
 
-func (m *Manager) noticeAll() {
+func (m *Manager) markAllChanged() {
 	ids, _ := m.home.IDs() // a folder that cannot be read shares nothing
-	m.notice(ids...)
+	m.markChanged(ids...)
 }
 
-// notice has these sessions' records read at the next review.
-func (m *Manager) notice(ids ...string) {
+// markChanged has these sessions' records read at the next reconcile.
+func (m *Manager) markChanged(ids ...string) {
 	m.mu.Lock()
 	for _, id := range ids {
 		m.shared[id]++
@@ -164,11 +164,11 @@ func (m *Manager) notice(ids ...string) {
 	m.Refresh()
 }
 
-// review opens and closes what must be, and says when to look again.
-func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
-	wishes := m.sessionWishes(ctx)
+// reconcile opens and closes what must be, and says when to look again.
+func (m *Manager) reconcile(ctx context.Context) (due <-chan time.Time) {
+	shares := m.sessionShares(ctx)
 	for _, mount := range m.mounted() {
-		wishes = append(wishes, mount.wanted())
+		shares = append(shares, mount.wanted())
 	}
 	var next time.Time
 	sooner := func(at time.Time) {
@@ -178,19 +178,19 @@ func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
 	}
 	for _, l := range []*listener{m.lan, m.public} {
 		wanted := false
-		for _, wish := range wishes {
-			if reaches(wish, l.surface) {
+		for _, share := range shares {
+			if covers(share, l.surface) {
 				wanted = true
-				sooner(time.UnixMilli(wish.Until))
+				sooner(time.UnixMilli(share.Until))
 			}
 		}
-		l.keep(ctx, wanted)
+		l.openOrClose(ctx, wanted)
 		if wanted || l.port != 0 {
-			sooner(time.Now().Add(reviewEvery))
+			sooner(time.Now().Add(reconcileEvery))
 			sooner(l.closeAt)
 		}
 	}
-	m.tunnel.aim(m.public.port)
+	m.tunnel.setPort(m.public.port)
 	origin, warning := lanOrigin(m.lan)
 	m.publish(func(a *Addresses) {
 		a.LAN = origin
@@ -206,12 +206,12 @@ func (m *Manager) review(ctx context.Context) (due <-chan time.Time) {
 	return time.After(time.Until(next))
 }
 
-// sessionWishes is where the running sessions are shared. It also ends the shares whose time is up.
-func (m *Manager) sessionWishes(ctx context.Context) (wishes []registry.Share) {
+// sessionShares is where the running sessions are shared. It also ends the shares whose time is up.
+func (m *Manager) sessionShares(ctx context.Context) (shares []registry.Share) {
 	m.mu.Lock()
 	shared := maps.Clone(m.shared)
 	m.mu.Unlock()
-	for id, news := range shared {
+	for id, changes := range shared {
 		session := client.Session{Dir: m.home.Dir(id)}
 		meta, err := session.Dir.Meta()
 		switch {
@@ -219,21 +219,21 @@ func (m *Manager) sessionWishes(ctx context.Context) (wishes []registry.Share) {
 		case Expired(meta.Share):
 			expire(ctx, session)
 		case meta.Status == registry.Running:
-			wishes = append(wishes, meta.Share)
+			shares = append(shares, meta.Share)
 			continue
 		}
 		m.mu.Lock()
-		if m.shared[id] == news {
+		if m.shared[id] == changes {
 			delete(m.shared, id)
 		}
 		m.mu.Unlock()
 	}
-	return wishes
+	return shares
 }
 
 // expire tells the session's open pages. New requests go by the clock, whether or not this works.
 func expire(ctx context.Context, session client.Session) {
-	ctx, cancel := context.WithTimeout(ctx, hostPatience)
+	ctx, cancel := context.WithTimeout(ctx, hostTimeout)
 	defer cancel()
 	if _, err := session.SetAccess(ctx, wire.UpdateRequest{Share: &registry.Share{}}); err != nil {
 		slog.Warn("the end of a share is not recorded", "session", session.ID(), "err", err)
@@ -245,10 +245,10 @@ func Expired(s registry.Share) bool { return s.Until != 0 && time.Now().UnixMill
 
 // IsShared says whether a session can be reached beyond this machine at this moment.
 func IsShared(meta registry.Meta) bool {
-	return reaches(meta.Share, LAN) || reaches(meta.Share, Tunnel)
+	return covers(meta.Share, LAN) || covers(meta.Share, Tunnel)
 }
 
-// reaches says whether a share takes in a surface at this moment.
-func reaches(s registry.Share, surface string) bool {
+// covers says whether a share takes in a surface at this moment.
+func covers(s registry.Share, surface string) bool {
 	return !Expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)
 }

@@ -27,7 +27,7 @@ func TestMountKeepsAListenerOpenWhileWanted(t *testing.T) {
 	defer cancel()
 
 	settle := func() (lan string) {
-		if err := cmp.Or(ask(ctx, m.asks), m.tunnel.await(ctx)); err != nil {
+		if err := cmp.Or(requestRefresh(ctx, m.requests), m.tunnel.await(ctx)); err != nil {
 			t.Fatal(err)
 		}
 		lan = m.Addresses().LAN
@@ -74,7 +74,7 @@ func TestBannerTakesOnlyAnOriginThatWorks(t *testing.T) {
 		{ssh, []string{"https://r-1-2-3-4.a.free.pinggy.link"}, "https://r-1-2-3-4.a.free.pinggy.link"},
 		{ssh, []string{"https://a.pinggy.link.example.org"}, ""},
 	} {
-		got, b := "", newBanner(test.provider)
+		got, b := "", newOutputParser(test.provider)
 		if b.read(test.lines) {
 			got = b.found
 		}

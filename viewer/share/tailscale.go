@@ -80,13 +80,13 @@ func ServeOnTailnet(ctx context.Context, port, lastPort int) (origin string, err
 	case !t.hasHTTPS:
 		return "", errors.New("the tailnet has no HTTPS: enable its certificates on the DNS page of Tailscale's admin console")
 	}
-	said, err := output(ctx, "tailscale", "serve", "--bg", "--https=443", "http://"+target(port))
+	printed, err := output(ctx, "tailscale", "serve", "--bg", "--https=443", "http://"+target(port))
 	if err != nil {
 		return "", fmt.Errorf("%w (on Linux, run `sudo tailscale set --operator=$USER` once)", err)
 	}
 	origin = tailnetOrigin(ctx, port)
 	if origin == "" { // it may succeed at doing nothing
-		return "", fmt.Errorf("tailscale has not set the route up: %.500s", bytes.TrimSpace(said))
+		return "", fmt.Errorf("tailscale has not set the route up: %.500s", bytes.TrimSpace(printed))
 	}
 	return origin, nil
 }

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// originPatience is how long a provider has to come up.
-	originPatience = 20 * time.Second
+	// connectTimeout is how long a provider has to come up.
+	connectTimeout = 20 * time.Second
 	firstBackOff   = time.Second
 	lastBackOff    = 2 * time.Minute
 )
@@ -30,18 +30,18 @@ type tunnel struct {
 	home   registry.Home
 	report func(origin, warning string)
 
-	mu      sync.Mutex
-	port    int // 0 while none is wanted
-	path    string
-	cancel  context.CancelFunc // ends the work for the port before
-	up      bool
-	renewed bool          // somebody has asked for the tunnel since this attempt began
-	settled chan struct{} // closed while the tunnel is up, unwanted or between attempts
-	hurry   chan struct{}
+	mu         sync.Mutex
+	port       int // 0 while none is wanted
+	path       string
+	cancel     context.CancelFunc // ends the work for the port before
+	up         bool
+	retryAsked bool          // somebody has asked for the tunnel since this attempt began
+	settled    chan struct{} // closed while the tunnel is up, unwanted or between attempts
+	retryNow   chan struct{}
 }
 
 func newTunnel(home registry.Home, report func(origin, warning string)) *tunnel {
-	t := &tunnel{home: home, report: report, cancel: func() {}, settled: make(chan struct{}), hurry: make(chan struct{}, 1)}
+	t := &tunnel{home: home, report: report, cancel: func() {}, settled: make(chan struct{}), retryNow: make(chan struct{}, 1)}
 	close(t.settled)
 	return t
 }
@@ -60,8 +60,8 @@ func (t *tunnel) setSettled(settled bool) {
 	}
 }
 
-// aim says which port the tunnel is for, or 0 for none.
-func (t *tunnel) aim(port int) {
+// setPort says which port the tunnel is for, or 0 for none.
+func (t *tunnel) setPort(port int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if port != t.port {
@@ -72,16 +72,16 @@ func (t *tunnel) aim(port int) {
 	}
 }
 
-// renew has a tunnel that is down tried again at once, with the programs on path.
-func (t *tunnel) renew(path string) {
+// retry has a tunnel that is down tried again at once, with the programs on path.
+func (t *tunnel) retry(path string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.path = cmp.Or(path, t.path)
 	if t.port != 0 && !t.up {
-		t.renewed = true
+		t.retryAsked = true
 		t.setSettled(false)
 		select {
-		case t.hurry <- struct{}{}:
+		case t.retryNow <- struct{}{}:
 		default:
 		}
 	}
@@ -99,30 +99,30 @@ func (t *tunnel) await(ctx context.Context) error {
 	}
 }
 
-// conclude tells how an attempt went, unless the port has changed since.
-func (t *tunnel) conclude(aimed context.Context, origin, warning string) {
+// reportAttempt tells how an attempt went, unless the port has changed since.
+func (t *tunnel) reportAttempt(portCtx context.Context, origin, warning string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if aimed.Err() == nil {
+	if portCtx.Err() == nil {
 		t.report(origin, warning)
 		t.up = origin != ""
-		t.setSettled(t.up || !t.renewed)
+		t.setSettled(t.up || !t.retryAsked)
 	}
 }
 
 func (t *tunnel) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		aimed, cancel := context.WithCancel(ctx)
+		portCtx, cancel := context.WithCancel(ctx)
 		t.mu.Lock()
 		port := t.port
 		t.cancel = cancel
 		t.mu.Unlock()
 		if port == 0 {
-			t.sweep(ctx, 0)
+			t.removeHosts(ctx, 0)
 		} else {
-			t.keepUp(aimed, port)
+			t.keepUp(portCtx, port)
 		}
-		<-aimed.Done()
+		<-portCtx.Done()
 	}
 }
 
@@ -136,7 +136,7 @@ func (t *tunnel) keepUp(ctx context.Context, port int) {
 		} else if len(failures) > 0 {
 			warning = "the tunnel goes through Pinggy, whose links last an hour and show this machine's IP address (" + strings.Join(failures, "; ") + ")"
 		}
-		t.conclude(ctx, origin, warning)
+		t.reportAttempt(ctx, origin, warning)
 		if origin != "" {
 			began := time.Now()
 			awaitEnd(ctx, host)
@@ -144,14 +144,14 @@ func (t *tunnel) keepUp(ctx context.Context, port int) {
 				backOff = firstBackOff
 			}
 			warning = "the tunnel has ended, and comes back under a new name: run `localterm urls` again in a moment"
-			t.conclude(ctx, "", warning)
+			t.reportAttempt(ctx, "", warning)
 		}
 		if ctx.Err() == nil {
 			slog.Warn(warning, "retry", backOff)
 		}
 		select {
 		case <-ctx.Done():
-		case <-t.hurry:
+		case <-t.retryNow:
 		case <-time.After(backOff):
 		}
 	}
@@ -159,13 +159,13 @@ func (t *tunnel) keepUp(ctx context.Context, port int) {
 
 // connect takes over the tunnel that an earlier supervisor has left, or else starts the first that works.
 func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, origin string, failures []string) {
-	left := t.sweep(ctx, port)
+	left := t.removeHosts(ctx, port)
 	t.mu.Lock()
 	if t.path == "" && left.Path != "" { // whoever asked for it found it there
 		t.path = filepath.Dir(left.Path) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	}
 	path := cmp.Or(t.path, os.Getenv("PATH"))
-	t.renewed = false
+	t.retryAsked = false
 	t.mu.Unlock()
 	for _, p := range providers() {
 		host = (client.Session{Dir: t.home.Dir(left.ID)})
@@ -176,7 +176,7 @@ func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, or
 		}
 	}
 	for _, p := range providers() {
-		t.sweep(ctx, 0)
+		t.removeHosts(ctx, 0)
 		if ctx.Err() != nil {
 			break
 		}
@@ -193,13 +193,13 @@ func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, or
 		}
 		failures = append(failures, fmt.Sprintf("%s: %v", p.program, err))
 	}
-	t.sweep(ctx, 0)
+	t.removeHosts(ctx, 0)
 	return host, "", failures
 }
 
-// sweep ends and removes the hosts, but for one that runs and points at port, which it returns.
+// removeHosts ends and removes the hosts, but for one that runs and points at port, which it returns.
 // At the supervisor's end it leaves them all.
-func (t *tunnel) sweep(ctx context.Context, port int) (kept registry.Meta) {
+func (t *tunnel) removeHosts(ctx context.Context, port int) (kept registry.Meta) {
 	metas, _, _ := t.home.List() // there may be no folder yet
 	for _, meta := range metas {
 		pointsThere := slices.ContainsFunc(meta.Args, func(arg string) bool { return strings.HasSuffix(arg, target(port)) })
@@ -217,23 +217,23 @@ func (t *tunnel) sweep(ctx context.Context, port int) (kept registry.Meta) {
 
 // readOrigin reads a provider's output from its start, until that has an origin that works.
 func readOrigin(ctx context.Context, host client.Session, p provider) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, originPatience)
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	banner, works := newBanner(p), errors.New("it works")
+	outputParser, works := newOutputParser(p), errors.New("it works")
 	err := host.Follow(ctx, client.TailQuery{}, func(tail client.Tail) error {
-		if banner.read(tail.Lines) && !tail.Ended {
+		if outputParser.read(tail.Lines) && !tail.Ended {
 			return works
 		}
 		return nil
 	})
-	said := cmp.Or(banner.last, "it printed nothing")
+	printed := cmp.Or(outputParser.last, "it printed nothing")
 	switch {
 	case errors.Is(err, works):
-		return banner.found, nil
+		return outputParser.found, nil
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("not connected after %v: %.300s", originPatience, said)
+		return "", fmt.Errorf("not connected after %v: %.300s", connectTimeout, printed)
 	}
-	return "", cmp.Or(err, fmt.Errorf("it ended: %.300s", said))
+	return "", cmp.Or(err, fmt.Errorf("it ended: %.300s", printed))
 }
 
 func awaitEnd(ctx context.Context, host client.Session) {

@@ -23,14 +23,14 @@ var errTargetEnded = errors.New("the target's agent has ended")
 
 // follow delivers a request, and settles it if the target's turn ends, or the target does, without a reply.
 func (r *Requests) follow(request Request) {
-	ctx, cancel := context.WithDeadline(r.life, time.UnixMilli(request.CreatedAt).Add(requestLife))
+	ctx, cancel := context.WithDeadline(r.lifetime, time.UnixMilli(request.CreatedAt).Add(requestLifetime))
 	defer cancel()
 	go func() { // a reply ends the following
 		_, _ = r.Await(ctx, request.ID)
 		cancel()
 	}()
 	answer, err := r.awaitTurn(ctx, request)
-	if r.life.Err() != nil || errors.Is(ctx.Err(), context.Canceled) {
+	if r.lifetime.Err() != nil || errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
 	if ctx.Err() != nil {
@@ -62,7 +62,7 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 	if request.AfterTurns == nil {
 		// The host delivers once for this key, so after a restart this only joins the delivery.
 		// It is handed over first, as one that is only waited for would be dropped when this process stops.
-		inject := wire.InjectRequest{Text: request.Envelope, Key: request.ID, AfterTurn: true, HoldMS: requestLife.Milliseconds()}
+		inject := wire.InjectRequest{Text: request.Envelope, Key: request.ID, AfterTurn: true, HoldMS: requestLifetime.Milliseconds()}
 		if _, err := session.Inject(ctx, inject); err != nil {
 			return "", err
 		}
@@ -118,7 +118,7 @@ func answerOf(ctx context.Context, session client.Session, first *wire.Agent, tu
 		}
 	}
 	// It may have drawn the rest since, unless it has been given something new.
-	if now := status.Agent; now != nil && now.Turns == turn && now.State.Resting() && now.LastPromptAt == first.LastPromptAt {
+	if now := status.Agent; now != nil && now.Turns == turn && now.State.BetweenTurns() && now.LastPromptAt == first.LastPromptAt {
 		if later, _, err := agent.Output(ctx, session, capturedLines); err == nil {
 			return later, nil
 		}

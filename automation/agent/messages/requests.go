@@ -30,10 +30,10 @@ const (
 )
 
 const (
-	maxDepth     = 3
-	keptRequests = 200
-	keptReplies  = 20
-	requestLife  = 6 * time.Hour
+	maxDepth        = 3
+	keptRequests    = 200
+	keptReplies     = 20
+	requestLifetime = 6 * time.Hour
 )
 
 // Request is one agent's question to another. Times are epoch milliseconds.
@@ -64,9 +64,9 @@ type Requests struct {
 	home      registry.Home
 	file      registry.File[[]Request]
 	events    *bus.Bus
-	life      context.Context
+	lifetime  context.Context
 	end       context.CancelFunc
-	following sync.WaitGroup
+	followers sync.WaitGroup
 
 	mu      sync.Mutex
 	changed chan struct{}
@@ -75,7 +75,7 @@ type Requests struct {
 // OpenRequests takes up the requests that were open when the last supervisor ended.
 func OpenRequests(home registry.Home, events *bus.Bus) *Requests {
 	r := &Requests{home: home, file: registry.File[[]Request]{Path: home.Path("requests.json"), Version: 1}, events: events, changed: make(chan struct{})}
-	r.life, r.end = context.WithCancel(context.Background())
+	r.lifetime, r.end = context.WithCancel(context.Background())
 	stored, _ := r.file.Read() // each use reports a damaged file
 	for _, request := range stored {
 		if request.Status == Pending {
@@ -91,14 +91,14 @@ func (r *Requests) Run(ctx context.Context) {
 	r.mu.Lock()
 	r.end()
 	r.mu.Unlock()
-	r.following.Wait()
+	r.followers.Wait()
 }
 
 func (r *Requests) startFollowing(request Request) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.life.Err() == nil {
-		r.following.Go(func() { r.follow(request) })
+	if r.lifetime.Err() == nil {
+		r.followers.Go(func() { r.follow(request) })
 	}
 }
 
@@ -160,13 +160,13 @@ func (r *Requests) Await(ctx context.Context, id string) (Request, error) {
 		changed := r.changed
 		r.mu.Unlock()
 		request, err := r.Get(id)
-		if err != nil || request.Status != Pending || ctx.Err() != nil || r.life.Err() != nil {
+		if err != nil || request.Status != Pending || ctx.Err() != nil || r.lifetime.Err() != nil {
 			return request, err
 		}
 		select {
 		case <-changed:
 		case <-ctx.Done():
-		case <-r.life.Done():
+		case <-r.lifetime.Done():
 		}
 	}
 }

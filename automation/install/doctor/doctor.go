@@ -44,7 +44,7 @@ func Examine(ctx context.Context, home registry.Home) (findings []Finding) {
 	return findings
 }
 
-func fine(format string, args ...any) []Finding {
+func passed(format string, args ...any) []Finding {
 	return []Finding{{Status: OK, Detail: fmt.Sprintf(format, args...)}}
 }
 
@@ -56,8 +56,8 @@ func failure(detail, remedy string) []Finding {
 	return []Finding{{Status: Failed, Detail: detail, Remedy: remedy}}
 }
 
-// some names the first few of many.
-func some(names []string) string {
+// firstFew names the first few of many.
+func firstFew(names []string) string {
 	const shown = 5
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)

@@ -23,7 +23,7 @@ import (
 )
 
 func checkFiles(_ context.Context, home registry.Home) (findings []Finding) {
-	problems := askReaders(home)
+	problems := readStateFiles(home)
 	// The rest must at least be JSON.
 	for _, path := range append(entriesOf(string(home)), entriesOf(home.Path("notes"))...) {
 		named := slices.ContainsFunc(problems, func(err error) bool { return strings.Contains(err.Error(), path) })
@@ -52,13 +52,13 @@ func checkFiles(_ context.Context, home registry.Home) (findings []Finding) {
 		findings = append(findings, report(key.String(), "rename or remove the key in "+home.Path("config.json"))...)
 	}
 	if len(findings) == 0 {
-		return fine("every state file can be read")
+		return passed("every state file can be read")
 	}
 	return findings
 }
 
-// askReaders has each file read by the code that uses it, which knows its format and version.
-func askReaders(home registry.Home) (problems []error) {
+// readStateFiles has each file read by the code that uses it, which knows its format and version.
+func readStateFiles(home registry.Home) (problems []error) {
 	read := func(_ any, err error) {
 		if err != nil && !slices.ContainsFunc(problems, func(known error) bool { return known.Error() == err.Error() }) {
 			problems = append(problems, err)
@@ -87,7 +87,7 @@ func askReaders(home registry.Home) (problems []error) {
 			read(nil, index.Readable(repo.Name))
 		}
 	}
-	workspaces, warnings, err := agent.Fleet{Home: home}.Workspaces()
+	workspaces, warnings, err := agent.Manager{Home: home}.Workspaces()
 	read(workspaces, err)
 	for _, warning := range warnings {
 		problems = append(problems, errors.New(warning))

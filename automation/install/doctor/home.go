@@ -22,18 +22,18 @@ func checkHome(_ context.Context, home registry.Home) (findings []Finding) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return checkRoomFor(path)
+		return checkCanCreate(path)
 	case err != nil:
 		return failure(err.Error(), otherHome)
 	case !info.IsDir():
 		return failure(path+" is not a folder", "move it away, or "+otherHome)
 	}
-	foreign, closed := survey(home)
+	foreign, denied := findInaccessible(home)
 	if len(foreign) > 0 {
-		findings = failure("another user owns "+some(foreign)+", as after sudo", fmt.Sprintf("run `sudo chown -R %d %s`, or %s", os.Getuid(), shell.POSIX.Quote(path), otherHome))
+		findings = failure("another user owns "+firstFew(foreign)+", as after sudo", fmt.Sprintf("run `sudo chown -R %d %s`, or %s", os.Getuid(), shell.POSIX.Quote(path), otherHome))
 	}
-	if len(closed) > 0 {
-		findings = append(findings, failure("you cannot read and write "+some(closed), "run `chmod -R u+rwX "+shell.POSIX.Quote(path)+"`, if its file system can be written")...)
+	if len(denied) > 0 {
+		findings = append(findings, failure("you cannot read and write "+firstFew(denied), "run `chmod -R u+rwX "+shell.POSIX.Quote(path)+"`, if its file system can be written")...)
 	}
 	switch mode, remedy := info.Mode().Perm(), "run `chmod 700 "+shell.POSIX.Quote(path)+"`"; {
 	case mode&0o022 != 0:
@@ -42,12 +42,12 @@ func checkHome(_ context.Context, home registry.Home) (findings []Finding) {
 		findings = append(findings, warning(fmt.Sprintf("others can look into %s (mode %o)", path, mode), remedy)...)
 	}
 	if len(findings) == 0 {
-		return fine("%s is yours alone", path)
+		return passed("%s is yours alone", path)
 	}
 	return findings
 }
 
-func checkRoomFor(path string) []Finding {
+func checkCanCreate(path string) []Finding {
 	parent := filepath.Dir(path)
 	for errors.Is(unix.Access(parent, unix.F_OK), fs.ErrNotExist) {
 		parent = filepath.Dir(parent)
@@ -55,11 +55,11 @@ func checkRoomFor(path string) []Finding {
 	if err := unix.Access(parent, unix.W_OK|unix.X_OK); err != nil {
 		return failure(fmt.Sprintf("%s cannot be made in %s: %v", path, parent, err), otherHome)
 	}
-	return fine("%s will be made at first use", path)
+	return passed("%s will be made at first use", path)
 }
 
-// survey finds what belongs to somebody else, and what is closed to its owner: at the top of the state folder, and among the sessions.
-func survey(home registry.Home) (foreign, closed []string) {
+// findInaccessible finds what belongs to somebody else, and what is closed to its owner: at the top of the state folder, and among the sessions.
+func findInaccessible(home registry.Home) (foreign, denied []string) {
 	paths := append([]string{string(home)}, entriesOf(string(home))...)
 	for _, path := range append(paths, entriesOf(home.SessionsPath())...) {
 		info, err := os.Stat(path)
@@ -73,10 +73,10 @@ func survey(home registry.Home) (foreign, closed []string) {
 		if isForeign(info) {
 			foreign = append(foreign, path)
 		} else if err := unix.Access(path, needed); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			closed = append(closed, path)
+			denied = append(denied, path)
 		}
 	}
-	return foreign, closed
+	return foreign, denied
 }
 
 func isForeign(info fs.FileInfo) bool {
@@ -85,7 +85,7 @@ func isForeign(info fs.FileInfo) bool {
 }
 
 func entriesOf(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // survey reports a closed folder
+	entries, _ := os.ReadDir(dir) // findInaccessible reports a closed folder
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}

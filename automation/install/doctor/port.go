@@ -16,7 +16,7 @@ func checkPort(ctx context.Context, home registry.Home) []Finding {
 		if _, err := statusOf(ctx, home, s); err != nil {
 			return failure(err.Error(), "run `localterm restart`; sessions go on. The log is "+home.Path(control.LogFile))
 		}
-		return fine("the supervisor answers at %s", s.URL())
+		return passed("the supervisor answers at %s", s.URL())
 	}
 	port, err := server.FirstPort(home)
 	if err != nil {
@@ -32,9 +32,9 @@ func checkPort(ctx context.Context, home registry.Home) []Finding {
 	}
 	listener.Close()
 	if port == 0 {
-		return fine("the supervisor is not running, and will pick a free port")
+		return passed("the supervisor is not running, and will pick a free port")
 	}
-	return fine("the supervisor is not running, and port %d is free for it", port)
+	return passed("the supervisor is not running, and port %d is free for it", port)
 }
 
 // statusOf does not let the call make a token.

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	probePatience = 10 * time.Second
-	withoutProbe  = ", so turns end on prompt marks or quiet"
-	giveUntil     = "give `turn` an --until where a program may be silent for long"
+	probeTimeout = 10 * time.Second
+	withoutProbe = ", so turns end on prompt marks or quiet"
+	giveUntil    = "give `turn` an --until where a program may be silent for long"
 )
 
 func checkProbe(context.Context, registry.Home) []Finding {
@@ -28,7 +28,7 @@ func checkProbe(context.Context, registry.Home) []Finding {
 	case err != nil:
 		return failure("no program can be started on a terminal: "+err.Error(), "see that /dev/pts is mounted, that kernel.pty.max is not reached, and that sh runs")
 	case state == ready.Prompt:
-		return fine("the kernel tells when a program waits for input")
+		return passed("the kernel tells when a program waits for input")
 	case os.Getenv("LOCALTERM_PROBE") == "off":
 		return warning("LOCALTERM_PROBE is off"+withoutProbe, "unset LOCALTERM_PROBE")
 	case runtime.GOOS != "linux":
@@ -60,7 +60,7 @@ func probeReader() (ready.State, error) {
 	}()
 	prober := ready.New(int(master.Fd()), int(slave.Fd()), reader.Process.Pid)
 	for began := time.Now(); ; time.Sleep(2 * time.Millisecond) {
-		if state := prober.Probe(); state == ready.Prompt || state == ready.Unknown || time.Since(began) > probePatience {
+		if state := prober.Probe(); state == ready.Prompt || state == ready.Unknown || time.Since(began) > probeTimeout {
 			return state, nil
 		}
 	}

@@ -26,7 +26,7 @@ func checkSecrets(_ context.Context, home registry.Home) []Finding {
 		}
 	}
 	if len(empty) > 0 {
-		return warning(fmt.Sprintf("the %s store has no value for %s", store, some(empty)), "give each one with `localterm secret set NAME -e VAR -v -`, or use `localterm secret import`")
+		return warning(fmt.Sprintf("the %s store has no value for %s", store, firstFew(empty)), "give each one with `localterm secret set NAME -e VAR -v -`, or use `localterm secret import`")
 	}
-	return fine("the %s store can be read", store)
+	return passed("the %s store can be read", store)
 }

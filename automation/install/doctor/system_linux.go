@@ -21,19 +21,19 @@ import (
 const enoughWatches = 16384
 
 func checkLingering(ctx context.Context, home registry.Home) []Finding {
-	ctx, cancel := context.WithTimeout(ctx, control.StartPatience)
+	ctx, cancel := context.WithTimeout(ctx, control.StartTimeout)
 	defer cancel()
 	user := strconv.Itoa(os.Getuid())
 	cmd := exec.CommandContext(ctx, "loginctl", "show-user", user, "--property=Linger")
 	cmd.Env, cmd.WaitDelay = append(os.Environ(), "LC_ALL=C"), time.Second
-	said, _ := cmd.CombinedOutput() // it also fails for a user who is not logged in
+	output, _ := cmd.CombinedOutput() // it also fails for a user who is not logged in
 	remedy := "run `sudo loginctl enable-linger " + user + "`"
 	_, isService := control.InstalledService(home)
-	switch answer := string(said); {
+	switch answer := string(output); {
 	case strings.Contains(answer, "Linger=yes"):
-		return fine("systemd keeps your processes after you log out")
+		return passed("systemd keeps your processes after you log out")
 	case !strings.Contains(answer, "Linger=no") && !strings.Contains(answer, "not logged in or lingering"):
-		return fine("systemd does not manage logins here")
+		return passed("systemd does not manage logins here")
 	case isService:
 		return warning("your last logout ends the service, with its automations and sessions", remedy)
 	}
@@ -56,11 +56,11 @@ func checkInotify(context.Context, registry.Home) []Finding {
 		return failure(fmt.Sprintf("none of your %d watches is free%s", watches, cost), moreWatches)
 	}
 	if watches == 0 {
-		return fine("a folder can be watched, and the limits are hidden")
+		return passed("a folder can be watched, and the limits are hidden")
 	} else if watches < enoughWatches {
 		return warning(fmt.Sprintf("the limit is %d watches, and a watched tree takes one for each folder", watches), moreWatches)
 	}
-	return fine("a folder can be watched; the limits are %d instances and %d watches", instances, watches)
+	return passed("a folder can be watched; the limits are %d instances and %d watches", instances, watches)
 }
 
 // inotifyLimit is the lower of the system's limit and the user namespace's, or 0 if both are hidden.

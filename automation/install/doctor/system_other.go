@@ -8,6 +8,6 @@ import (
 	"localterm/registry"
 )
 
-func checkLingering(context.Context, registry.Home) []Finding { return fine("only Linux needs it") }
+func checkLingering(context.Context, registry.Home) []Finding { return passed("only Linux needs it") }
 
-func checkInotify(context.Context, registry.Home) []Finding { return fine("only Linux has it") }
+func checkInotify(context.Context, registry.Home) []Finding { return passed("only Linux has it") }

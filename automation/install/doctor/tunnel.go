@@ -14,5 +14,5 @@ func checkTunnel(context.Context, registry.Home) []Finding {
 	if either := strings.Join(names, " or "); len(found) == 0 {
 		return warning("PATH has no "+either+", so `share --tunnel` fails", "install "+either+"; `share --lan` needs neither")
 	}
-	return fine("a tunnel would use %s", strings.Join(found, ", or else "))
+	return passed("a tunnel would use %s", strings.Join(found, ", or else "))
 }

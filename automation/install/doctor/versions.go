@@ -39,11 +39,11 @@ func checkVersions(ctx context.Context, home registry.Home) (findings []Finding)
 		}
 	}
 	for _, what := range slices.Sorted(maps.Keys(others)) {
-		findings = append(findings, warning(fmt.Sprintf("the hosts of %s are of %s", some(others[what]), what),
+		findings = append(findings, warning(fmt.Sprintf("the hosts of %s are of %s", firstFew(others[what]), what),
 			"they go on working, without what is new; once a program may be restarted, run `localterm kill ID` and `localterm revive ID`")...)
 	}
 	if len(findings) == 0 {
-		return fine("nothing that runs differs from %s", ours)
+		return passed("nothing that runs differs from %s", ours)
 	}
 	return findings
 }
@@ -67,10 +67,10 @@ func (known *binaries) versionOfHost(ctx context.Context, meta registry.Meta) st
 	if i := slices.IndexFunc(*known, func(b binary) bool { return os.SameFile(b.file, file) }); i >= 0 {
 		return (*known)[i].version
 	}
-	ctx, cancel := context.WithTimeout(ctx, control.StartPatience)
+	ctx, cancel := context.WithTimeout(ctx, control.StartTimeout)
 	defer cancel()
-	said, _ := exec.CommandContext(ctx, path, "--version").Output() // the host may just have ended
-	version := strings.TrimSpace(strings.TrimPrefix(string(said), "localterm version"))
+	output, _ := exec.CommandContext(ctx, path, "--version").Output() // the host may just have ended
+	version := strings.TrimSpace(strings.TrimPrefix(string(output), "localterm version"))
 	*known = append(*known, binary{file, version})
 	return version
 }

@@ -38,8 +38,8 @@ const (
 // Agent runs a harness under a detached process, which records the outcome.
 type Agent struct{ Home registry.Home }
 
-// order is what a run's process is told. It holds the secrets, so it goes through a pipe.
-type order struct {
+// runRequest is what a run's process is told. It holds the secrets, so it goes through a pipe.
+type runRequest struct {
 	harness.Call
 	Dir     string
 	Timeout time.Duration
@@ -64,11 +64,11 @@ func callOf(home registry.Home, automationID string, spec job.Spec) (call harnes
 
 // Start hands the run's lock to a new process, so that it is held without a gap.
 func (a Agent) Start(task job.Task) (sessionID string, err error) {
-	alive, err := claimRun(task.Dir)
-	if alive == nil {
+	runLock, err := claimRun(task.Dir)
+	if runLock == nil {
 		return "", err
 	}
-	defer alive.Close()
+	defer runLock.Close()
 	call, err := callOf(a.Home, task.AutomationID, task.Spec)
 	if err != nil {
 		return "", err
@@ -84,20 +84,20 @@ func (a Agent) Start(task job.Task) (sessionID string, err error) {
 	defer log.Close()
 	cmd := &exec.Cmd{
 		Path: binary, Args: []string{"localterm", wire.AgentRunArg, task.RunID}, Dir: "/", Env: os.Environ(),
-		Stderr: log, ExtraFiles: []*os.File{alive}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		Stderr: log, ExtraFiles: []*os.File{runLock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if call.Thread != "" {
-		turn, err := openLock(threadOf(a.Home, task.AutomationID).lockPath())
+		threadLock, err := openLock(threadOf(a.Home, task.AutomationID).lockPath())
 		if err != nil {
 			return "", err
 		}
-		defer turn.Close()
-		cmd.ExtraFiles = append(cmd.ExtraFiles, turn)
+		defer threadLock.Close()
+		cmd.ExtraFiles = append(cmd.ExtraFiles, threadLock)
 	}
-	return "", launch(cmd, order{call, task.Dir, timeoutOf(task)})
+	return "", launch(cmd, runRequest{call, task.Dir, timeoutOf(task)})
 }
 
-func launch(cmd *exec.Cmd, o order) error {
+func launch(cmd *exec.Cmd, o runRequest) error {
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -115,9 +115,9 @@ func (Agent) Await(ctx context.Context, task job.Task) job.Outcome {
 	ended := make(chan struct{})
 	go func() { // a wait for a lock cannot be cancelled, but ctx ends only with the supervisor
 		defer close(ended)
-		if alive, err := os.Open(filepath.Join(task.Dir, runLockFile)); err == nil {
-			defer alive.Close()
-			_ = lock(alive, syscall.LOCK_SH) // the outcome's file says the rest
+		if runLock, err := os.Open(filepath.Join(task.Dir, runLockFile)); err == nil {
+			defer runLock.Close()
+			_ = lock(runLock, syscall.LOCK_SH) // the outcome's file says the rest
 		}
 	}()
 	select {

@@ -19,20 +19,20 @@ func claimRun(dir string) (*os.File, error) {
 			return nil, err
 		}
 	}
-	alive, err := openLock(path)
+	runLock, err := openLock(path)
 	if err != nil {
 		return nil, err
 	}
 	// The process of a supervisor that has just died is about to take the run on, or to leave for want of its order.
 	for ; !isMissing(unstarted); time.Sleep(5 * time.Millisecond) {
-		if err = lock(alive, syscall.LOCK_EX|syscall.LOCK_NB); err == nil && !isMissing(unstarted) {
-			return alive, nil
+		if err = lock(runLock, syscall.LOCK_EX|syscall.LOCK_NB); err == nil && !isMissing(unstarted) {
+			return runLock, nil
 		} else if err != nil && !errors.Is(err, syscall.EWOULDBLOCK) {
-			alive.Close()
+			runLock.Close()
 			return nil, err
 		}
 	}
-	return nil, alive.Close()
+	return nil, runLock.Close()
 }
 
 func isMissing(path string) bool {

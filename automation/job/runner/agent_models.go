@@ -10,22 +10,22 @@ import (
 	"localterm/automation/job/runner/harness"
 )
 
-const modelsKept = 5 * time.Minute
+const modelsCacheTime = 5 * time.Minute
 
 // Models remembers pi's list for a while, since pi is slow to start.
 type Models struct {
 	Agent Agent
 
-	mu    sync.Mutex // held while pi is asked, so that callers share one answer
-	list  []harness.Model
-	stale time.Time
+	mu      sync.Mutex // held while pi is asked, so that callers share one answer
+	list    []harness.Model
+	expires time.Time
 }
 
 // List is the models that pi can use with the keys that are wired to it. An empty list is not remembered.
 func (m *Models) List(ctx context.Context) []harness.Model {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.list) > 0 && time.Now().Before(m.stale) {
+	if len(m.list) > 0 && time.Now().Before(m.expires) {
 		return m.list
 	}
 	secrets, err := m.Agent.secretsOfPi()
@@ -36,6 +36,6 @@ func (m *Models) List(ctx context.Context) []harness.Model {
 	if err != nil {
 		home = "/"
 	}
-	m.list, m.stale = harness.Call{Home: m.Agent.Home, Cwd: home, Secrets: secrets}.Models(ctx), time.Now().Add(modelsKept)
+	m.list, m.expires = harness.Call{Home: m.Agent.Home, Cwd: home, Secrets: secrets}.Models(ctx), time.Now().Add(modelsCacheTime)
 	return m.list
 }

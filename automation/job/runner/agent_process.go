@@ -24,13 +24,13 @@ func AgentMain() int {
 	procs.CloseInherited() // a job that the harness leaves behind must hold no lock
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
-	var o order
+	var o runRequest
 	err := json.NewDecoder(os.Stdin).Decode(&o)
 	if err == nil {
 		err = os.Remove(filepath.Join(o.Dir, unstartedFile))
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) { // an older supervisor makes no such file
-		err = o.carryOut(ctx)
+		err = o.execute(ctx)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "agent run:", err)
@@ -39,11 +39,11 @@ func AgentMain() int {
 	return 0
 }
 
-func (o order) carryOut(ctx context.Context) error {
+func (o runRequest) execute(ctx context.Context) error {
 	if o.Thread != "" {
-		turn := os.NewFile(threadLockFD, "the thread's lock")
-		defer turn.Close()
-		if err := lock(turn, syscall.LOCK_EX); err != nil {
+		threadLock := os.NewFile(threadLockFD, "the thread's lock")
+		defer threadLock.Close()
+		if err := lock(threadLock, syscall.LOCK_EX); err != nil {
 			return err
 		}
 		defer threadAt(o.Thread).removeIfDeleted()
@@ -69,7 +69,7 @@ func (o order) carryOut(ctx context.Context) error {
 }
 
 // record waits for room on the disk, since the outcome is nowhere else.
-func (o order) record(ctx context.Context, outcome job.Outcome) error {
+func (o runRequest) record(ctx context.Context, outcome job.Outcome) error {
 	for first := true; ; first = false {
 		err := atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), storedOutcome{atomicfile.Versioned{Version: outcomeVersion}, outcome})
 		if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG); !full || ctx.Err() != nil {

@@ -36,19 +36,19 @@ func threadAt(path string) thread { return thread(strings.TrimSuffix(path, threa
 func (t thread) path() string     { return string(t) + threadSuffix }
 func (t thread) lockPath() string { return string(t) + ".lock" }
 
-// alone runs work unless the thread is in use. Runs wait their turn instead.
-func (t thread) alone(work func() error) error {
-	turn, err := openLock(t.lockPath())
+// withLock runs work unless the thread is in use. Runs wait their turn instead.
+func (t thread) withLock(work func() error) error {
+	threadLock, err := openLock(t.lockPath())
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
-	if err := lock(turn, syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	defer threadLock.Close()
+	if err := lock(threadLock, syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return ErrThreadBusy
 	} else if err != nil {
 		return err
 	}
-	defer func() { _ = lock(turn, syscall.LOCK_UN) }() // a child that is being forked shares the descriptor
+	defer func() { _ = lock(threadLock, syscall.LOCK_UN) }() // a child that is being forked shares the descriptor
 	defer t.removeIfDeleted()
 	return work()
 }
@@ -89,7 +89,7 @@ func (a Agent) Forget(deleted job.Automation) {
 // ClearThread makes the next run start afresh.
 func (a Agent) ClearThread(automation job.View) error {
 	t := threadOf(a.Home, automation.ID)
-	return t.alone(t.remove)
+	return t.withLock(t.remove)
 }
 
 // Compact has the harness shorten the thread.
@@ -98,14 +98,14 @@ func (a Agent) Compact(ctx context.Context, automation job.View) error {
 	if err != nil {
 		return err
 	}
-	return threadOf(a.Home, automation.ID).alone(func() error { return call.Compact(ctx) })
+	return threadOf(a.Home, automation.ID).withLock(func() error { return call.Compact(ctx) })
 }
 
 // ResumeURL is the link to a terminal that goes on with the thread by hand.
 func (a Agent) ResumeURL(automation job.View) (link string, err error) {
 	t := threadOf(a.Home, automation.ID)
 	command := "pi --session " + shell.POSIX.Quote(t.path()) + " && exit"
-	return "/?cwd=" + url.QueryEscape(automation.Cwd) + "&cmd=" + url.QueryEscape(command), t.alone(func() error { return nil })
+	return "/?cwd=" + url.QueryEscape(automation.Cwd) + "&cmd=" + url.QueryEscape(command), t.withLock(func() error { return nil })
 }
 
 // Transcript is the thread, up to the end of a run if runID names a finished one.

@@ -71,7 +71,7 @@ func (a api) revive(r *http.Request, s client.Session, body reviveBody) (session
 		return sessionReply{}, err
 	}
 	origin := func() (string, error) { return route.OwnOrigin(r), nil }
-	started, err := agent.Fleet{Home: a.home}.Revive(s, client.Revival{Cwd: body.Cwd, Env: env}, origin)
+	started, err := agent.Manager{Home: a.home}.Revive(s, client.Revival{Cwd: body.Cwd, Env: env}, origin)
 	logWarnings(started.Warnings)
 	return asSession(wire.Status{Meta: started.Meta}, err)
 }

@@ -127,7 +127,7 @@ func Stop(home registry.Home) (pid int, err error) {
 		if s, running := Find(home); running {
 			defer func() { pid = cmp.Or(pid, s.PID) }()
 		}
-		_ = tell(context.Background(), service.stop) // whatever still runs gets the signals
+		_ = runCommands(context.Background(), service.stop) // whatever still runs gets the signals
 	}
 	began := time.Now()
 	for signal := syscall.SIGTERM; isAlive(home); time.Sleep(2 * time.Millisecond) {

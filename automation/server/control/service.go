@@ -102,26 +102,26 @@ func (s Service) Define(port int) error {
 
 // Load has the manager take up the service, which then replaces any supervisor that runs.
 func (s Service) Load(ctx context.Context) error {
-	_ = tell(ctx, s.clear)        // it may not have been loaded
+	_ = runCommands(ctx, s.clear) // it may not have been loaded
 	if runtime.GOOS == "darwin" { // where loading starts it
 		if _, err := Stop(s.home); err != nil {
 			return err
 		}
-		return tell(ctx, s.load)
+		return runCommands(ctx, s.load)
 	}
-	if err := tell(ctx, s.load); err != nil {
+	if err := runCommands(ctx, s.load); err != nil {
 		return err
 	}
 	if _, err := Stop(s.home); err != nil {
 		return err
 	}
-	return tell(ctx, s.start)
+	return runCommands(ctx, s.start)
 }
 
 // begin asks for a start, and is false if the manager refuses. The request outlives a caller who cannot wait for the answer.
 func (s Service) begin(ctx context.Context) bool {
 	answer := make(chan error, 1)
-	go func() { answer <- tell(context.WithoutCancel(ctx), s.start) }()
+	go func() { answer <- runCommands(context.WithoutCancel(ctx), s.start) }()
 	select {
 	case err := <-answer:
 		return err == nil
@@ -132,9 +132,9 @@ func (s Service) begin(ctx context.Context) bool {
 
 // Remove stops the service and deletes its file. refusal is the manager's, which does not keep it from that.
 func (s Service) Remove(ctx context.Context) (refusal, err error) {
-	refusal = tell(ctx, s.unload)
+	refusal = runCommands(ctx, s.unload)
 	if err = os.Remove(s.file); err == nil && refusal == nil {
-		refusal = tell(ctx, s.forget)
+		refusal = runCommands(ctx, s.forget)
 	}
 	return refusal, err
 }
@@ -155,15 +155,15 @@ func lastingBinary() (string, error) {
 	return binary, nil
 }
 
-// tell runs a manager's commands, up to the first that fails.
-func tell(ctx context.Context, commands [][]string) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*StartPatience)
+// runCommands runs a manager's commands, up to the first that fails.
+func runCommands(ctx context.Context, commands [][]string) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*StartTimeout)
 	defer cancel()
 	for _, argv := range commands {
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		cmd.WaitDelay = 100 * time.Millisecond
-		if said, err := cmd.CombinedOutput(); err != nil && len(bytes.TrimSpace(said)) > 0 {
-			return fmt.Errorf("`%s` failed: %s", strings.Join(argv, " "), bytes.TrimSpace(said))
+		if output, err := cmd.CombinedOutput(); err != nil && len(bytes.TrimSpace(output)) > 0 {
+			return fmt.Errorf("`%s` failed: %s", strings.Join(argv, " "), bytes.TrimSpace(output))
 		} else if err != nil {
 			return fmt.Errorf("`%s` failed: %w", strings.Join(argv, " "), err)
 		}

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	// StartPatience is how long whoever needs the supervisor waits for it.
-	StartPatience = 10 * time.Second
-	// AutostartPatience is how long whoever can do without it does.
-	AutostartPatience = time.Second
+	// StartTimeout is how long whoever needs the supervisor waits for it.
+	StartTimeout = 10 * time.Second
+	// AutostartTimeout is how long whoever can do without it does.
+	AutostartTimeout = time.Second
 )
 
 // Start starts the service, or else a detached supervisor with env, unless one runs, and returns when it serves.
@@ -36,9 +36,9 @@ func Start(ctx context.Context, home registry.Home, port int, env []string) (s S
 		return s, false, err
 	}
 	// Starters take turns, so that a race leaves no loser around to take over after a stop.
-	turn := flock.New(home.Path("start.lock"))
-	defer turn.Close()
-	_, err = turn.TryLockContext(ctx, 2*time.Millisecond)
+	startLock := flock.New(home.Path("start.lock"))
+	defer startLock.Close()
+	_, err = startLock.TryLockContext(ctx, 2*time.Millisecond)
 	for ; err == nil; err = ctx.Err() {
 		if s, ok := Find(home); ok {
 			return s, started, nil
@@ -76,8 +76,8 @@ func notServing(home registry.Home) error {
 
 // Ensure is Start for a verb that needs the supervisor. The caller may be an agent with keys in
 // its environment, which the supervisor would hand to every later session, so it gets only the basics.
-func Ensure(ctx context.Context, home registry.Home, patience time.Duration) (Supervisor, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func Ensure(ctx context.Context, home registry.Home, timeout time.Duration) (Supervisor, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	s, _, err := Start(ctx, home, 0, BasicEnv())
 	return s, err
@@ -124,9 +124,9 @@ func spawn(ctx context.Context, home registry.Home, port int, env []string) erro
 	_ = process.Release() // it outlives this one
 	deadline, _ := ctx.Deadline()
 	_ = ours.SetReadDeadline(deadline) // a pipe takes one
-	complaint, err := io.ReadAll(ours)
-	if len(complaint) > 0 && !isAlive(home) {
-		return errors.New(strings.TrimSpace(string(complaint)))
+	message, err := io.ReadAll(ours)
+	if len(message) > 0 && !isAlive(home) {
+		return errors.New(strings.TrimSpace(string(message)))
 	}
 	return err
 }

@@ -74,5 +74,5 @@ func Linger(ctx context.Context) error {
 	if state, _ := exec.CommandContext(ctx, "loginctl", "show-user", user, "--property=Linger").Output(); string(state) == "Linger=yes\n" {
 		return nil
 	}
-	return tell(ctx, [][]string{{"loginctl", "--no-ask-password", "enable-linger", user}})
+	return runCommands(ctx, [][]string{{"loginctl", "--no-ask-password", "enable-linger", user}})
 }

@@ -30,7 +30,7 @@ type envelope struct {
 type command interface {
 	check() error
 	// run returns the event that it has caused, if there is one by then. supervisor is that one's origin.
-	run(ctx context.Context, team assign.Crew, supervisor string) (event, error)
+	run(ctx context.Context, team assign.Manager, supervisor string) (event, error)
 }
 
 // An order is a command that has been read and checked.
@@ -81,7 +81,7 @@ func (o order) failed(err error) event {
 func (g *Gateway) execute(ctx context.Context, o order, supervisor string) (events []event, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout) // a caller that leaves must not leave half a worktree
 	defer cancel()
-	caused, err := o.run(ctx, g.Crew, supervisor)
+	caused, err := o.run(ctx, g.Manager, supervisor)
 	outcome := event{"CommandCompleted": {"client_request_id": schema.OrNull(o.requestID)}}
 	if err != nil {
 		outcome = o.failed(err)
@@ -135,8 +135,8 @@ func (c *spawn) check() error {
 	return nil
 }
 
-func (c *spawn) run(ctx context.Context, team assign.Crew, supervisor string) (event, error) {
-	spawned, err := team.Spawn(ctx, assign.Assignment{Order: agent.Order{
+func (c *spawn) run(ctx context.Context, team assign.Manager, supervisor string) (event, error) {
+	spawned, err := team.Spawn(ctx, assign.Assignment{SpawnRequest: agent.SpawnRequest{
 		Workspace: c.Workspace, Agent: c.agent(), Cwd: c.Cwd, Prompt: c.Prompt, Role: c.Role, ForceNew: c.ForceNew, Supervisor: supervisor,
 	}})
 	if err != nil {
@@ -162,8 +162,8 @@ func (c *createWorkspace) check() error {
 	return nil
 }
 
-func (c *createWorkspace) run(ctx context.Context, team assign.Crew, _ string) (event, error) {
-	w, err := team.Fleet.Add(ctx, agent.NewWorkspace{Name: c.Name, Key: c.Key, Dir: c.Dir, Worktree: c.Worktree, Branch: c.Branch})
+func (c *createWorkspace) run(ctx context.Context, team assign.Manager, _ string) (event, error) {
+	w, err := team.Agents.Add(ctx, agent.NewWorkspace{Name: c.Name, Key: c.Key, Dir: c.Dir, Worktree: c.Worktree, Branch: c.Branch})
 	return event{"WorkspaceUpserted": state{}.workspaceRow(w)}, err
 }
 
@@ -179,8 +179,8 @@ func (c *removeWorkspace) check() error {
 	return nil
 }
 
-func (c *removeWorkspace) run(ctx context.Context, team assign.Crew, _ string) (event, error) {
-	return workspaceRemoved(c.Workspace), team.Fleet.Remove(ctx, c.Workspace, c.Force)
+func (c *removeWorkspace) run(ctx context.Context, team assign.Manager, _ string) (event, error) {
+	return workspaceRemoved(c.Workspace), team.Agents.Remove(ctx, c.Workspace, c.Force)
 }
 
 type closeTerminal struct {
@@ -194,15 +194,15 @@ func (c *closeTerminal) check() error {
 	return nil
 }
 
-func (c *closeTerminal) run(ctx context.Context, team assign.Crew, _ string) (event, error) {
-	t, err := byNumber(ctx, team.Fleet, c.Terminal)
+func (c *closeTerminal) run(ctx context.Context, team assign.Manager, _ string) (event, error) {
+	t, err := byNumber(ctx, team.Agents, c.Terminal)
 	if err == nil {
 		_, err = t.Session.Kill(ctx)
 	}
 	return nil, err
 }
 
-func byNumber(ctx context.Context, fleet agent.Fleet, number int64) (agent.Terminal, error) {
+func byNumber(ctx context.Context, fleet agent.Manager, number int64) (agent.Terminal, error) {
 	t, found, err := fleet.ByNumber(ctx, number)
 	if !found && err == nil {
 		err = fmt.Errorf("no terminal %d is running", number)

@@ -39,7 +39,7 @@ const (
 
 // A feed puts what happens in the gateway's words, once for all streams.
 type feed struct {
-	assign.Crew
+	assign.Manager
 	source  *bus.Subscription
 	entries *bus.Bus
 
@@ -51,9 +51,9 @@ type feed struct {
 	known map[string]agent.Workspace
 }
 
-func newFeed(team assign.Crew, events *bus.Bus) *feed {
-	f := &feed{Crew: team, source: events.Subscribe(), entries: bus.New(), sessions: map[string]registry.Meta{}}
-	workspaces, _, _ := team.Fleet.Workspaces() // those of a file that is mended later are new then
+func newFeed(team assign.Manager, events *bus.Bus) *feed {
+	f := &feed{Manager: team, source: events.Subscribe(), entries: bus.New(), sessions: map[string]registry.Meta{}}
+	workspaces, _, _ := team.Agents.Workspaces() // those of a file that is mended later are new then
 	f.known = byKey(workspaces)
 	return f
 }
@@ -74,9 +74,9 @@ func (f *feed) run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
 	working.Go(func() {
-		agent.Follow(ctx, []string{f.Fleet.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
+		agent.Follow(ctx, []string{f.Agents.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
 	})
-	metas, _ := f.Fleet.Home.Running() // a terminal's files may be gone by the time that its exit is heard of
+	metas, _ := f.Agents.Home.Running() // a terminal's files may be gone by the time that its exit is heard of
 	for _, meta := range metas {
 		if meta.Spawn != nil {
 			f.sessions[meta.ID] = meta
@@ -101,7 +101,7 @@ func (f *feed) run(ctx context.Context) {
 }
 
 func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGroup) {
-	session := client.Session{Dir: f.Fleet.Home.Dir(e.Session)}
+	session := client.Session{Dir: f.Agents.Home.Dir(e.Session)}
 	meta, seen := f.sessions[e.Session]
 	if !seen {
 		meta, _ = session.Dir.Meta() // one that is gone counts as no terminal
@@ -155,7 +155,7 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 func (f *feed) syncWorkspaces(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	workspaces, _, err := f.Fleet.Workspaces()
+	workspaces, _, err := f.Agents.Workspaces()
 	if err != nil {
 		return // a file that cannot be read has removed nothing
 	}
@@ -166,7 +166,7 @@ func (f *feed) syncWorkspaces(ctx context.Context) {
 		}
 	}
 	if changed := slices.DeleteFunc(workspaces, func(w agent.Workspace) bool { return reflect.DeepEqual(w, f.known[w.Key]) }); len(changed) > 0 {
-		s := survey(ctx, f.Crew)
+		s := survey(ctx, f.Manager)
 		for _, w := range changed {
 			f.publish(event{"WorkspaceUpserted": s.workspaceRow(w)})
 		}

@@ -90,7 +90,7 @@ func (f Front) admits(r *http.Request) bool {
 }
 
 func (f Front) pass(w http.ResponseWriter, r *http.Request) (failure error) {
-	supervisor, err := control.Ensure(r.Context(), f.Home, control.StartPatience)
+	supervisor, err := control.Ensure(r.Context(), f.Home, control.StartTimeout)
 	token, tokenError := f.Home.Token(false)
 	if err := cmp.Or(err, tokenError); err != nil {
 		return refuse(http.StatusServiceUnavailable, "%v", err)

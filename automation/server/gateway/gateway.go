@@ -31,7 +31,7 @@ const (
 
 // Gateway serves the routes under Path, while Run runs.
 type Gateway struct {
-	assign.Crew
+	assign.Manager
 	feed    *feed
 	streams chan struct{} // holds one value for each that is open
 	routes  map[string]handler
@@ -40,8 +40,8 @@ type Gateway struct {
 type handler func(http.ResponseWriter, *http.Request) error
 
 // New begins to follow the sessions' events.
-func New(team assign.Crew, events *bus.Bus) *Gateway {
-	g := &Gateway{Crew: team, feed: newFeed(team, events), streams: make(chan struct{}, maxStreams)}
+func New(team assign.Manager, events *bus.Bus) *Gateway {
+	g := &Gateway{Manager: team, feed: newFeed(team, events), streams: make(chan struct{}, maxStreams)}
 	g.routes = map[string]handler{
 		"GET /v1/health":         reading(health),
 		"GET /v1/protocol":       reading(protocol),

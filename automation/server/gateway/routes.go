@@ -27,10 +27,10 @@ func protocol(context.Context) (object, error) {
 
 func (g *Gateway) info(ctx context.Context) (object, error) {
 	agents, repositories := []object{}, []string{}
-	for _, id := range g.Fleet.Agents() {
+	for _, id := range g.Agents.AgentIDs() {
 		agents = append(agents, object{"id": id, "label": id, "models": []string{}})
 	}
-	workspaces, _, _ := g.Fleet.Workspaces() // their own route reports a damaged file
+	workspaces, _, _ := g.Agents.Workspaces() // their own route reports a damaged file
 	for _, w := range workspaces {
 		if w.Repo != "" {
 			repositories = append(repositories, w.Repo)
@@ -48,12 +48,12 @@ func (g *Gateway) info(ctx context.Context) (object, error) {
 }
 
 func (g *Gateway) workspaces(ctx context.Context) (object, error) {
-	s := survey(ctx, g.Crew)
+	s := survey(ctx, g.Manager)
 	return object{"workspaces": s.workspaceRows(), "warnings": s.warnings}, ctx.Err()
 }
 
 func (g *Gateway) agents(ctx context.Context) (object, error) {
-	s, rows := survey(ctx, g.Crew), []object{}
+	s, rows := survey(ctx, g.Manager), []object{}
 	for _, t := range s.terminals {
 		if t.Spawn.Agent != "" {
 			rows = append(rows, s.agentRow(t))
@@ -66,7 +66,7 @@ func (g *Gateway) agentIn(ctx context.Context, workspace string) (agent.Terminal
 	if workspace == "" {
 		return agent.Terminal{}, invalid("workspace is missing")
 	}
-	return g.Fleet.AgentIn(ctx, workspace)
+	return g.Agents.AgentIn(ctx, workspace)
 }
 
 type outputRequest struct {

@@ -24,8 +24,8 @@ type state struct {
 	tasks      tracker.Index
 }
 
-func survey(ctx context.Context, team assign.Crew) state {
-	fleet := team.Fleet
+func survey(ctx context.Context, team assign.Manager) state {
+	fleet := team.Agents
 	workspaces, warnings, workspacesError := fleet.Workspaces()
 	terminals, _, terminalsError := fleet.Terminals(ctx)
 	snippets, snippetsError := messages.Snippets{Home: fleet.Home}.Usages()

@@ -102,7 +102,7 @@ func (g *Gateway) streamEvents(s *stream) {
 	for e, err := entry(entryMissed, ""), error(nil); s.ctx.Err() == nil; e, err = s.entries.Next(s.ctx) {
 		switch {
 		case errors.Is(err, bus.ErrMissed), e.Type == entryMissed:
-			s.write([]byte(survey(s.ctx, g.Crew).snapshot().line()))
+			s.write([]byte(survey(s.ctx, g.Manager).snapshot().line()))
 		case e.Owner != "" && e.Owner != s.id:
 		case e.Type == entryEnd:
 			s.write([]byte(e.Text))

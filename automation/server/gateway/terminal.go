@@ -44,14 +44,14 @@ func (g *Gateway) streamTerminals(s *stream) {
 		if e, err := s.entries.Next(s.ctx); errors.Is(err, bus.ErrMissed) || e.Type == entryMissed {
 			all.attachAll()
 		} else if e.Type == entrySpawned {
-			meta, _ := g.Fleet.Home.Dir(e.Session).Meta() // one that is gone is no terminal
+			meta, _ := g.Agents.Home.Dir(e.Session).Meta() // one that is gone is no terminal
 			all.offer(meta)
 		}
 	}
 }
 
 func (all *terminals) attachAll() {
-	metas, _ := all.Fleet.Home.Running() // those that can be read
+	metas, _ := all.Agents.Home.Running() // those that can be read
 	for _, meta := range metas {
 		all.offer(meta)
 	}
@@ -69,7 +69,7 @@ func (all *terminals) offer(meta registry.Meta) {
 }
 
 func (all *terminals) attach(meta registry.Meta) (*terminal, error) {
-	session, number := client.Session{Dir: all.Fleet.Home.Dir(meta.ID)}, meta.Spawn.Terminal
+	session, number := client.Session{Dir: all.Agents.Home.Dir(meta.ID)}, meta.Spawn.Terminal
 	host, err := session.Stream(wire.StreamRequest{History: snapshotRows})
 	if err != nil {
 		return nil, err
@@ -118,7 +118,7 @@ func (all *terminals) find(number int64) (*terminal, error) {
 	if t != nil {
 		return t, nil
 	}
-	running, err := byNumber(all.ctx, all.Fleet, number)
+	running, err := byNumber(all.ctx, all.Agents, number)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ const maxRequestBytes = 1 << 20
 
 // Bus is the MCP server of spawned agents. The bearer that one shows is its identity.
 type Bus struct {
-	assign.Crew
+	assign.Manager
 	Requests *messages.Requests
 	Events   *bus.Bus
 }
@@ -40,7 +40,7 @@ type caller struct {
 // ServeHTTP keeps no state between requests, so a restart costs a client nothing.
 func (b Bus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	self, found, err := b.Fleet.ByBearer(r.Context(), strings.TrimSpace(bearer))
+	self, found, err := b.Agents.ByBearer(r.Context(), strings.TrimSpace(bearer))
 	if err != nil { // not a 401, on which a client gives up its bearer and looks for OAuth
 		route.WriteJSON(w, http.StatusServiceUnavailable, route.Error{Code: "unavailable", Message: "the bearer cannot be checked: " + err.Error()})
 		return
@@ -96,11 +96,11 @@ type blockerArguments struct {
 }
 
 func (c caller) addRosterTools(server *sdk.Server) {
-	key, notes := c.self.Workspace.Key, messages.Notes{Home: c.Fleet.Home}
+	key, notes := c.self.Workspace.Key, messages.Notes{Home: c.Agents.Home}
 	addTool(server, "whoami", "Your own session key, workspace and state.", func(context.Context, none) (any, error) { return describe(c.self), nil })
 	addTool(server, "list_sessions", "The running agents, with their workspaces and states.", c.listSessions)
 	addTool(server, "read_session", "The end of another agent's terminal output.", func(ctx context.Context, a readArguments) (any, error) {
-		target, err := c.Fleet.AgentIn(ctx, a.Workspace)
+		target, err := c.Agents.AgentIn(ctx, a.Workspace)
 		if err != nil {
 			return nil, err
 		}
@@ -118,13 +118,13 @@ func (c caller) addRosterTools(server *sdk.Server) {
 	addTool(server, "report_blocker", "Say that you cannot go on, and why. It stands until you clear it.", c.reportBlocker)
 	addTool(server, "clear_blocker", "Take back your blocker.", func(context.Context, none) (any, error) {
 		var cleared bool
-		_, err := c.Fleet.Update(key, func(w *agent.Workspace) { cleared, w.Blocker = w.Blocker != nil, nil })
+		_, err := c.Agents.Update(key, func(w *agent.Workspace) { cleared, w.Blocker = w.Blocker != nil, nil })
 		return object{"workspace": key, "cleared": cleared}, err
 	})
 }
 
 func (c caller) listSessions(ctx context.Context, a listArguments) (any, error) {
-	terminals, _, err := c.Fleet.Terminals(ctx)
+	terminals, _, err := c.Agents.Terminals(ctx)
 	sessions := []object{}
 	for _, t := range terminals {
 		if t.Spawn.Agent != "" && strings.Contains(strings.ToLower(t.Workspace.Name+"\n"+t.Workspace.Repo), strings.ToLower(a.Filter)) {
@@ -144,6 +144,6 @@ func (c caller) reportBlocker(_ context.Context, a blockerArguments) (any, error
 	if !slices.Contains([]string{"dependency", "external", "decision", "credential", "review", "merge-order", "contract", "cycle"}, blocker.Kind) {
 		blocker.Kind = "other"
 	}
-	_, err := c.Fleet.Update(c.self.Workspace.Key, func(w *agent.Workspace) { w.Blocker = blocker })
+	_, err := c.Agents.Update(c.self.Workspace.Key, func(w *agent.Workspace) { w.Blocker = blocker })
 	return object{"workspace": c.self.Workspace.Key, "blocker": blocker}, err
 }

@@ -73,7 +73,7 @@ func (c caller) addMessageTools(server *sdk.Server) {
 
 // other is the agent in a workspace that is not the caller's.
 func (c caller) other(ctx context.Context, workspace string) (agent.Terminal, error) {
-	target, err := c.Fleet.AgentIn(ctx, workspace)
+	target, err := c.Agents.AgentIn(ctx, workspace)
 	if err == nil && target.Workspace.Key == c.self.Workspace.Key {
 		err = messages.Refuse("%s is your own workspace", target.Workspace.Key)
 	}
@@ -87,11 +87,11 @@ func handOff(ctx context.Context, target agent.Terminal, text string, submit *bo
 }
 
 func (c caller) render(target agent.Terminal, a snippetArguments) (string, error) {
-	return messages.Snippets{Home: c.Fleet.Home}.Render(target.Workspace.Dir, a.Key, a.Vars)
+	return messages.Snippets{Home: c.Agents.Home}.Render(target.Workspace.Dir, a.Key, a.Vars)
 }
 
 func (c caller) noteSnippet(target agent.Terminal, key string) messages.Usage {
-	usage, _ := messages.Snippets{Home: c.Fleet.Home}.Used(target.Workspace.Key, key) // the text is on its way all the same
+	usage, _ := messages.Snippets{Home: c.Agents.Home}.Used(target.Workspace.Key, key) // the text is on its way all the same
 	c.Events.Publish(bus.Event{Session: target.ID, Event: wire.Event{Type: messages.EventSnippet, Time: time.Now().UnixMilli(), Text: key}})
 	return usage
 }
@@ -160,7 +160,7 @@ func (c caller) poll(ctx context.Context, a pollArguments) (any, error) {
 	}
 	result := describeRequest(request)
 	result["asker"], result["age_s"], result["target_state"] = request.Asker, (time.Now().UnixMilli()-request.CreatedAt)/1000, "Exited"
-	if target, err := c.Fleet.AgentIn(ctx, request.Target); err == nil {
+	if target, err := c.Agents.AgentIn(ctx, request.Target); err == nil {
 		result["target_state"] = schema.OrNull(agent.StateName(target.Agent))
 	}
 	return result, nil

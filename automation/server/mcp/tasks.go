@@ -88,7 +88,7 @@ func (c caller) addTaskTools(server *sdk.Server) {
 }
 
 func (c caller) spawnWorker(ctx context.Context, a workerArguments) (any, error) {
-	order := assign.WorkOrder{Coordinator: c.self, Brief: a.Brief, Agent: a.Agent, Supervisor: c.origin}
+	order := assign.WorkerRequest{Coordinator: c.self, Brief: a.Brief, Agent: a.Agent, Supervisor: c.origin}
 	var err error
 	switch {
 	case (a.Task == "") == (a.Issue == nil):

@@ -17,17 +17,17 @@ import (
 	"localterm/registry"
 )
 
-// Crew is the tasks, epics and agents of one state folder.
-type Crew struct {
-	Fleet   agent.Fleet
+// Manager is the tasks, epics and agents of one state folder.
+type Manager struct {
+	Agents  agent.Manager
 	Tracker *tracker.Store
 }
 
 // New does no I/O.
-func New(home registry.Home) Crew { return Crew{agent.Fleet{Home: home}, tracker.New(home)} }
+func New(home registry.Home) Manager { return Manager{agent.Manager{Home: home}, tracker.New(home)} }
 
-// A scene is the tracker, the workspaces and their sessions at one moment.
-type scene struct {
+// A snapshot is the tracker, the workspaces and their sessions at one moment.
+type snapshot struct {
 	*tracker.Index
 	now        time.Time
 	workspaces map[string]*agent.Workspace
@@ -38,30 +38,30 @@ type scene struct {
 	unreadable error
 }
 
-func (c Crew) look(ctx context.Context) (*scene, error) {
-	x, indexError := c.Tracker.Index()
-	ledger, ledgerError := c.Fleet.Ledger()
-	statuses, unreadable, err := client.List(ctx, c.Fleet.Home)
-	if err := cmp.Or(indexError, ledgerError, err, ctx.Err()); err != nil {
+func (m Manager) takeSnapshot(ctx context.Context) (*snapshot, error) {
+	index, indexError := m.Tracker.Index()
+	stored, workspacesError := m.Agents.WorkspaceList()
+	statuses, unreadable, err := client.List(ctx, m.Agents.Home)
+	if err := cmp.Or(indexError, workspacesError, err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	s := &scene{
-		Index: x, now: time.Now(), workspaces: map[string]*agent.Workspace{}, holders: map[tracker.Ref][]*agent.Workspace{},
+	s := &snapshot{
+		Index: index, now: time.Now(), workspaces: map[string]*agent.Workspace{}, holders: map[tracker.Ref][]*agent.Workspace{},
 		archived: map[tracker.Ref]agent.Archived{}, sessions: map[string][]wire.Status{},
 	}
-	for _, warning := range ledger.Warnings {
+	for _, warning := range stored.Warnings {
 		unreadable = append(unreadable, errors.New(warning))
 	}
 	s.unreadable = errors.Join(unreadable...)
-	for i := range ledger.Workspaces {
-		w := &ledger.Workspaces[i]
+	for i := range stored.Workspaces {
+		w := &stored.Workspaces[i]
 		s.workspaces[w.Key] = w
 		if w.Task != (tracker.Ref{}) {
-			s.holders[x.Canonical(w.Task)] = append(s.holders[x.Canonical(w.Task)], w)
+			s.holders[index.Canonical(w.Task)] = append(s.holders[index.Canonical(w.Task)], w)
 		}
 	}
-	for _, old := range ledger.Archived {
-		s.archived[x.Canonical(old.Task)] = old
+	for _, old := range stored.Archived {
+		s.archived[index.Canonical(old.Task)] = old
 	}
 	for _, status := range statuses {
 		// The sessions of an earlier workspace with the same key say nothing about this one.
@@ -72,8 +72,8 @@ func (c Crew) look(ctx context.Context) (*scene, error) {
 	return s, nil
 }
 
-// certain fails unless the scene can be trusted to show everybody who works on a record.
-func (s *scene) certain(ref tracker.Ref) error {
+// checkComplete fails unless the snapshot can be trusted to show everybody who works on a record.
+func (s *snapshot) checkComplete(ref tracker.Ref) error {
 	if err := cmp.Or(s.Readable(ref.Repo), s.unreadable); err != nil {
 		return fmt.Errorf("it cannot be told who works on %s: %w", ref, err)
 	}
@@ -81,7 +81,7 @@ func (s *scene) certain(ref tracker.Ref) error {
 }
 
 // workspacesOf is those that hold a record, or its pull request or issue. Its own comes first.
-func (s *scene) workspacesOf(ref tracker.Ref) (all []*agent.Workspace) {
+func (s *snapshot) workspacesOf(ref tracker.Ref) (all []*agent.Workspace) {
 	for _, part := range s.Unit(ref) {
 		all = append(all, s.holders[part]...)
 	}
@@ -89,7 +89,7 @@ func (s *scene) workspacesOf(ref tracker.Ref) (all []*agent.Workspace) {
 }
 
 // agentsOf is the running agents of the workspaces, and for each that has none, the last one that ran there.
-func (s *scene) agentsOf(workspaces ...*agent.Workspace) (agents []wire.Status) {
+func (s *snapshot) agentsOf(workspaces ...*agent.Workspace) (agents []wire.Status) {
 	for _, w := range workspaces {
 		var running, last []wire.Status
 		for _, session := range s.sessions[w.Key] {
@@ -112,7 +112,7 @@ func (s *scene) agentsOf(workspaces ...*agent.Workspace) (agents []wire.Status) 
 func isRunning(session wire.Status) bool { return session.Status == registry.Running }
 
 // claimElsewhere is another machine's claim on a record, or on its pull request or issue.
-func (s *scene) claimElsewhere(ref tracker.Ref) (tracker.Claim, bool) {
+func (s *snapshot) claimElsewhere(ref tracker.Ref) (tracker.Claim, bool) {
 	for _, part := range s.Unit(ref) {
 		if r := s.Get(part); r != nil {
 			if claim, ok := r.ClaimElsewhere(s.Device, s.now); ok {

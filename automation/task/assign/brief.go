@@ -12,8 +12,8 @@ import (
 
 const quoteTag = "localterm-quoted"
 
-// briefing is a worker's first prompt. pr is the record's pull request, if any.
-func briefing(r, pr *tracker.Record, w agent.Workspace, epic, coordinator, brief string) string {
+// workerPrompt is a worker's first prompt. pr is the record's pull request, if any.
+func workerPrompt(r, pr *tracker.Record, w agent.Workspace, epic, coordinator, brief string) string {
 	finish := fmt.Sprintf("commit it, and open a pull request whose description says \"Closes %s\"", r.Task)
 	if r.Task.IsLocal() {
 		finish = fmt.Sprintf("commit it, and run: %s task close '%s'", shell.None.Quote(agent.Program()), r.Task)
@@ -40,13 +40,13 @@ func quoted(r *tracker.Record) string {
 		return c
 	}, strings.ReplaceAll(r.Title+"\n\n"+r.Body, "\r\n", "\n"))
 	for line := range strings.SplitSeq(strings.TrimSpace(all), "\n") {
-		text.WriteString("> " + defuse(line) + "\n")
+		text.WriteString("> " + escapeOwnTags(line) + "\n")
 	}
 	return text.String() + "</" + quoteTag + ">"
 }
 
-// defuse keeps text from opening or closing one of localterm's own elements.
-func defuse(line string) string {
+// escapeOwnTags keeps text from opening or closing one of localterm's own elements.
+func escapeOwnTags(line string) string {
 	parts := strings.Split(line, "<")
 	var text strings.Builder
 	text.WriteString(parts[0])

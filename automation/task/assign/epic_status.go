@@ -53,13 +53,13 @@ type Queued struct {
 }
 
 // EpicStatus derives the status of the epic with this key, or of all for "".
-func (c Crew) EpicStatus(ctx context.Context, key string) (EpicReport, error) {
-	epics, err := c.Epics(key)
+func (m Manager) EpicStatus(ctx context.Context, key string) (EpicReport, error) {
+	epics, err := m.Epics(key)
 	report := EpicReport{Epics: []EpicStatus{}}
 	if err != nil || len(epics) == 0 {
 		return report, err
 	}
-	s, err := c.look(ctx)
+	s, err := m.takeSnapshot(ctx)
 	if err != nil {
 		return report, err
 	}
@@ -78,8 +78,8 @@ func (c Crew) EpicStatus(ctx context.Context, key string) (EpicReport, error) {
 }
 
 // EpicReady is EpicStatus, cut down to the members that can start now.
-func (c Crew) EpicReady(ctx context.Context, key string) (ReadyReport, error) {
-	status, err := c.EpicStatus(ctx, key)
+func (m Manager) EpicReady(ctx context.Context, key string) (ReadyReport, error) {
+	status, err := m.EpicStatus(ctx, key)
 	report := ReadyReport{[]Queue{}, status.Warnings}
 	for _, e := range status.Epics {
 		queue := Queue{e.Key, e.Name, []Queued{}}
@@ -92,7 +92,7 @@ func (c Crew) EpicReady(ctx context.Context, key string) (ReadyReport, error) {
 }
 
 // tasksOf is the records that are members. A pull request is folded into the issue that it closes.
-func (s *scene) tasksOf(e Epic) []tracker.Ref {
+func (s *snapshot) tasksOf(e Epic) []tracker.Ref {
 	tasks := slices.Clone(e.Tasks)
 	if e.Anchor != (tracker.Ref{}) {
 		tasks = append(tasks, s.Descendants(e.Anchor)...)
@@ -124,7 +124,7 @@ func (s *scene) tasksOf(e Epic) []tracker.Ref {
 }
 
 // keysOf gives each task the key of its workspace, or the one that this will get. A pull request has its issue's.
-func (s *scene) keysOf(tasks []tracker.Ref) map[tracker.Ref]string {
+func (s *snapshot) keysOf(tasks []tracker.Ref) map[tracker.Ref]string {
 	keys, used := make(map[tracker.Ref]string, len(tasks)), make(map[string]bool, len(tasks))
 	for _, ref := range tasks {
 		if own := s.holders[ref]; own != nil {
@@ -140,7 +140,7 @@ func (s *scene) keysOf(tasks []tracker.Ref) map[tracker.Ref]string {
 	return keys
 }
 
-func (s *scene) epicStatus(e Epic) (EpicStatus, error) {
+func (s *snapshot) epicStatus(e Epic) (EpicStatus, error) {
 	tasks := s.tasksOf(e)
 	if len(tasks) > maxMembers {
 		return EpicStatus{}, fmt.Errorf("it has %d members, and the limit is %d", len(tasks), maxMembers)
@@ -167,13 +167,13 @@ func (s *scene) epicStatus(e Epic) (EpicStatus, error) {
 			members = append(members, s.workFacts(epic.About{Key: key, Title: w.Name}, w))
 		}
 	}
-	staff := epic.Derive(coordinators)
-	status.Status, status.Coordinators = epic.Derive(members), staff.Members
-	status.BlockersNeedingOperator += staff.BlockersNeedingOperator
+	ofCoordinators := epic.Derive(coordinators)
+	status.Status, status.Coordinators = epic.Derive(members), ofCoordinators.Members
+	status.BlockersNeedingOperator += ofCoordinators.BlockersNeedingOperator
 	return status, nil
 }
 
-func (s *scene) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Facts {
+func (s *snapshot) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Facts {
 	r := cmp.Or(s.Get(ref), &tracker.Record{})
 	facts := s.workFacts(epic.About{Key: keys[ref], Task: new(ref.String()), Title: r.Title, URL: r.URL}, s.workspacesOf(ref)...)
 	facts.Done, facts.PR, facts.Since = s.Done(ref), progressOf(s.PullRequest(ref)), r.UpdatedAt
@@ -200,7 +200,7 @@ func (s *scene) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Fac
 }
 
 // workFacts is what a member's workspaces and their agents say.
-func (s *scene) workFacts(about epic.About, workspaces ...*agent.Workspace) epic.Facts {
+func (s *snapshot) workFacts(about epic.About, workspaces ...*agent.Workspace) epic.Facts {
 	facts := epic.Facts{About: about}
 	for _, w := range slices.Backward(workspaces) {
 		facts.Workspace = &w.Key
@@ -229,7 +229,7 @@ func activityOf(a wire.Status) epic.Agent {
 	case "Working":
 		return epic.AgentWorking
 	}
-	return epic.AgentResting
+	return epic.AgentIdle
 }
 
 func progressOf(pr *tracker.Record) epic.PullRequest {

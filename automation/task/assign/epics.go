@@ -28,8 +28,8 @@ type Epic struct {
 	Workspaces []string      `json:"workspaces,omitempty"`
 }
 
-func (c Crew) epicFile() registry.File[[]Epic] {
-	return registry.File[[]Epic]{Path: c.Fleet.Home.Path(tracker.Folder, epicsFile), Version: epicsVersion}
+func (m Manager) epicFile() registry.File[[]Epic] {
+	return registry.File[[]Epic]{Path: m.Agents.Home.Path(tracker.Folder, epicsFile), Version: epicsVersion}
 }
 
 func findEpic(epics []Epic, key string) (int, error) {
@@ -41,8 +41,8 @@ func findEpic(epics []Epic, key string) (int, error) {
 }
 
 // Epics is the one with this key, or all for "".
-func (c Crew) Epics(key string) ([]Epic, error) {
-	epics, err := c.epicFile().Read()
+func (m Manager) Epics(key string) ([]Epic, error) {
+	epics, err := m.epicFile().Read()
 	if err != nil || key == "" {
 		return epics, err
 	}
@@ -54,8 +54,8 @@ func (c Crew) Epics(key string) ([]Epic, error) {
 }
 
 // AddEpic makes an epic. If its key is taken, that one gets the tasks too, and any name or anchor that is given.
-func (c Crew) AddEpic(given Epic) (stored Epic, err error) {
-	x, err := c.Tracker.Index()
+func (m Manager) AddEpic(given Epic) (stored Epic, err error) {
+	index, err := m.Tracker.Index()
 	if err := cmp.Or(err, agent.CheckKey(given.Key)); err != nil {
 		return stored, err
 	}
@@ -67,14 +67,14 @@ func (c Crew) AddEpic(given Epic) (stored Epic, err error) {
 		if ref == (tracker.Ref{}) {
 			continue
 		}
-		r, err := x.Need(ref)
+		r, err := index.Need(ref)
 		if err != nil {
 			return stored, err
 		} else if ref == given.Anchor {
 			name = r.Title
 		}
 	}
-	err = c.epicFile().Update(func(epics *[]Epic) error {
+	err = m.epicFile().Update(func(epics *[]Epic) error {
 		i, missing := findEpic(*epics, given.Key)
 		if missing != nil && len(*epics) >= maxEpics {
 			return fmt.Errorf("there are %d epics, which is the limit: remove one first", maxEpics)
@@ -82,9 +82,9 @@ func (c Crew) AddEpic(given Epic) (stored Epic, err error) {
 			i, *epics = len(*epics), append(*epics, Epic{Key: given.Key, Name: name})
 		}
 		e := &(*epics)[i]
-		e.Name, e.Anchor = cmp.Or(strings.TrimSpace(given.Name), e.Name), x.Canonical(cmp.Or(given.Anchor, e.Anchor))
+		e.Name, e.Anchor = cmp.Or(strings.TrimSpace(given.Name), e.Name), index.Canonical(cmp.Or(given.Anchor, e.Anchor))
 		for _, ref := range given.Tasks {
-			e.Tasks = with(e.Tasks, x.Canonical(ref))
+			e.Tasks = with(e.Tasks, index.Canonical(ref))
 		}
 		stored = *e
 		return nil
@@ -93,8 +93,8 @@ func (c Crew) AddEpic(given Epic) (stored Epic, err error) {
 }
 
 // RemoveEpic forgets an epic. Its tasks and workspaces stay.
-func (c Crew) RemoveEpic(key string) error {
-	return c.epicFile().Update(func(epics *[]Epic) error {
+func (m Manager) RemoveEpic(key string) error {
+	return m.epicFile().Update(func(epics *[]Epic) error {
 		i, err := findEpic(*epics, key)
 		if err == nil {
 			*epics = slices.Delete(*epics, i, i+1)
@@ -103,8 +103,8 @@ func (c Crew) RemoveEpic(key string) error {
 	})
 }
 
-func (c Crew) changeEpic(key string, edit func(*Epic)) error {
-	return c.epicFile().Update(func(epics *[]Epic) error {
+func (m Manager) changeEpic(key string, edit func(*Epic)) error {
+	return m.epicFile().Update(func(epics *[]Epic) error {
 		i, err := findEpic(*epics, key)
 		if err == nil {
 			edit(&(*epics)[i])
@@ -113,10 +113,10 @@ func (c Crew) changeEpic(key string, edit func(*Epic)) error {
 	})
 }
 
-// enlist makes a workspace a member of the epic with this key, or of none for "". It leaves the one that it was
+// moveToEpic makes a workspace a member of the epic with this key, or of none for "". It leaves the one that it was
 // in before, so that it is plain for which one a coordinator speaks.
-func (c Crew) enlist(key, workspace string) (before string, err error) {
-	err = c.epicFile().Update(func(epics *[]Epic) error {
+func (m Manager) moveToEpic(key, workspace string) (before string, err error) {
+	err = m.epicFile().Update(func(epics *[]Epic) error {
 		for i := range *epics {
 			e := &(*epics)[i]
 			if slices.Contains(e.Workspaces, workspace) {

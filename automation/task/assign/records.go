@@ -48,12 +48,12 @@ type Detail struct {
 }
 
 // Summarize gives nil for nil.
-func Summarize(x *tracker.Index, r *tracker.Record) *Summary {
+func Summarize(index *tracker.Index, r *tracker.Record) *Summary {
 	if r == nil {
 		return nil
 	}
-	ref, fetched := x.Canonical(r.Task), r.FetchedAt
-	if repo := x.Repo(ref.Repo); ref.IsLocal() {
+	ref, fetched := index.Canonical(r.Task), r.FetchedAt
+	if repo := index.Repo(ref.Repo); ref.IsLocal() {
 		fetched = time.Now().UnixMilli()
 	} else if repo != nil {
 		fetched = max(fetched, repo.PolledAt)
@@ -66,16 +66,16 @@ func Summarize(x *tracker.Index, r *tracker.Record) *Summary {
 }
 
 // Describe gives nil for nil.
-func Describe(x *tracker.Index, r *tracker.Record) *Detail {
+func Describe(index *tracker.Index, r *tracker.Record) *Detail {
 	if r == nil {
 		return nil
 	}
 	d := &Detail{
-		Summary: *Summarize(x, r), Body: r.Body, StateReason: r.StateReason, Parent: schema.OrNull(r.Parent),
-		BlockedBy: append([]tracker.Ref{}, r.BlockedBy...), Closes: r.Closes, Done: x.Done(r.Task),
+		Summary: *Summarize(index, r), Body: r.Body, StateReason: r.StateReason, Parent: schema.OrNull(r.Parent),
+		BlockedBy: append([]tracker.Ref{}, r.BlockedBy...), Closes: r.Closes, Done: index.Done(r.Task),
 	}
 	if r.Kind == tracker.Issue {
-		d.PR = Summarize(x, x.PullRequest(r.Task))
+		d.PR = Summarize(index, index.PullRequest(r.Task))
 	}
 	return d
 }
@@ -88,30 +88,30 @@ type Found struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-func warningsOf(x *tracker.Index, name string) []string {
-	if repo := x.Repo(name); repo != nil && repo.Warning(time.Now()) != "" {
+func warningsOf(index *tracker.Index, name string) []string {
+	if repo := index.Repo(name); repo != nil && repo.Warning(time.Now()) != "" {
 		return []string{repo.Warning(time.Now())}
 	}
 	return nil
 }
 
 // Record reads one from the cache. kind is what it must be, or "".
-func (c Crew) Record(ref tracker.Ref, kind string) (Found, error) {
-	x, err := c.Tracker.Index()
+func (m Manager) Record(ref tracker.Ref, kind string) (Found, error) {
+	index, err := m.Tracker.Index()
 	if err == nil {
-		err = x.Readable(ref.Repo)
+		err = index.Readable(ref.Repo)
 	}
 	if err != nil {
 		return Found{}, err
 	}
-	found := Found{Warnings: warningsOf(x, ref.Repo)}
-	switch r, miss := x.Need(ref); {
+	found := Found{Warnings: warningsOf(index, ref.Repo)}
+	switch r, miss := index.Need(ref); {
 	case miss != nil:
 		found.Reason = miss.Error()
 	case kind != "" && r.Kind != kind:
 		found.Reason = ref.String() + " is " + map[string]string{tracker.Issue: "an issue", tracker.PR: "a pull request"}[r.Kind]
 	default:
-		found.Found, found.Detail = true, Describe(x, r)
+		found.Found, found.Detail = true, Describe(index, r)
 	}
 	return found, nil
 }
@@ -127,25 +127,25 @@ type Listing struct {
 }
 
 // Issues lists those of a repository (all for "") in a state (open for ""), the most recently updated first.
-func (c Crew) Issues(repo, state string, limit int) (Listing, error) {
-	x, err := c.Tracker.Index()
+func (m Manager) Issues(repo, state string, limit int) (Listing, error) {
+	index, err := m.Tracker.Index()
 	if err == nil {
-		err = x.Readable(repo)
+		err = index.Readable(repo)
 	}
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{Repo: repo, Issues: []*Summary{}, Warnings: warningsOf(x, repo)}
+	listing := Listing{Repo: repo, Issues: []*Summary{}, Warnings: warningsOf(index, repo)}
 	if repo == "" {
-		listing.Warnings = x.Warnings(time.Now())
-	} else if x.Repo(repo) == nil {
+		listing.Warnings = index.Warnings(time.Now())
+	} else if index.Repo(repo) == nil {
 		listing.Reason = tracker.ErrNoRepo(repo).Error()
 		return listing, nil
 	}
-	issues := x.Issues(repo, cmp.Or(state, tracker.Open))
+	issues := index.Issues(repo, cmp.Or(state, tracker.Open))
 	listing.Found, listing.Total = true, len(issues)
 	for _, r := range issues[:min(len(issues), limit)] {
-		listing.Issues = append(listing.Issues, Summarize(x, r))
+		listing.Issues = append(listing.Issues, Summarize(index, r))
 	}
 	return listing, nil
 }

@@ -85,10 +85,10 @@ func sessionOf(s wire.Status) Session {
 }
 
 // TaskStatus fails where something cannot be read, rather than say that nobody is on the record.
-func (c Crew) TaskStatus(ctx context.Context, ref tracker.Ref) (TaskStatus, error) {
-	s, err := c.look(ctx)
+func (m Manager) TaskStatus(ctx context.Context, ref tracker.Ref) (TaskStatus, error) {
+	s, err := m.takeSnapshot(ctx)
 	if err == nil {
-		err = s.certain(ref)
+		err = s.checkComplete(ref)
 	}
 	if err != nil {
 		return TaskStatus{}, err
@@ -110,7 +110,7 @@ func (c Crew) TaskStatus(ctx context.Context, ref tracker.Ref) (TaskStatus, erro
 	return status, nil
 }
 
-func (s *scene) claimsOn(ref tracker.Ref) Claims {
+func (s *snapshot) claimsOn(ref tracker.Ref) Claims {
 	claims := Claims{Active: []Claim{}, Expired: []Claim{}}
 	for _, part := range s.Unit(ref) {
 		r := cmp.Or(s.Get(part), &tracker.Record{})
@@ -126,7 +126,7 @@ func (s *scene) claimsOn(ref tracker.Ref) Claims {
 	return claims
 }
 
-func (s *scene) holder(w *agent.Workspace, asked tracker.Ref) Holder {
+func (s *snapshot) holder(w *agent.Workspace, asked tracker.Ref) Holder {
 	lead := cmp.Or(s.PullRequest(w.Task), s.Get(w.Task))
 	h := Holder{
 		Key: w.Key, Name: w.Name, Matched: "primary", Tracker: Summarize(s.Index, lead), MatchedTracker: Summarize(s.Index, s.Get(asked)),
@@ -144,7 +144,7 @@ func (s *scene) holder(w *agent.Workspace, asked tracker.Ref) Holder {
 	return h
 }
 
-func (s *scene) verdict(ref tracker.Ref, claims Claims) (state, reason string) {
+func (s *snapshot) verdict(ref tracker.Ref, claims Claims) (state, reason string) {
 	workspaces := s.workspacesOf(ref)
 	agents := s.agentsOf(workspaces...)
 	for _, rule := range []struct{ agent, state, words string }{
@@ -175,7 +175,7 @@ func (s *scene) verdict(ref tracker.Ref, claims Claims) (state, reason string) {
 	return "NotStarted", "it has a workspace, and no agent has run there lately"
 }
 
-func (s *scene) evidence(ref tracker.Ref, status TaskStatus) (lines []string) {
+func (s *snapshot) evidence(ref tracker.Ref, status TaskStatus) (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	at := func(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }
 	if r, err := s.Need(ref); err != nil {

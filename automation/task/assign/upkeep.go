@@ -29,17 +29,17 @@ const claimsEvery = 5 * time.Minute
 
 // Run is the supervisor's part: it polls the repositories, keeps the claims, and announces changes.
 // Without a repository to poll, it has no timer.
-func (c Crew) Run(ctx context.Context, events *bus.Bus) {
+func (m Manager) Run(ctx context.Context, events *bus.Bus) {
 	var following sync.WaitGroup
 	defer following.Wait()
-	stirred := make(chan struct{}, 1)
-	stir := func() {
+	woken := make(chan struct{}, 1)
+	wake := func() {
 		select {
-		case stirred <- struct{}{}:
+		case woken <- struct{}{}:
 		default:
 		}
 	}
-	folders := []string{c.Fleet.Home.Path(), c.Fleet.Home.Path(tracker.Folder)}
+	folders := []string{m.Agents.Home.Path(), m.Agents.Home.Path(tracker.Folder)}
 	_ = os.MkdirAll(folders[1], 0o700) // Follow does without
 	fits := func(name string) bool {
 		return name == agent.WorkspacesFile || name == tracker.ReposFile || name == epicsFile || strings.HasSuffix(name, tracker.RecordsSuffix)
@@ -47,7 +47,7 @@ func (c Crew) Run(ctx context.Context, events *bus.Bus) {
 	following.Go(func() {
 		first := true
 		agent.Follow(ctx, folders, fits, func() {
-			stir()
+			wake()
 			if !first {
 				events.Publish(bus.Event{Event: wire.Event{Type: EventChanged, Time: time.Now().UnixMilli()}})
 			}
@@ -58,19 +58,19 @@ func (c Crew) Run(ctx context.Context, events *bus.Bus) {
 	following.Go(func() {
 		for ctx.Err() == nil {
 			if e, err := sessions.Next(ctx); err != nil || e.Type == wire.EventCreated || e.Type == wire.EventExited {
-				stir()
+				wake()
 			}
 		}
 	})
 	var due <-chan time.Time
 	for {
 		select {
-		case <-stirred:
+		case <-woken:
 		case <-due:
 		case <-ctx.Done():
 			return
 		}
-		next := github.PollDue(ctx, c.Tracker, func(repo string, err error) {
+		next := github.PollDue(ctx, m.Tracker, func(repo string, err error) {
 			e := wire.Event{Type: EventPolled, Title: repo, Time: time.Now().UnixMilli()}
 			if err != nil {
 				e.Text = err.Error()
@@ -81,19 +81,19 @@ func (c Crew) Run(ctx context.Context, events *bus.Bus) {
 		if !next.IsZero() {
 			due = time.After(min(time.Until(next), claimsEvery))
 		}
-		if err := c.keepClaims(ctx); err != nil && ctx.Err() == nil {
+		if err := m.keepClaims(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("claims are not up to date", "err", err)
 		}
 	}
 }
 
-func (c Crew) keepClaims(stopping context.Context) error {
-	catalog, err := c.Tracker.Catalog()
+func (m Manager) keepClaims(stopping context.Context) error {
+	catalog, err := m.Tracker.Catalog()
 	if err != nil || !slices.ContainsFunc(catalog.Repos, func(r tracker.Repo) bool { return r.Claims }) {
 		return err
 	}
-	return c.alone(stopping, func(context.Context) error {
-		s, err := c.look(stopping)
+	return m.withLock(stopping, func(context.Context) error {
+		s, err := m.takeSnapshot(stopping)
 		if err != nil {
 			return err
 		}
@@ -103,6 +103,6 @@ func (c Crew) keepClaims(stopping context.Context) error {
 				working[ref] = workspaces[0].Key
 			}
 		}
-		return github.KeepClaims(stopping, c.Tracker, working)
+		return github.KeepClaims(stopping, m.Tracker, working)
 	})
 }

@@ -12,8 +12,8 @@ import (
 	"localterm/automation/task/tracker"
 )
 
-// WorkOrder is what a coordinator asks for: a worker on Task, or else on a new issue in Repo.
-type WorkOrder struct {
+// WorkerRequest is what a coordinator asks for: a worker on Task, or else on a new issue in Repo.
+type WorkerRequest struct {
 	Coordinator agent.Terminal
 	Task        tracker.Ref
 	Repo        string
@@ -38,28 +38,28 @@ type Worker struct {
 }
 
 // SpawnWorker checks all that it can before it creates anything.
-func (c Crew) SpawnWorker(ctx context.Context, o WorkOrder) (worker Worker, err error) {
-	if o.Coordinator.Spawn.Role != agent.Coordinator {
+func (m Manager) SpawnWorker(ctx context.Context, request WorkerRequest) (worker Worker, err error) {
+	if request.Coordinator.Spawn.Role != agent.Coordinator {
 		return worker, errors.New("only a Coordinator may spawn workers (a person starts one with `localterm spawn --role coordinator --epic KEY`)")
 	}
-	o.Agent = cmp.Or(o.Agent, o.Coordinator.Spawn.Agent)
-	err = c.alone(ctx, func(ctx context.Context) error {
-		e, s, err := c.admit(ctx, o)
+	request.Agent = cmp.Or(request.Agent, request.Coordinator.Spawn.Agent)
+	err = m.withLock(ctx, func(ctx context.Context) error {
+		e, s, err := m.checkWorkerRequest(ctx, request)
 		if err != nil {
 			return err
 		}
-		r := s.Get(o.Task)
-		if o.Task == (tracker.Ref{}) {
+		r := s.Get(request.Task)
+		if request.Task == (tracker.Ref{}) {
 			// A GitHub issue cannot be part of a local task. It is a member all the same.
-			if o.Draft.Parent == (tracker.Ref{}) && (tracker.IsLocal(o.Repo) || sameOwner(o.Repo, e.Anchor.Repo)) {
-				o.Draft.Parent = e.Anchor
+			if request.Draft.Parent == (tracker.Ref{}) && (tracker.IsLocal(request.Repo) || sameOwner(request.Repo, e.Anchor.Repo)) {
+				request.Draft.Parent = e.Anchor
 			}
 			r = new(tracker.Record)
-			*r, err = c.Create(ctx, o.Repo, "", o.Draft)
+			*r, err = m.Create(ctx, request.Repo, "", request.Draft)
 			worker.CreatedIssue = r.Task.Number > 0
 		}
 		if err == nil {
-			err = c.hire(ctx, o, e, r, s.Index, &worker)
+			err = m.startWorker(ctx, request, e, r, s.Index, &worker)
 		}
 		if err != nil && worker.CreatedIssue {
 			return fmt.Errorf("%s was created, but has no worker: call spawn_worker with it as the task, and do not create it again: %w", r.Task, err)
@@ -74,12 +74,12 @@ func sameOwner(a, b string) bool {
 	return strings.HasPrefix(strings.ToLower(b), strings.ToLower(owner)+"/")
 }
 
-// admit finds the coordinator's epic, and refuses an order that should not be carried out.
-func (c Crew) admit(ctx context.Context, o WorkOrder) (e Epic, s *scene, err error) {
-	self := o.Coordinator.Workspace.Key
-	epics, epicsError := c.Epics("")
-	config, configError := c.Fleet.Home.Config()
-	s, err = c.look(ctx)
+// checkWorkerRequest finds the coordinator's epic, and refuses an order that should not be carried out.
+func (m Manager) checkWorkerRequest(ctx context.Context, request WorkerRequest) (e Epic, s *snapshot, err error) {
+	self := request.Coordinator.Workspace.Key
+	epics, epicsError := m.Epics("")
+	config, configError := m.Agents.Home.Config()
+	s, err = m.takeSnapshot(ctx)
 	if cmp.Or(epicsError, configError, err) != nil {
 		return e, s, cmp.Or(epicsError, configError, err)
 	}
@@ -88,18 +88,18 @@ func (c Crew) admit(ctx context.Context, o WorkOrder) (e Epic, s *scene, err err
 		return e, s, fmt.Errorf("%s is in no epic (a person adds it with `localterm spawn %[1]s --role coordinator --epic KEY`)", self)
 	}
 	e = epics[i]
-	if err := cmp.Or(s.roomIn(e, config.Agent.MaxEpicWorkers), c.Fleet.Check(&agent.Order{Agent: o.Agent})); err != nil {
+	if err := cmp.Or(s.checkWorkerLimit(e, config.Agent.MaxEpicWorkers), m.Agents.Check(&agent.SpawnRequest{Agent: request.Agent})); err != nil {
 		return e, s, err
 	}
-	if o.Task == (tracker.Ref{}) {
-		_, err = s.cloneOf(ctx, o.Repo)
+	if request.Task == (tracker.Ref{}) {
+		_, err = s.cloneOf(ctx, request.Repo)
 		return e, s, err
 	}
-	return e, s, s.free(o.Task, self)
+	return e, s, s.checkAvailable(request.Task, self)
 }
 
-// roomIn refuses one more worker than an epic may have alive.
-func (s *scene) roomIn(e Epic, limit int) error {
+// checkWorkerLimit refuses one more worker than an epic may have alive.
+func (s *snapshot) checkWorkerLimit(e Epic, limit int) error {
 	if limit <= 0 {
 		return errors.New("spawning workers is switched off: agent.max_epic_workers in config.json is 0")
 	} else if s.unreadable != nil {
@@ -122,8 +122,8 @@ func (s *scene) roomIn(e Epic, limit int) error {
 	return nil
 }
 
-// free refuses a record that is finished, or somebody's.
-func (s *scene) free(ref tracker.Ref, coordinator string) error {
+// checkAvailable refuses a record that is finished, or somebody's.
+func (s *snapshot) checkAvailable(ref tracker.Ref, coordinator string) error {
 	r, err := s.Need(ref)
 	if err != nil {
 		return err
@@ -145,26 +145,26 @@ func (s *scene) free(ref tracker.Ref, coordinator string) error {
 	return nil
 }
 
-// hire makes a record a member of the epic, and starts its worker.
-func (c Crew) hire(ctx context.Context, o WorkOrder, e Epic, r *tracker.Record, x *tracker.Index, worker *Worker) error {
+// startWorker makes a record a member of the epic, and starts its worker.
+func (m Manager) startWorker(ctx context.Context, request WorkerRequest, e Epic, r *tracker.Record, index *tracker.Index, worker *Worker) error {
 	wasListed := slices.Contains(e.Tasks, r.Task)
-	if err := c.changeEpic(e.Key, func(e *Epic) { e.Tasks = with(e.Tasks, r.Task) }); err != nil {
+	if err := m.changeEpic(e.Key, func(e *Epic) { e.Tasks = with(e.Tasks, r.Task) }); err != nil {
 		return err
 	}
-	order := agent.Order{Agent: o.Agent, Role: agent.Worker, Supervisor: o.Supervisor}
-	spawned, err := c.start(ctx, Assignment{Order: order, Task: r.Task}, func(w agent.Workspace) string {
-		return briefing(r, x.PullRequest(r.Task), w, e.Key, o.Coordinator.Workspace.Key, o.Brief)
+	order := agent.SpawnRequest{Agent: request.Agent, Role: agent.Worker, Supervisor: request.Supervisor}
+	spawned, err := m.start(ctx, Assignment{SpawnRequest: order, Task: r.Task}, func(w agent.Workspace) string {
+		return workerPrompt(r, index.PullRequest(r.Task), w, e.Key, request.Coordinator.Workspace.Key, request.Brief)
 	})
 	if err != nil && !wasListed && !worker.CreatedIssue { // a new issue stays a member, so that it is not forgotten
-		err = errors.Join(err, c.changeEpic(e.Key, func(e *Epic) { e.Tasks = without(e.Tasks, r.Task) }))
+		err = errors.Join(err, m.changeEpic(e.Key, func(e *Epic) { e.Tasks = without(e.Tasks, r.Task) }))
 	}
 	if err != nil {
 		return err
 	}
-	at := spawned.Meta.Spawn
-	*worker = Worker{e.Key, r.Task.String(), worker.CreatedIssue, at.Workspace, spawned.Meta.Cwd, at.Agent, at.Role, spawned.ID(), at.Terminal, spawned.Warnings}
+	spawn := spawned.Meta.Spawn
+	*worker = Worker{e.Key, r.Task.String(), worker.CreatedIssue, spawn.Workspace, spawned.Meta.Cwd, spawn.Agent, spawn.Role, spawned.ID(), spawn.Terminal, spawned.Warnings}
 	for _, need := range r.BlockedBy {
-		if !x.Done(need) {
+		if !index.Done(need) {
 			worker.Warnings = append(worker.Warnings, fmt.Sprintf("it is blocked by %s, which is not done", need))
 		}
 	}

@@ -13,7 +13,7 @@ type Agent int
 const (
 	NoAgent Agent = iota
 	AgentFailed
-	AgentResting // it runs, and is between turns
+	AgentIdle // it runs, and is between turns
 	AgentWorking
 	AgentAsking
 )
@@ -119,11 +119,11 @@ type Status struct {
 func Derive(members []Facts) Status {
 	members = slices.SortedFunc(slices.Values(members), func(a, b Facts) int { return cmp.Compare(a.Key, b.Key) })
 	g := newGraph(members)
-	behind, stuck := g.behind(members), g.stuck(members)
-	s := Status{Members: make([]Member, 0, len(members)), Total: len(members), Cycle: len(stuck) > 0, CriticalPath: []string{}, Edges: []Edge{}, MergeOrder: []string{}}
-	for _, i := range slices.Concat(g.order, g.tangled) {
+	countWaiting, blockedByCycle := g.countWaiting(members), g.blockedByCycle(members)
+	s := Status{Members: make([]Member, 0, len(members)), Total: len(members), Cycle: len(blockedByCycle) > 0, CriticalPath: []string{}, Edges: []Edge{}, MergeOrder: []string{}}
+	for _, i := range slices.Concat(g.order, g.cyclic) {
 		facts := members[i]
-		m := Member{About: facts.About, Wave: g.wave[i], BlockedBy: []string{}, ExternalBlockers: []string{}, Blockers: []Blocker{}, Unblocks: behind[i]}
+		m := Member{About: facts.About, Wave: g.wave[i], BlockedBy: []string{}, ExternalBlockers: []string{}, Blockers: []Blocker{}, Unblocks: countWaiting[i]}
 		for _, j := range g.needs[i] {
 			m.BlockedBy, s.Edges = append(m.BlockedBy, members[j].Key), append(s.Edges, Edge{members[j].Key, m.Key})
 			m.block(facts, facts.blockerFrom(members[j])...)
@@ -131,7 +131,7 @@ func Derive(members []Facts) Status {
 		for _, task := range facts.External {
 			m.block(facts, Blocker{Kind: "external", Reason: "waits for " + task + ", which is outside the epic", Owner: task, Since: facts.Since})
 		}
-		if stuck[i] {
+		if blockedByCycle[i] {
 			m.block(facts, Blocker{Kind: "cycle", Reason: "is on or behind a cycle of dependencies", Owner: Operator, Since: facts.Since})
 		}
 		m.block(facts, facts.Blockers...)
@@ -186,11 +186,11 @@ func (f Facts) status(blocked bool) string {
 		return Mergeable
 	case f.PR == PROpen:
 		return PrOpen
-	case f.Claimed && f.Agent != AgentResting:
+	case f.Claimed && f.Agent != AgentIdle:
 		return Claimed
 	case blocked:
 		return Blocked
-	case f.Agent == AgentResting: // the task is still its own, so nobody else should start it
+	case f.Agent == AgentIdle: // the task is still its own, so nobody else should start it
 		return InProgress
 	}
 	return Ready

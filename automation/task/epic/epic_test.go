@@ -82,19 +82,19 @@ func TestWavesCyclesAndTheCriticalPath(t *testing.T) {
 			openReach[m.Key] = o.reach(m.Key, func(f Facts) bool { return !f.Done })
 		}
 		for _, m := range s.Members {
-			tangled, stuck, want := false, false, 0
+			cyclic, blockedByCycle, want := false, false, 0
 			for need := range reach[m.Key] {
-				tangled = tangled || reach[need][need]
-				stuck = stuck || m.Status != Done && openReach[m.Key][need] && openReach[need][need]
+				cyclic = cyclic || reach[need][need]
+				blockedByCycle = blockedByCycle || m.Status != Done && openReach[m.Key][need] && openReach[need][need]
 			}
-			anyCycle = anyCycle || stuck
-			if hasBlocker(m, "cycle") != stuck {
-				t.Errorf("%s is behind a cycle: %v, but has %v", m.Key, stuck, m.Blockers)
+			anyCycle = anyCycle || blockedByCycle
+			if hasBlocker(m, "cycle") != blockedByCycle {
+				t.Errorf("%s is behind a cycle: %v, but has %v", m.Key, blockedByCycle, m.Blockers)
 			}
 			for _, need := range o.needs(m.Key) {
 				want = max(want, wave[need]+1)
 			}
-			if !tangled {
+			if !cyclic {
 				longest = max(longest, want+1)
 				if m.Wave != want {
 					t.Errorf("%s is in wave %d, want %d", m.Key, m.Wave, want)
@@ -188,11 +188,11 @@ func TestTheFirstStatusThatFitsCounts(t *testing.T) {
 		{Facts{Agent: AgentFailed, PR: PROpen}, PrOpen},
 		{Facts{Agent: AgentAsking, PR: PRMergeable}, Asking},
 		{Facts{Agent: AgentWorking, PR: PRChangesRequested, Blockers: declared}, InProgress},
-		{Facts{Agent: AgentResting, PR: PRChangesRequested}, ReviewBlocked},
+		{Facts{Agent: AgentIdle, PR: PRChangesRequested}, ReviewBlocked},
 		{Facts{PR: PRMergeable, Claimed: true}, Mergeable},
 		{Facts{Claimed: true, Blockers: declared}, Claimed},
-		{Facts{Agent: AgentResting, Blockers: declared}, Blocked},
-		{Facts{Agent: AgentResting, Claimed: true}, InProgress},
+		{Facts{Agent: AgentIdle, Blockers: declared}, Blocked},
+		{Facts{Agent: AgentIdle, Claimed: true}, InProgress},
 		{Facts{PR: PRClosed}, Ready},
 	} {
 		if got := Derive([]Facts{test.facts}).Members[0].Status; got != test.want {

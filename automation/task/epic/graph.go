@@ -9,22 +9,22 @@ import (
 type graph struct {
 	needs, neededBy [][]int
 	// order has each member after all that it needs. Those on or behind a cycle are missing.
-	order   []int
-	tangled []int // those
-	wave    []int
+	order  []int
+	cyclic []int // those
+	wave   []int
 }
 
 func newGraph(members []Facts) graph {
 	n := len(members)
 	g := graph{needs: make([][]int, n), neededBy: make([][]int, n), wave: make([]int, n)}
-	place := make(map[string]int, n)
+	position := make(map[string]int, n)
 	for i, m := range members {
-		place[m.Key] = i
+		position[m.Key] = i
 	}
 	waiting := make([]int, n)
 	for i, m := range members {
 		for _, key := range m.Needs {
-			if j, ok := place[key]; ok && j != i {
+			if j, ok := position[key]; ok && j != i {
 				g.needs[i] = append(g.needs[i], j)
 			}
 		}
@@ -52,28 +52,28 @@ func newGraph(members []Facts) graph {
 	}
 	for i := range members {
 		if waiting[i] > 0 {
-			g.tangled, g.wave[i] = append(g.tangled, i), last+1
+			g.cyclic, g.wave[i] = append(g.cyclic, i), last+1
 		}
 	}
 	slices.SortFunc(g.order, func(a, b int) int { return (g.wave[a]-g.wave[b])*n + a - b })
 	return g
 }
 
-// stuck is the members on or behind a cycle that no finished member breaks.
-func (g graph) stuck(members []Facts) map[int]bool {
-	if len(g.tangled) == 0 {
+// blockedByCycle is the members on or behind a cycle that no finished member breaks.
+func (g graph) blockedByCycle(members []Facts) map[int]bool {
+	if len(g.cyclic) == 0 {
 		return nil
 	}
-	open, stuck := slices.Clone(members), map[int]bool{}
+	open, blockedByCycle := slices.Clone(members), map[int]bool{}
 	for i := range open {
 		if open[i].Done {
 			open[i].Needs = nil
 		}
 	}
-	for _, i := range newGraph(open).tangled {
-		stuck[i] = true
+	for _, i := range newGraph(open).cyclic {
+		blockedByCycle[i] = true
 	}
-	return stuck
+	return blockedByCycle
 }
 
 // criticalPath is the longest chain, first dependency first. Of equals, the member with the lower key wins at each step back.
@@ -90,11 +90,11 @@ func (g graph) criticalPath() (path []int) {
 	return path
 }
 
-// A set has one bit for each member.
-type set []uint64
+// A bitSet has one bit for each member.
+type bitSet []uint64
 
-// absorb adds member i and all of other, and says whether that was news.
-func (s set) absorb(i int, other set) (grew bool) {
+// add adds member i and all of other, and says whether that was news.
+func (s bitSet) add(i int, other bitSet) (grew bool) {
 	grew = s[i/64]&(1<<(i%64)) == 0
 	s[i/64] |= 1 << (i % 64)
 	for w, word := range other {
@@ -104,28 +104,28 @@ func (s set) absorb(i int, other set) (grew bool) {
 	return grew
 }
 
-// behind counts, for each unfinished member, the others that wait for it through unfinished members.
-func (g graph) behind(members []Facts) []int {
+// countWaiting counts, for each unfinished member, the others that wait for it through unfinished members.
+func (g graph) countWaiting(members []Facts) []int {
 	words := len(members)/64 + 1
-	all := make(set, words*len(members))
-	of := func(i int) set { return all[i*words : (i+1)*words] }
-	gather := func(j int) (grew bool) {
+	all := make(bitSet, words*len(members))
+	of := func(i int) bitSet { return all[i*words : (i+1)*words] }
+	collect := func(j int) (grew bool) {
 		for _, i := range g.neededBy[j] {
 			if !members[j].Done && !members[i].Done {
-				grew = of(j).absorb(i, of(i)) || grew
+				grew = of(j).add(i, of(i)) || grew
 			}
 		}
 		return grew
 	}
-	for todo := slices.Clone(g.tangled); len(todo) > 0; { // these have no order, so they go round until nothing is new
+	for todo := slices.Clone(g.cyclic); len(todo) > 0; { // these have no order, so they go round until nothing is new
 		j := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if gather(j) {
+		if collect(j) {
 			todo = append(todo, g.needs[j]...)
 		}
 	}
 	for _, j := range slices.Backward(g.order) {
-		gather(j)
+		collect(j)
 	}
 	counts := make([]int, len(members))
 	for j := range members {

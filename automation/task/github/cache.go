@@ -86,21 +86,21 @@ type query[R, T any] struct {
 	url  string
 	keep func(R) (T, error)
 	// While stamp stays the same, the cache answers. Without one, the server is always asked.
-	stamp  string
-	afresh bool // without the ETag
+	stamp    string
+	skipETag bool // without the ETag
 }
 
 // get reads one page. fresh is false if it came from the cache.
 func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err error) {
 	known := p.cache.Pages[q.url]
 	p.cache.used[q.url] = true
-	if q.afresh {
+	if q.skipETag {
 		known = page{}
 	}
 	if q.stamp != "" && q.stamp == known.Stamp && isRecent(known.CheckedAt) {
 		return data, false, json.Unmarshal(known.Data, &data)
 	}
-	r, err := p.ask(ctx, q.url, known.ETag)
+	r, err := p.getUnlessReserved(ctx, q.url, known.ETag)
 	if err != nil {
 		return data, false, err
 	}
@@ -127,8 +127,8 @@ func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err 
 }
 
 // list reads all pages. A full last page stays the same when another is added after it, so it
-// is read afresh unless isLast vouches for its last entry.
-func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isLast func(T) (bool, error)) (all []T, err error) {
+// is read afresh unless isKnownLast vouches for its last entry.
+func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isKnownLast func(T) (bool, error)) (all []T, err error) {
 	for seen := map[string]bool{}; q.url != ""; {
 		if len(seen) >= maxPages || seen[q.url] {
 			return nil, fmt.Errorf("the list at %s goes past the limit of %d entries", q.url, tracker.MaxRecords)
@@ -139,17 +139,17 @@ func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isLast func(T
 		}
 		next := p.cache.Pages[q.url].Next
 		if next == "" && len(entries) >= pageSize { // asked of a fresh page too, so that the next poll gets a 304 for that
-			if last, err := isLast(entries[len(entries)-1]); err != nil {
+			if last, err := isKnownLast(entries[len(entries)-1]); err != nil {
 				return nil, err
-			} else if q.afresh = !last && !fresh; q.afresh {
+			} else if q.skipETag = !last && !fresh; q.skipETag {
 				continue
 			}
 		}
 		all, seen[q.url] = append(all, entries...), true
-		q.url, q.afresh = next, false
+		q.url, q.skipETag = next, false
 	}
 	return all, nil
 }
 
-// unsure is an isLast for lists that seldom fill a page.
-func unsure[T any](T) (bool, error) { return false, nil }
+// neverKnownLast is an isKnownLast for lists that seldom fill a page.
+func neverKnownLast[T any](T) (bool, error) { return false, nil }

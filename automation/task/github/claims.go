@@ -25,7 +25,7 @@ const (
 var ErrClaimed = errors.New("claimed by another device")
 
 func errClaimed(task tracker.Ref, claim tracker.Claim) error {
-	return fmt.Errorf("%s is %w (%.20q) until %s", task, ErrClaimed, claim.Device, clock(claim.ExpiresAt))
+	return fmt.Errorf("%s is %w (%.20q) until %s", task, ErrClaimed, claim.Device, formatTime(claim.ExpiresAt))
 }
 
 // A claimer writes one device's claims to one repository.
@@ -78,9 +78,9 @@ func (c claimer) readIssue(ctx context.Context, number int) (tracker.Record, err
 
 func (c claimer) claim(ctx context.Context, r *tracker.Record, session string) error {
 	if other, taken := r.ClaimElsewhere(c.device, time.Now()); taken {
-		return errors.Join(errClaimed(r.Task, other), c.rememberLabels(r))
+		return errors.Join(errClaimed(r.Task, other), c.storeLabels(r))
 	} else if c.currentLabel(r, session) != "" {
-		return c.rememberLabels(r)
+		return c.storeLabels(r)
 	}
 	label, err := c.add(ctx, r, session)
 	if other, taken := r.ClaimElsewhere(c.device, time.Now()); taken { // it came between our read and our write
@@ -106,8 +106,8 @@ func (c claimer) currentLabel(r *tracker.Record, session string) string {
 	return ""
 }
 
-func (c claimer) rememberLabels(r *tracker.Record) error {
-	return c.remember(*r, func(stored *tracker.Record) { stored.Labels = r.Labels })
+func (c claimer) storeLabels(r *tracker.Record) error {
+	return c.storeRecord(*r, func(stored *tracker.Record) { stored.Labels = r.Labels })
 }
 
 // add leaves r with the labels that the server then has.
@@ -118,7 +118,7 @@ func (c claimer) add(ctx context.Context, r *tracker.Record, session string) (la
 		return label, err
 	}
 	r.Labels = labelNames(labels)
-	return label, c.rememberLabels(r)
+	return label, c.storeLabels(r)
 }
 
 // remove takes a label off a record, and out of the repository unless another record has it.
@@ -130,7 +130,7 @@ func (c claimer) remove(ctx context.Context, r *tracker.Record, label string) er
 		from.Labels = slices.DeleteFunc(slices.Clone(from.Labels), func(other string) bool { return other == label })
 	}
 	without(r)
-	if err := c.remember(*r, without); err != nil {
+	if err := c.storeRecord(*r, without); err != nil {
 		return err
 	}
 	content, err := c.store.Content(c.repo)
@@ -170,7 +170,7 @@ func (c claimer) keep(ctx context.Context, working map[tracker.Ref]string) error
 		current := ""
 		if live && !r.Gone() {
 			current, err = c.renew(ctx, &r, sessionOf(key))
-			if isGone(err) || refusedWith(err, http.StatusMovedPermanently, http.StatusUnprocessableEntity) { // of this issue alone
+			if isGone(err) || hasStatus(err, http.StatusMovedPermanently, http.StatusUnprocessableEntity) { // of this issue alone
 				refusals = errors.Join(refusals, err)
 				continue
 			} else if err != nil {

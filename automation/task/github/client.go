@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	requestPatience = time.Minute
-	maxReplyBytes   = 64 << 20 // a page of the longest bodies, all escaped, has 40 MB
-	maxRedirects    = 5
+	requestTimeout = time.Minute
+	maxReplyBytes  = 64 << 20 // a page of the longest bodies, all escaped, has 40 MB
+	maxRedirects   = 5
 )
 
 // A client makes one repository's requests, one at a time.
@@ -37,20 +37,20 @@ type reply struct {
 	body   []byte
 }
 
-// A refusal is a reply that is no success, and no rate limit.
-type refusal struct {
+// A statusError is a reply that is no success, and no rate limit.
+type statusError struct {
 	status int
 	text   string
 }
 
-func (r *refusal) Error() string { return r.text }
+func (r *statusError) Error() string { return r.text }
 
-func refusedWith(err error, statuses ...int) bool {
-	r, ok := errors.AsType[*refusal](err)
+func hasStatus(err error, statuses ...int) bool {
+	r, ok := errors.AsType[*statusError](err)
 	return ok && slices.Contains(statuses, r.status)
 }
 
-func isGone(err error) bool { return refusedWith(err, http.StatusNotFound, http.StatusGone) }
+func isGone(err error) bool { return hasStatus(err, http.StatusNotFound, http.StatusGone) }
 
 // errUnanswered marks a request that may have been carried out.
 var errUnanswered = errors.New("no answer")
@@ -85,24 +85,24 @@ func (c *client) send(ctx context.Context, method, address, etag string, body an
 			return r, err
 		}
 	}
-	if err := c.awaitTurn(ctx, method); err != nil {
+	if err := c.waitForRateLimit(ctx, method); err != nil {
 		return r, err
 	}
-	r, err = c.exchange(ctx, method, address, etag, body)
+	r, err = c.roundTrip(ctx, method, address, etag, body)
 	if err != nil {
 		return r, err
 	}
 	if r.status/100 == 2 || r.status == http.StatusNotModified && etag != "" {
 		return r, nil
 	}
-	message := c.complaint(r)
+	message := c.errorMessage(r)
 	if r.isRateLimit(message) {
-		return r, c.hold(r.header)
+		return r, c.recordRateLimit(r.header)
 	}
-	return r, &refusal{r.status, fmt.Sprintf("%s %s answered %d%s", method, address, r.status, message)}
+	return r, &statusError{r.status, fmt.Sprintf("%s %s answered %d%s", method, address, r.status, message)}
 }
 
-func (c *client) exchange(ctx context.Context, method, address, etag string, body any) (r reply, err error) {
+func (c *client) roundTrip(ctx context.Context, method, address, etag string, body any) (r reply, err error) {
 	var content []byte
 	if body != nil {
 		content, err = json.Marshal(body)
@@ -125,7 +125,7 @@ func (c *client) exchange(ctx context.Context, method, address, etag string, bod
 	if etag != "" {
 		request.Header.Set("If-None-Match", etag)
 	}
-	response, err := (&http.Client{Timeout: requestPatience, CheckRedirect: c.checkRedirect}).Do(request)
+	response, err := (&http.Client{Timeout: requestTimeout, CheckRedirect: c.checkRedirect}).Do(request)
 	if err != nil {
 		return r, fmt.Errorf("%w: %w", errUnanswered, err)
 	}
@@ -157,20 +157,20 @@ func (c *client) checkOrigin(address *url.URL) error {
 	return err
 }
 
-// complaint is what a refusal says, fit to be shown and stored.
-func (c *client) complaint(r reply) string {
-	var said struct {
+// errorMessage is what a refusal says, fit to be shown and stored.
+func (c *client) errorMessage(r reply) string {
+	var parsed struct {
 		Message string
 		Errors  []struct{ Message string }
 	}
-	_ = json.Unmarshal(r.body, &said) // a proxy's page says nothing of use
-	for _, detail := range said.Errors {
-		said.Message += " " + detail.Message
+	_ = json.Unmarshal(r.body, &parsed) // a proxy's page says nothing of use
+	for _, detail := range parsed.Errors {
+		parsed.Message += " " + detail.Message
 	}
-	if said.Message == "" {
+	if parsed.Message == "" {
 		return ""
 	}
-	return fmt.Sprintf(": %.300q", strings.TrimSpace(strings.ReplaceAll(said.Message, c.token, "*")))
+	return fmt.Sprintf(": %.300q", strings.TrimSpace(strings.ReplaceAll(parsed.Message, c.token, "*")))
 }
 
 // next is the URL of the following page, or "".

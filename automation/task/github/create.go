@@ -31,11 +31,11 @@ func CreateIssue(ctx context.Context, store *tracker.Store, repo string, draft t
 		return tracker.Record{}, err
 	}
 	r.Task.Repo, r.FetchedAt = c.repo.Name, time.Now().UnixMilli() // a new name is the next poll's to take
-	remember := func() error { return c.remember(r, func(stored *tracker.Record) { *stored = r }) }
-	err = remember()
+	storeRecord := func() error { return c.storeRecord(r, func(stored *tracker.Record) { *stored = r }) }
+	err = storeRecord()
 	if parent != nil || len(blockers) > 0 {
 		err = c.link(ctx, &r, parent, blockers)
-		err = errors.Join(err, remember())
+		err = errors.Join(err, storeRecord())
 	}
 	if err != nil {
 		return r, fmt.Errorf("%s was created, but: %w", r.Task, err)
@@ -97,7 +97,7 @@ func (c *client) postIssue(ctx context.Context, draft tracker.Draft) (tracker.Re
 }
 
 func mayHaveHappened(err error) bool {
-	if refused, ok := errors.AsType[*refusal](err); ok {
+	if refused, ok := errors.AsType[*statusError](err); ok {
 		return refused.status >= http.StatusInternalServerError
 	} else if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
 		return false

@@ -26,8 +26,8 @@ const (
 	readBurst = 100
 	// Polls leave one part in reserveParts of the hourly limit to the user's other tools.
 	reserveParts = 5
-	// maxHold bounds what a server can ask for: its limits are hourly.
-	maxHold = 65 * time.Minute
+	// maxRateLimitWait bounds what a server can ask for: its limits are hourly.
+	maxRateLimitWait = 65 * time.Minute
 )
 
 var readLimiters sync.Map // of *rate.Limiter, by API
@@ -61,18 +61,18 @@ func (c *client) updatePacing(edit func(*pacing, *apiPacing)) error {
 	})
 }
 
-func clock(epochMS int64) string { return time.UnixMilli(epochMS).Format("15:04:05 MST") }
+func formatTime(epochMS int64) string { return time.UnixMilli(epochMS).Format("15:04:05 MST") }
 
 func (c *client) errLimited(until int64) error {
-	return fmt.Errorf("the rate limit of %s holds until %s", c.repo.APIURL, clock(until))
+	return fmt.Errorf("the rate limit of %s holds until %s", c.repo.APIURL, formatTime(until))
 }
 
 func (c *client) errReserve(until int64) error {
-	return fmt.Errorf("polls rest until %s, to leave the rest of the hourly rate limit of %s to other tools", clock(until), c.repo.APIURL)
+	return fmt.Errorf("polls rest until %s, to leave the rest of the hourly rate limit of %s to other tools", formatTime(until), c.repo.APIURL)
 }
 
-// awaitTurn waits until a request may go out. It fails while a rate limit holds, and for a repository that has been removed.
-func (c *client) awaitTurn(ctx context.Context, method string) error {
+// waitForRateLimit waits until a request may go out. It fails while a rate limit holds, and for a repository that has been removed.
+func (c *client) waitForRateLimit(ctx context.Context, method string) error {
 	if err := c.checkCatalog(); err != nil {
 		return err
 	}
@@ -134,18 +134,18 @@ func untilReset(header http.Header) (time.Duration, bool) {
 	return time.Unix(reset, 0).Sub(now), ok
 }
 
-func after(wait time.Duration) int64 {
-	return time.Now().Add(min(max(wait, time.Second), maxHold)).UnixMilli()
+func retryTime(wait time.Duration) int64 {
+	return time.Now().Add(min(max(wait, time.Second), maxRateLimitWait)).UnixMilli()
 }
 
-// hold makes every process obey the rate limit that a reply tells of, and returns that as an error.
-func (c *client) hold(header http.Header) error {
+// recordRateLimit makes every process obey the rate limit that a reply tells of, and returns that as an error.
+func (c *client) recordRateLimit(header http.Header) error {
 	var until int64
 	var err error
 	if seconds, ok := headerNumber(header, "Retry-After"); ok {
-		until = after(time.Duration(seconds) * time.Second)
+		until = retryTime(time.Duration(seconds) * time.Second)
 	} else if wait, ok := untilReset(header); ok && header.Get("X-Ratelimit-Remaining") == "0" {
-		until = after(wait)
+		until = retryTime(wait)
 	} else {
 		until, err = c.backOff()
 	}
@@ -161,13 +161,13 @@ func (c *client) hold(header http.Header) error {
 
 // backOff gives a minute, and twice as much each time that the limit is soon met again.
 func (c *client) backOff() (until int64, err error) {
-	until = after(time.Minute)
+	until = retryTime(time.Minute)
 	err = c.updatePacing(func(_ *pacing, api *apiPacing) {
 		wait := time.Minute
 		if time.Since(time.UnixMilli(api.BackoffUntil)) < 2*maxRetryGap {
-			wait = min(2*time.Duration(api.BackoffMS)*time.Millisecond, maxHold)
+			wait = min(2*time.Duration(api.BackoffMS)*time.Millisecond, maxRateLimitWait)
 		}
-		until = after(wait)
+		until = retryTime(wait)
 		api.BackoffMS, api.BackoffUntil = wait.Milliseconds(), until
 	})
 	return until, err
@@ -178,7 +178,7 @@ func (r reply) reserveUntil() int64 {
 	limit, hasLimit := headerNumber(r.header, "X-Ratelimit-Limit")
 	remaining, hasRemaining := headerNumber(r.header, "X-Ratelimit-Remaining")
 	if wait, ok := untilReset(r.header); ok && hasLimit && hasRemaining && r.status != http.StatusNotModified && remaining <= limit/reserveParts {
-		return after(wait)
+		return retryTime(wait)
 	}
 	return 0
 }

@@ -13,8 +13,8 @@ import (
 	"localterm/automation/task/tracker"
 )
 
-// pollPatience bounds a poll. The next one goes on from the pages that it got.
-const pollPatience = 20 * time.Minute
+// pollTimeout bounds a poll. The next one goes on from the pages that it got.
+const pollTimeout = 20 * time.Minute
 
 // A poll reads a whole repository once.
 type poll struct {
@@ -27,7 +27,7 @@ type poll struct {
 }
 
 func (p *poll) run(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, pollPatience)
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	defer func() { err = errors.Join(err, p.cache.save(err == nil)) }()
 	stored, err := p.store.Content(p.repo)
@@ -54,8 +54,8 @@ func (p *poll) run(ctx context.Context) (err error) {
 	return p.publish()
 }
 
-// ask is a GET that respects the reserve.
-func (p *poll) ask(ctx context.Context, address, etag string) (reply, error) {
+// getUnlessReserved is a GET that respects the reserve.
+func (p *poll) getUnlessReserved(ctx context.Context, address, etag string) (reply, error) {
 	if p.reserveUntil > time.Now().UnixMilli() {
 		return reply{}, p.errReserve(p.reserveUntil)
 	}
@@ -84,7 +84,7 @@ func (p *poll) listIssues(ctx context.Context, stored tracker.Content) ([]item, 
 	}
 	for _, old := range stored.Records {
 		if !listed[old.Task.Number] {
-			it, err := p.askAfter(ctx, old)
+			it, err := p.lookUpMissing(ctx, old)
 			if err != nil {
 				return nil, err
 			}
@@ -98,8 +98,8 @@ func (p *poll) listIssues(ctx context.Context, stored tracker.Content) ([]item, 
 	return items, nil
 }
 
-// askAfter finds out why the listing lacks a record. It may only have slipped between two pages.
-func (p *poll) askAfter(ctx context.Context, old tracker.Record) (item, error) {
+// lookUpMissing finds out why the listing lacks a record. It may only have slipped between two pages.
+func (p *poll) lookUpMissing(ctx context.Context, old tracker.Record) (item, error) {
 	if old.Gone() {
 		return item{Record: old}, nil
 	}
@@ -160,7 +160,7 @@ func (p *poll) links(ctx context.Context, of *item, feature string, counted *cou
 		others, err = list(ctx, p, q, fitsOnePage)
 	}
 	if isGone(err) {
-		if _, err = p.ask(ctx, issue, ""); err == nil && counted == nil { // the issue is there, so the feature is not
+		if _, err = p.getUnlessReserved(ctx, issue, ""); err == nil && counted == nil { // the issue is there, so the feature is not
 			p.cache.deny(feature)
 		} else if isGone(err) {
 			err = nil

@@ -44,8 +44,8 @@ func (p *poll) merge(stored tracker.Content) tracker.Content {
 	return tracker.Content{Records: slices.SortedFunc(maps.Values(records), byTask), Linked: slices.SortedFunc(maps.Values(p.linked), byTask)}
 }
 
-// remember puts what a write has done into the cache. edit gets the stored record, or fresh if there is none.
-func (c *client) remember(fresh tracker.Record, edit func(*tracker.Record)) error {
+// storeRecord puts what a write has done into the cache. edit gets the stored record, or fresh if there is none.
+func (c *client) storeRecord(fresh tracker.Record, edit func(*tracker.Record)) error {
 	return c.store.UpdateContent(c.repo, func(content *tracker.Content) error {
 		i, found := slices.BinarySearchFunc(content.Records, fresh.Task.Number, func(r tracker.Record, number int) int { return cmp.Compare(r.Task.Number, number) })
 		if !found {

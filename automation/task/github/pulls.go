@@ -41,7 +41,7 @@ type reviewReply struct {
 	} `json:"user"`
 }
 
-func asItIs[T any](reply T) (T, error) { return reply, nil }
+func keepWhole[T any](reply T) (T, error) { return reply, nil }
 
 // addPulls completes the most recently updated of the open pull requests.
 func (p *poll) addPulls(ctx context.Context) error {
@@ -63,16 +63,16 @@ func (p *poll) ifAllowed(feature string, read func() error) error {
 		return nil
 	}
 	err := read()
-	if refusedWith(err, http.StatusForbidden) {
+	if hasStatus(err, http.StatusForbidden) {
 		p.cache.deny(feature)
-	} else if !isGone(err) && !refusedWith(err, http.StatusUnprocessableEntity) {
+	} else if !isGone(err) && !hasStatus(err, http.StatusUnprocessableEntity) {
 		return err
 	}
 	return nil
 }
 
 func (p *poll) addPull(ctx context.Context, pr *tracker.Record) error {
-	pull, _, err := query[pullReply, pullReply]{url: p.url("/pulls/%d", pr.Task.Number), keep: asItIs[pullReply]}.get(ctx, p)
+	pull, _, err := query[pullReply, pullReply]{url: p.url("/pulls/%d", pr.Task.Number), keep: keepWhole[pullReply]}.get(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -93,19 +93,19 @@ func (p *poll) addPull(ctx context.Context, pr *tracker.Record) error {
 		return err
 	}
 	reviews, err := list(ctx, p, query[[]reviewReply, []reviewReply]{
-		url: p.url("/pulls/%d/reviews?per_page=%d", pr.Task.Number, pageSize), keep: asItIs[[]reviewReply],
-	}, unsure)
+		url: p.url("/pulls/%d/reviews?per_page=%d", pr.Task.Number, pageSize), keep: keepWhole[[]reviewReply],
+	}, neverKnownLast)
 	pr.Review = verdict(reviews)
 	return err
 }
 
 func (p *poll) ci(ctx context.Context, sha string) (string, error) {
 	commit := "/commits/" + url.PathEscape(sha)
-	results, err := list(ctx, p, query[checksReply, []string]{url: p.url("%s/check-runs?per_page=%d", commit, pageSize), keep: checksReply.results}, unsure)
+	results, err := list(ctx, p, query[checksReply, []string]{url: p.url("%s/check-runs?per_page=%d", commit, pageSize), keep: checksReply.results}, neverKnownLast)
 	if err != nil {
 		return "", err
 	}
-	status, _, err := query[statusReply, statusReply]{url: p.url("%s/status", commit), keep: asItIs[statusReply]}.get(ctx, p)
+	status, _, err := query[statusReply, statusReply]{url: p.url("%s/status", commit), keep: keepWhole[statusReply]}.get(ctx, p)
 	if err != nil {
 		return "", err
 	}

@@ -88,7 +88,7 @@ func (c *client) currentName(ctx context.Context) (string, error) {
 	return found.name()
 }
 
-func giveName(repo *tracker.Repo, name string) {
+func setName(repo *tracker.Repo, name string) {
 	repo.Aliases = slices.DeleteFunc(append(repo.Aliases, repo.Name), func(alias string) bool { return strings.EqualFold(alias, name) })
 	repo.Name = name
 }
@@ -101,7 +101,7 @@ func (c *client) rename(name string) error {
 		if other := catalog.Find(name); other != nil && other != repo && strings.EqualFold(other.Name, name) {
 			return fmt.Errorf("%s is now called %s, which is polled too: remove one with `localterm repo rm`", repo.Name, name)
 		}
-		giveName(repo, name)
+		setName(repo, name)
 		return nil
 	})
 }
@@ -158,7 +158,7 @@ func Add(ctx context.Context, store *tracker.Store, name string, configure func(
 			if err != nil {
 				return err
 			}
-			giveName(repo, current)
+			setName(repo, current)
 		}
 		if repo.APIURL != c.repo.APIURL {
 			repo.RetryAt = 0

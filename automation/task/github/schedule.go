@@ -108,12 +108,12 @@ func (c *client) sync(ctx context.Context, asked bool) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return errors.Join(err, p.conclude(err))
+		return errors.Join(err, p.recordOutcome(err))
 	})
 }
 
-// conclude stores the time first: the change to the catalog calls PollDue, which must find nothing due.
-func (p *poll) conclude(failure error) error {
+// recordOutcome stores the time first: the change to the catalog calls PollDue, which must find nothing due.
+func (p *poll) recordOutcome(failure error) error {
 	err := p.updatePacing(func(paced *pacing, api *apiPacing) {
 		paced.TriedAt[p.repo.Key], api.ReserveUntil = time.Now().UnixMilli(), max(api.ReserveUntil, p.reserveUntil)
 	})

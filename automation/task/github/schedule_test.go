@@ -66,7 +66,7 @@ func TestRateLimitsHoldEveryRepositoryOfTheAPI(t *testing.T) {
 		want  time.Duration
 	}{
 		{func() { m.fake.Throttle(http.StatusForbidden, "300") }, 5 * time.Minute},
-		{func() { m.fake.Throttle(http.StatusTooManyRequests, "99999999") }, maxHold},
+		{func() { m.fake.Throttle(http.StatusTooManyRequests, "99999999") }, maxRateLimitWait},
 		{func() { m.fake.Throttle(http.StatusForbidden, "") }, time.Minute},
 		{func() { m.fake.Throttle(http.StatusTooManyRequests, "") }, 2 * time.Minute},
 		{func() { m.fake.SetRemaining(0, 30*time.Minute) }, 30 * time.Minute},

@@ -15,7 +15,7 @@ import (
 	"localterm/registry/secret"
 )
 
-const ghPatience = 15 * time.Second
+const ghTimeout = 15 * time.Second
 
 // hostOf is the name that gh knows an API by.
 func hostOf(apiURL string) string {
@@ -77,7 +77,7 @@ func lookUpToken(ctx context.Context, vault secret.Vault, repo tracker.Repo) (to
 		token, err = vault.Value(name)
 		return token, "the secret " + name, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, ghPatience)
+	ctx, cancel := context.WithTimeout(ctx, ghTimeout)
 	defer cancel()
 	host := hostOf(repo.APIURL)
 	gh := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", host)

@@ -80,7 +80,7 @@ func (c *Catalog) project(name, dir string) (*Repo, error) {
 		return here, nil
 	}
 	if name == "" {
-		base := strings.Trim(strings.Join(strings.FieldsFunc(filepath.Base(dir), isOdd), "-"), ".")
+		base := strings.Trim(strings.Join(strings.FieldsFunc(filepath.Base(dir), isForbiddenInName), "-"), ".")
 		base = Local + "/" + cmp.Or(base[:min(len(base), maxNamePart-8)], "tasks")
 		name = base
 		for n := 2; c.Find(name) != nil; n++ {

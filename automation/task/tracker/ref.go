@@ -84,7 +84,7 @@ func fromURL(text string) (repo, number string) {
 	return parts[0] + "/" + parts[1], parts[3]
 }
 
-func isOdd(r rune) bool {
+func isForbiddenInName(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_' && r != '.'
 }
 
@@ -92,7 +92,7 @@ func isOdd(r rune) bool {
 func CheckRepoName(repo string) error {
 	owner, name, _ := strings.Cut(repo, "/")
 	for _, part := range []string{owner, name} {
-		if strings.Trim(part, ".") == "" || len(part) > maxNamePart || strings.ContainsFunc(part, isOdd) {
+		if strings.Trim(part, ".") == "" || len(part) > maxNamePart || strings.ContainsFunc(part, isForbiddenInName) {
 			return fmt.Errorf("%.200q names no repository: write owner/name or local/project, in up to %d letters, digits, '-', '_' and '.' each", repo, maxNamePart)
 		}
 	}

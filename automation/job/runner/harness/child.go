@@ -20,8 +20,8 @@ import (
 
 const (
 	killGrace = 3 * time.Second
-	// lastOutput is how long a job that a harness has left behind may keep its output open.
-	lastOutput = 2 * time.Second
+	// outputGrace is how long a job that a harness has left behind may keep its output open.
+	outputGrace = 2 * time.Second
 	// maxOutput is how much unusable output makes a harness a runaway.
 	maxOutput = 64 << 20
 	// keptOutput has room for a log of the widest characters.
@@ -38,7 +38,7 @@ type child struct {
 func command(cwd string, env []string, argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = cwd
-	cmd.WaitDelay = lastOutput
+	cmd.WaitDelay = outputGrace
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// The supervisor may have been started in a session, which a harness is not in.
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LOCALTERM=") }), env...)

@@ -60,8 +60,8 @@ func (c content) joined() (text, thinking string) {
 	return texts.String(), thoughts.String()
 }
 
-// A journal turns messages into redacted entries, and keeps the newest.
-type journal struct {
+// A entryLog turns messages into redacted entries, and keeps the newest.
+type entryLog struct {
 	redactor            Redactor
 	maxEntries, maxText int
 	clipTool            func(string) string
@@ -71,7 +71,7 @@ type journal struct {
 	calls   map[string]block // of the latest assistant message, by id
 }
 
-func (j *journal) add(entry Entry) {
+func (j *entryLog) add(entry Entry) {
 	j.entries, j.size = append(j.entries, entry), j.size+entry.size()
 	for len(j.entries) > j.maxEntries || j.size > j.maxText && len(j.entries) > 1 {
 		j.size -= j.entries[0].size()
@@ -79,14 +79,14 @@ func (j *journal) add(entry Entry) {
 	}
 }
 
-func (j *journal) clean(text string) string {
+func (j *entryLog) clean(text string) string {
 	return clip(j.redactor.Text(text), j.maxText, "…[truncated]")
 }
 
-func (j *journal) addText(kind, text string) { j.add(Entry{Type: kind, Text: new(j.clean(text))}) }
+func (j *entryLog) addText(kind, text string) { j.add(Entry{Type: kind, Text: new(j.clean(text))}) }
 
 // assistant makes a message's entry, and notes its calls for the results that follow.
-func (j *journal) assistant(c content) Entry {
+func (j *entryLog) assistant(c content) Entry {
 	j.calls = map[string]block{}
 	for _, b := range c {
 		if b.Type == "toolCall" || b.Type == "tool_use" {
@@ -97,7 +97,7 @@ func (j *journal) assistant(c content) Entry {
 	return Entry{Type: "assistant", Text: new(j.clean(text)), Thinking: j.clean(thinking)}
 }
 
-func (j *journal) addTool(id, name string, result content) {
+func (j *entryLog) addTool(id, name string, result content) {
 	call := j.calls[id]
 	text, _ := result.joined()
 	short := func(text string) string { return clip(j.redactor.Text(text), maxInput, "…") }

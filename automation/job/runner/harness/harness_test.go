@@ -88,7 +88,7 @@ func TestTranscript(t *testing.T) {
 }
 
 func TestJournalKeepsTheNewest(t *testing.T) {
-	j := journal{maxEntries: 3, maxText: 20}
+	j := entryLog{maxEntries: 3, maxText: 20}
 	for i := range 5 {
 		j.addText("user", fmt.Sprint(i))
 	}

@@ -41,7 +41,7 @@ func (c Call) askModels(ctx context.Context, args []string) ([]Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := p.ask("get_available_models", map[string]any{})
+	data, err := p.call("get_available_models", map[string]any{})
 	if err = p.close(err); err != nil {
 		return nil, err
 	}

@@ -42,8 +42,8 @@ func (c Call) piArgs(model, thinking string) []string {
 	return args
 }
 
-// leaveForeignThread sets aside a thread that began in another directory, since pi would go back there.
-func (c Call) leaveForeignThread() error {
+// setAsideForeignThread sets aside a thread that began in another directory, since pi would go back there.
+func (c Call) setAsideForeignThread() error {
 	if file, err := os.Open(c.Thread); err == nil {
 		defer file.Close()
 		if lines := bufio.NewScanner(file); lines.Scan() && len(lines.Bytes()) > 0 {
@@ -67,24 +67,24 @@ func unusedPath(wanted string) string {
 
 // piRun follows the events of one prompt.
 type piRun struct {
-	*journal
+	*entryLog
 	findings string
 	failure  error // of the latest attempt
 }
 
 func (c Call) runPi(ctx context.Context) Result {
-	p, err := (*rpc)(nil), c.leaveForeignThread()
+	p, err := (*rpc)(nil), c.setAsideForeignThread()
 	if err == nil {
 		p, err = c.startPi(ctx, c.piArgs(c.Runner.Model, c.Runner.Thinking)...)
 	}
 	if err != nil {
 		return Result{Failure: err, ExitCode: new(1), Findings: err.Error()}
 	}
-	run := piRun{journal: &journal{redactor: p.redactor, maxEntries: maxLogEntries, maxText: maxLog, clipTool: func(text string) string {
+	run := piRun{entryLog: &entryLog{redactor: p.redactor, maxEntries: maxLogEntries, maxText: maxLog, clipTool: func(text string) string {
 		return clip(text, maxToolText, "…[truncated]")
 	}}}
 	run.addText("user", c.Runner.Prompt)
-	if err = c.choose(p); err == nil {
+	if err = c.selectModel(p); err == nil {
 		err = run.prompt(p, c.Runner.Prompt)
 	}
 	err = p.redactor.error(p.close(err))
@@ -100,18 +100,18 @@ func (c Call) runPi(ctx context.Context) Result {
 	return Result{Failure: err, ExitCode: new(1), Findings: cmp.Or(run.findings, err.Error()), Log: run.entries}
 }
 
-// choose sets the model and the level again: for a flag that it cannot follow, pi only warns.
-func (c Call) choose(p *rpc) error {
+// selectModel sets the model and the level again: for a flag that it cannot follow, pi only warns.
+func (c Call) selectModel(p *rpc) error {
 	failed := func(what, choice string, err error) error {
 		return fmt.Errorf("Failed to select %s %s: %w", what, choice, err) //nolint:staticcheck // these are findings, with a fixed start
 	}
 	if provider, id, _ := strings.Cut(c.Runner.Model, "/"); provider != "" && id != "" {
-		if _, err := p.ask("set_model", map[string]any{"provider": provider, "modelId": id}); err != nil {
+		if _, err := p.call("set_model", map[string]any{"provider": provider, "modelId": id}); err != nil {
 			return failed("model", c.Runner.Model, err)
 		}
 	}
 	if level := c.Runner.Thinking; level != "" {
-		if _, err := p.ask("set_thinking_level", map[string]any{"level": level}); err != nil {
+		if _, err := p.call("set_thinking_level", map[string]any{"level": level}); err != nil {
 			return failed("thinking level", level, err)
 		}
 	}
@@ -122,7 +122,7 @@ func (run *piRun) prompt(p *rpc, prompt string) error {
 	p.send(map[string]any{"type": "prompt", "id": "prompt", "message": prompt})
 	err := p.until(p.ctx, run.isOver)
 	if err != nil && p.ctx.Err() != nil { // an abort leaves the thread in order
-		ctx, cancel := context.WithTimeout(context.Background(), farewell)
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 		defer cancel()
 		p.send(map[string]any{"type": "abort"})
 		_ = p.until(ctx, run.isOver) // it is ended either way
@@ -135,7 +135,7 @@ func (run *piRun) isOver(r record) bool {
 	switch {
 	case r.Type == "response" && r.ID == "prompt":
 		if !r.Success {
-			run.failure = refusal(r)
+			run.failure = rpcError(r)
 		}
 		var data struct{ Disposition string }
 		return !r.Success || json.Unmarshal(r.Data, &data) == nil && data.Disposition == "handled"
@@ -166,6 +166,6 @@ func (c Call) compactPi(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.ask("compact", map[string]any{})
+	_, err = p.call("compact", map[string]any{})
 	return p.close(err)
 }

@@ -14,7 +14,7 @@ func TestEveryThreadThatIsSetAsideIsKept(t *testing.T) {
 		if err := os.WriteFile(call.Thread, []byte(thread), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := call.leaveForeignThread(); err != nil {
+		if err := call.setAsideForeignThread(); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// maxRecord is the longest line that is read. Longer ones hold pictures, which nothing here needs.
 	maxRecord = 8 << 20
-	// farewell is how long pi may take to do as it is told at the end.
-	farewell = 2 * time.Second
+	// shutdownGrace is how long pi may take to do as it is told at the end.
+	shutdownGrace = 2 * time.Second
 )
 
 // A record is a line from pi, or of its thread's file. Its type says which fields it has.
@@ -43,12 +43,12 @@ func parseRecord(line []byte) (r record, ok bool) {
 // rpc is a pi in its RPC mode.
 type rpc struct {
 	*child
-	ctx             context.Context // also ends if pi floods its output
-	stop            context.CancelCauseFunc
-	redactor        Redactor
-	stdin           *os.File
-	records         chan record
-	stderr, garbage capture // to be read only after close
+	ctx                 context.Context // also ends if pi floods its output
+	stop                context.CancelCauseFunc
+	redactor            Redactor
+	stdin               *os.File
+	records             chan record
+	stderr, nonProtocol capture // to be read only after close
 }
 
 var errPiEnded = errors.New("pi has ended before its work was done")
@@ -65,7 +65,7 @@ func (c Call) startPi(ctx context.Context, args ...string) (*rpc, error) {
 	defer theirs.Close()
 	p := &rpc{redactor: NewRedactor(c.Secrets), stdin: stdin, records: make(chan record)}
 	p.ctx, p.stop = context.WithCancelCause(ctx)
-	p.stderr.overflow, p.garbage.overflow = p.stop, p.stop
+	p.stderr.overflow, p.nonProtocol.overflow = p.stop, p.stop
 	output, stdout := io.Pipe()
 	cmd := command(c.Cwd, append([]string{"PATH=" + path}, c.Secrets...), slices.Concat([]string{program, "--mode", "rpc"}, args)...)
 	cmd.Stdin = theirs
@@ -94,13 +94,13 @@ func (p *rpc) read(output io.Reader) {
 				return
 			}
 		}
-		_, _ = p.garbage.Write(line)
+		_, _ = p.nonProtocol.Write(line)
 	})
 }
 
 // send ignores a failure, which shows as pi's end or as its silence.
 func (p *rpc) send(fields map[string]any) {
-	_ = p.stdin.SetWriteDeadline(time.Now().Add(farewell))
+	_ = p.stdin.SetWriteDeadline(time.Now().Add(shutdownGrace))
 	_ = json.NewEncoder(p.stdin).Encode(fields)
 }
 
@@ -123,8 +123,8 @@ func (p *rpc) until(ctx context.Context, done func(record) bool) error {
 	}
 }
 
-// ask sends a command, and returns the data of its answer.
-func (p *rpc) ask(kind string, fields map[string]any) (json.RawMessage, error) {
+// call sends a command, and returns the data of its answer.
+func (p *rpc) call(kind string, fields map[string]any) (json.RawMessage, error) {
 	fields["type"], fields["id"] = kind, kind
 	p.send(fields)
 	var answer record
@@ -133,18 +133,18 @@ func (p *rpc) ask(kind string, fields map[string]any) (json.RawMessage, error) {
 		return r.Type == "response" && r.ID == kind
 	})
 	if err == nil && !answer.Success {
-		err = refusal(answer)
+		err = rpcError(answer)
 	}
 	return answer.Data, err
 }
 
-func refusal(answer record) error { return errors.New(cmp.Or(answer.Error, "pi gave no reason")) }
+func rpcError(answer record) error { return errors.New(cmp.Or(answer.Error, "pi gave no reason")) }
 
 // close ends pi. Where pi has died or was stopped, what it has printed is added to failure.
 func (p *rpc) close(failure error) error {
 	stopped := p.ctx.Err() != nil
 	defer p.stop(nil)
-	ctx, cancel := context.WithTimeout(p.ctx, farewell)
+	ctx, cancel := context.WithTimeout(p.ctx, shutdownGrace)
 	defer cancel()
 	p.stdin.Close()
 	var ending sync.WaitGroup
@@ -155,6 +155,6 @@ func (p *rpc) close(failure error) error {
 	if failure == nil || !stopped && !errors.Is(failure, errPiEnded) {
 		return failure
 	}
-	failure = withDetail(failure, "it printed what is not pi's protocol", p.garbage.text(p.redactor))
+	failure = withDetail(failure, "it printed what is not pi's protocol", p.nonProtocol.text(p.redactor))
 	return withDetail(failure, "stderr", p.stderr.text(p.redactor))
 }

@@ -18,7 +18,7 @@ const (
 
 // Transcript reads a thread's file, less what is stamped after until, unless that is zero.
 func Transcript(path string, until time.Time, redactor Redactor) ([]Entry, error) {
-	j := journal{redactor: redactor, maxEntries: maxTranscriptEntries, maxText: maxTranscriptText, clipTool: clipOutput, entries: []Entry{}}
+	j := entryLog{redactor: redactor, maxEntries: maxTranscriptEntries, maxText: maxTranscriptText, clipTool: clipOutput, entries: []Entry{}}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return j.entries, nil
@@ -38,7 +38,7 @@ func Transcript(path string, until time.Time, redactor Redactor) ([]Entry, error
 	return j.entries, err
 }
 
-func (j *journal) addLine(r record) {
+func (j *entryLog) addLine(r record) {
 	switch m := r.Message; {
 	case r.Type == "compaction":
 		j.add(Entry{Type: "compaction", Summary: new(j.clean(r.Summary)), TokensBefore: r.TokensBefore})

@@ -40,22 +40,22 @@ func StateName(agent *wire.Agent) string {
 }
 
 // spawned is the records of the running terminals of one workspace, or of all for "", oldest first.
-func (f Fleet) spawned(key string) ([]registry.Meta, error) {
-	metas, err := f.Home.Running()
+func (m Manager) spawned(key string) ([]registry.Meta, error) {
+	metas, err := m.Home.Running()
 	return slices.DeleteFunc(metas, func(m registry.Meta) bool {
 		return m.Spawn == nil || key != "" && m.Spawn.Workspace != key
 	}), err
 }
 
 // Terminals lists the running ones, by workspace and then by age.
-func (f Fleet) Terminals(ctx context.Context) (terminals []Terminal, warnings []string, err error) {
-	workspaces, warnings, err := f.Workspaces()
-	statuses, listError := client.ListRunning(ctx, f.Home)
+func (m Manager) Terminals(ctx context.Context) (terminals []Terminal, warnings []string, err error) {
+	workspaces, warnings, err := m.Workspaces()
+	statuses, listError := client.ListRunning(ctx, m.Home)
 	for _, status := range statuses {
 		if status.Spawn == nil {
 			continue
 		}
-		t := Terminal{client.Session{Dir: f.Home.Dir(status.ID)}, status, Workspace{Key: status.Spawn.Workspace, Name: status.Spawn.Workspace, Dir: status.Cwd}}
+		t := Terminal{client.Session{Dir: m.Home.Dir(status.ID)}, status, Workspace{Key: status.Spawn.Workspace, Name: status.Spawn.Workspace, Dir: status.Cwd}}
 		if i := slices.IndexFunc(workspaces, func(w Workspace) bool { return w.Key == t.Workspace.Key }); i >= 0 {
 			t.Workspace = workspaces[i]
 		}
@@ -66,18 +66,18 @@ func (f Fleet) Terminals(ctx context.Context) (terminals []Terminal, warnings []
 }
 
 // terminal is the newest running one that fits.
-func (f Fleet) terminal(ctx context.Context, key string, fits func(*registry.Spawn) bool) (t Terminal, found bool, err error) {
-	metas, err := f.spawned(key)
+func (m Manager) terminal(ctx context.Context, key string, matches func(*registry.Spawn) bool) (t Terminal, found bool, err error) {
+	metas, err := m.spawned(key)
 	for _, meta := range slices.Backward(metas) {
-		if !fits(meta.Spawn) {
+		if !matches(meta.Spawn) {
 			continue
 		}
-		t.Session = client.Session{Dir: f.Home.Dir(meta.ID)}
+		t.Session = client.Session{Dir: m.Home.Dir(meta.ID)}
 		t.Status, err = t.Session.LiveStatus(ctx)
 		if err != nil {
 			continue // it has ended just now
 		}
-		t.Workspace, err = f.Workspace(meta.Spawn.Workspace)
+		t.Workspace, err = m.Workspace(meta.Spawn.Workspace)
 		if err != nil {
 			t.Workspace = Workspace{Key: meta.Spawn.Workspace, Name: meta.Spawn.Workspace, Dir: meta.Cwd}
 		}
@@ -90,12 +90,12 @@ func (f Fleet) terminal(ctx context.Context, key string, fits func(*registry.Spa
 }
 
 // AgentIn is the agent that runs in a workspace; of several, the newest.
-func (f Fleet) AgentIn(ctx context.Context, workspace string) (Terminal, error) {
-	w, err := f.Workspace(workspace)
+func (m Manager) AgentIn(ctx context.Context, workspace string) (Terminal, error) {
+	w, err := m.Workspace(workspace)
 	if err != nil {
 		return Terminal{}, err
 	}
-	t, found, err := f.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent != "" })
+	t, found, err := m.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent != "" })
 	if !found && err == nil {
 		err = fmt.Errorf("%w in workspace %s (start one with `localterm spawn %s`)", ErrNoAgent, w.Key, w.Key)
 	}
@@ -103,14 +103,14 @@ func (f Fleet) AgentIn(ctx context.Context, workspace string) (Terminal, error) 
 }
 
 // ByNumber is the running terminal with this number.
-func (f Fleet) ByNumber(ctx context.Context, number int64) (t Terminal, found bool, err error) {
-	return f.terminal(ctx, "", func(s *registry.Spawn) bool { return s.Terminal == number })
+func (m Manager) ByNumber(ctx context.Context, number int64) (t Terminal, found bool, err error) {
+	return m.terminal(ctx, "", func(s *registry.Spawn) bool { return s.Terminal == number })
 }
 
 // ByBearer is the running agent that was given this token for MCP.
-func (f Fleet) ByBearer(ctx context.Context, bearer string) (t Terminal, found bool, err error) {
+func (m Manager) ByBearer(ctx context.Context, bearer string) (t Terminal, found bool, err error) {
 	hash := []byte(hashOf(bearer))
-	return f.terminal(ctx, "", func(s *registry.Spawn) bool { return subtle.ConstantTimeCompare([]byte(s.BearerHash), hash) == 1 })
+	return m.terminal(ctx, "", func(s *registry.Spawn) bool { return subtle.ConstantTimeCompare([]byte(s.BearerHash), hash) == 1 })
 }
 
 func hashOf(bearer string) string {
