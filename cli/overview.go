@@ -11,7 +11,9 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"localterm/host/agentstate"
+	"localterm/host/client"
 	"localterm/host/ready"
+	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/schema"
 )
@@ -89,19 +91,16 @@ func printOverview(sessions []listed) error {
 	return printVerbatim(lines...)
 }
 
-// need is what a session wants from a person, if anything.
+// need is what a session wants from a person, or "". A row may come from another machine, so it has only its JSON fields.
 func (s listed) need() string {
-	switch {
-	case s.Status != registry.Running:
-		return ""
-	case s.Password:
-		return "a password, for " + cmp.Or(schema.OrZero(s.Foreground), s.Cmd)
-	case s.WaitingForInput:
-		return "input, for " + cmp.Or(schema.OrZero(s.Foreground), s.Cmd)
-	case schema.OrZero(s.AgentState) == agentstate.Blocked:
-		return cmp.Or(s.Question, "the agent asks a question")
+	status := wire.Status{
+		Meta:            registry.Meta{Status: s.Status, Cmd: s.Cmd},
+		Foreground:      schema.OrZero(s.Foreground),
+		Password:        s.Password,
+		WaitingForInput: s.WaitingForInput,
+		Agent:           &wire.Agent{Status: agentstate.Status{State: schema.OrZero(s.AgentState), Question: s.Question}},
 	}
-	return s.Asks
+	return client.NeedOf(status, s.Asks).String()
 }
 
 // stateCell has a mark as well as a colour, for those who see none.

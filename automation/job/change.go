@@ -2,10 +2,9 @@ package job
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 	"localterm/registry/schema"
 )
 
@@ -71,7 +70,7 @@ func (c Change) applyTo(s *Spec) {
 
 func (c Change) checkBody() error {
 	if c.Trigger != nil && c.Trigger.ID != "" {
-		return route.Invalid("trigger.id cannot be sent: a webhook's token is made for it")
+		return errInvalid("trigger.id cannot be sent: a webhook's token is made for it")
 	}
 	var s Spec
 	c.applyTo(&s)
@@ -82,13 +81,13 @@ func (c Change) checkBody() error {
 func (c Change) checkWorld(secrets func() ([]string, error)) error {
 	s := Spec{Cwd: "/"}
 	c.applyTo(&s)
-	if err := cmp.Or(s.checkSchedule(), route.CheckCwd(s.Cwd)); err != nil || len(s.RequestedSecrets) == 0 {
+	if err := cmp.Or(s.checkSchedule(), wire.CheckCwd(s.Cwd)); err != nil || len(s.RequestedSecrets) == 0 {
 		return err
 	}
 	known, err := secrets()
 	for _, name := range s.RequestedSecrets {
 		if err == nil && !slices.Contains(known, name) {
-			err = route.Errorf(http.StatusBadRequest, "invalid_secret", "requestedSecrets has %q, and there is no such secret (see `localterm secret list`)", name)
+			err = wire.Errorf(CodeInvalidSecret, "requestedSecrets has %q, and there is no such secret (see `localterm secret list`)", name)
 		}
 	}
 	return err

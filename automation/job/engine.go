@@ -4,15 +4,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"localterm/automation/job/trigger"
-	"localterm/automation/server/route"
 	"localterm/host/bus"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -98,7 +97,7 @@ func (e *Engine) locked(work func()) {
 // commit stores what edit makes of the state. If either fails, nothing has changed. The caller holds mu.
 func (e *Engine) commit(edit func(*state) error) error {
 	if e.broken != nil {
-		return route.Errorf(http.StatusInternalServerError, "unreadable", "%v; mend or move the file, then run `localterm restart`", e.broken)
+		return wire.Errorf(CodeUnreadable, "%v; mend or move the file, then run `localterm restart`", e.broken)
 	}
 	before, after := e.state, e.state.clone()
 	if err := edit(after); err != nil {
@@ -153,10 +152,6 @@ func (e *Engine) settled(id string) (View, error) {
 	return e.Get(id)
 }
 
-func errNoSuch(id string) error {
-	return route.NotFound("there is no automation %.100q (see `localterm automation ls`)", id)
-}
-
 // Create adds an automation.
 func (e *Engine) Create(draft Draft) (View, error) {
 	change, now := draft.asChange(), time.Now().UnixMilli()
@@ -169,7 +164,7 @@ func (e *Engine) Create(draft Draft) (View, error) {
 	err := e.commit(func(s *state) error {
 		s.Automations = append(s.Automations, a)
 		if len(s.Automations) > MaxAutomations {
-			return route.Errorf(http.StatusBadRequest, "too_many_automations", "there are %d automations, which is the limit: delete one first", MaxAutomations)
+			return wire.Errorf(CodeTooMany, "there are %d automations, which is the limit: delete one first", MaxAutomations)
 		}
 		return change.checkWorld(e.Secrets)
 	})
@@ -193,7 +188,7 @@ func (e *Engine) Update(id string, change Change) (View, error) {
 
 func (a *Automation) apply(change Change) error {
 	if a.Lifecycle == finished && change.Enabled != nil && *change.Enabled {
-		return route.Errorf(http.StatusBadRequest, "automation_finished", "the automation has reached its limit: reset it instead")
+		return wire.Errorf(CodeFinished, "the automation has reached its limit: reset it instead")
 	}
 	before := armKey(a)
 	change.applyTo(&a.Spec)

@@ -3,7 +3,7 @@ package job
 import (
 	"slices"
 
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 )
 
 // MarkRead marks one run's findings as read.
@@ -11,7 +11,7 @@ func (e *Engine) MarkRead(id, runID string) error {
 	return e.editRuns(id, func(runs []Run) ([]Run, error) {
 		i := slices.IndexFunc(runs, func(run Run) bool { return run.RunID == runID })
 		if i < 0 {
-			return nil, route.NotFound("the automation has no run %.100q in its history", runID)
+			return nil, wire.Errorf(CodeNotFound, "the automation has no run %.100q in its history", runID)
 		}
 		runs[i].Unread = false
 		return runs, nil

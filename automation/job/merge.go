@@ -3,12 +3,11 @@ package job
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
 
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 )
 
 // Patch is the body that changes an automation.
@@ -99,6 +98,6 @@ func errConflict(path string, stored any) error {
 	encoder := json.NewEncoder(&value)
 	encoder.SetEscapeHTML(false) // commands are full of & and >
 	_ = encoder.Encode(stored)   // it came from JSON
-	return route.Errorf(http.StatusConflict, "edit_conflict",
+	return wire.Errorf(CodeEditConflict,
 		"another edit has meanwhile changed %s to %.200s, so nothing was saved: open the automation again, and repeat your edit", path, strings.TrimSpace(value.String()))
 }

@@ -2,11 +2,10 @@ package job
 
 import (
 	"crypto/subtle"
-	"net/http"
 	"time"
 
 	"localterm/automation/job/trigger"
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -71,9 +70,9 @@ func (e *Engine) Webhook(token string) error {
 	}
 	switch {
 	case a == nil:
-		return route.NotFound("there is no such webhook")
+		return wire.Errorf(CodeNotFound, "there is no such webhook")
 	case !a.fires():
-		return route.Errorf(http.StatusConflict, "automation_not_active", "the automation is disabled or finished")
+		return wire.Errorf(CodeNotActive, "the automation is disabled or finished")
 	case len(e.state.tasksOf(a.ID)) > 0 && a.queues():
 		return e.queue(a)
 	case len(e.state.tasksOf(a.ID)) > 0:

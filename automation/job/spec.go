@@ -5,14 +5,13 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"localterm/automation/git"
 	"localterm/automation/job/trigger"
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 	"localterm/registry/schema"
 )
 
@@ -147,16 +146,16 @@ func randomBytes(n int) []byte {
 func (s Spec) checkValues() error {
 	for _, event := range s.Trigger.Events {
 		if !slices.Contains(Events(), event) {
-			return route.Invalid("trigger.events has %.100q, which is none of %s", event, strings.Join(Events(), ", "))
+			return errInvalid("trigger.events has %.100q, which is none of %s", event, strings.Join(Events(), ", "))
 		}
 	}
 	for _, glob := range append([]string{s.Trigger.Filter}, s.Trigger.Ignore...) {
 		if !trigger.ValidGlob(glob) {
-			return route.Invalid("trigger.filter or trigger.ignore has %q, which is no glob", glob)
+			return errInvalid("trigger.filter or trigger.ignore has %q, which is no glob", glob)
 		}
 	}
 	if r := s.Runner; strings.Contains(r.Command+r.Prompt+r.Model, "\x00") {
-		return route.Invalid("runner has a NUL character, which no program can be given")
+		return errInvalid("runner has a NUL character, which no program can be given")
 	}
 	return nil
 }
@@ -170,7 +169,7 @@ func (s Spec) checkSchedule() error {
 		err = errors.New("the schedule would never fire: no date in the next four years matches it")
 	}
 	if err != nil {
-		return route.Errorf(http.StatusBadRequest, "invalid_schedule", "%v", err)
+		return wire.Errorf(CodeInvalidSchedule, "%v", err)
 	}
 	return nil
 }

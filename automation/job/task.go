@@ -3,11 +3,10 @@ package job
 import (
 	"context"
 	"log/slog"
-	"net/http"
 	"slices"
 	"time"
 
-	"localterm/automation/server/route"
+	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -65,7 +64,7 @@ func (e *Engine) RunNow(id string) (runID string, err error) {
 			return errNoSuch(id)
 		}
 		if len(s.tasksOf(id)) >= maxTasks {
-			return route.Errorf(http.StatusConflict, "capacity", "%d runs of this automation are under way, which is the limit", maxTasks)
+			return wire.Errorf(wire.CodeCapacity, "%d runs of this automation are under way, which is the limit", maxTasks)
 		}
 		task = s.addTask(a, Cause{Trigger: ByHand})
 		return nil
@@ -143,7 +142,7 @@ func (e *Engine) pursue(task Task) <-chan struct{} {
 	e.working.Go(func() {
 		var err error
 		if executor == nil {
-			err = route.Invalid("this version cannot run the %s runner", task.Spec.Runner.Kind)
+			err = errInvalid("this version cannot run the %s runner", task.Spec.Runner.Kind)
 		} else if task.SessionID == "" {
 			task.SessionID, err = executor.Start(task)
 			e.noteSession(task)

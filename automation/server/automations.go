@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"localterm/automation/job"
 	"localterm/automation/job/runner"
@@ -13,10 +12,8 @@ import (
 	"localterm/automation/server/api"
 	"localterm/automation/server/route"
 	"localterm/host/bus"
-	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/secret"
-	"localterm/viewer/desktop"
 	"localterm/viewer/notify"
 	"localterm/viewer/share"
 )
@@ -30,7 +27,7 @@ func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus
 		Finished:  func(task job.Task, outcome job.Outcome) { tellOfRun(notifier, task, outcome) },
 		Changed: func() {
 			shares.Refresh()
-			events.Publish(bus.Event{Event: wire.Event{Type: desktop.EventAutomations, Time: time.Now().UnixMilli()}})
+			events.Announce(bus.AutomationsChanged{})
 		},
 		Deleted: agent.Forget,
 	})

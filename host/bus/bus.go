@@ -1,4 +1,4 @@
-// Package bus gathers the events of all sessions, and hands them to whoever subscribes.
+// Package bus gathers the events of all sessions and of the supervisor, and hands them to whoever subscribes.
 package bus
 
 import (
@@ -17,12 +17,13 @@ import (
 // keptEvents is how far behind a subscriber may be, or come back from.
 const keptEvents = 4096
 
-// Appearance is the type of the event, of no session, that follows a change of theme or font.
-const Appearance = "appearance"
-
-// Event is something that happened in a session.
+// Event is something that happened in a session, or in the supervisor.
 type Event struct {
+	// Event is what a session's host has reported. Beside a Payload, only its Time is set.
 	wire.Event
+	// Payload is nil for a host's event. Otherwise its type says what has happened, as RepoPolled does.
+	Payload any
+
 	ID      string // its place in this bus
 	Session string
 	Owner   string // of the session, as in its record
@@ -35,7 +36,7 @@ type Bus struct {
 	mu     sync.Mutex
 	recent []Event
 	count  int64
-	more   chan struct{}
+	more   chan struct{} // closed and replaced at each event
 }
 
 // New makes an empty bus.
@@ -88,9 +89,11 @@ func (s *Subscription) ID() string { return s.bus.id(s.position) }
 
 // Next waits for the next event.
 func (s *Subscription) Next(ctx context.Context) (Event, error) {
-	for b := s.bus; ; {
+	b := s.bus
+	for {
 		b.mu.Lock()
-		behind, more := b.count-s.position, b.more
+		behind := b.count - s.position
+		more := b.more
 		switch {
 		case behind > int64(len(b.recent)):
 			s.position = b.count

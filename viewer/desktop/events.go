@@ -15,9 +15,6 @@ import (
 // heartbeat is how often a silent socket shows that it lives. The page gives up after a few missed ones.
 const heartbeat = 15 * time.Second
 
-// EventAutomations is the type of the event that follows each change to an automation or its runs.
-const EventAutomations = "automations"
-
 type notice struct {
 	wire.Event
 	Session string `json:"session,omitempty"`
@@ -52,7 +49,7 @@ func RelayEvents(ctx context.Context, conn *socket.Conn, home registry.Home, eve
 func nextEvent(ctx context.Context, subscription *bus.Subscription) bus.Event {
 	ctx, cancel := context.WithTimeout(ctx, heartbeat)
 	defer cancel()
-	event, err := subscription.Next(ctx)
+	event, err := subscription.NextForClients(ctx)
 	if errors.Is(err, bus.ErrMissed) {
 		event.Type = "reset"
 	} else if err != nil {

@@ -149,8 +149,9 @@ func (f *feed) readRecord(ctx context.Context) {
 	messages, err := f.session.Messages()
 	messages = messages[max(len(messages)-recentMessages, 0):]
 	colors := chosenColors(appearance.Store{Home: f.session.Dir.Home()})
+	need := client.NeedOf(status, "") // this page shows an open question in its chat
 	f.update(func(p *snapshot) {
-		p.meta, p.summary, p.colors = &status.Meta, summarize(status), colors
+		p.meta, p.summary, p.colors = &status.Meta, summarize(status, need), colors
 		if err == nil {
 			p.messages = messages
 		}
@@ -167,7 +168,8 @@ func (f *feed) awaitEvent(ctx context.Context, events *bus.Subscription) {
 		if err != nil {
 			return
 		}
-		if (event.Session == f.session.ID() || event.Type == bus.Appearance) && soon == nil {
+		_, restyled := event.Payload.(bus.AppearanceChanged)
+		if (event.Session == f.session.ID() || restyled) && soon == nil {
 			soon = time.AfterFunc(time.Millisecond, cancel)
 		}
 	}

@@ -43,10 +43,12 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 		if status.Owner == client.OneShotOwner {
 			continue
 		}
-		e := entry{summary: summarize(status), Path: "/view/" + status.Token, AgeMS: now - max(status.StartedAt, status.LastByteAt, status.EndedAt)}
-		session, end := client.Session{Dir: s.home.Dir(status.ID)}, ending{status.ID, status.EndedAt}
+		session := client.Session{Dir: s.home.Dir(status.ID)}
+		need := session.Need(status)
+		e := entry{summary: summarize(status, need), Path: "/view/" + status.Token, AgeMS: now - max(status.StartedAt, status.LastByteAt, status.EndedAt)}
+		end := ending{status.ID, status.EndedAt}
 		if status.Status == registry.Running {
-			e.describeRunning(r.Context(), session, status)
+			e.describeRunning(r.Context(), session, status, need)
 		} else {
 			line, cached := known[end]
 			if !cached {
@@ -65,12 +67,14 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, entries)
 }
 
-func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status) {
-	if question := Question(status); question != "" {
-		e.LastLine = question
-	} else if asked := session.OpenQuestion(); asked != "" && !status.Password {
-		e.condition, e.LastLine = condition{kindQuestion, "Has a question"}, text.Shorten(asked, 200)
-	} else if status.Warning == "" || status.Activity != "" { // a host that does not answer would hold the list up
+func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status, need client.Need) {
+	hostAnswers := status.Warning == "" || status.Activity != ""
+	switch {
+	case e.Question != "":
+		e.LastLine = e.Question
+	case need.Question != "":
+		e.LastLine = text.Shorten(need.Question, 200)
+	case hostAnswers: // one that does not would hold the list up
 		e.LastLine = lastLine(ctx, session)
 	}
 }

@@ -46,8 +46,11 @@ type summary struct {
 	Detail  string `json:"detail"`
 }
 
-func summarize(status wire.Status) summary {
-	s := summary{condition: conditionOf(status), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: text.Shorten(status.Title, 200), Question: Question(status)}
+func summarize(status wire.Status, need client.Need) summary {
+	s := summary{condition: conditionOf(status, need), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: text.Shorten(status.Title, 200)}
+	if need.Kind == client.NeedsAnswer {
+		s.Question = text.Shorten(need.Question, 300)
+	}
 	s.Heading = s.Name
 	s.Detail = s.Command
 	if s.Name == status.ID {
@@ -56,15 +59,17 @@ func summarize(status wire.Status) summary {
 	return s
 }
 
-func conditionOf(status wire.Status) condition {
+func conditionOf(status wire.Status, need client.Need) condition {
 	silent := time.Since(time.UnixMilli(status.LastByteAt)) > settled
 	agent := cmp.Or(status.Agent, &wire.Agent{})
 	switch {
 	case status.Status != registry.Running:
 		return endingOf(status.Meta)
-	case status.Password:
+	case need.Kind == client.NeedsPassword:
 		return condition{kindPassword, "Asking for a password"}
-	case agent.State == agentstate.Blocked, status.WaitingForInput:
+	case need.Kind == client.NeedsReply:
+		return condition{kindQuestion, "Has a question"}
+	case need.Kind != client.NeedsNothing:
 		return condition{kindQuestion, "Needs an answer"}
 	case agent.State == agentstate.Done && status.Ready == ready.Prompt:
 		return condition{kindWaiting, "Done"}
@@ -101,15 +106,7 @@ func commandOf(meta registry.Meta) string {
 }
 
 // Describe gives another page the words that this one has for a session.
-func Describe(status wire.Status) (kind, words, command string) {
-	s := summarize(status)
+func Describe(status wire.Status, need client.Need) (kind, words, command string) {
+	s := summarize(status, need)
 	return s.Kind, s.Words, s.Command
-}
-
-// Question is what the session's agent waits for an answer to, or "".
-func Question(status wire.Status) string {
-	if status.Agent == nil {
-		return ""
-	}
-	return text.Shorten(status.Agent.Question, 300)
 }

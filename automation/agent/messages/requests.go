@@ -11,7 +11,6 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/host/bus"
-	"localterm/host/wire"
 	"localterm/registry"
 )
 
@@ -21,12 +20,6 @@ const (
 	Answered          = "answered"
 	AnsweredByCapture = "answered_by_capture"
 	Abandoned         = "abandoned"
-)
-
-// Events that the board puts on the bus. Their session is the target's.
-const (
-	EventReplied = "request_replied"   // MessageID is the request's
-	EventSnippet = "snippet_delivered" // Text is the snippet's key
 )
 
 const (
@@ -213,5 +206,5 @@ func (request *Request) answer(status string, reply Reply) {
 }
 
 func (r *Requests) announce(request Request) {
-	r.events.Publish(bus.Event{Session: request.Session, Event: wire.Event{Type: EventReplied, Time: time.Now().UnixMilli(), MessageID: request.ID}})
+	r.events.AnnounceFor(request.Session, bus.RequestReplied{RequestID: request.ID})
 }

@@ -56,7 +56,7 @@ func addThreads(t *route.Table, engine *job.Engine, agent runner.Agent) {
 		}
 		return nil
 	}
-	route.Add(t, "GET /api/automations/{id}/session", route.Doc{Summary: "Read an agent's thread", Query: map[string]string{"runId": "Stop at the end of this run."}},
+	addEngineRoute(t, "GET /api/automations/{id}/session", route.Doc{Summary: "Read an agent's thread", Query: map[string]string{"runId": "Stop at the end of this run."}},
 		func(r *http.Request, _ route.None) (reply transcriptReply, _ error) {
 			a, err := engine.Get(r.PathValue("id"))
 			if err == nil {
@@ -64,7 +64,7 @@ func addThreads(t *route.Table, engine *job.Engine, agent runner.Agent) {
 			}
 			return reply, err
 		})
-	route.Add(t, "GET /api/automations/{id}/agent-session-url", route.Doc{Summary: "Make the link that resumes an agent's thread in a terminal"},
+	addEngineRoute(t, "GET /api/automations/{id}/agent-session-url", route.Doc{Summary: "Make the link that resumes an agent's thread in a terminal"},
 		func(r *http.Request, _ route.None) (reply resumeReply, err error) {
 			err = onThread(r, "not_thread", http.StatusConflict, "busy", func(a job.View) (err error) {
 				reply.URL, err = agent.ResumeURL(a)
@@ -72,23 +72,23 @@ func addThreads(t *route.Table, engine *job.Engine, agent runner.Agent) {
 			})
 			return reply, err
 		})
-	route.Add(t, "POST /api/automations/{id}/compact", route.Doc{Summary: "Have the harness shorten an agent's thread"},
+	addEngineRoute(t, "POST /api/automations/{id}/compact", route.Doc{Summary: "Have the harness shorten an agent's thread"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
 			return route.Done(onThread(r, "not_compactable", http.StatusBadRequest, "compact_failed", func(a job.View) error { return agent.Compact(r.Context(), a) }))
 		})
-	route.Add(t, "POST /api/automations/{id}/clear-thread", route.Doc{Summary: "Make an agent forget its thread"},
+	addEngineRoute(t, "POST /api/automations/{id}/clear-thread", route.Doc{Summary: "Make an agent forget its thread"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
 			return route.Done(onThread(r, "not_thread", http.StatusBadRequest, "clear_thread_failed", agent.ClearThread))
 		})
 }
 
 func addTriage(t *route.Table, engine *job.Engine) {
-	route.Add(t, "POST /api/automations/{id}/runs/{runId}/read", route.Doc{Summary: "Mark a run's findings as read"},
+	addEngineRoute(t, "POST /api/automations/{id}/runs/{runId}/read", route.Doc{Summary: "Mark a run's findings as read"},
 		func(r *http.Request, _ route.None) (route.OK, error) {
 			return route.Done(engine.MarkRead(r.PathValue("id"), r.PathValue("runId")))
 		})
-	route.Add(t, "POST /api/triage/mark-all-read", route.Doc{Summary: "Mark all findings as read"},
+	addEngineRoute(t, "POST /api/triage/mark-all-read", route.Doc{Summary: "Mark all findings as read"},
 		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.MarkAllRead()) })
-	route.Add(t, "POST /api/triage/clear-history", route.Doc{Summary: "Forget the runs of every automation, except those under way or unread"},
+	addEngineRoute(t, "POST /api/triage/clear-history", route.Doc{Summary: "Forget the runs of every automation, except those under way or unread"},
 		func(*http.Request, route.None) (route.OK, error) { return route.Done(engine.ClearHistory("")) })
 }

@@ -103,7 +103,7 @@ func (b shellBody) spec() (client.Spec, error) {
 	spec.Cwd, _ = os.UserHomeDir()
 	if b.Cwd != nil {
 		spec.Cwd = *b.Cwd
-		if err := route.CheckCwd(spec.Cwd); err != nil {
+		if err := wire.CheckCwd(spec.Cwd); err != nil {
 			return spec, err
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"localterm/automation/server/route"
 	"localterm/host/bus"
@@ -124,7 +123,7 @@ func orDefaults[State any](state State, err error) State {
 func (a api) restyled(err error) error {
 	switch {
 	case err == nil:
-		a.events.Publish(bus.Event{Event: wire.Event{Type: bus.Appearance, Time: time.Now().UnixMilli()}})
+		a.events.Announce(bus.AppearanceChanged{})
 	case errors.Is(err, appearance.ErrUnknown):
 		return route.NotFound("%v", err)
 	case errors.Is(err, appearance.ErrFull):

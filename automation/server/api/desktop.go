@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"localterm/automation/agent"
+	"localterm/automation/job"
 	"localterm/automation/job/trigger"
 	"localterm/automation/server/route"
 	"localterm/host/client"
@@ -65,7 +66,7 @@ type reviveBody struct {
 func (a api) revive(r *http.Request, s client.Session, body reviveBody) (sessionReply, error) {
 	env, err := entriesOf(body.Env)
 	if err == nil && body.Cwd != "" {
-		err = route.CheckCwd(body.Cwd)
+		err = wire.CheckCwd(body.Cwd)
 	}
 	if err != nil {
 		return sessionReply{}, err
@@ -101,7 +102,7 @@ func explainSchedule(_ *http.Request, body scheduleBody) (scheduleReply, error) 
 	const shown = 5
 	table, err := body.Schedule.Compile(body.Timezone)
 	if err != nil {
-		return scheduleReply{}, route.Errorf(http.StatusBadRequest, "invalid_schedule", "%v", err)
+		return scheduleReply{}, route.Errorf(http.StatusBadRequest, job.CodeInvalidSchedule, "%v", err)
 	}
 	reply := scheduleReply{body.Schedule.String(), []int64{}}
 	for _, next := range table.Upcoming(shown, time.Now()) {

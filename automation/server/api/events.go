@@ -66,7 +66,7 @@ func (a api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 func nextMessage(ctx context.Context, events *bus.Subscription) string {
 	ctx, cancel := context.WithTimeout(ctx, keepAlive)
 	defer cancel()
-	e, err := events.Next(ctx)
+	e, err := events.NextForClients(ctx)
 	switch {
 	case errors.Is(err, bus.ErrMissed):
 		return fmt.Sprintf("id: %s\nevent: reset\ndata: {\"type\":\"reset\"}\n\n", events.ID())

@@ -6,6 +6,7 @@ import (
 
 	"localterm/automation/git"
 	"localterm/automation/server/route"
+	"localterm/host/wire"
 )
 
 func addGit(t *route.Table) {
@@ -26,7 +27,7 @@ func addGit(t *route.Table) {
 func inFolder[Out any](serve func(*http.Request, string) (Out, error)) func(*http.Request, route.None) (Out, error) {
 	return func(r *http.Request, _ route.None) (out Out, err error) {
 		dir := r.URL.Query().Get("cwd")
-		if err := route.CheckCwd(dir); err != nil {
+		if err := wire.CheckCwd(dir); err != nil {
 			return out, err
 		}
 		out, err = serve(r, dir)

@@ -7,10 +7,13 @@ import (
 
 	"localterm/automation/server/route"
 	"localterm/host/client"
+	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/viewer/phone"
 )
+
+const maxQuestionBytes = 500
 
 // An overview is a session, running or ended, as the control room shows it.
 type overview struct {
@@ -68,21 +71,14 @@ func (a api) addOverview(t *route.Table) {
 }
 
 func (a api) overviewOf(s wire.Status) overview {
-	running := s.Status == registry.Running
+	need := client.Session{Dir: a.home.Dir(s.ID)}.Need(s)
 	o := overview{
 		ID: s.ID, Title: cmp.Or(s.Label, s.Name, client.Title(s.Meta)), Foreground: s.Foreground, Cwd: s.Cwd,
-		Running: running, Pinned: !s.Unpinned, LAN: s.Share.LAN, Tunnel: s.Share.Tunnel, Clients: s.Clients, Owner: s.Owner,
+		Running: s.Status == registry.Running, Pinned: !s.Unpinned, LAN: s.Share.LAN, Tunnel: s.Share.Tunnel, Clients: s.Clients, Owner: s.Owner,
 		StartedAt: s.StartedAt, ActiveAt: max(s.StartedAt, s.LastByteAt, s.EndedAt),
+		Question: text.Shorten(need.Question, maxQuestionBytes),
 	}
-	o.Kind, o.Words, o.Command = phone.Describe(s)
-	o.Question = phone.Question(s)
-	if !running || s.Password || o.Question != "" {
-		return o
-	}
-	o.Question = (client.Session{Dir: a.home.Dir(s.ID)}).OpenQuestion()
-	if o.Question != "" {
-		o.Kind, o.Words = "question", "Has a question"
-	}
+	o.Kind, o.Words, o.Command = phone.Describe(s, need)
 	return o
 }
 

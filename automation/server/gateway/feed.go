@@ -2,14 +2,12 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"reflect"
 	"slices"
 	"sync"
 
 	"localterm/automation/agent"
-	"localterm/automation/agent/messages"
 	"localterm/automation/task/assign"
 	"localterm/host/bus"
 	"localterm/host/client"
@@ -18,42 +16,24 @@ import (
 	"localterm/registry/schema"
 )
 
-// An event is one name with its fields.
-type event map[string]object
-
-func (e event) line() string {
-	data, _ := json.Marshal(struct { // its fields are plain values
-		Type    string `json:"type"`
-		Payload event  `json:"payload"`
-	}{"Event", e})
-	return string(data) + "\n"
-}
-
-// What the feed's bus carries. Text is a line for clients, and an entry with an Owner is for that stream alone.
-const (
-	entryLine    = "line"
-	entrySpawned = "spawned" // a line about a new terminal, whose Session it names
-	entryMissed  = "missed"  // the feed itself has lost events
-	entryEnd     = "end"
-)
-
-// A feed puts what happens in the gateway's words, once for all streams.
+// A feed translates the events on the bus into the gateway's, once for all streams, and publishes those there too.
 type feed struct {
 	assign.Manager
-	source  *bus.Subscription
-	entries *bus.Bus
+	events *bus.Bus
+	source *bus.Subscription
 
-	// These are the translator's, by session. A session outside the workspaces has a nil Spawn.
+	// sessions caches records by id, for run's goroutine alone. A session outside the workspaces has a nil Spawn.
 	sessions map[string]registry.Meta
-	exits    sync.Map // of channels, each closed once its session's exit is told
+	// exits has a channel for each ended session, which is closed once its TerminalExited is published.
+	exits sync.Map
 
-	mu    sync.Mutex // also keeps the events of two looks at the workspaces in order
+	mu    sync.Mutex // guards known, and keeps the events of two syncs in order
 	known map[string]agent.Workspace
 }
 
 func newFeed(team assign.Manager, events *bus.Bus) *feed {
-	f := &feed{Manager: team, source: events.Subscribe(), entries: bus.New(), sessions: map[string]registry.Meta{}}
-	workspaces, _, _ := team.Agents.Workspaces() // those of a file that is mended later are new then
+	f := &feed{Manager: team, events: events, source: events.Subscribe(), sessions: map[string]registry.Meta{}}
+	workspaces, _, _ := team.Agents.Workspaces() // if the file is damaged, they count as new once it is repaired
 	f.known = byKey(workspaces)
 	return f
 }
@@ -66,9 +46,7 @@ func byKey(workspaces []agent.Workspace) map[string]agent.Workspace {
 	return all
 }
 
-func entry(kind, text string) bus.Event { return bus.Event{Event: wire.Event{Type: kind, Text: text}} }
-
-func (f *feed) publish(e event) { f.entries.Publish(entry(entryLine, e.line())) }
+func (f *feed) publish(e event) { f.events.Announce(e) }
 
 func (f *feed) run(ctx context.Context) {
 	var working sync.WaitGroup
@@ -76,7 +54,7 @@ func (f *feed) run(ctx context.Context) {
 	working.Go(func() {
 		agent.Follow(ctx, []string{f.Agents.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
 	})
-	metas, _ := f.Agents.Home.Running() // a terminal's files may be gone by the time that its exit is heard of
+	metas, _ := f.Agents.Home.Running() // a terminal's files may be gone by the time that its exit arrives
 	for _, meta := range metas {
 		if meta.Spawn != nil {
 			f.sessions[meta.ID] = meta
@@ -87,19 +65,20 @@ func (f *feed) run(ctx context.Context) {
 		switch {
 		case errors.Is(err, bus.ErrMissed):
 			clear(f.sessions)
-			f.entries.Publish(entry(entryMissed, ""))
+			f.events.Announce(eventsMissed{})
 		case err != nil:
 			return
-		case e.Type == assign.EventPolled && e.Text == "":
-			f.publish(event{"PollCompleted": {"repo": e.Title}})
-		case e.Type == assign.EventPolled:
-			f.publish(event{"ProviderError": {"repo": e.Title, "message": e.Text}})
 		case e.Session != "":
 			f.translate(ctx, e, &working)
+		default:
+			if poll, ok := e.Payload.(bus.RepoPolled); ok {
+				f.publish(pollEnded(poll))
+			}
 		}
 	}
 }
 
+// translate publishes what the gateway's clients hear of a session's event, if anything.
 func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGroup) {
 	session := client.Session{Dir: f.Agents.Home.Dir(e.Session)}
 	meta, seen := f.sessions[e.Session]
@@ -114,44 +93,46 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 		return
 	}
 	about := func(fields object) object {
-		fields["terminal_id"], fields["session_key"] = meta.Spawn.Terminal, meta.Spawn.Workspace
+		fields["terminal_id"] = meta.Spawn.Terminal
+		fields["session_key"] = meta.Spawn.Workspace
 		return fields
+	}
+	switch payload := e.Payload.(type) {
+	case bus.RequestReplied:
+		f.publish(event{"AgentRequestReplied": about(object{"request_id": payload.RequestID})})
+	case bus.SnippetDelivered:
+		f.publish(event{"SnippetDelivered": about(object{"snippet_key": payload.Key})})
 	}
 	switch e.Type {
 	case wire.EventCreated:
-		if told, revived := f.exits.Load(e.Session); revived {
-			<-told.(chan struct{})
+		if published, revived := f.exits.Load(e.Session); revived {
+			<-published.(chan struct{})
 		}
 		f.syncWorkspaces(ctx) // its workspace may be as new as it is
-		spawned := entry(entrySpawned, event{"TerminalSpawned": terminalRow(meta, nil)}.line())
-		spawned.Session = e.Session
-		f.entries.Publish(spawned)
+		spawned := event{"TerminalSpawned": terminalRow(meta, nil)}
+		f.events.Announce(terminalSpawned{event: spawned, session: e.Session})
 	case wire.EventAgent:
 		f.publish(event{"AgentState": stateRow(meta.Spawn, e.Agent)})
 	case wire.EventRejected:
 		f.publish(event{"TerminalInputRejected": about(object{"message": e.Text})})
 	case wire.EventDelivered:
 		f.publish(event{"TerminalInputDelivered": about(object{})})
-	case messages.EventReplied:
-		f.publish(event{"AgentRequestReplied": about(object{"request_id": e.MessageID})})
-	case messages.EventSnippet:
-		f.publish(event{"SnippetDelivered": about(object{"snippet_key": e.Text})})
 	case wire.EventExited:
 		if meta.Spawn.Agent != "" {
 			f.publish(event{"AgentState": about(object{"state": object{"Exited": object{"code": e.ExitCode}}, "question": nil})})
 		}
-		told := make(chan struct{})
-		f.exits.Store(e.Session, told)
+		published := make(chan struct{})
+		f.exits.Store(e.Session, published)
 		working.Go(func() { // the output comes from the log, which must not hold up other agents' states
 			output, _, _ := agent.Output(ctx, session, agent.DefaultTail) // a session that was removed has none
 			f.publish(event{"TerminalExited": about(object{"exit_code": e.ExitCode, "last_output": schema.OrNull(output)})})
 			f.exits.Delete(e.Session)
-			close(told)
+			close(published)
 		})
 	}
 }
 
-// syncWorkspaces tells how the workspaces differ from those last told.
+// syncWorkspaces publishes how the workspaces have changed since its last call.
 func (f *feed) syncWorkspaces(ctx context.Context) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -165,7 +146,9 @@ func (f *feed) syncWorkspaces(ctx context.Context) {
 			f.publish(workspaceRemoved(key))
 		}
 	}
-	if changed := slices.DeleteFunc(workspaces, func(w agent.Workspace) bool { return reflect.DeepEqual(w, f.known[w.Key]) }); len(changed) > 0 {
+	isUnchanged := func(w agent.Workspace) bool { return reflect.DeepEqual(w, f.known[w.Key]) }
+	changed := slices.DeleteFunc(workspaces, isUnchanged)
+	if len(changed) > 0 {
 		s := survey(ctx, f.Manager)
 		for _, w := range changed {
 			f.publish(event{"WorkspaceUpserted": s.workspaceRow(w)})
@@ -173,5 +156,3 @@ func (f *feed) syncWorkspaces(ctx context.Context) {
 	}
 	f.known = now
 }
-
-func workspaceRemoved(key string) event { return event{"WorkspaceRemoved": {"key": key}} }

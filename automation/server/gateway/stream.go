@@ -47,7 +47,7 @@ type stream struct {
 	request *http.Request
 	ctx     context.Context
 	end     context.CancelFunc
-	entries *bus.Subscription
+	events  *bus.Subscription
 	working sync.WaitGroup
 
 	mu sync.Mutex // keeps each write whole
@@ -62,7 +62,7 @@ func (g *Gateway) streaming(mediaType string, serve func(*stream)) handler {
 		default:
 			return refuse(http.StatusServiceUnavailable, "%d streams are open, which is the limit: close one first", maxStreams)
 		}
-		s := &stream{id: registry.NewToken(), request: r, w: w, entries: g.feed.entries.Subscribe()}
+		s := &stream{id: registry.NewToken(), request: r, w: w, events: g.feed.events.Subscribe()}
 		s.ctx, s.end = context.WithCancel(r.Context())
 		w.Header().Set("Content-Type", mediaType)
 		s.write(nil)
@@ -97,20 +97,41 @@ func (s *stream) listen(read func(body io.Reader)) {
 	})
 }
 
-// streamEvents starts again from a snapshot wherever events were lost.
+// nextPayload waits for the next event on the bus. It gives nil for a host's event, and once the stream has ended.
+func (s *stream) nextPayload() any {
+	next, err := s.events.Next(s.ctx)
+	if errors.Is(err, bus.ErrMissed) {
+		return eventsMissed{}
+	}
+	return next.Payload
+}
+
+// streamEvents starts with a snapshot, and sends another wherever events were lost.
 func (g *Gateway) streamEvents(s *stream) {
-	for e, err := entry(entryMissed, ""), error(nil); s.ctx.Err() == nil; e, err = s.entries.Next(s.ctx) {
-		switch {
-		case errors.Is(err, bus.ErrMissed), e.Type == entryMissed:
-			s.write([]byte(survey(s.ctx, g.Manager).snapshot().line()))
-		case e.Owner != "" && e.Owner != s.id:
-		case e.Type == entryEnd:
-			s.write([]byte(e.Text))
-			return
-		default:
-			s.write([]byte(e.Text))
+	g.sendSnapshot(s)
+	for s.ctx.Err() == nil {
+		switch payload := s.nextPayload().(type) {
+		case eventsMissed:
+			g.sendSnapshot(s)
+		case event:
+			s.write(payload.line())
+		case terminalSpawned:
+			s.write(payload.event.line())
+		case commandRefused:
+			if payload.stream != s.id {
+				continue
+			}
+			s.write(payload.event.line())
+			if payload.endsStream {
+				return
+			}
 		}
 	}
+}
+
+func (g *Gateway) sendSnapshot(s *stream) {
+	snapshot := survey(s.ctx, g.Manager).snapshot()
+	s.write(snapshot.line())
 }
 
 func (g *Gateway) streamCommands(s *stream) {
@@ -118,36 +139,38 @@ func (g *Gateway) streamCommands(s *stream) {
 	g.streamEvents(s)
 }
 
+// readCommands runs one command a line. Refusals go over the bus like outcomes, which keeps the two in order.
 func (g *Gateway) readCommands(s *stream, body io.Reader) {
-	// Refusals take the same way as other events, which keeps them in order.
-	tell := func(kind string, o order, err error) {
-		refused := entry(kind, o.failed(err).line())
-		refused.Owner = s.id
-		g.feed.entries.Publish(refused)
-	}
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxBodyBytes)
-	for count := 0; lines.Scan() && s.ctx.Err() == nil; {
+	count := 0
+	for lines.Scan() && s.ctx.Err() == nil {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		var sent envelope
-		var o order
-		err := decode(lines.Bytes(), &sent)
-		if err == nil {
-			o, err = sent.open()
-		}
+		o, err := parseCommand(lines.Bytes())
 		count++
 		if count > maxStreamCommands {
-			tell(entryEnd, o, fmt.Errorf("a stream takes %d commands: connect again for more", maxStreamCommands))
+			err = fmt.Errorf("a stream takes %d commands: connect again for more", maxStreamCommands)
+			g.feed.events.Announce(commandRefused{event: o.failed(err), stream: s.id, endsStream: true})
 			return
-		} else if err != nil {
-			tell(entryLine, o, err)
-		} else {
-			_, _ = g.execute(s.ctx, o, route.OwnOrigin(s.request)) // it tells the outcome itself
 		}
+		if err != nil {
+			g.feed.events.Announce(commandRefused{event: o.failed(err), stream: s.id})
+			continue
+		}
+		_, _ = g.execute(s.ctx, o, route.OwnOrigin(s.request)) // it publishes the outcome itself
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		tell(entryEnd, order{}, fmt.Errorf("a command is over the limit of %d MiB", maxBodyBytes>>20))
+		err := fmt.Errorf("a command is over the limit of %d MiB", maxBodyBytes>>20)
+		g.feed.events.Announce(commandRefused{event: order{}.failed(err), stream: s.id, endsStream: true})
 	}
+}
+
+func parseCommand(line []byte) (order, error) {
+	var sent envelope
+	if err := decode(line, &sent); err != nil {
+		return order{}, err
+	}
+	return sent.open()
 }

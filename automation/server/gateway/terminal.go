@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"localterm/host/bus"
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -41,10 +40,11 @@ func (g *Gateway) streamTerminals(s *stream) {
 	all.attachAll()
 	s.listen(all.readFrames)
 	for s.ctx.Err() == nil {
-		if e, err := s.entries.Next(s.ctx); errors.Is(err, bus.ErrMissed) || e.Type == entryMissed {
+		switch payload := s.nextPayload().(type) {
+		case eventsMissed:
 			all.attachAll()
-		} else if e.Type == entrySpawned {
-			meta, _ := g.Agents.Home.Dir(e.Session).Meta() // one that is gone is no terminal
+		case terminalSpawned:
+			meta, _ := g.Agents.Home.Dir(payload.session).Meta() // one that is gone is no terminal
 			all.offer(meta)
 		}
 	}

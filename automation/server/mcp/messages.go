@@ -92,7 +92,7 @@ func (c caller) render(target agent.Terminal, a snippetArguments) (string, error
 
 func (c caller) noteSnippet(target agent.Terminal, key string) messages.Usage {
 	usage, _ := messages.Snippets{Home: c.Agents.Home}.Used(target.Workspace.Key, key) // the text is on its way all the same
-	c.Events.Publish(bus.Event{Session: target.ID, Event: wire.Event{Type: messages.EventSnippet, Time: time.Now().UnixMilli(), Text: key}})
+	c.Events.AnnounceFor(target.ID, bus.SnippetDelivered{Key: key})
 	return usage
 }
 

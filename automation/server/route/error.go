@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
-	"path/filepath"
 
 	"localterm/host/wire"
 	"localterm/registry"
@@ -68,12 +66,4 @@ func classify(err error) (status int, code string) {
 		return http.StatusServiceUnavailable, code
 	}
 	return http.StatusBadRequest, code
-}
-
-// CheckCwd is the Error for a cwd that nothing can run in, or nil.
-func CheckCwd(cwd string) error {
-	if info, err := os.Stat(cwd); !filepath.IsAbs(cwd) || err != nil || !info.IsDir() {
-		return Errorf(http.StatusBadRequest, wire.CodeInvalidCwd, "cwd must be the absolute path of a directory, and %.500q is not", cwd)
-	}
-	return nil
 }

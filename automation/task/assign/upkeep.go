@@ -16,14 +16,6 @@ import (
 	"localterm/host/wire"
 )
 
-// Types of the events, of no session, that Run publishes.
-const (
-	// EventChanged follows a change of a task, an epic or a workspace.
-	EventChanged = "epics"
-	// EventPolled has the repository as its title, and as its text why the poll has failed, if it has.
-	EventPolled = "polled"
-)
-
 // claimsEvery is how often claims are looked after, however rarely their repository is polled.
 const claimsEvery = 5 * time.Minute
 
@@ -49,7 +41,7 @@ func (m Manager) Run(ctx context.Context, events *bus.Bus) {
 		agent.Follow(ctx, folders, fits, func() {
 			wake()
 			if !first {
-				events.Publish(bus.Event{Event: wire.Event{Type: EventChanged, Time: time.Now().UnixMilli()}})
+				events.Announce(bus.TasksChanged{})
 			}
 			first = false
 		})
@@ -71,11 +63,7 @@ func (m Manager) Run(ctx context.Context, events *bus.Bus) {
 			return
 		}
 		next := github.PollDue(ctx, m.Tracker, func(repo string, err error) {
-			e := wire.Event{Type: EventPolled, Title: repo, Time: time.Now().UnixMilli()}
-			if err != nil {
-				e.Text = err.Error()
-			}
-			events.Publish(bus.Event{Event: e})
+			events.Announce(bus.RepoPolled{Repo: repo, Err: err})
 		})
 		due = nil
 		if !next.IsZero() {
