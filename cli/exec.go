@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 )
 
@@ -65,7 +66,7 @@ func execOnce(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	result, warnings, err := client.ExecOnce(ctx, home, spec, request)
+	result, warnings, err := launch.ExecOnce(ctx, home, spec, request)
 	warn(warnings)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 
 	"localterm/automation/agent"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/registry"
 )
 
@@ -35,7 +36,7 @@ func reviveCommand() *cli.Command {
 
 func revive(c *cli.Context, session client.Session) error {
 	home := session.Dir.Home()
-	revival := client.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
+	revival := launch.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
 	started, err := agent.Manager{Home: home}.Revive(session, revival, func() (string, error) { return supervisorURL(c, home) })
 	if err != nil {
 		return err

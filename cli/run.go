@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/registry"
 	"localterm/viewer/share"
 )
@@ -43,8 +43,8 @@ func checkEnvFlag(c *cli.Context) error {
 }
 
 // specOf reads the flags that all verbs which start a session share.
-func specOf(c *cli.Context) (registry.Home, client.Spec, error) {
-	spec := client.Spec{Shell: c.String("shell"), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c)}
+func specOf(c *cli.Context) (registry.Home, launch.Spec, error) {
+	spec := launch.Spec{Shell: c.String("shell"), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c)}
 	if err := checkEnvFlag(c); err != nil {
 		return "", spec, err
 	}
@@ -62,7 +62,7 @@ func run(c *cli.Context) error {
 		return usagef(c, "--for needs --lan or --tunnel")
 	}
 	spec.Name, spec.Argv = c.String("name"), c.Args().Slice()
-	started, err := client.Start(home, spec)
+	started, err := launch.Start(home, spec)
 	if err != nil {
 		return err
 	}

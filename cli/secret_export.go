@@ -7,10 +7,9 @@ import (
 	"os"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"localterm/registry/atomicfile"
+	"localterm/registry/plaintext"
 	"localterm/registry/secret"
 )
 
@@ -86,10 +85,7 @@ func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
 	if err != nil {
 		return err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil { // as Windows may save it
-		return err
-	}
+	data = plaintext.Decode(data)
 	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -54,7 +55,7 @@ func newSession(c *cli.Context) error {
 		return err
 	}
 	spec.Label, spec.Command, spec.Unpinned = strings.TrimSpace(c.String("name")), c.String("cmd"), c.Bool("no-pin")
-	started, err := client.Start(home, spec)
+	started, err := launch.Start(home, spec)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"localterm/automation/server/api"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/viewer/share"
@@ -90,7 +91,7 @@ func stopSharing(c *cli.Context, session client.Session) error {
 }
 
 // linksOfNew shares a new session as wished. Whatever fails here, the session runs.
-func linksOfNew(c *cli.Context, started client.Started, wish api.ShareBody) share.Links {
+func linksOfNew(c *cli.Context, started launch.Started, wish api.ShareBody) share.Links {
 	home := started.Dir.Home()
 	if !wish.LAN && !wish.Tunnel {
 		autostart(c, home)

@@ -16,6 +16,7 @@ import (
 	"localterm/automation/task/tracker"
 	"localterm/host/shell"
 	"localterm/registry"
+	"localterm/registry/plaintext"
 )
 
 // A desk is the crew as seen from this directory.
@@ -105,7 +106,7 @@ func draftOf(c *cli.Context, d desk, title string) (tracker.Draft, error) {
 		if err != nil {
 			return draft, fmt.Errorf("read standard input: %w", err)
 		}
-		draft.Body = strings.ReplaceAll(strings.TrimPrefix(string(body), "\ufeff"), "\r\n", "\n")
+		draft.Body = strings.ReplaceAll(plaintext.Decode(string(body)), "\r\n", "\n")
 	}
 	if err := draft.Link(c.String("parent"), c.StringSlice("blocked-by"), d.repo); err != nil {
 		return draft, usagef(c, "%v", err)

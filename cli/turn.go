@@ -16,8 +16,8 @@ func timeoutFlag() cli.Flag {
 	return &cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultTimeout.Milliseconds(), Usage: "give up after `N` ms"}
 }
 
-func patienceOf(c *cli.Context) (wire.Patience, error) {
-	patience := wire.Patience{TimeoutMS: c.Int64("timeout-ms")}
+func patienceOf(c *cli.Context) (wire.WaitOptions, error) {
+	patience := wire.WaitOptions{TimeoutMS: c.Int64("timeout-ms")}
 	if c.IsSet("quiet-ms") {
 		patience.QuietMS = new(c.Int64("quiet-ms"))
 	}
@@ -104,7 +104,7 @@ func turn(c *cli.Context) error {
 		return err
 	}
 	result, err := session.Turn(c.Context, wire.TurnRequest{
-		Input: wire.Input{Data: text, Key: c.String("key")}, Patience: patience,
+		Input: wire.Input{Data: text, Key: c.String("key")}, WaitOptions: patience,
 		Until: until, Interrupt: c.Bool("interrupt"), MaxBytes: int(c.Int64("max-bytes")), Continue: c.Bool("continue"),
 	})
 	if err != nil {

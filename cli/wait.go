@@ -85,7 +85,7 @@ func waitForSessions(c *cli.Context) error {
 	if err := cmp.Or(exclusive(c, "text", "regex"), atLeast(c, 1, "timeout-ms"), err); err != nil {
 		return err
 	}
-	request := wire.WaitRequest{Pattern: pattern, Patience: wire.Patience{TimeoutMS: c.Int64("timeout-ms")}}
+	request := wire.WaitRequest{Pattern: pattern, WaitOptions: wire.WaitOptions{TimeoutMS: c.Int64("timeout-ms")}}
 	awaited := wire.ReasonExited
 	if pattern != "" {
 		awaited = wire.ReasonMatched

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"localterm/host/calls"
 	"localterm/host/drive"
+	"localterm/host/drive/calls"
 	"localterm/host/ready"
 	"localterm/host/scrollback"
 	"localterm/host/session"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
 	"localterm/host/wire"
 )
 

@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"time"
 
-	"localterm/host/calls"
 	"localterm/host/drive"
+	"localterm/host/drive/calls"
 	"localterm/host/wire"
 )
 

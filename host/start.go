@@ -12,11 +12,11 @@ import (
 	"syscall"
 	"time"
 
-	"localterm/host/calls"
 	"localterm/host/drive"
+	"localterm/host/drive/calls"
+	"localterm/host/launch/scope"
 	"localterm/host/procs"
 	"localterm/host/ready"
-	"localterm/host/scope"
 	"localterm/host/scrollback"
 	"localterm/host/session"
 	"localterm/host/shell"

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Home is the absolute path of the state folder.
@@ -36,6 +37,15 @@ func (h Home) SessionsPath() string { return h.Path("sessions") }
 
 // ShimsPath is the folder of the scripts that give programs their secrets. It exists only while it holds one.
 func (h Home) ShimsPath() string { return h.Path("shims") }
+
+// WithoutShims returns the folders of a PATH, except the shims' folder under any of its names.
+func (h Home) WithoutShims(path string) []string {
+	shims, _ := os.Stat(h.ShimsPath()) // a missing folder is matched by name only
+	return slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool {
+		info, _ := os.Stat(dir)
+		return dir == h.ShimsPath() || os.SameFile(info, shims)
+	})
+}
 
 // Dir is the folder of the session with this exact id.
 func (h Home) Dir(id string) Dir { return Dir(h.Path("sessions", id)) }

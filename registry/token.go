@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"localterm/registry/atomicfile"
+	"localterm/registry/plaintext"
 )
 
 // StoredToken reads the owner's token. It is "" if there is none yet.
@@ -16,7 +17,7 @@ func (h Home) StoredToken() (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("read the owner's token: %w", err)
 	}
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")), nil
+	return strings.TrimSpace(plaintext.Decode(string(data))), nil
 }
 
 // Token is the owner's token, which is made at first use, or anew with rotate.

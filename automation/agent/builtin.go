@@ -29,7 +29,7 @@ func builtInRecipes() map[string]recipe {
 	return map[string]recipe{"claude": launchClaude, "codex": launchCodex, "gemini": launchGemini, "pi": launchPi}
 }
 
-func launchPi(l *launch) ([]string, error) {
+func launchPi(l *invocation) ([]string, error) {
 	extension, err := l.share("pi.ts", []byte(pi.SpawnedExtension))
 	l.Env = append(l.Env, "LOCALTERM_HOOK_PROGRAM="+Program())
 	// --session-id also takes a conversation that was never begun.
@@ -37,7 +37,7 @@ func launchPi(l *launch) ([]string, error) {
 	return nil, err
 }
 
-func launchClaude(l *launch) ([]string, error) {
+func launchClaude(l *invocation) ([]string, error) {
 	hooks, hook := object{}, object{"type": "command", "command": shell.None.Quote(Program()) + " hook"}
 	for _, event := range []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"} {
 		hooks[event] = []object{{"hooks": []object{hook}}}
@@ -52,7 +52,7 @@ func launchClaude(l *launch) ([]string, error) {
 }
 
 // Codex gets notify and no hooks, as new hooks cost a dialog and an entry in the user's config.toml.
-func launchCodex(l *launch) ([]string, error) {
+func launchCodex(l *invocation) ([]string, error) {
 	const server = "mcp_servers.localterm."
 	l.Argv = []string{"codex"}
 	for _, setting := range []struct {
@@ -74,7 +74,7 @@ func launchCodex(l *launch) ([]string, error) {
 }
 
 // Gemini CLI takes servers and hooks only from the user's own files.
-func launchGemini(l *launch) (warnings []string, err error) {
+func launchGemini(l *invocation) (warnings []string, err error) {
 	dir := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), os.Getenv("HOME")), ".gemini")
 	if settings, _ := os.ReadFile(filepath.Join(dir, "settings.json")); !strings.Contains(string(settings), MCPBearerVariable) {
 		entry := object{"httpUrl": "${" + MCPURLVariable + "}", "headers": object{"Authorization": bearerHeader}, "timeout": mcpCallTimeout.Milliseconds()}

@@ -8,15 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/procs"
 	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
-// A launch is one start of an agent. A recipe fills in its Argv, and may add to its Env and name its Spawn.Conversation.
-type launch struct {
-	*client.Spec
+// An invocation is one start of an agent. A recipe fills in its Argv, and may add to its Env and name its Spawn.Conversation.
+type invocation struct {
+	*launch.Spec
 	home   registry.Home
 	mcpURL string
 	args   []string // the user's
@@ -24,10 +24,10 @@ type launch struct {
 }
 
 // A recipe wires the MCP server into one launch, and leaves the user's own configuration alone.
-type recipe func(*launch) (warnings []string, err error)
+type recipe func(*invocation) (warnings []string, err error)
 
 // share writes a file that all launches of an agent use.
-func (l *launch) share(name string, content []byte) (path string, err error) {
+func (l *invocation) share(name string, content []byte) (path string, err error) {
 	path = l.home.Path("agents", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return path, err
@@ -35,7 +35,7 @@ func (l *launch) share(name string, content []byte) (path string, err error) {
 	return path, atomicfile.Replace(path, content)
 }
 
-func (l *launch) hasArg(names ...string) bool {
+func (l *invocation) hasArg(names ...string) bool {
 	return slices.ContainsFunc(l.args, func(arg string) bool {
 		name, _, _ := strings.Cut(arg, "=")
 		return slices.Contains(names, name)
@@ -44,7 +44,7 @@ func (l *launch) hasArg(names ...string) bool {
 
 // resumeWith is the arguments that resume the conversation. There are none if it was never
 // begun, or if the user's own arguments choose one, by flag or by one of its rivals.
-func (l *launch) resumeWith(flag string, rivals ...string) []string {
+func (l *invocation) resumeWith(flag string, rivals ...string) []string {
 	if l.Spawn.Conversation == "" || l.hasArg(append(rivals, flag)...) {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (m Manager) AgentIDs() []string {
 func (m Manager) recipe(id string) (recipe, error) {
 	config, err := m.Home.Config()
 	if own, ok := config.Agents[id]; ok {
-		return func(l *launch) ([]string, error) {
+		return func(l *invocation) ([]string, error) {
 			if len(own.Command) == 0 {
 				return nil, fmt.Errorf("agents.%s in config.json has no command", id)
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -132,7 +133,7 @@ func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (
 			return Spawned{Session: t.Session, Meta: t.Meta, Reused: true}, err
 		}
 	}
-	spec := client.Spec{Cwd: cmp.Or(request.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
+	spec := launch.Spec{Cwd: cmp.Or(request.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
 	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: request.Agent, Role: cmp.Or(request.Role, w.Role), Args: request.Args}
 	var warnings []string
 	var err error
@@ -149,7 +150,7 @@ func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (
 	if err != nil {
 		return Spawned{}, err
 	}
-	started, err := client.Start(m.Home, spec)
+	started, err := launch.Start(m.Home, spec)
 	if err == nil && request.Role != "" && request.Role != w.Role {
 		if _, err := m.Update(w.Key, func(w *Workspace) { w.Role = request.Role }); err != nil {
 			warnings = append(warnings, "the role is not stored: "+err.Error())
@@ -159,7 +160,7 @@ func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (
 }
 
 // prepare fills in how an agent is started or resumed, with a fresh bearer.
-func (m Manager) prepare(spec *client.Spec, supervisor string, resume bool) (warnings []string, err error) {
+func (m Manager) prepare(spec *launch.Spec, supervisor string, resume bool) (warnings []string, err error) {
 	recipe, err := m.recipe(spec.Spawn.Agent)
 	if err != nil {
 		return nil, err
@@ -167,13 +168,13 @@ func (m Manager) prepare(spec *client.Spec, supervisor string, resume bool) (war
 	bearer := registry.NewToken() + registry.NewToken()
 	spec.Spawn.BearerHash = hashOf(bearer)
 	spec.Env = append(spec.Env, MCPURLVariable+"="+supervisor+MCPPath, MCPBearerVariable+"="+bearer)
-	return recipe(&launch{Spec: spec, home: m.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
+	return recipe(&invocation{Spec: spec, home: m.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
 }
 
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.
-func (m Manager) Revive(session client.Session, revival client.Revival, supervisor func() (string, error)) (client.Started, error) {
+func (m Manager) Revive(session client.Session, revival launch.Revival, supervisor func() (string, error)) (launch.Started, error) {
 	var warnings []string
-	started, err := session.Revive(revival, func(meta registry.Meta, spec *client.Spec) error {
+	started, err := launch.Revive(session, revival, func(meta registry.Meta, spec *launch.Spec) error {
 		if meta.Spawn == nil || meta.Spawn.Agent == "" {
 			return nil
 		}

@@ -11,10 +11,8 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -63,11 +61,11 @@ func Main(args []string) int {
 
 // leaveShims takes them out of the PATH of a supervisor that was started in a session, or its harnesses would get secrets unasked.
 func leaveShims(home registry.Home) error {
-	dirs := filepath.SplitList(os.Getenv("PATH"))
-	if !slices.Contains(dirs, home.ShimsPath()) {
+	path := strings.Join(home.WithoutShims(os.Getenv("PATH")), ":")
+	if path == os.Getenv("PATH") {
 		return nil
 	}
-	return os.Setenv("PATH", strings.Join(slices.DeleteFunc(dirs, func(dir string) bool { return dir == home.ShimsPath() }), ":"))
+	return os.Setenv("PATH", path)
 }
 
 // Run serves until a signal says to stop.

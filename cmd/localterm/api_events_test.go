@@ -28,7 +28,7 @@ func (u *user) followEvents(lastID string) *eventFeed {
 	request, err := http.NewRequest("GET", u.base()+"/api/events", nil)
 	u.must(err)
 	request.Header.Set("Last-Event-ID", lastID)
-	reply, err := (&http.Client{Timeout: 2 * testkit.Patience}).Do(request) //nolint:bodyclose // after the test
+	reply, err := (&http.Client{Timeout: 2 * testkit.WaitOptions}).Do(request) //nolint:bodyclose // after the test
 	u.must(err)
 	u.Cleanup(func() { reply.Body.Close() })
 	equal(u, "content type", reply.Header.Get("Content-Type"), "text/event-stream")

@@ -81,7 +81,7 @@ func (w *window) look() (text string, modes vt.Modes) {
 
 func (w *window) await(want string) (text string) {
 	w.Helper()
-	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.WaitOptions); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		text, _ = w.look()
 		if strings.Contains(text, want) {
 			return text

@@ -32,7 +32,7 @@ func (u *user) openBrowser() *page {
 	u.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testkit.Need(u, "chromium")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.home, "chromium")),
-		chromedp.Env("HOME="+u.home), chromedp.StartTimeout(2*testkit.Patience),
+		chromedp.Env("HOME="+u.home), chromedp.StartTimeout(2*testkit.WaitOptions),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	u.Cleanup(quit)
@@ -67,7 +67,7 @@ func (u *user) openPhone(url string) *phone {
 
 func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.WaitOptions)
 	defer cancel()
 	p.must(chromedp.Do(ctx, steps...))
 }
@@ -110,7 +110,7 @@ func (p *page) eval(script string) string {
 // until waits for a script to be true.
 func (p *page) until(script string) {
 	p.Helper()
-	for deadline := time.Now().Add(testkit.Patience); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.WaitOptions); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("waited in vain for %s on this page:\n%s", script, p.eval("document.body.innerText.slice(-2000)"))
 		}
@@ -152,7 +152,7 @@ func (p *page) tap(selectors ...string) {
 		p.until("inView($(" + quoted(selector) + "))")
 		var err error
 		testkit.Eventually(p, "a click on "+selector, func() bool {
-			ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+			ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.WaitOptions)
 			defer cancel()
 			err = chromedp.Do(ctx, chromedp.Click(chromedp.CSS(selector)))
 			// A live list may replace the element between finding it and clicking it.

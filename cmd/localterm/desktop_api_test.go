@@ -91,7 +91,7 @@ func TestAPageThatDrawsNothingHoldsNothingUp(t *testing.T) {
 	u := newUser(t)
 	u.serve()
 	id := u.script(`trap 'echo interrupted' INT; read _; seq -f '%079g' 60000; echo flooded; read _; read _`)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*testkit.WaitOptions)
 	defer cancel()
 	conn, _, err := socket.Dial(ctx, u.base()+"/api/sessions/"+id+"/terminal", nil)
 	u.must(err)

@@ -90,7 +90,7 @@ type v1Stream struct {
 
 func (c *v1) stream(path string) *v1Stream {
 	c.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.WaitOptions)
 	body, input := io.Pipe()
 	request, err := http.NewRequestWithContext(ctx, v1Method(path != "/v1/events"), c.url+path, body)
 	c.must(err)

@@ -141,7 +141,7 @@ func TestRotationClosesWhatTheOldTokenOpened(t *testing.T) {
 	base, token, id := u.serve(), u.ok("token"), u.start("cat")
 	page, code, _ := strings.Cut(decode[struct{ Path string }](u, u.api(200, "POST", "/api/login", "")).Path, "#")
 	cookie, _, _ := strings.Cut(u.fetch("POST", base+page, code).header.Get("Set-Cookie"), ";")
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.WaitOptions)
 	defer cancel()
 
 	var untilClosed []func()

@@ -147,11 +147,11 @@ func (u *user) must(err error) {
 
 // command prepares any program to run as this user. It is killed if it takes too long.
 func (u *user) command(program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.WaitOptions)
 	u.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = u.home, append([]string{"LOCALTERM_HOME=" + u.state}, u.env...)
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Credential: u.account}, testkit.Patience
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Credential: u.account}, testkit.WaitOptions
 	if u.input != "" {
 		cmd.Stdin = strings.NewReader(u.input)
 	}
@@ -314,14 +314,14 @@ func (u *user) turn(id, text string, flags ...string) turn {
 // awaitExit waits until the session has ended.
 func (u *user) awaitExit(id string) session {
 	u.Helper()
-	u.ok("wait-idle", id, "--quiet-ms", "600000", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	u.ok("wait-idle", id, "--quiet-ms", "600000", "--timeout-ms", fmt.Sprint(testkit.WaitOptions.Milliseconds()))
 	return u.status(id)
 }
 
 // awaitText waits until the session shows text, and returns its tail.
 func (u *user) awaitText(id, text string) (tail string) {
 	u.Helper()
-	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.WaitOptions); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		tail = u.ok("tail", id)
 		if strings.Contains(tail, text) {
 			return tail

@@ -84,7 +84,7 @@ func (c *capped) flood(path, rest string) string {
 	address := strings.TrimPrefix(c.base(), "http://")
 	conn, err := net.Dial("tcp", address)
 	c.must(err)
-	c.must(conn.SetDeadline(time.Now().Add(2 * testkit.Patience)))
+	c.must(conn.SetDeadline(time.Now().Add(2 * testkit.WaitOptions)))
 	stopped := make(chan struct{})
 	defer func() { conn.Close(); <-stopped }()
 	go func() {

@@ -37,7 +37,7 @@ func (p *peer) asksAndWaits(target *peer) (id string, outcome func() busRequest)
 	before, body := len(target.heard()), make(chan string, 1)
 	go func() {
 		defer close(body)
-		if reply, err := (&http.Client{Timeout: 2 * testkit.Patience}).Do(request); err == nil {
+		if reply, err := (&http.Client{Timeout: 2 * testkit.WaitOptions}).Do(request); err == nil {
 			defer reply.Body.Close()
 			data, _ := io.ReadAll(reply.Body) // a broken one does not decode
 			body <- string(data)

@@ -47,7 +47,7 @@ func (r *receiver) next() notification {
 	case n := <-r.got:
 		r.must(json.Unmarshal([]byte(n.body), &n))
 		return n
-	case <-time.After(testkit.Patience):
+	case <-time.After(testkit.WaitOptions):
 		r.Fatal("no notification came")
 		return notification{}
 	}

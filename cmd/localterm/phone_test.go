@@ -24,7 +24,7 @@ func (u *user) watchToken(id string) string {
 // readFrames opens a page's socket. The function reads on until it has heard want, or the socket is closed.
 func (u *user) readFrames(view string) func(want string) (heard string, closed bool) {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.WaitOptions)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, view+"/socket", nil)
 	u.must(err)

@@ -35,7 +35,7 @@ type ptyLink struct {
 
 func (u *user) connectPTY(id string) *ptyLink {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.WaitOptions)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, u.base()+"/pty/"+id+"/connect", nil)
 	u.must(err)
@@ -203,7 +203,7 @@ func TestXtermPageOfAListedOrigin(t *testing.T) {
 	select {
 	case report := <-reports:
 		equal(t, "the page's report", report, "shown")
-	case <-time.After(2 * testkit.Patience):
+	case <-time.After(2 * testkit.WaitOptions):
 		t.Fatalf("the page has reported nothing\nterminal: %s\nbrowser: %s", u.try("tail", "shell"), u.homeFile("browser.log"))
 	}
 }

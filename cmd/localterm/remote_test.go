@@ -192,7 +192,7 @@ func TestRemoteThatDoesNotAnswerSaysWhy(t *testing.T) {
 	}
 
 	here := u.start("cat")
-	r := u.try("list", "--all", "--json", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	r := u.try("list", "--all", "--json", "--timeout-ms", fmt.Sprint(testkit.WaitOptions.Milliseconds()))
 	var found []string
 	for _, s := range decode[[]struct{ ID, Remote string }](u, r.stdout) {
 		found = append(found, s.ID+" "+s.Remote)
@@ -212,7 +212,7 @@ func TestListAllAsksAtOnceAndGivesUpOnTheSilent(t *testing.T) {
 		u.must(os.Remove(filepath.Join(u.home, name)))
 	}
 	u.write("armed", "")
-	table := u.ok("list", "--all", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	table := u.ok("list", "--all", "--timeout-ms", fmt.Sprint(testkit.WaitOptions.Milliseconds()))
 	contains(t, "table", table, "\na:"+here)
 	contains(t, "table", table, "\nb:"+here)
 

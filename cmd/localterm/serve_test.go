@@ -68,7 +68,7 @@ func (u *user) fetch(method, url, body string, headers ...string) response {
 			request.Host = headers[1]
 		}
 	}
-	reply, err := (&http.Client{Timeout: testkit.Patience, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	reply, err := (&http.Client{Timeout: testkit.WaitOptions, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
 	u.must(err)
 	defer reply.Body.Close()
 	data, err := io.ReadAll(reply.Body)

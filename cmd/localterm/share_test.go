@@ -81,7 +81,7 @@ func (u *user) awaitClosedPort(port int) {
 // watchPage opens a page's socket. The function that it returns waits until the server has closed that.
 func (u *user) watchPage(viewURL string) (awaitCut func()) {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), testkit.WaitOptions)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, viewURL+"/socket", nil)
 	u.must(err)

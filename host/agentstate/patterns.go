@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"localterm/registry/plaintext"
 )
 
 // Screen text changes between an agent's releases, so what to look for is data that a user can replace.
@@ -43,7 +45,7 @@ func Load(custom []byte) (patterns Patterns, err error) {
 		return patterns, err
 	}
 	var own Patterns
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(string(custom), "\ufeff")), &own); err != nil {
+	if err := json.Unmarshal(plaintext.Decode(custom), &own); err != nil {
 		return patterns, err
 	}
 	for id, agent := range own {

@@ -146,7 +146,7 @@ func (f *Finder) retire(id string) {
 // follow publishes one run of a session, up to its end.
 func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) {
 	meta, err := dir.Meta()
-	if err != nil || meta.Owner == client.OneShotOwner || meta.StartedAt == state.startedAt && state.ended {
+	if err != nil || meta.Owner == registry.OneShotOwner || meta.StartedAt == state.startedAt && state.ended {
 		return
 	}
 	state.startedAt, state.ended = meta.StartedAt, meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.told.Load()

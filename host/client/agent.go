@@ -15,9 +15,9 @@ func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply 
 	request.HoldMS = request.Hold().Milliseconds() // an older host has another default
 	request.Deadline = wire.DeadlineIn(request.Hold())
 	if !request.Wait { // a short hold is no reason to refuse it
-		request.Deadline = wire.DeadlineIn(request.Hold() + windDown)
+		request.Deadline = wire.DeadlineIn(request.Hold() + WindDown)
 	}
-	err = s.callPatiently(ctx, request.Hold()+windDown, "/inject", request, &reply)
+	err = s.callLong(ctx, request.Hold()+WindDown, "/inject", request, &reply)
 	return reply, s.withRetryHint(err)
 }
 

@@ -11,7 +11,7 @@ import (
 // AwaitCommand returns the session's record once its start command has ended, or the session has.
 func (s Session) AwaitCommand(ctx context.Context) (meta registry.Meta, err error) {
 	isOver := func() bool {
-		meta, err = s.meta()
+		meta, err = s.Record()
 		return err != nil || meta.Command != nil || meta.Status != registry.Running
 	}
 	s.followUntil(ctx, isOver, wire.EventUpdated)

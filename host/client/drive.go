@@ -21,18 +21,18 @@ func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued boo
 	request.Key = keyOrMadeUp(request.Key)
 	request.Deadline = wire.DeadlineIn(sendTimeout)
 	var reply wire.SendReply
-	err = s.callPatiently(ctx, sendTimeout, "/send", request, &reply)
+	err = s.callLong(ctx, sendTimeout, "/send", request, &reply)
 	return reply.Queued, s.withRetryHint(err)
 }
 
 // Masks says whether the session's host keeps the secrets that it has typed out of the output.
 func (s Session) Masks() bool {
-	meta, err := s.meta()
+	meta, err := s.Record()
 	return err != nil || meta.Protocol >= wire.MaskProtocol
 }
 
-// callPatiently is call for a request that may take long. It gives up early on a host that answers nothing at all.
-func (s Session) callPatiently(ctx context.Context, wait time.Duration, path string, request, reply any) error {
+// callLong is call for a request that may take long. It gives up early on a host that answers nothing at all.
+func (s Session) callLong(ctx context.Context, wait time.Duration, path string, request, reply any) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	check := time.AfterFunc(time.Second, func() {
@@ -53,17 +53,17 @@ func (s Session) callPatiently(ctx context.Context, wait time.Duration, path str
 }
 
 // WaitIdle waits for the prompt, for quiet or for the end.
-func (s Session) WaitIdle(ctx context.Context, patience wire.Patience) (wire.IdleReply, error) {
+func (s Session) WaitIdle(ctx context.Context, patience wire.WaitOptions) (wire.IdleReply, error) {
 	var reply wire.IdleReply
 	if err := patience.Check(); err != nil {
 		return reply, err
 	}
-	err := s.callPatiently(ctx, patience.Timeout(), "/wait-idle", patience, &reply)
+	err := s.callLong(ctx, patience.Timeout(), "/wait-idle", patience, &reply)
 	if !errors.Is(err, errGone) {
 		reply.Reason = s.exitedOrLost(reply.Reason)
 		return reply, err
 	}
-	meta, err := s.meta()
+	meta, err := s.Record()
 	return wire.IdleReply{
 		Reason: endReason(meta), Ready: ready.Unknown, ExitCode: meta.ExitCode,
 		IdleMS: max(time.Now().UnixMilli()-meta.LastByteAt, 0),
@@ -91,7 +91,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 		path = "/continue"
 	}
 	began := time.Now()
-	err := s.callPatiently(ctx, request.Timeout(), path, request, &turn.TurnReply)
+	err := s.callLong(ctx, request.Timeout(), path, request, &turn.TurnReply)
 	if wire.CodeOf(err) == wire.CodeUnsupported {
 		return turn, wire.Errorf(wire.CodeUnsupported, "the host of %s is of an older version, which cannot continue a turn: "+
 			"use `localterm wait-idle %[1]s` and `localterm tail %[1]s`, or start a new session", s.ID())

@@ -2,18 +2,13 @@ package client
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"localterm/host/wire"
-	"localterm/registry"
 )
 
-// OneShotOwner marks the session of an ExecOnce.
-const OneShotOwner = registry.OneShotOwner
-
-// windDown is how long past its timeout an exec may take to get the shell back, or to end it.
-const windDown = 10 * time.Second
+// WindDown is how long past its timeout an exec may take to get the shell back, or to end it.
+const WindDown = 10 * time.Second
 
 // Exec is how a command has ended, in the shape that the CLI and the API share.
 type Exec struct {
@@ -45,7 +40,7 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 	request.Deadline = wire.DeadlineIn(request.Timeout())
 	var reply wire.ExecReply
 	began := time.Now()
-	err := s.callPatiently(ctx, request.Timeout()+windDown, "/exec", request, &reply)
+	err := s.callLong(ctx, request.Timeout()+WindDown, "/exec", request, &reply)
 	if reply.Ended && s.exitedOrLost(wire.ReasonExited) == wire.ReasonLost { // the code is the shell's, not the command's
 		return Exec{}, s.LostWhileTyping()
 	}
@@ -64,39 +59,6 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 }
 
 func (s Session) lacksNested() bool {
-	meta, err := s.meta()
+	meta, err := s.Record()
 	return err == nil && meta.Protocol < wire.NestedProtocol
-}
-
-// ExecOnce runs a command in a new shell, and leaves no process or folder, also if ctx ends first.
-// Only a command that asks for something keeps its session, until it ends or its timeout passes.
-func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.ExecRequest) (result Exec, warnings []string, err error) {
-	if err := request.Check(); err != nil {
-		return result, nil, err
-	}
-	began := time.Now()
-	spec.OneShot, spec.Owner = true, OneShotOwner
-	started, err := Start(home, spec)
-	if err != nil {
-		return result, nil, err
-	}
-	result, err = started.Exec(ctx, request)
-	result.Earlier = "" // a new shell's greeting
-	if result.WaitingForInput {
-		return result, started.Warnings, err
-	}
-	shellEnded := err != nil && ctx.Err() == nil && wire.CodeOf(err) != wire.CodeBusy && wire.CodeOf(err) != wire.CodeUnresponsive
-	if err != nil {
-		_, _ = started.Kill(context.WithoutCancel(ctx)) // it may never have heard of the exec
-	}
-	select {
-	case <-started.gone:
-		os.RemoveAll(string(started.Dir)) // if the host was killed before it could
-	case <-time.After(windDown):
-	}
-	if _, metaError := started.Dir.Meta(); shellEnded && metaError != nil {
-		err = wire.Errorf(wire.CodeInvalidShell, "the shell %q ended before the command did: check it and its start-up files", started.Meta.Cmd)
-	}
-	result.DurationMS, result.SessionEnded = time.Since(began).Milliseconds(), false
-	return result, started.Warnings, err
 }

@@ -104,7 +104,7 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 		return status, err
 	}
 	label := vt.Printable([]byte(strings.TrimSpace(*request.Label)), len(*request.Label))
-	if err := checkLabel(label); err != nil {
+	if err := CheckLabel(label); err != nil {
 		return status, err
 	}
 	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && procs.IsStopped(meta.PID) {
@@ -112,10 +112,20 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 	}
 	err = s.Dir.Home().WithNames(func() error {
 		request.Label = &label
-		if checkFreeName(s.Dir.Home(), label, s.ID()) == nil {
+		if CheckFreeName(s.Dir.Home(), label, s.ID()) == nil {
 			request.Name = &label
 		}
 		return update()
 	})
 	return status, err
+}
+
+// RereadGrace has the hosts of unpinned sessions read that setting anew. One that misses it does so at its next detach.
+func RereadGrace(ctx context.Context, home registry.Home) {
+	metas, _ := home.Running()
+	for _, meta := range metas {
+		if meta.Unpinned && !procs.IsStopped(meta.PID) {
+			_, _ = Session{home.Dir(meta.ID)}.Update(ctx, wire.UpdateRequest{}) // any update will do
+		}
+	}
 }

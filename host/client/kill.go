@@ -22,7 +22,7 @@ const killTimeout = 15 * time.Second
 // Kill ends the program and all its jobs, and returns when they are gone. The record of an ended session stays as it is.
 // The result's warning names the processes that had left the session, and so run on.
 func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
-	meta, err := s.kill(ctx, wire.KillRequest{})
+	meta, err := s.KillWith(ctx, wire.KillRequest{})
 	if err != nil {
 		return meta, err
 	}
@@ -51,7 +51,8 @@ func describeDetached(id string) string {
 	return "these processes had detached from the session, and still run: " + strings.Join(named, ", ")
 }
 
-func (s Session) kill(ctx context.Context, request wire.KillRequest) (registry.Meta, error) {
+// KillWith is Kill with a recorded cause, and without the search for detached processes.
+func (s Session) KillWith(ctx context.Context, request wire.KillRequest) (registry.Meta, error) {
 	s.signalHost(syscall.SIGCONT) // or a host that was stopped would not hear the request
 	var status wire.Status
 	err := s.call(ctx, killTimeout, "/kill", request, &status)
@@ -64,15 +65,15 @@ func (s Session) kill(ctx context.Context, request wire.KillRequest) (registry.M
 	if !errors.Is(err, errGone) {
 		return status.Meta, err
 	}
-	meta, err := s.meta()
-	if err == nil && meta.Status != registry.Running && len(survivors(meta)) > 0 {
+	meta, err := s.Record()
+	if err == nil && meta.Status != registry.Running && len(Survivors(meta)) > 0 {
 		err = procs.End(meta.ChildPID, wire.KillGrace, wire.IsDetached)
 	}
 	return meta, err
 }
 
-// survivors is the processes that have outlived a session. Their environment tells them from others that have come by its number since.
-func survivors(meta registry.Meta) []int {
+// Survivors is the processes that have outlived a session. Their environment tells them from others that have come by its number since.
+func Survivors(meta registry.Meta) []int {
 	return procs.InSessionWith(meta.ChildPID, "LOCALTERM_SESSION_ID="+meta.ID)
 }
 

@@ -79,7 +79,7 @@ func (s Session) Pane(ctx context.Context, rows int, ansi bool) (string, *vt.Ter
 
 // Export writes the session's output as an asciicast v2 recording, and says whether the log lacks some of it.
 func (s Session) Export(ctx context.Context, w io.Writer) (dropped bool, err error) {
-	meta, err := s.meta()
+	meta, err := s.Record()
 	if err != nil {
 		return false, err
 	}
@@ -100,12 +100,12 @@ func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 	if err := request.Check(); err != nil {
 		return reply, err
 	}
-	err = s.callPatiently(ctx, request.Timeout(), "/wait", request, &reply)
+	err = s.callLong(ctx, request.Timeout(), "/wait", request, &reply)
 	if !errors.Is(err, errGone) {
 		reply.Reason = s.exitedOrLost(reply.Reason)
 		return reply, err
 	}
-	meta, err := s.meta()
+	meta, err := s.Record()
 	if err != nil {
 		return reply, err
 	}

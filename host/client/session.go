@@ -1,4 +1,4 @@
-// Package client starts and drives sessions. Every adapter goes through it.
+// Package client calls a session's host. Every adapter goes through it.
 // What an ended session can still answer, it answers from its files.
 package client
 
@@ -33,8 +33,8 @@ func Open(home registry.Home, ref string) (Session, error) {
 // ID is the session's id.
 func (s Session) ID() string { return s.Dir.ID() }
 
-// meta is the stored record.
-func (s Session) meta() (registry.Meta, error) {
+// Record reads the session's meta.json.
+func (s Session) Record() (registry.Meta, error) {
 	meta, err := s.Dir.Meta()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w: %q (see `localterm list`)", registry.ErrNoSession, s.ID())
@@ -48,7 +48,7 @@ func (s Session) Status(ctx context.Context) (wire.Status, error) {
 	if callError == nil {
 		return status, nil
 	}
-	meta, err := s.meta()
+	meta, err := s.Record()
 	if meta.Status == registry.Running {
 		meta.Warning = callError.Error()
 	}
@@ -75,7 +75,7 @@ func (s Session) refuseEnded(err error) error {
 	if !errors.Is(err, errGone) {
 		return err
 	}
-	meta, err := s.meta()
+	meta, err := s.Record()
 	if err != nil {
 		return err
 	}

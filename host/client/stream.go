@@ -78,7 +78,7 @@ func (s *Stream) broken(err error) (Update, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
 	defer cancel()
 	if !errors.Is(err, net.ErrClosed) && s.session.Dir.AwaitEnd(ctx) == nil {
-		meta, err := s.session.meta()
+		meta, err := s.session.Record()
 		return Update{Ended: &meta}, err
 	}
 	return Update{}, fmt.Errorf("the connection to session %s broke: %w", s.session.ID(), err)

@@ -106,7 +106,7 @@ func (s Session) topLine(page wire.Page) int64 {
 	if page.Top != nil {
 		return *page.Top
 	}
-	meta, _ := s.meta() // without it, no line is watched
+	meta, _ := s.Record() // without it, no line is watched
 	return page.First + int64(len(page.Lines)-meta.Rows)
 }
 
@@ -171,7 +171,7 @@ func (s Session) replayAll(pick *picker, reach int) (page wire.Page, err error) 
 
 // logEndsEarly says whether the session's record has it that the last output could not be stored.
 func (s Session) logEndsEarly() bool {
-	meta, _ := s.meta() // the log is of use without it
+	meta, _ := s.Record() // the log is of use without it
 	return scrollback.HasStopped(meta.Warning)
 }
 

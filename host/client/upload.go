@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"localterm/host/wire"
+	"localterm/registry/plaintext"
 )
 
 // Limits of one uploaded file, and of all that a session keeps.
@@ -76,7 +77,7 @@ func plainName(name string) string {
 		}
 		return '_'
 	}, filepath.Base(name))
-	name = strings.ToValidUTF8(name[max(len(name)-longest, 0):], "")
+	name = plaintext.LastBytes(name, longest)
 	if strings.Trim(name, "._") == "" {
 		return "file"
 	}

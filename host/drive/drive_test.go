@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
 	"localterm/host/session"
 	"localterm/host/wire"
 )
@@ -109,7 +109,7 @@ func TestWaitIdleGoesByThePrompt(t *testing.T) {
 		term.answer = func(string) { time.AfterFunc(3*time.Second, func() { term.print("$ ") }) }
 		equal(t, "send", term.driver.Send(caller{}, wire.SendRequest{Input: wire.Input{Text: "make"}, Enter: true}), nil)
 		began := time.Now()
-		reply, _ := term.driver.WaitIdle(t.Context(), wire.Patience{})
+		reply, _ := term.driver.WaitIdle(t.Context(), wire.WaitOptions{})
 		equal(t, "reason", reply.Reason, wire.ReasonPrompt)
 		equal(t, "seconds", time.Since(began).Round(time.Second), 3*time.Second)
 	})

@@ -9,6 +9,7 @@ import (
 	"localterm/host/session"
 	"localterm/host/shell"
 	"localterm/host/text"
+	"localterm/registry/plaintext"
 )
 
 // What comes between two calls is read from the emulator's history when the next call asks, so nothing runs meanwhile.
@@ -269,6 +270,6 @@ func (l *lastLines) cutOnlyLine(room int) {
 		l.first = line.number
 	}
 	l.leftOut++
-	line.text = sign + strings.ToValidUTF8(line.text[len(line.text)-room+len(sign)+1:], "")
+	line.text = sign + plaintext.LastBytes(line.text, room-len(sign)-1)
 	l.bytes = len(line.text) + 1
 }

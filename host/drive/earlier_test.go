@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"localterm/host/calls"
 	"localterm/host/drive"
+	"localterm/host/drive/calls"
 	"localterm/host/session"
 	"localterm/host/wire"
 )

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
+	"localterm/host/keys/typing"
 	"localterm/host/session"
 	"localterm/host/shell"
-	"localterm/host/typing"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/plaintext"
 )
 
 const leaveAltScreen = "\x1b[?1049l"
@@ -60,7 +61,7 @@ func (d *Driver) newExecution(command string, outputLimit int, options ExecOptio
 		command = strings.ReplaceAll(command, "\r\n", "\n")
 	}
 	script := shell.Script{
-		Dir: d.config.Dir, Command: strings.TrimPrefix(command, "\ufeff"), Nonce: registry.NewToken(),
+		Dir: d.config.Dir, Command: plaintext.TrimBOM(command), Nonce: registry.NewToken(),
 		Cwd: options.Cwd, Forget: options.EndSession != nil,
 	}
 	return &execution{

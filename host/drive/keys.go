@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"localterm/host/keys/typing"
 	"localterm/host/session"
-	"localterm/host/typing"
 	"localterm/host/wire"
 )
 

@@ -7,10 +7,10 @@ import (
 	"time"
 	"unicode"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
+	"localterm/host/keys/typing"
 	"localterm/host/ready"
 	"localterm/host/session"
-	"localterm/host/typing"
 	"localterm/host/wire"
 )
 

@@ -10,10 +10,10 @@ import (
 	"unicode"
 
 	"localterm/host/agentstate"
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
+	"localterm/host/keys/typing"
 	"localterm/host/session"
 	"localterm/host/shell"
-	"localterm/host/typing"
 	"localterm/host/wire"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
+	"localterm/host/keys/typing"
 	"localterm/host/program"
 	"localterm/host/session"
 	"localterm/host/text"
-	"localterm/host/typing"
 	"localterm/host/wire"
 )
 

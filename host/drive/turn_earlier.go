@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"localterm/host/keys/typing"
 	"localterm/host/session"
-	"localterm/host/typing"
 )
 
 // A turn's part in giving every line once. All of it runs under the lock.

@@ -3,9 +3,9 @@ package drive
 import (
 	"strings"
 
+	"localterm/host/keys/typing"
 	"localterm/host/session"
 	"localterm/host/text"
-	"localterm/host/typing"
 	"localterm/host/vt"
 )
 

@@ -6,9 +6,9 @@ import (
 	"time"
 	"unicode"
 
+	"localterm/host/keys/typing"
 	"localterm/host/ready"
 	"localterm/host/session"
-	"localterm/host/typing"
 )
 
 const (

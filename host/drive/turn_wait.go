@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"localterm/host/calls"
+	"localterm/host/drive/calls"
 	"localterm/host/ready"
 	"localterm/host/session"
 	"localterm/host/wire"

@@ -11,7 +11,7 @@ import (
 )
 
 // WaitIdle waits for the prompt, for quiet or for the end.
-func (d *Driver) WaitIdle(ctx context.Context, options wire.Patience) (reply wire.IdleReply, err error) {
+func (d *Driver) WaitIdle(ctx context.Context, options wire.WaitOptions) (reply wire.IdleReply, err error) {
 	if err := options.Check(); err != nil {
 		return reply, err
 	}

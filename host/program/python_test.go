@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"localterm/host/typing"
+	"localterm/host/keys/typing"
 	"localterm/registry/testkit"
 )
 

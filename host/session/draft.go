@@ -6,8 +6,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"localterm/host/keys/typing"
 	"localterm/host/ready"
-	"localterm/host/typing"
 )
 
 const (

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"localterm/registry"
+	"localterm/registry/plaintext"
 )
 
 // Limits and defaults of exec.
@@ -51,7 +52,7 @@ func CheckCommand(command string) error {
 }
 
 // Timeout is the given timeout or the default.
-func (r ExecRequest) Timeout() time.Duration { return Patience{TimeoutMS: r.TimeoutMS}.Timeout() }
+func (r ExecRequest) Timeout() time.Duration { return WaitOptions{TimeoutMS: r.TimeoutMS}.Timeout() }
 
 // ExecReply is how a command has ended.
 type ExecReply struct {
@@ -74,7 +75,7 @@ type ExecReply struct {
 // SetOutput fills in what a command has written.
 func (r *ExecReply) SetOutput(written []byte) {
 	lines, hasNewline := bytes.CutSuffix(written, []byte{'\n'})
-	r.Output = strings.ToValidUTF8(string(lines), "\ufffd")
+	r.Output = plaintext.Repair(string(lines))
 	r.Unfinished = !hasNewline && len(written) > 0
 	r.OnlyNewline = hasNewline && len(lines) == 0
 	if !utf8.Valid(written) || bytes.IndexByte(written, 0) >= 0 {
@@ -96,7 +97,7 @@ func (r ExecReply) Written() []byte {
 // WaitRequest is the body of POST /wait. It waits for Pattern (RE2) on the screen, or without one
 // for QuietMS with no output. Without either, it waits for the end.
 type WaitRequest struct {
-	Patience
+	WaitOptions
 	Pattern string `json:"pattern,omitempty"`
 }
 

@@ -188,14 +188,14 @@ const (
 	ReasonFailed  = "failed" // the command has failed, so what a turn waited for cannot come
 )
 
-// Patience is how long a wait goes on.
-type Patience struct {
+// WaitOptions is how long a wait goes on.
+type WaitOptions struct {
 	QuietMS   *int64 `json:"quiet_ms,omitempty"`   // when given, that much quiet ends it in any state
 	TimeoutMS int64  `json:"timeout_ms,omitempty"` // 0 is the default
 }
 
 // Check refuses times past the limits.
-func (p Patience) Check() error {
+func (p WaitOptions) Check() error {
 	limit := MaxWait.Milliseconds()
 	if p.TimeoutMS < 0 || p.TimeoutMS > limit {
 		return Errorf(CodeInvalid, "the timeout of %d ms is out of range: it goes up to %d (30 days)", p.TimeoutMS, limit)
@@ -207,7 +207,7 @@ func (p Patience) Check() error {
 }
 
 // Timeout is the given timeout or the default.
-func (p Patience) Timeout() time.Duration {
+func (p WaitOptions) Timeout() time.Duration {
 	if p.TimeoutMS == 0 {
 		return DefaultTimeout
 	}
@@ -215,14 +215,14 @@ func (p Patience) Timeout() time.Duration {
 }
 
 // Quiet is the given quiet time, or else fallback.
-func (p Patience) Quiet(fallback time.Duration) time.Duration {
+func (p WaitOptions) Quiet(fallback time.Duration) time.Duration {
 	if p.QuietMS == nil {
 		return fallback
 	}
 	return time.Duration(*p.QuietMS) * time.Millisecond
 }
 
-// IdleReply answers POST /wait-idle, whose body is a Patience.
+// IdleReply answers POST /wait-idle, whose body is a WaitOptions.
 type IdleReply struct {
 	IdleMS   int64       `json:"idle_ms"`
 	Reason   string      `json:"reason"`
@@ -235,7 +235,7 @@ type IdleReply struct {
 // TurnRequest is the body of POST /turn, and of POST /continue.
 type TurnRequest struct {
 	Input
-	Patience
+	WaitOptions
 	Until     string `json:"until,omitempty"` // RE2
 	Interrupt bool   `json:"interrupt,omitempty"`
 	MaxBytes  int    `json:"max_bytes,omitempty"` // 0 is the default
@@ -254,7 +254,7 @@ func (r TurnRequest) Check() error {
 	if err := r.Input.Check(); err != nil {
 		return err
 	}
-	return r.Patience.Check()
+	return r.WaitOptions.Check()
 }
 
 // TurnReply is what a turn brought.

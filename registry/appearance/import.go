@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"localterm/registry/plaintext"
 )
 
 // MaxFileBytes limits a file to import. Real ones have under 40 KB.
@@ -40,10 +40,9 @@ func readColors(content []byte, namedITerm bool) (name string, colors Colors, er
 		colors, err = readBinaryPlist(content)
 		return "", colors, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	switch trimmed := bytes.TrimSpace(text); {
-	case err != nil:
-		return "", nil, err
+	text := []byte(plaintext.Repair(plaintext.Decode(string(content))))
+	trimmed := bytes.TrimSpace(text)
+	switch {
 	case len(trimmed) == 0:
 		return "", nil, errors.New("the file is empty")
 	case bytes.IndexByte(text, 0) >= 0:

@@ -11,6 +11,7 @@ import (
 
 	"localterm/registry"
 	"localterm/registry/atomicfile"
+	"localterm/registry/plaintext"
 )
 
 const formatVersion = 1
@@ -59,7 +60,7 @@ var errSettled = errors.New("already initialized")
 
 // label makes text one line of at most limit UTF-16 units, which is how the API counts.
 func label(text string, limit int) string {
-	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), unicode.IsControl), " ")
+	text = strings.Join(strings.FieldsFunc(plaintext.Repair(text), unicode.IsControl), " ")
 	text = strings.TrimSpace(text)
 	for i, char := range text {
 		limit -= utf16.RuneLen(char)

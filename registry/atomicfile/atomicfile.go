@@ -2,13 +2,14 @@
 package atomicfile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"localterm/registry/plaintext"
 )
 
 const draftSuffix = ".draft"
@@ -62,7 +63,7 @@ func ReadJSON(path string, record interface{ FormatVersion() int }, newest int) 
 	if err != nil {
 		return err
 	}
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), record)
+	err = json.Unmarshal(plaintext.Decode(data), record)
 	if version := record.FormatVersion(); version > newest {
 		return fmt.Errorf("%s has format version %d, and this localterm reads up to %d: upgrade localterm", path, version, newest)
 	}

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,13 +11,15 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"localterm/registry/plaintext"
 )
 
 // Decode fills what target points to. An unknown key at any depth, a wrong type or a value
 // out of range is an error that names the field.
 func Decode(data []byte, target any) error {
 	var value any
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &value); err != nil {
+	if err := json.Unmarshal(plaintext.Decode(data), &value); err != nil {
 		return fmt.Errorf("the body is not JSON: %w", err)
 	}
 	if err := check("", value, reflect.TypeOf(target), parseRules("")); err != nil {

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for something that should happen. It is
+// WaitOptions is how long a test waits for something that should happen. It is
 // generous because only a failing test waits that long.
-const Patience = 30 * time.Second
+const WaitOptions = 30 * time.Second
 
 // Need returns the path of a program, or ends the test as Missing does.
 func Need(t testing.TB, program string) string {
@@ -32,13 +32,13 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("%s is not installed", what)
 }
 
-// Eventually waits until done returns true, and fails the test after Patience.
+// Eventually waits until done returns true, and fails the test after WaitOptions.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(WaitOptions)
 	for pause := 200 * time.Microsecond; !done(); pause = min(2*pause, 20*time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %v for %s", Patience, what)
+			t.Fatalf("waited %v for %s", WaitOptions, what)
 		}
 		time.Sleep(pause)
 	}

@@ -40,7 +40,7 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 	entries, lastLines, now := []entry{}, map[ending]string{}, time.Now().UnixMilli()
 	for _, status := range statuses {
-		if status.Owner == client.OneShotOwner {
+		if status.Owner == registry.OneShotOwner {
 			continue
 		}
 		session := client.Session{Dir: s.home.Dir(status.ID)}

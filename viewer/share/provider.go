@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -59,7 +60,7 @@ func (p provider) start(home registry.Home, path string, port int) (client.Sessi
 	if err := cmp.Or(home.Create(), os.WriteFile(home.Path(cloudflaredConfig), []byte("no-autoupdate: true\n"), 0o600)); err != nil {
 		return client.Session{}, err
 	}
-	started, err := client.Start(home, client.Spec{
+	started, err := launch.Start(home, launch.Spec{
 		Argv: append([]string{file}, p.args(target(port))...), Cwd: string(home), Size: wire.Size{Cols: 250, Rows: wire.DefaultRows},
 		// ssh takes its password from this program instead of the terminal, and the relay accepts an empty one.
 		Env: []string{"PATH=" + path, "SSH_ASKPASS=" + cmp.Or(lookPath("true", "/usr/bin:/bin"), "true"), "SSH_ASKPASS_REQUIRE=force"},

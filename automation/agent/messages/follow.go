@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 	"time"
 
 	"localterm/automation/agent"
 	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/wire"
+	"localterm/registry/plaintext"
 )
 
 const (
@@ -85,7 +85,7 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 		return "", errTargetEnded
 	}
 	answer, err = answerOf(ctx, session, status.Agent, turn)
-	return strings.ToValidUTF8(answer[max(len(answer)-MaxTextBytes, 0):], ""), err
+	return plaintext.LastBytes(answer, MaxTextBytes), err
 }
 
 // finishedTurn is the number of the first turn after this many that was neither interrupted nor failed, or 0.

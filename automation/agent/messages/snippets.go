@@ -18,6 +18,7 @@ import (
 	"github.com/xrash/smetrics"
 
 	"localterm/registry"
+	"localterm/registry/plaintext"
 )
 
 const (
@@ -100,7 +101,7 @@ func (s Snippets) ofRepository(dir string) (snippets map[string]string, err erro
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxSnippets*MaxTextBytes))
 	if err == nil {
-		err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &snippets)
+		err = json.Unmarshal(plaintext.Decode(data), &snippets)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s must be a JSON object of keys and texts: %w", path, err)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"localterm/registry/plaintext"
 )
 
 const (
@@ -94,7 +96,7 @@ func (s *search) file(path, source string) {
 
 // frontMatter reads the top-level scalars of the YAML between two --- lines. A YAML library would slow every start of the binary.
 func frontMatter(text string) map[string]string {
-	text, opened := strings.CutPrefix(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "---\n")
+	text, opened := strings.CutPrefix(strings.ReplaceAll(plaintext.Decode(text), "\r\n", "\n"), "---\n")
 	text, _, closed := strings.Cut(text, "\n---")
 	if !opened || !closed {
 		return nil

@@ -94,10 +94,10 @@ func (a Agent) Start(task job.Task) (sessionID string, err error) {
 		defer threadLock.Close()
 		cmd.ExtraFiles = append(cmd.ExtraFiles, threadLock)
 	}
-	return "", launch(cmd, runRequest{call, task.Dir, timeoutOf(task)})
+	return "", startAgentRun(cmd, runRequest{call, task.Dir, timeoutOf(task)})
 }
 
-func launch(cmd *exec.Cmd, o runRequest) error {
+func startAgentRun(cmd *exec.Cmd, o runRequest) error {
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -48,8 +48,8 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 	}
 	redact := redactor(s.Home, task.Spec.RequestedSecrets)
 	turn, err := client.Session{Dir: s.Home.Dir(task.SessionID)}.Turn(ctx, wire.TurnRequest{
-		Input:    wire.Input{Data: []byte(task.Spec.Runner.Text), Key: task.RunID},
-		Patience: wire.Patience{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: wire.DefaultTurnBytes,
+		Input:       wire.Input{Data: []byte(task.Spec.Runner.Text), Key: task.RunID},
+		WaitOptions: wire.WaitOptions{TimeoutMS: timeoutOf(task).Milliseconds()}, MaxBytes: wire.DefaultTurnBytes,
 	})
 	var outcome job.Outcome
 	if turn.Output != "" {

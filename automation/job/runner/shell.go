@@ -12,6 +12,7 @@ import (
 
 	"localterm/automation/job"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/secret"
@@ -55,7 +56,7 @@ func (s Shell) Start(task job.Task) (sessionID string, err error) {
 	if task.Spec.TimeoutMS != nil {
 		options.CommandTimeoutMS = *task.Spec.TimeoutMS
 	}
-	started, err := client.Start(s.Home, client.Spec{Cwd: task.Spec.Cwd, Env: env, Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}, Options: options})
+	started, err := launch.Start(s.Home, launch.Spec{Cwd: task.Spec.Cwd, Env: env, Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}, Options: options})
 	if err == nil {
 		return started.ID(), nil
 	}

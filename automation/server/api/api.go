@@ -15,6 +15,7 @@ import (
 	"localterm/automation/server/route"
 	"localterm/host/bus"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -94,9 +95,9 @@ func entriesOf(env map[string]string) (entries []string, err error) {
 	return entries, nil
 }
 
-func (b shellBody) spec() (client.Spec, error) {
+func (b shellBody) spec() (launch.Spec, error) {
 	env, err := entriesOf(b.Env)
-	spec := client.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
+	spec := launch.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
 	if err != nil {
 		return spec, err
 	}
@@ -113,8 +114,8 @@ func (b shellBody) spec() (client.Spec, error) {
 	return spec, nil
 }
 
-func (a api) start(spec client.Spec) (wire.Status, error) {
-	started, err := client.Start(a.home, spec)
+func (a api) start(spec launch.Spec) (wire.Status, error) {
+	started, err := launch.Start(a.home, spec)
 	logWarnings(started.Warnings)
 	return wire.Status{Meta: started.Meta}, err
 }

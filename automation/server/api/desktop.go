@@ -10,6 +10,7 @@ import (
 	"localterm/automation/job/trigger"
 	"localterm/automation/server/route"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/viewer/desktop"
 	"localterm/viewer/socket"
@@ -72,7 +73,7 @@ func (a api) revive(r *http.Request, s client.Session, body reviveBody) (session
 		return sessionReply{}, err
 	}
 	origin := func() (string, error) { return route.OwnOrigin(r), nil }
-	started, err := agent.Manager{Home: a.home}.Revive(s, client.Revival{Cwd: body.Cwd, Env: env}, origin)
+	started, err := agent.Manager{Home: a.home}.Revive(s, launch.Revival{Cwd: body.Cwd, Env: env}, origin)
 	logWarnings(started.Warnings)
 	return asSession(wire.Status{Meta: started.Meta}, err)
 }

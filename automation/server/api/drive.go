@@ -6,6 +6,7 @@ import (
 	"localterm/automation/server/route"
 	"localterm/host/client"
 	"localterm/host/keys"
+	"localterm/host/launch"
 	"localterm/host/vt"
 	"localterm/host/wire"
 )
@@ -122,7 +123,7 @@ func (a api) execOnce(r *http.Request, body execOnceBody) (client.Exec, error) {
 	if err != nil {
 		return client.Exec{}, err
 	}
-	result, warnings, err := client.ExecOnce(r.Context(), a.home, spec, body.request())
+	result, warnings, err := launch.ExecOnce(r.Context(), a.home, spec, body.request())
 	logWarnings(warnings)
 	return result, err
 }

@@ -49,7 +49,7 @@ func (a api) addOverview(t *route.Table) {
 			statuses, _, err := client.List(r.Context(), a.home)
 			reply := overviewsReply{[]overview{}}
 			for _, status := range statuses {
-				if status.Owner != client.OneShotOwner {
+				if status.Owner != registry.OneShotOwner {
 					reply.Sessions = append(reply.Sessions, a.overviewOf(status))
 				}
 			}

@@ -10,6 +10,7 @@ import (
 
 	"localterm/automation/server/route"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/schema"
@@ -107,7 +108,7 @@ func (a api) createPTY(r *http.Request, body ptyCreateBody) (ptyItem, error) {
 		return ptyItem{}, err
 	}
 	if body.Command != "" || len(body.Args) > 0 {
-		spec.Argv = append([]string{cmp.Or(body.Command, client.DefaultShell())}, body.Args...)
+		spec.Argv = append([]string{cmp.Or(body.Command, launch.DefaultShell())}, body.Args...)
 	}
 	if slices.ContainsFunc(spec.Argv, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
 		return ptyItem{}, route.Invalid("command and args cannot have a NUL")

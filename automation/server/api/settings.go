@@ -5,6 +5,7 @@ import (
 
 	"localterm/automation/server/route"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/registry/schema"
 )
 
@@ -36,7 +37,7 @@ func (a api) addSettings(t *route.Table) {
 
 func (a api) settings(*http.Request, route.None) (settings, error) {
 	config, err := a.home.Config()
-	shells := client.Shells()
+	shells := launch.Shells()
 	return settings{config.CDPPort, config.GraceSeconds, shells[0], shells}, err
 }
 

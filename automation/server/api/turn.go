@@ -116,7 +116,7 @@ func (a api) addTurns(t *route.Table) {
 func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 	until, _ := client.Pattern(b.Until, b.UntilRegex) // checked already
 	t, err := s.Turn(r.Context(), wire.TurnRequest{
-		Input: wire.Input{Data: []byte(*cmp.Or(b.Text, new(""))), Key: b.Key}, Patience: wire.Patience{QuietMS: b.QuietMS, TimeoutMS: b.TimeoutMS},
+		Input: wire.Input{Data: []byte(*cmp.Or(b.Text, new(""))), Key: b.Key}, WaitOptions: wire.WaitOptions{QuietMS: b.QuietMS, TimeoutMS: b.TimeoutMS},
 		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes, Continue: b.Continue,
 	})
 	return turnReply{

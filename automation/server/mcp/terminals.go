@@ -11,6 +11,7 @@ import (
 
 	"localterm/automation/agent/messages"
 	"localterm/host/client"
+	"localterm/host/launch"
 	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -167,7 +168,7 @@ func summary(s wire.Status) object {
 }
 
 func (t terminals) run(_ context.Context, a runArguments) (any, error) {
-	started, err := client.Start(t.home, client.Spec{Name: a.Name, Argv: a.Command, Cwd: a.Cwd, Size: defaultSize()})
+	started, err := launch.Start(t.home, launch.Spec{Name: a.Name, Argv: a.Command, Cwd: a.Cwd, Size: defaultSize()})
 	return summary(wire.Status{Meta: started.Meta}), err
 }
 
@@ -177,7 +178,7 @@ func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) 
 	}
 	until, _ := client.Pattern(a.Until, "") // any text makes one
 	request := wire.TurnRequest{
-		Input: wire.Input{Data: []byte(*cmp.Or(a.Text, new("")))}, Patience: wire.Patience{TimeoutMS: a.ms()},
+		Input: wire.Input{Data: []byte(*cmp.Or(a.Text, new("")))}, WaitOptions: wire.WaitOptions{TimeoutMS: a.ms()},
 		Until: until, MaxBytes: maxResultBytes, Continue: a.Continue,
 	}
 	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
@@ -211,7 +212,7 @@ func (t terminals) exec(ctx context.Context, a execArguments) (any, error) {
 		var result client.Exec
 		var session client.Session
 		if a.Session == "" {
-			result, _, err = client.ExecOnce(ctx, t.home, client.Spec{Cwd: a.Cwd, Size: defaultSize()}, request)
+			result, _, err = launch.ExecOnce(ctx, t.home, launch.Spec{Cwd: a.Cwd, Size: defaultSize()}, request)
 		} else if session, err = client.Open(t.home, a.Session); err == nil {
 			result, err = session.Exec(ctx, request)
 		}
@@ -285,7 +286,7 @@ func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 			}
 			return result, err
 		}
-		idle, err := s.WaitIdle(ctx, wire.Patience{TimeoutMS: a.ms()})
+		idle, err := s.WaitIdle(ctx, wire.WaitOptions{TimeoutMS: a.ms()})
 		screen, _, _ := s.Pane(ctx, 0, false) // the wait's own error says more
 		return object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": schema.OrNull(idle.Question), "screen": bounded(screen)}, err
 	})

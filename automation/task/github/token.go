@@ -12,6 +12,7 @@ import (
 
 	"localterm/automation/task/tracker"
 	"localterm/registry"
+	"localterm/registry/plaintext"
 	"localterm/registry/secret"
 )
 
@@ -55,7 +56,7 @@ func TokenVariable(repo tracker.Repo) string {
 
 func findToken(ctx context.Context, home registry.Home, repo tracker.Repo) (string, error) {
 	token, source, err := lookUpToken(ctx, secret.Open(home), repo)
-	token = strings.TrimSpace(strings.TrimPrefix(token, "\ufeff"))
+	token = strings.TrimSpace(plaintext.Decode(token))
 	if err == nil && (token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
 		err = fmt.Errorf("%s gives no token: that is one word of ASCII", source)
 	}

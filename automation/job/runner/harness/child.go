@@ -16,6 +16,7 @@ import (
 
 	"localterm/host/procs"
 	"localterm/host/wire"
+	"localterm/registry/plaintext"
 )
 
 const (
@@ -92,7 +93,7 @@ func (c *capture) Write(data []byte) (int, error) {
 
 func (c *capture) text(r Redactor) string {
 	if c.total > len(c.kept) {
-		return strings.ToValidUTF8(r.start(string(c.kept)), "\uFFFD") + "…"
+		return plaintext.Repair(r.start(string(c.kept))) + "…"
 	}
 	return string([]rune(r.Text(string(c.kept)))) // which makes it UTF-8
 }

@@ -17,9 +17,7 @@ const loginShellTimeout = 10 * time.Second
 // findPi returns pi and the PATH to give it. Shims are left out, so that a run has only the secrets that it names.
 func (c Call) findPi(ctx context.Context) (program, path string, err error) {
 	for _, source := range []func() string{func() string { return os.Getenv("PATH") }, func() string { return loginPath(ctx) }} {
-		dirs := slices.DeleteFunc(filepath.SplitList(source()), func(dir string) bool {
-			return !filepath.IsAbs(dir) || sameFile(dir, c.Home.ShimsPath())
-		})
+		dirs := slices.DeleteFunc(c.Home.WithoutShims(source()), func(dir string) bool { return !filepath.IsAbs(dir) })
 		for _, dir := range dirs {
 			if program, err := exec.LookPath(filepath.Join(dir, "pi")); err == nil {
 				return program, strings.Join(dirs, ":"), nil
@@ -27,12 +25,6 @@ func (c Call) findPi(ctx context.Context) (program, path string, err error) {
 		}
 	}
 	return "", "", cmp.Or(context.Cause(ctx), errors.New("pi not found on PATH, nor on a login shell's (its npm package is @earendil-works/pi-coding-agent)"))
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // loginPath is the PATH that the user's rc files make, where version managers put Node's programs.
@@ -49,4 +41,10 @@ func loginPath(ctx context.Context) string {
 	_, after, _ := strings.Cut(string(out.kept), mark)
 	path, _, _ := strings.Cut(after, "\n")
 	return path
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }

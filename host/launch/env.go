@@ -1,4 +1,4 @@
-package client
+package launch
 
 import (
 	"cmp"
@@ -94,8 +94,9 @@ func withShims(home registry.Home, env []string) []string {
 	if checkDirectory(shims) != nil {
 		return env
 	}
-	rest := slices.DeleteFunc(filepath.SplitList(cmp.Or(shell.Getenv(env, "PATH"), defaultPath)), func(dir string) bool { return dir == shims })
-	return append(env, "PATH="+strings.Join(append([]string{shims}, rest...), ":"))
+	path := cmp.Or(shell.Getenv(env, "PATH"), defaultPath)
+	dirs := append([]string{shims}, home.WithoutShims(path)...)
+	return append(env, "PATH="+strings.Join(dirs, ":"))
 }
 
 // findProgram looks name up as a shell in cwd with this PATH would.
@@ -123,7 +124,7 @@ func findProgram(name, cwd, path string) (string, error) {
 func checkExecutable(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return cause(err)
+		return withoutPath(err)
 	}
 	if info.IsDir() {
 		return syscall.EISDIR

@@ -1,10 +1,12 @@
-package client
+// Package launch starts sessions: it builds the environment, enforces the limits, and spawns the host.
+package launch
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
 
+	"localterm/host/client"
 	"localterm/host/shell"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -24,7 +26,7 @@ type Spec struct {
 
 // Started is a session that has just begun.
 type Started struct {
-	Session
+	client.Session
 	Meta     registry.Meta
 	Warnings []string        // about what did not keep it from starting
 	gone     <-chan struct{} // closed when its host has exited
@@ -32,7 +34,7 @@ type Started struct {
 
 // Start makes a session and returns once its program runs. A failure leaves nothing behind.
 func Start(home registry.Home, spec Spec) (started Started, err error) {
-	launch, warnings, err := prepare(home, spec)
+	request, warnings, err := prepare(home, spec)
 	if err != nil {
 		return started, err
 	}
@@ -40,7 +42,7 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 		return started, err
 	}
 	if spec.Owner == "" && spec.Spawn == nil { // or else the variables are localterm's own, such as granted secrets
-		warnings = append(warnings, keepEnv(home, &launch, spec.Env)...)
+		warnings = append(warnings, sealEnv(home, &request, spec.Env)...)
 	}
 	started.Warnings = warnings
 	wouldBeName := spec.Label
@@ -52,8 +54,8 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 		if err != nil {
 			return err
 		}
-		launch.Name = name
-		started.Meta, started.gone, err = spawn(started.Dir, launch)
+		request.Name = name
+		started.Meta, started.gone, err = spawn(started.Dir, request)
 		if err != nil {
 			os.RemoveAll(string(started.Dir))
 		}
@@ -76,10 +78,10 @@ func admit(home registry.Home, name, label string, start func(name string) error
 	}
 	return home.WithNames(func() error {
 		if name != "" {
-			if err := checkFreeName(home, name, ""); err != nil {
+			if err := client.CheckFreeName(home, name, ""); err != nil {
 				return err
 			}
-		} else if label != "" && checkFreeName(home, label, "") == nil {
+		} else if label != "" && client.CheckFreeName(home, label, "") == nil {
 			name = label
 		}
 		if crowded {
@@ -91,28 +93,16 @@ func admit(home registry.Home, name, label string, start func(name string) error
 	})
 }
 
-// checkFreeName says why the session with this id, if any, cannot have the name.
-func checkFreeName(home registry.Home, name, id string) error {
-	if err := registry.CheckName(name); err != nil {
-		return wire.Errorf(wire.CodeInvalid, "%v", err)
-	}
-	running, err := home.Named(name)
-	if err == nil && len(running) > 0 && running[0] != id {
-		return wire.Errorf(wire.CodeNameTaken, "the name %q is in use by %s: choose another, or `localterm kill %s`", name, running[0], running[0])
-	}
-	return err
-}
-
-func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []string, err error) {
-	if err := cmp.Or(spec.Size.Check(), wire.CheckCommand(spec.Command), checkLabel(spec.Label)); err != nil {
-		return launch, nil, err
+func prepare(home registry.Home, spec Spec) (request wire.Launch, warnings []string, err error) {
+	if err := cmp.Or(spec.Size.Check(), wire.CheckCommand(spec.Command), client.CheckLabel(spec.Label)); err != nil {
+		return request, nil, err
 	}
 	cwd, err := filepath.Abs(spec.Cwd)
 	if err == nil {
 		err = checkDirectory(cwd)
 	}
 	if err != nil {
-		return launch, nil, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, cause(err))
+		return request, nil, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, withoutPath(err))
 	}
 	env := append(append(inheritedEnv(), "PWD="+cwd), spec.Env...)
 	env, warnings = withHookEnv(home, cwd, env)
@@ -130,15 +120,8 @@ func prepare(home registry.Home, spec Spec) (launch wire.Launch, warnings []stri
 	}
 	path, err := findProgram(spec.Argv[0], cwd, shell.Getenv(env, "PATH"))
 	if err != nil {
-		return launch, nil, wire.Errorf(failure, "cannot start %q: %v", spec.Argv[0], err)
+		return request, nil, wire.Errorf(failure, "cannot start %q: %v", spec.Argv[0], err)
 	}
-	launch = wire.Launch{Path: []byte(path), Argv: bytesOf(spec.Argv), Env: bytesOf(env), Cwd: []byte(cwd), Size: spec.Size, Options: spec.Options}
-	return launch, warnings, nil
-}
-
-func checkLabel(label string) error {
-	if count := len([]rune(label)); count > registry.MaxNameBytes {
-		return wire.Errorf(wire.CodeInvalid, "the name has %d characters, and the limit is %d", count, registry.MaxNameBytes)
-	}
-	return nil
+	request = wire.Launch{Path: []byte(path), Argv: bytesOf(spec.Argv), Env: bytesOf(env), Cwd: []byte(cwd), Size: spec.Size, Options: spec.Options}
+	return request, warnings, nil
 }

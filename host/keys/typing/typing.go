@@ -4,6 +4,8 @@ package typing
 import (
 	"strings"
 	"unicode"
+
+	"localterm/registry/plaintext"
 )
 
 // The brackets around a paste.
@@ -19,7 +21,7 @@ func Paste(text string) string {
 
 // Lines splits text as an editor on any system saves it, without the empty lines at its end.
 func Lines(text string) []string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text = strings.ReplaceAll(plaintext.TrimBOM(text), "\r\n", "\n")
 	return strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r", "\n"), "\n"), "\n")
 }
 

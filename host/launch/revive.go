@@ -1,4 +1,4 @@
-package client
+package launch
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/secret"
@@ -19,21 +20,21 @@ type Revival struct {
 
 // Revive starts an ended session's command again below its old output, in its last directory and with the variables
 // that it was given. adapt may change what is started.
-func (s Session) Revive(revival Revival, adapt func(registry.Meta, *Spec) error) (started Started, err error) {
-	meta, err := s.meta()
+func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) error) (started Started, err error) {
+	meta, err := s.Record()
 	if err != nil {
 		return started, err
 	}
 	if meta.Status == registry.Running {
 		return started, wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive", s.ID())
 	}
-	if slices.Contains(survivors(meta), meta.ChildPID) {
+	if slices.Contains(client.Survivors(meta), meta.ChildPID) {
 		return started, wire.Errorf(wire.CodeBusy, "the program of %s (pid %d) has outlived its host: end it first with `localterm kill %[1]s`", s.ID(), meta.ChildPID)
 	}
 	if err := checkDirectory(meta.Cwd); err != nil && revival.Cwd == "" {
-		return started, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q, where %s last was: %v (make that directory again, or give another: `localterm revive %[2]s --cwd DIR`)", meta.Cwd, s.ID(), cause(err))
+		return started, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q, where %s last was: %v (make that directory again, or give another: `localterm revive %[2]s --cwd DIR`)", meta.Cwd, s.ID(), withoutPath(err))
 	}
-	env, err := s.revivedEnv(meta.EnvNames, revival.Env)
+	env, err := revivedEnv(s, meta.EnvNames, revival.Env)
 	if err != nil {
 		return started, err
 	}
@@ -48,21 +49,21 @@ func (s Session) Revive(revival Revival, adapt func(registry.Meta, *Spec) error)
 		return started, err
 	}
 	home := s.Dir.Home()
-	launch, warnings, err := prepare(home, spec)
+	request, warnings, err := prepare(home, spec)
 	if err != nil {
 		return started, err
 	}
-	launch.Revive, launch.Login = true, meta.Login
-	started = Started{Session: s, Warnings: append(warnings, keepEnv(home, &launch, env)...)}
+	request.Revive, request.Login = true, meta.Login
+	started = Started{Session: s, Warnings: append(warnings, sealEnv(home, &request, env)...)}
 	err = admit(home, meta.Name, "", func(string) error {
-		started.Meta, started.gone, err = spawn(s.Dir, launch)
+		started.Meta, started.gone, err = spawn(s.Dir, request)
 		return err
 	})
 	return started, err
 }
 
 // revivedEnv has a value for each of names, and all that is given. It never falls back on this process's own.
-func (s Session) revivedEnv(names, given []string) ([]string, error) {
+func revivedEnv(s client.Session, names, given []string) ([]string, error) {
 	replaced := namesOf(given)
 	needed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(replaced, name) })
 	if len(needed) == 0 {
@@ -77,15 +78,15 @@ func (s Session) revivedEnv(names, given []string) ([]string, error) {
 	return append(stored, given...), nil
 }
 
-// keepEnv has the host store env for a revival. A failure keeps nothing from starting: the revival will ask for the values.
-func keepEnv(home registry.Home, launch *wire.Launch, env []string) (warnings []string) {
+// sealEnv has the host store env for a revival. A failure keeps nothing from starting: the revival will ask for the values.
+func sealEnv(home registry.Home, request *wire.Launch, env []string) (warnings []string) {
 	if len(env) == 0 {
 		return nil
 	}
 	sealed, err := secret.SealEnv(home, env)
-	launch.EnvNames, launch.SealedEnv = namesOf(env), sealed
+	request.EnvNames, request.SealedEnv = namesOf(env), sealed
 	if err != nil {
-		return []string{fmt.Sprintf("`revive` will need the values of %s again, as they cannot be stored: %v", strings.Join(launch.EnvNames, ", "), err)}
+		return []string{fmt.Sprintf("`revive` will need the values of %s again, as they cannot be stored: %v", strings.Join(request.EnvNames, ", "), err)}
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package client
+package launch
 
 import (
 	"encoding/json"
@@ -19,7 +19,7 @@ import (
 const launchTimeout = 20 * time.Second
 
 // spawn starts a host in a session of its own, with none of this process's descriptors.
-func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-chan struct{}, err error) {
+func spawn(dir registry.Dir, request wire.Launch) (meta registry.Meta, gone <-chan struct{}, err error) {
 	binary, err := procs.Binary()
 	if err != nil {
 		return meta, nil, err
@@ -44,9 +44,9 @@ func spawn(dir registry.Dir, launch wire.Launch) (meta registry.Meta, gone <-cha
 		return meta, nil, fmt.Errorf("start a host from %s: %w", binary, err)
 	}
 
-	launch.Dir = []byte(dir)
+	request.Dir = []byte(dir)
 	var answer wire.Launched
-	err = errors.Join(ours.SetDeadline(time.Now().Add(launchTimeout)), json.NewEncoder(ours).Encode(launch))
+	err = errors.Join(ours.SetDeadline(time.Now().Add(launchTimeout)), json.NewEncoder(ours).Encode(request))
 	if err == nil {
 		err = json.NewDecoder(ours).Decode(&answer)
 	}
@@ -91,8 +91,8 @@ func socketPair() (ours, theirs *os.File, err error) {
 	return os.NewFile(uintptr(fds[0]), "host"), os.NewFile(uintptr(fds[1]), "launcher"), err
 }
 
-// cause strips the operation and path from a file error whose message names them already.
-func cause(err error) error {
+// withoutPath strips the operation and path from a file error whose message names them already.
+func withoutPath(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err
 	}

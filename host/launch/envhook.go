@@ -1,4 +1,4 @@
-package client
+package launch
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"localterm/registry"
+	"localterm/registry/plaintext"
 )
 
 const (
@@ -35,7 +36,7 @@ func withHookEnv(home registry.Home, cwd string, env []string) (merged, warnings
 			warnings = append(warnings, fmt.Sprintf("the hook %s was left out: %v", path, err))
 			continue
 		}
-		for i, line := range strings.Split(strings.TrimPrefix(output, "\ufeff"), "\n") {
+		for i, line := range strings.Split(plaintext.Decode(output), "\n") {
 			line = strings.TrimPrefix(strings.TrimSuffix(strings.TrimLeft(line, " \t"), "\r"), "export ")
 			name, _, isPair := strings.Cut(line, "=")
 			switch {
@@ -67,7 +68,7 @@ func runHook(path, cwd string, env []string) (string, error) {
 	case output.full:
 		return "", errHookTooLong
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // an agent that it started may keep the pipe
-		return "", cause(err)
+		return "", withoutPath(err)
 	}
 	return output.kept.String(), nil
 }
