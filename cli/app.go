@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,10 +12,31 @@ import (
 )
 
 // Main runs one command line and returns its exit status: 0, 1 for a failure, 2 for a usage error.
-func Main(args []string) int { return runLine(context.Background(), args) }
+func Main(args []string) int { return runLine(context.Background(), localConsole(), args) }
 
-func runLine(ctx context.Context, args []string) int {
-	defer endWait()
+func runLine(ctx context.Context, out *console, args []string) int {
+	defer out.progress.end()
+	err := parseAndRun(ctx, out, args[1:])
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	out.note("error: %s", out.qualifyID(err.Error()))
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
+	return 1
+}
+
+func parseAndRun(ctx context.Context, out *console, args []string) error {
+	root := &verb{Subverbs: verbsFor(args)}
+	ordered, err := flagsFirst(root, args)
+	if err != nil {
+		return err
+	}
+	command := root.command(out)
 	cli.VersionFlag = &cli.BoolFlag{Name: "version", Aliases: []string{"V"}, Usage: "print the version", DisableDefaultText: true}
 	app := &cli.App{
 		Name:  "localterm",
@@ -27,49 +47,25 @@ func runLine(ctx context.Context, args []string) int {
 		HideHelpCommand:           true, // or `run help` would not run help
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
-		Commands: slices.Concat(
-			[]*cli.Command{runCommand(), listCommand(), statusCommand(), turnCommand(), sendCommand(), waitIdleCommand()},
-			[]*cli.Command{tailCommand(), attachCommand(), openCommand(), waitCommand(), execCommand(), sessionCommand()},
-			[]*cli.Command{killCommand(), removeCommand(), reviveCommand(), exportCommand(), hookCommand()},
-			inboxCommands(), secretCommands(), linkCommands(), []*cli.Command{remoteCommand(), stdioCommand()},
-			supervisorCommands(), serviceCommands(), []*cli.Command{automationCommand(), triageCommand()},
-			agentCommands(), []*cli.Command{serverCommand()},
-			[]*cli.Command{themeCommand(), fontCommand()}, integrateCommands(), setupCommands(),
-		),
-		Action: noSuchVerb,
+		OnUsageError:              onUsageError,
+		Commands:                  command.Subcommands,
+		Action:                    command.Action,
 	}
-	prepare(app.Commands, "")
-	ordered, err := flagsFirst(app.Commands, args[1:])
-	if err == nil {
-		app.OnUsageError = onUsageError
-		err = app.RunContext(ctx, append(args[:1:1], ordered...))
-	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
-	}
-	if err == nil {
-		return 0
-	}
-	note("error: %v", err)
-	if _, ok := errors.AsType[usageError](err); ok {
-		return 2
-	}
-	return 1
+	return app.RunContext(ctx, append([]string{app.Name}, ordered...))
 }
 
-func prepare(commands []*cli.Command, group string) {
-	for _, command := range commands {
-		command.HideHelpCommand, command.OnUsageError = true, onUsageError
-		if command.Action == nil {
-			command.Action = noSuchVerb
-		}
-		if _, travels := recoveryOf(group + command.Name); travels {
-			command.Action = anywhere(command.Action)
-		}
-		if len(command.Subcommands) > 0 {
-			prepare(command.Subcommands, group+command.Name+" ")
-		}
+// verbsFor builds only the verbs that a command line needs, since start-up is most of the time of a call.
+func verbsFor(args []string) []*verb {
+	if len(args) == 0 {
+		return nil
 	}
+	if len(args) == 1 && (args[0] == "--version" || args[0] == "-V") {
+		return nil
+	}
+	if named := buildVerb(args[0]); named != nil {
+		return []*verb{named}
+	}
+	return allVerbs()
 }
 
 // exitStatus ends a command with that status and no message.
@@ -81,8 +77,15 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
-func usagef(c *cli.Context, format string, args ...any) error {
-	return usageError(fmt.Sprintf(format, args...) + fmt.Sprintf(" (see `%s --help`)", c.Command.HelpName))
+// misuse is a usage error that points to the help of a command such as "localterm session exec".
+func misuse(command, message string) error {
+	return usageError(fmt.Sprintf("%s (see `%s --help`)", message, command))
 }
 
-func onUsageError(c *cli.Context, err error, _ bool) error { return usagef(c, "%v", err) }
+func usagef(c *invocation, format string, args ...any) error {
+	return misuse(c.Command.HelpName, fmt.Sprintf(format, args...))
+}
+
+func onUsageError(line *cli.Context, err error, _ bool) error {
+	return misuse(line.Command.HelpName, err.Error())
+}

@@ -18,20 +18,32 @@ import (
 // People take longer than programs.
 const defaultAnswerTimeout = 10 * time.Minute
 
-func askCommand() *cli.Command {
-	return &cli.Command{
-		Name: "ask", Usage: "say something to the person who watches a session", ArgsUsage: "ID TEXT",
+func askVerb() *verb {
+	return &verb{
+		Name:        "ask",
+		Usage:       "say something to the person who watches a session",
+		ArgsUsage:   "ID TEXT",
 		Description: "localterm ask py 'drop the old table?' --wait",
 		Flags: []cli.Flag{
 			switchFlag("wait", "wait for the person's next message, and print it"),
 			&cli.Int64Flag{Name: "timeout-ms", Value: defaultAnswerTimeout.Milliseconds(), Usage: "stop waiting after `MS`"},
-			stdinFlag(), jsonFlag(),
+			stdinFlag(),
+			jsonFlag(),
 		},
-		Action: ask,
+		Remote:   &remoteRule{AfterDrop: giveUp},
+		Progress: askProgress,
+		Action:   ask,
 	}
 }
 
-func ask(c *cli.Context) error {
+func askProgress(c *invocation) awaited {
+	if !c.Bool("wait") {
+		return awaited{}
+	}
+	return awaited{"a person's answer in " + c.Args().First(), milliseconds(c, "timeout-ms")}
+}
+
+func ask(c *invocation) error {
 	if err := cmp.Or(atLeast(c, 1, "timeout-ms"), atMost(c, wire.MaxWait.Milliseconds(), "timeout-ms")); err != nil {
 		return err
 	}
@@ -39,8 +51,8 @@ func ask(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if caller != nil && caller.Since != "" { // it was asked before the link dropped
-		return awaitAnswer(c, session, caller.Since)
+	if c.caller != nil && c.caller.Since != "" { // it was asked before the link dropped
+		return awaitAnswer(c, session, c.caller.Since)
 	}
 	question, err := session.Ask(c.Context, string(text))
 	switch {
@@ -49,14 +61,14 @@ func ask(c *cli.Context) error {
 	case c.Bool("wait"):
 		return awaitAnswer(c, session, question.ID)
 	case c.Bool("json"):
-		return printJSON(question)
+		return c.printJSON(question)
 	}
-	return printLines(question.ID)
+	return c.printLines(question.ID)
 }
 
-func awaitAnswer(c *cli.Context, session client.Session, questionID string) error {
-	if caller != nil {
-		if err := caller.Mark(questionID); err != nil {
+func awaitAnswer(c *invocation, session client.Session, questionID string) error {
+	if c.caller != nil {
+		if err := c.caller.Mark(questionID); err != nil {
 			return err
 		}
 	}
@@ -67,17 +79,17 @@ func awaitAnswer(c *cli.Context, session client.Session, questionID string) erro
 	err := session.AwaitAnswer(ctx, questionID, func(answer inbox.Message) (err error) {
 		answered = true
 		if c.Bool("json") {
-			err = printJSON(answer)
+			err = c.printJSON(answer)
 		} else {
-			err = printLines(answer.Text)
+			err = c.printLines(answer.Text)
 		}
-		if err != nil || caller == nil {
+		if err != nil || c.caller == nil {
 			return err
 		}
-		return caller.AwaitReceipt() // or a dropped link would take it with it
+		return c.caller.AwaitReceipt() // or a dropped link would take it with it
 	})
 	if err != nil && !answered && ctx.Err() != nil {
-		return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`", c.Int64("timeout-ms"), session.ID())
+		return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`", c.Int64("timeout-ms"), c.shownID(session.ID()))
 	}
 	return err
 }

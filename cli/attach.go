@@ -22,16 +22,19 @@ const attachHistory = 1000
 
 var errNoTerminal = errors.New("attach needs a terminal: from a script, use `tail --follow` and `send`")
 
-func attachCommand() *cli.Command {
-	return &cli.Command{
-		Name: "attach", Usage: "use a session in this terminal; Ctrl-] detaches", ArgsUsage: "ID",
+func attachVerb() *verb {
+	return &verb{
+		Name:        "attach",
+		Usage:       "use a session in this terminal; Ctrl-] detaches",
+		ArgsUsage:   "ID",
 		Description: "localterm attach py",
 		Flags:       []cli.Flag{switchFlag("read-only", "only watch: neither type nor resize")},
+		Remote:      &remoteRule{AfterDrop: repeat, Run: attachRemote},
 		Action:      onSession(attach),
 	}
 }
 
-func attach(c *cli.Context, session client.Session) error {
+func attach(c *invocation, session client.Session) error {
 	meta, err := session.Dir.Meta()
 	if err != nil {
 		return err
@@ -41,14 +44,14 @@ func attach(c *cli.Context, session client.Session) error {
 		return err
 	}
 	defer stopShowing()
-	if caller != nil && caller.Resumed && meta.Status != registry.Running {
-		return caller.Ended(meta)
+	if c.caller != nil && c.caller.Resumed && meta.Status != registry.Running {
+		return c.caller.Ended(meta)
 	}
 	readOnly := c.Bool("read-only")
 	request := wire.StreamRequest{ReadOnly: readOnly, History: attachHistory, Size: terminalSize()}
-	if caller != nil {
-		request.Size = caller.Size
-		if caller.Resumed {
+	if c.caller != nil {
+		request.Size = c.caller.Size
+		if c.caller.Resumed {
 			request.History = 0 // the terminal has it from before the drop
 		}
 	} else if !isTerminal(os.Stdin) {
@@ -61,30 +64,30 @@ func attach(c *cli.Context, session client.Session) error {
 	defer stream.Close()
 	if !readOnly {
 		if err := session.LendAgent(os.Getenv("SSH_AUTH_SOCK")); err != nil {
-			note("warning: the session keeps its old ssh agent: %v", err)
+			c.note("warning: the session keeps its old ssh agent: %v", err)
 		}
 	}
-	if caller != nil {
-		return caller.Relay(c.Context, stream)
+	if c.caller != nil {
+		return c.caller.Relay(c.Context, stream)
 	}
-	return attachTo(stream, meta.ID)
+	return c.attachTo(stream, meta.ID)
 }
 
-func attachThere(f *forwarding) error {
+func attachRemote(f *forwarding) error {
 	if err := positionals(f.c, "ID"); err != nil {
 		return err
 	}
 	if !isTerminal(os.Stdin) {
 		return errNoTerminal
 	}
-	answered := noteIfSlow(f.to)
+	answered := f.c.noteIfSlow(f.to)
 	stream, err := f.to.Attach(f.c.Context, f.args(), terminalSize())
 	answered()
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	return attachTo(stream, f.to.Name+":"+stream.Session())
+	return f.c.attachTo(stream, f.to.Name+":"+stream.Session())
 }
 
 // A liveSession is a stream of a session on this machine or another.
@@ -94,18 +97,18 @@ type liveSession interface {
 	Resize(wire.Size) error
 }
 
-func attachTo(stream liveSession, id string) error {
+func (c *console) attachTo(stream liveSession, id string) error {
 	ended, err := relay(stream)
 	switch {
 	case err != nil:
 		return err
 	case ended == nil:
-		note("[detached from %s]", id)
+		c.note("[detached from %s]", id)
 		return nil
 	case ended.ExitCode == nil:
 		return fmt.Errorf("the host of %s was lost: its output is still in `localterm tail %s`", id, id)
 	}
-	note("[%s has ended: %s]", id, client.Outcome(*ended))
+	c.note("[%s has ended: %s]", id, client.Outcome(*ended))
 	return exitStatus(*ended.ExitCode)
 }
 
@@ -129,7 +132,8 @@ func relay(stream liveSession) (ended *registry.Meta, err error) {
 	view := openMirror(os.Stdout, terminalSize())
 	defer view.close()
 
-	updates, stopped := make(chan client.Update), make(chan error, 2)
+	updates := make(chan client.Update)
+	stopped := make(chan error, 2)
 	go func() {
 		forwardKeys(stream)
 		stopped <- nil
@@ -183,7 +187,8 @@ func forwardKeys(stream liveSession) {
 func cutAtDetach(input []byte) (keys []byte, detach bool) {
 	for _, key := range []string{"\x1d", "\x1b[93;5u", "\x1b[93;5:1u", "\x1b[93;69u", "\x1b[93;133u", "\x1b[27;5;93~"} {
 		if before, _, found := bytes.Cut(input, []byte(key)); found {
-			input, detach = before, true
+			input = before
+			detach = true
 		}
 	}
 	return input, detach

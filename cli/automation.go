@@ -14,53 +14,94 @@ import (
 	"localterm/registry"
 )
 
-func automationCommand() *cli.Command {
-	on := func(name, usage, example string, action func(automations, job.View) error, flags ...cli.Flag) *cli.Command {
-		return &cli.Command{
-			Name: name, Usage: usage, ArgsUsage: "AUTOMATION", Description: strings.TrimSpace("localterm automation " + name + " nightly " + example),
-			Flags: append(flags, jsonFlag()), Action: onAutomation(action),
+func automationVerb() *verb {
+	add := &verb{
+		Name:      "add",
+		Usage:     "make an automation, with one trigger and one runner",
+		ArgsUsage: "NAME",
+		Description: "localterm automation add nightly --schedule 'daily at 2:00' --command 'make test'\n" +
+			"localterm automation add rebuild --watch --filter '*.go' --command 'go build ./...'\n" +
+			"localterm automation add review --event git-commit --session claude --text 'Review the last commit.'",
+		Flags:  append(automationFlags(), jsonFlag()),
+		Action: addAutomation,
+	}
+	list := &verb{
+		Name:        "ls",
+		Aliases:     []string{"list"},
+		Usage:       "list the automations",
+		ArgsUsage:   " ",
+		Description: "localterm automation ls",
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      atHome(listAutomations),
+	}
+	edit := automationSubverb("edit", "change what the flags name, and keep the rest", "--schedule 'weekdays at 6:00'", editAutomation, automationFlags()...)
+	for _, v := range []*verb{add, edit} {
+		v.Completions = completions{"--secret": secretNames, "--session": runningSessions}
+		v.SingleFlags = map[string]string{
+			"filter":   "one glob can name several, as '*.{go,ts}' does",
+			"schedule": "an automation has one schedule",
+			"cron":     "an automation has one schedule",
 		}
 	}
-	send := func(method, path string, body any) func(automations, job.View) error {
-		return func(s automations, a job.View) error { return s.change(method, "/"+a.ID+path, body) }
-	}
-	return &cli.Command{
-		Name: "automation", Usage: "run jobs unattended: on a schedule, a file change, an event or a webhook",
+	logs := automationSubverb("logs", "print a run's log", "", printRunLog,
+		&cli.StringFlag{Name: "run", Usage: "the run's `ID`, or a prefix of it", DefaultText: "the latest"})
+	logs.Completions = completions{"--run": noValues} // its ID is not a session's
+	return &verb{
+		Name:        "automation",
+		Usage:       "run jobs unattended: on a schedule, a file change, an event or a webhook",
 		Description: "An AUTOMATION is a name, an id or a unique prefix of an id.\n\nlocalterm automation add nightly --schedule 'daily at 2:00' --command 'make test'",
-		Subcommands: []*cli.Command{
-			{
-				Name: "add", Usage: "make an automation, with one trigger and one runner", ArgsUsage: "NAME",
-				Description: "localterm automation add nightly --schedule 'daily at 2:00' --command 'make test'\n" +
-					"localterm automation add rebuild --watch --filter '*.go' --command 'go build ./...'\n" +
-					"localterm automation add review --event git-commit --session claude --text 'Review the last commit.'",
-				Flags: append(automationFlags(), jsonFlag()), Action: addAutomation,
-			},
-			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "list the automations", ArgsUsage: " ", Description: "localterm automation ls",
-				Flags: []cli.Flag{jsonFlag()}, Action: atHome(listAutomations),
-			},
-			on("show", "show an automation and its runs", "", send(http.MethodGet, "", nil)),
-			on("edit", "change what the flags name, and keep the rest", "--schedule 'weekdays at 6:00'", editAutomation, automationFlags()...),
-			on("run", "run an automation now", "--wait", runAutomation, switchFlag("wait", "print the run's log when it ends, and exit with its code")),
-			on("logs", "print a run's log", "", printRunLog, &cli.StringFlag{Name: "run", Usage: "the run's `ID`, or a prefix of it", DefaultText: "the latest"}),
-			on("enable", "let an automation's trigger fire", "", send(http.MethodPatch, "", map[string]bool{"enabled": true})),
-			on("disable", "keep an automation's trigger from firing", "", send(http.MethodPatch, "", map[string]bool{"enabled": false})),
-			on("reset", "start an automation's count again, and enable it", "", func(s automations, a job.View) error {
-				return s.change(http.MethodPost, "/"+a.ID+"/reset", map[string]bool{"clearHistory": s.c.Bool("clear-history")})
-			}, switchFlag("clear-history", "forget its runs too, except those under way or unread")),
-			on("rm", "delete an automation", "", deleteAutomation),
+		Subverbs: []*verb{
+			add,
+			list,
+			automationSubverb("show", "show an automation and its runs", "", showAutomation),
+			edit,
+			automationSubverb("run", "run an automation now", "--wait", runAutomation,
+				switchFlag("wait", "print the run's log when it ends, and exit with its code")),
+			logs,
+			automationSubverb("enable", "let an automation's trigger fire", "", setEnabled(true)),
+			automationSubverb("disable", "keep an automation's trigger from firing", "", setEnabled(false)),
+			automationSubverb("reset", "start an automation's count again, and enable it", "", resetAutomation,
+				switchFlag("clear-history", "forget its runs too, except those under way or unread")),
+			automationSubverb("rm", "delete an automation", "", deleteAutomation),
 		},
 	}
 }
 
+// automationSubverb makes a verb whose one argument is an AUTOMATION.
+func automationSubverb(name, usage, exampleFlags string, run func(automations, job.View) error, flags ...cli.Flag) *verb {
+	return &verb{
+		Name:        name,
+		Usage:       usage,
+		ArgsUsage:   "AUTOMATION",
+		Description: strings.TrimSpace("localterm automation " + name + " nightly " + exampleFlags),
+		Flags:       append(flags, jsonFlag()),
+		Action:      onAutomation(run),
+	}
+}
+
+func showAutomation(s automations, a job.View) error {
+	return s.callAndPrint(http.MethodGet, "/"+a.ID, nil, true)
+}
+
+func setEnabled(enabled bool) func(automations, job.View) error {
+	return func(s automations, a job.View) error {
+		return s.change(http.MethodPatch, "/"+a.ID, map[string]bool{"enabled": enabled})
+	}
+}
+
+func resetAutomation(s automations, a job.View) error {
+	body := map[string]bool{"clearHistory": s.c.Bool("clear-history")}
+	return s.change(http.MethodPost, "/"+a.ID+"/reset", body)
+}
+
 // automations is the supervisor's routes for them, as one command line uses those.
 type automations struct {
-	c          *cli.Context
+	c          *invocation
 	home       registry.Home
 	supervisor control.Supervisor
 }
 
-func openAutomations(c *cli.Context) (s automations, err error) {
+func openAutomations(c *invocation) (s automations, err error) {
 	s.c = c
 	s.home, err = registry.Locate()
 	if err == nil {
@@ -76,7 +117,7 @@ func (s automations) call(method, path string, body, reply any) error {
 func (s automations) list() ([]job.View, error) {
 	var reply api.AutomationsReply
 	err := s.call(http.MethodGet, "?logs=false", nil, &reply)
-	warn(reply.Warnings)
+	s.c.warn(reply.Warnings)
 	return reply.Automations, err
 }
 
@@ -86,23 +127,29 @@ func (s automations) get(id string) (job.View, error) {
 	return reply.Automation, err
 }
 
-// change makes a call that answers with an automation, and prints that.
+// change prints the changed automation, with its webhook's token only if the flags have changed the webhook.
 func (s automations) change(method, path string, body any) error {
+	changesWebhook := s.c.Bool("webhook") || s.c.IsSet("share")
+	return s.callAndPrint(method, path, body, changesWebhook)
+}
+
+// callAndPrint makes a call that answers with an automation, and prints that.
+func (s automations) callAndPrint(method, path string, body any, withToken bool) error {
 	var reply api.AutomationReply
 	if err := s.call(method, path, body, &reply); err != nil {
 		return err
 	}
-	if asksForURL := s.c.Command.Name == "show" || s.c.Bool("webhook") || s.c.IsSet("share"); !asksForURL {
+	if !withToken {
 		reply.Automation.Trigger.ID = ""
 	}
 	if s.c.Bool("json") {
-		return printJSON(reply.Automation)
+		return s.c.printJSON(reply.Automation)
 	}
 	return s.printAutomation(reply.Automation)
 }
 
-func onAutomation(action func(automations, job.View) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func onAutomation(run func(automations, job.View) error) action {
+	return func(c *invocation) error {
 		if err := positionals(c, "AUTOMATION"); err != nil {
 			return err
 		}
@@ -118,7 +165,7 @@ func onAutomation(action func(automations, job.View) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		return action(s, found)
+		return run(s, found)
 	}
 }
 
@@ -140,7 +187,7 @@ func pickAutomation(all []job.View, ref string) (job.View, error) {
 	return job.View{}, fmt.Errorf("more than one automation matches %q: %s (use one of these ids)", ref, strings.Join(ids, ", "))
 }
 
-func addAutomation(c *cli.Context) error {
+func addAutomation(c *invocation) error {
 	name := c.String("name")
 	if name == "" || c.NArg() > 0 {
 		if err := positionals(c, "NAME"); err != nil {
@@ -182,7 +229,7 @@ func deleteAutomation(s automations, a job.View) error {
 		return err
 	}
 	if s.c.Bool("json") {
-		return printJSON(map[string]bool{"ok": true})
+		return s.c.printJSON(map[string]bool{"ok": true})
 	}
-	return printLines("deleted " + a.Name)
+	return s.c.printLines("deleted " + a.Name)
 }

@@ -20,17 +20,32 @@ func automationFlags() []cli.Flag {
 		return &cli.StringSliceFlag{Name: name, Usage: usage + "; may be repeated"}
 	}
 	return []cli.Flag{
-		text("name", "its `NAME`"), cwdFlag(),
-		&cli.StringFlag{Name: "schedule", Aliases: []string{"cron"}, Usage: "trigger: `WHEN`, such as 'every 15 minutes' or 'weekdays at 9:30', or a cron expression"},
-		text("timezone", "  in this IANA `ZONE` instead of yours"), switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
+		text("name", "its `NAME`"),
+		cwdFlag(),
+		&cli.StringFlag{
+			Name:    "schedule",
+			Aliases: []string{"cron"},
+			Usage:   "trigger: `WHEN`, such as 'every 15 minutes' or 'weekdays at 9:30', or a cron expression",
+		},
+		text("timezone", "  in this IANA `ZONE` instead of yours"),
+		switchFlag("catch-up", "  run once for times missed in sleep or downtime"),
 		switchFlag("watch", "trigger: a change in the directory"),
-		text("filter", "  only to files that match `GLOB`, or one of several with commas between them"), list("ignore", "  not to those that match `GLOB`"), switchFlag("no-recursive", "  not in its subfolders"),
+		text("filter", "  only to files that match `GLOB`, or one of several with commas between them"),
+		list("ignore", "  not to those that match `GLOB`"),
+		switchFlag("no-recursive", "  not in its subfolders"),
 		list("event", "trigger: an `EVENT`, such as git-commit, notification or exit"),
-		switchFlag("webhook", "trigger: a POST to a secret URL"), text("share", "  that is also reachable over `WAY`: lan or tunnel"),
-		text("command", "run `COMMAND` in a new shell"), switchFlag("close-on-finish", "  and end that shell afterwards"),
-		text("session", "hand a text to the running `SESSION`"), text("text", "  this `TEXT`"), text("deliver", "  by `WAY`: turn (the default) or inbox"),
-		text("prompt", "have an agent work on `PROMPT`"), switchFlag("thread", "  remembering its earlier runs"),
-		text("model", "  with this `MODEL`, as provider/id"), text("thinking", "  at this `LEVEL`"), text("harness", "  by this `COMMAND` instead of pi"),
+		switchFlag("webhook", "trigger: a POST to a secret URL"),
+		text("share", "  that is also reachable over `WAY`: lan or tunnel"),
+		text("command", "run `COMMAND` in a new shell"),
+		switchFlag("close-on-finish", "  and end that shell afterwards"),
+		text("session", "hand a text to the running `SESSION`"),
+		text("text", "  this `TEXT`"),
+		text("deliver", "  by `WAY`: turn (the default) or inbox"),
+		text("prompt", "have an agent work on `PROMPT`"),
+		switchFlag("thread", "  remembering its earlier runs"),
+		text("model", "  with this `MODEL`, as provider/id"),
+		text("thinking", "  at this `LEVEL`"),
+		text("harness", "  by this `COMMAND` instead of pi"),
 		list("secret", "give the run the secret of this `NAME`"),
 		&cli.Int64Flag{Name: "limit", Usage: "finish after `N` runs; 0 is never", DefaultText: "never"},
 		&cli.Int64Flag{Name: "timeout-ms", Usage: "stop a run after `N` ms; 0 is the default", DefaultText: "none for a shell, else 10 minutes"},
@@ -41,9 +56,10 @@ func automationFlags() []cli.Flag {
 }
 
 // automationBody is the fields that the flags set, over the automation as it was.
-func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
+func automationBody(c *invocation, was job.Spec) (map[string]any, error) {
 	body := map[string]any{}
-	limit, timeout := job.Limit{Kind: "forever"}, schema.OrNull(c.Int64("timeout-ms"))
+	limit := job.Limit{Kind: "forever"}
+	timeout := schema.OrNull(c.Int64("timeout-ms"))
 	if c.Int64("limit") != 0 {
 		limit = job.Limit{Kind: "count", Max: int(c.Int64("limit"))}
 	}
@@ -52,9 +68,15 @@ func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
 		flag, field string
 		value       any
 	}{
-		{"name", "name", c.String("name")}, {"cwd", "cwd", cwd}, {"close-on-finish", "closeOnFinish", c.Bool("close-on-finish")},
-		{"secret", "requestedSecrets", commaList(c, "secret")}, {"limit", "limit", limit}, {"timeout-ms", "timeoutMs", timeout},
-		{"overlap", "overlap", c.String("overlap")}, {"notify", "notify", c.String("notify")}, {"disabled", "enabled", !c.Bool("disabled")},
+		{"name", "name", c.String("name")},
+		{"cwd", "cwd", cwd},
+		{"close-on-finish", "closeOnFinish", c.Bool("close-on-finish")},
+		{"secret", "requestedSecrets", commaList(c, "secret")},
+		{"limit", "limit", limit},
+		{"timeout-ms", "timeoutMs", timeout},
+		{"overlap", "overlap", c.String("overlap")},
+		{"notify", "notify", c.String("notify")},
+		{"disabled", "enabled", !c.Bool("disabled")},
 	} {
 		if c.IsSet(f.flag) || f.flag == "cwd" && was.Cwd == "" {
 			body[f.field] = f.value
@@ -63,7 +85,7 @@ func automationBody(c *cli.Context, was job.Spec) (map[string]any, error) {
 	return body, cmp.Or(err, addTrigger(c, was.Trigger, body), addRunner(c, was.Runner, body))
 }
 
-func commaList(c *cli.Context, flag string) []string {
+func commaList(c *invocation, flag string) []string {
 	return append([]string{}, strings.FieldsFunc(strings.Join(c.StringSlice(flag), ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
 }
 
@@ -74,7 +96,7 @@ type variant struct {
 }
 
 // chosenKind is the kind that the flags choose or change, or "" if none of them is given.
-func chosenKind(c *cli.Context, was string, variants ...variant) (kind string, err error) {
+func chosenKind(c *invocation, was string, variants ...variant) (kind string, err error) {
 	var chosenBy string
 	for _, v := range variants {
 		i := slices.IndexFunc(v.flags, c.IsSet)
@@ -85,14 +107,15 @@ func chosenKind(c *cli.Context, was string, variants ...variant) (kind string, e
 		case kind != "":
 			return "", usagef(c, "give --%s or --%s, not both", chosenBy, v.flags[i])
 		default:
-			kind, chosenBy = v.kind, v.flags[i]
+			kind = v.kind
+			chosenBy = v.flags[i]
 		}
 	}
 	return kind, nil
 }
 
 // setTexts copies the flags that were given into their fields.
-func setTexts(c *cli.Context, fields map[string]*string) {
+func setTexts(c *invocation, fields map[string]*string) {
 	for flag, field := range fields {
 		if c.IsSet(flag) {
 			*field = c.String(flag)
@@ -100,7 +123,7 @@ func setTexts(c *cli.Context, fields map[string]*string) {
 	}
 }
 
-func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
+func addTrigger(c *invocation, t job.Trigger, body map[string]any) error {
 	kind, err := chosenKind(c, t.Kind,
 		variant{job.BySchedule, []string{"schedule", "timezone", "catch-up"}}, variant{job.ByWatch, []string{"watch", "filter", "ignore", "no-recursive"}},
 		variant{job.ByEvent, []string{"event"}}, variant{job.ByWebhook, []string{"webhook", "share"}})
@@ -134,11 +157,12 @@ func addTrigger(c *cli.Context, t job.Trigger, body map[string]any) error {
 	if c.IsSet("ignore") {
 		t.Ignore = slices.DeleteFunc(c.StringSlice("ignore"), func(glob string) bool { return glob == "" })
 	}
-	t.Events, body["trigger"] = commaList(c, "event"), &t
+	t.Events = commaList(c, "event")
+	body["trigger"] = &t
 	return nil
 }
 
-func addRunner(c *cli.Context, r job.Runner, body map[string]any) error {
+func addRunner(c *invocation, r job.Runner, body map[string]any) error {
 	kind, err := chosenKind(c, r.Kind,
 		variant{job.ShellRunner, []string{"command"}}, variant{job.SessionRunner, []string{"session", "text", "deliver"}},
 		variant{job.AgentRunner, []string{"prompt", "thread", "model", "thinking", "harness"}})
@@ -149,7 +173,13 @@ func addRunner(c *cli.Context, r job.Runner, body map[string]any) error {
 		r = job.Runner{Kind: kind}
 	}
 	setTexts(c, map[string]*string{
-		"command": &r.Command, "session": &r.Session, "text": &r.Text, "deliver": &r.Deliver, "prompt": &r.Prompt, "model": &r.Model, "thinking": &r.Thinking,
+		"command":  &r.Command,
+		"session":  &r.Session,
+		"text":     &r.Text,
+		"deliver":  &r.Deliver,
+		"prompt":   &r.Prompt,
+		"model":    &r.Model,
+		"thinking": &r.Thinking,
 	})
 	if kind == job.AgentRunner && (c.IsSet("thread") || r.SessionMode == "") {
 		r.SessionMode = map[bool]string{false: "fresh", true: "thread"}[c.Bool("thread")]

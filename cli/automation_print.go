@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
-
 	"localterm/automation/job"
 	"localterm/automation/server/api"
 	"localterm/host/shell"
@@ -20,7 +18,7 @@ const (
 	tunnelPatience = 30 * time.Second
 )
 
-func listAutomations(c *cli.Context, _ registry.Home) error {
+func listAutomations(c *invocation, _ registry.Home) error {
 	s, err := openAutomations(c)
 	if err != nil {
 		return err
@@ -33,26 +31,34 @@ func listAutomations(c *cli.Context, _ registry.Home) error {
 		for i := range all {
 			all[i].Trigger.ID = "" // a webhook's token comes only when asked for
 		}
-		return printJSON(all)
+		return c.printJSON(all)
 	case len(all) == 0:
-		note("no automations (make one with `localterm automation add`)")
+		c.note("no automations (make one with `localterm automation add`)")
 		return nil
 	}
 	rows := [][]string{{"ID", "NAME", "STATE", "TRIGGER", "NEXT", "LAST RUN"}}
 	for _, a := range all {
-		next, last := "-", "-"
+		next := "-"
+		last := "-"
 		if a.NextRunAt != nil {
 			next = firingTime(a.Trigger, *a.NextRunAt).Format("Mon 01-02 15:04 MST")
 		}
 		if a.LastRun != nil {
 			last = fmt.Sprintf("%s %s ago", a.LastRun.Status, age(a.LastRun.At))
 		}
-		rows = append(rows, []string{shortID(a.ID), shell.Summary(a.Name), automationState(a), triggerInWords(a.Trigger), next, last})
+		rows = append(rows, []string{
+			shortID(a.ID),
+			shell.Summary(a.Name),
+			automationState(a),
+			triggerInWords(a.Trigger),
+			next,
+			last,
+		})
 		if a.Problem != nil {
-			note("warning: %s: %s", a.Name, *a.Problem)
+			c.note("warning: %s: %s", a.Name, *a.Problem)
 		}
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }
 
 // firingTime puts a time that the supervisor has computed in the schedule's zone, or else in the caller's.
@@ -104,8 +110,14 @@ func (s automations) printAutomation(a job.View) error {
 		runs += fmt.Sprint(" of ", a.Limit.Max)
 	}
 	fields := [][]string{
-		{"id:", a.ID}, {"name:", shell.Summary(a.Name)}, {"state:", automationState(a)}, {"trigger:", triggerInWords(a.Trigger)},
-		{"runner:", shell.Summary(runnerInWords(a.Runner))}, {"cwd:", a.Cwd}, {"secrets:", strings.Join(a.RequestedSecrets, ", ")}, {"count:", runs},
+		{"id:", a.ID},
+		{"name:", shell.Summary(a.Name)},
+		{"state:", automationState(a)},
+		{"trigger:", triggerInWords(a.Trigger)},
+		{"runner:", shell.Summary(runnerInWords(a.Runner))},
+		{"cwd:", a.Cwd},
+		{"secrets:", strings.Join(a.RequestedSecrets, ", ")},
+		{"count:", runs},
 	}
 	if a.Problem != nil {
 		fields = append(fields, []string{"problem:", *a.Problem})
@@ -128,22 +140,24 @@ func (s automations) printAutomation(a job.View) error {
 	for _, run := range a.Runs {
 		fields = append(fields, []string{"run " + shortID(run.RunID) + ":", runInWords(run.Run)})
 	}
-	return printFields(fields)
+	return s.c.printFields(fields)
 }
 
 func (s automations) webhookOrigins(t job.Trigger) []string {
 	origins := []string{s.supervisor.URL()}
 	for deadline := time.Now().Add(tunnelPatience); ; time.Sleep(100 * time.Millisecond) {
 		at := share.ReadAddresses(s.home, s.supervisor.PID, s.supervisor.Port)
-		origin, warning := at.Tunnel, at.TunnelWarning
+		origin := at.Tunnel
+		warning := at.TunnelWarning
 		if t.Share == "lan" {
-			origin, warning = at.LAN, at.LANWarning
+			origin = at.LAN
+			warning = at.LANWarning
 		}
 		switch {
 		case origin != "":
 			return append(origins, origin)
 		case t.Share != "" && warning != "":
-			note("warning: %s", warning)
+			s.c.note("warning: %s", warning)
 			return origins
 		case t.Share == "" || time.Now().After(deadline):
 			return origins

@@ -22,9 +22,9 @@ func runAutomation(s automations, a job.View) error {
 	}
 	switch {
 	case !s.c.Bool("wait") && s.c.Bool("json"):
-		return printJSON(begun)
+		return s.c.printJSON(begun)
 	case !s.c.Bool("wait"):
-		return printLines(begun.RunID)
+		return s.c.printLines(begun.RunID)
 	}
 	run, err := s.awaitRun(a.ID, begun.RunID)
 	if err == nil {
@@ -81,18 +81,18 @@ func printRunLog(s automations, a job.View) error {
 		return err
 	}
 	if run.Status == job.Running && run.SessionID != "" {
-		defer note("note: its log comes at its end; follow it with `localterm tail -f %s`", run.SessionID)
+		defer s.c.note("note: its log comes at its end; follow it with `localterm tail -f %s`", run.SessionID)
 	}
 	return s.printRun(run)
 }
 
 func (s automations) printRun(run job.RunView) error {
 	if s.c.Bool("json") {
-		return printJSON(run)
+		return s.c.printJSON(run)
 	}
-	note("run %s: %s", shortID(run.RunID), runInWords(run.Run))
+	s.c.note("run %s: %s", shortID(run.RunID), runInWords(run.Run))
 	if text, isText := run.Log.(string); isText {
-		return printLines(strings.TrimSuffix(text, "\n"))
+		return s.c.printLines(strings.TrimSuffix(text, "\n"))
 	}
 	var entries []struct{ Type, Name, Input, Text string }
 	data, _ := json.Marshal(run.Log) // it came from JSON
@@ -101,5 +101,5 @@ func (s automations) printRun(run job.RunView) error {
 	for _, entry := range entries {
 		lines = append(lines, plain(strings.TrimSpace(fmt.Sprintf("[%s] %s", cmp.Or(entry.Name, entry.Type), entry.Input))+"\n"+entry.Text))
 	}
-	return printLines(lines...)
+	return s.c.printLines(lines...)
 }

@@ -14,9 +14,11 @@ import (
 	"localterm/host/vt"
 )
 
-func captureCommand() *cli.Command {
-	return &cli.Command{
-		Name: "capture", Usage: "print the screen row by row, or save a picture of it", ArgsUsage: "ID",
+func captureVerb() *verb {
+	return &verb{
+		Name:        "capture",
+		Usage:       "print the screen row by row, or save a picture of it",
+		ArgsUsage:   "ID",
 		Description: "localterm session capture work --lines 200\nlocalterm session capture work --png -o shot.png",
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "lines", Usage: "the last `N` rows, with history", DefaultText: "the screen"},
@@ -26,6 +28,7 @@ func captureCommand() *cli.Command {
 			switchFlag("force", "overwrite a file that is no PNG picture"),
 			jsonFlag(),
 		},
+		Remote: &remoteRule{AfterDrop: repeat, Run: captureRemote},
 		Action: onSession(capture),
 	}
 }
@@ -43,7 +46,7 @@ type captureJSON struct {
 	Dropped bool     `json:"dropped,omitempty"`
 }
 
-func capture(c *cli.Context, session client.Session) error {
+func capture(c *invocation, session client.Session) error {
 	if err := cmp.Or(atLeast(c, 1, "lines"), atMost(c, vt.HistoryRows, "lines"), exclusive(c, "png", "ansi"), exclusive(c, "png", "lines")); err != nil {
 		return err
 	}
@@ -51,8 +54,9 @@ func capture(c *cli.Context, session client.Session) error {
 		return usagef(c, "--output goes with --png")
 	}
 	captured, err := session.Capture(c.Context, int(c.Int64("lines")), c.Bool("ansi"))
-	pane, screen := captured.Text, captured.Screen
-	noteDropped(captured.Dropped)
+	pane := captured.Text
+	screen := captured.Screen
+	c.noteDropped(captured.Dropped)
 	switch {
 	case err != nil:
 		return err
@@ -67,15 +71,18 @@ func capture(c *cli.Context, session client.Session) error {
 		out.Cols, out.Rows = screen.Size()
 		out.Cursor.Col, out.Cursor.Row = screen.Cursor()
 		out.Cursor.Visible = out.Modes.CursorVisible
-		return printJSON(out)
+		return c.printJSON(out)
 	case pane == "":
 		return nil
 	}
-	return printVerbatim(pane)
+	return c.printVerbatim(pane)
 }
 
-// pictureThere saves the picture of a remote's session on this machine.
-func pictureThere(f *forwarding) error {
+// captureRemote saves the picture of a remote's session on this machine.
+func captureRemote(f *forwarding) error {
+	if !f.c.Bool("png") {
+		return f.runAsTyped()
+	}
 	var image bytes.Buffer
 	id, err := f.run(&image, f.args("output=-", "force"))
 	if err != nil {
@@ -84,10 +91,10 @@ func pictureThere(f *forwarding) error {
 	return savePicture(f.c, filepath.Base(id), image.Bytes())
 }
 
-func savePicture(c *cli.Context, id string, image []byte) error {
+func savePicture(c *invocation, id string, image []byte) error {
 	path := cmp.Or(c.String("output"), fmt.Sprintf("pane-%s-%d.png", id, time.Now().UnixMilli()))
 	if path == "-" {
-		_, err := stdout.Write(image)
+		_, err := c.stdout.Write(image)
 		return err
 	}
 	if err := checkOverwrite(c, path); err != nil && !isPNGFile(path) { // a new shot may replace the last
@@ -97,7 +104,7 @@ func savePicture(c *cli.Context, id string, image []byte) error {
 		return fmt.Errorf("save the picture: %w", err)
 	}
 	if c.Bool("json") {
-		return printJSON(map[string]any{"path": path, "bytes": len(image)})
+		return c.printJSON(map[string]any{"path": path, "bytes": len(image)})
 	}
-	return printLines(path)
+	return c.printLines(path)
 }

@@ -14,11 +14,13 @@ import (
 //go:embed completion.bash completion.zsh completion.fish
 var completionScripts embed.FS
 
-func completionCommand() *cli.Command {
-	return &cli.Command{
-		Name: "completion", Usage: "print the script with which a shell completes verbs, flags, ids and names", ArgsUsage: "bash|zsh|fish",
+func completionVerb() *verb {
+	return &verb{
+		Name:        "completion",
+		Usage:       "print the script with which a shell completes verbs, flags, ids and names",
+		ArgsUsage:   "bash|zsh|fish",
 		Description: `eval "$(localterm completion bash)"` + "\nlocalterm completion fish | source",
-		Action: withArgument("the shell", func(c *cli.Context, shell string) error {
+		Action: withArgument("the shell", func(c *invocation, shell string) error {
 			script, err := completionScripts.ReadFile("completion." + shell)
 			if err != nil {
 				return usagef(c, "there are completions for bash, zsh and fish, and none for %q", shell)
@@ -29,23 +31,24 @@ func completionCommand() *cli.Command {
 	}
 }
 
-// completeCommand takes the words after `localterm`, up to the cursor. It prints the kind of the
+// completeVerb takes the words after `localterm`, up to the cursor. It prints the kind of the
 // last one, and then a line for each candidate: its text, a tab and what it is.
-func completeCommand() *cli.Command {
-	return &cli.Command{
-		Name: "__complete", Hidden: true,
-		Flags: []cli.Flag{&cli.StringFlag{Name: "bash", Usage: "the `TEXT` that bash will replace; the argument is then the whole line"}},
-		Action: func(c *cli.Context) error {
-			root := &cli.Command{Subcommands: c.App.Commands, Flags: c.App.Flags}
+func completeVerb() *verb {
+	return &verb{
+		Name:   "__complete",
+		Hidden: true,
+		Flags:  []cli.Flag{&cli.StringFlag{Name: "bash", Usage: "the `TEXT` that bash will replace; the argument is then the whole line"}},
+		Action: func(c *invocation) error {
+			root := &verb{Subverbs: allVerbs(), Flags: c.App.Flags}
 			if c.IsSet("bash") {
-				return printLines(completeForBash(root, c.Args().First(), c.String("bash"))...)
+				return c.printLines(completeForBash(root, c.Args().First(), c.String("bash"))...)
 			}
 			found := complete(root, c.Args().Slice())
 			lines := []string{found.kind}
 			for _, one := range found.candidates {
 				lines = append(lines, one.text+"\t"+plain(strings.Join(strings.Fields(one.about), " ")))
 			}
-			return printLines(lines...)
+			return c.printLines(lines...)
 		},
 	}
 }
@@ -72,57 +75,60 @@ func (c *completion) add(text, about string) {
 }
 
 // complete reads words as flagsFirst will, and says what the last may be.
-func complete(root *cli.Command, words []string) completion {
+func complete(root *verb, words []string) completion {
 	if len(words) == 0 {
 		words = []string{""}
 	}
-	before, current := words[:len(words)-1], words[len(words)-1]
+	current := words[len(words)-1]
+	before := words[:len(words)-1]
 	if len(before) > 0 && before[0] == "help" {
 		before = before[1:]
 	}
-	verb, path := root, ""
-	for ; len(before) > 0 && verb.Command(before[0]) != nil; before = before[1:] {
-		verb = verb.Command(before[0])
-		path = strings.TrimSpace(path + " " + verb.Name)
-	}
-	position, flagsEnded := 0, false
+	v, depth := root.descend(before)
+	before = before[depth:]
+
+	position := 0 // of the argument at the cursor
+	flagsEnded := false
 	for i := 0; i < len(before); i++ {
 		name, isFlag := flagName(before[i])
-		switch flag := findFlag(verb, name); {
+		flag := v.flag(name)
+		switch {
 		case !flagsEnded && before[i] == "--":
 			flagsEnded = true
 		case flagsEnded || !isFlag:
-			position, flagsEnded = position+1, flagsEnded || path == "run"
-		case flag != nil && flag.TakesValue() && !strings.Contains(before[i], "="):
+			position++
+			flagsEnded = flagsEnded || v.ArgsEndFlags
+		case flag != nil && valueFollows(flag, before[i]):
 			i++
 			if i == len(before) {
-				return flagValues(flag)
+				return flagValues(v, flag)
 			}
 		}
 	}
 	switch {
 	case !flagsEnded && strings.HasPrefix(current, "-"):
-		return completeFlag(verb, current)
-	case len(verb.Subcommands) > 0 && position == 0:
-		found := completion{kind: kindWords}
-		for _, below := range visible(verb.Subcommands) {
+		return completeFlag(v, current)
+	case len(v.Subverbs) > 0 && position == 0:
+		found := wordList()
+		for _, below := range visible(v.Subverbs) {
 			found.add(below.Name, below.Usage)
 		}
 		return found
 	}
-	return argumentValues(path, argumentAt(verb, position))
+	return argumentValues(v, argumentAt(v, position))
 }
 
-func completeFlag(verb *cli.Command, current string) completion {
+func completeFlag(v *verb, current string) completion {
 	if start, _, hasValue := strings.Cut(current, "="); hasValue {
 		name, _ := flagName(start)
-		found := flagValues(findFlag(verb, name))
+		found := flagValues(v, v.flag(name))
 		for i := range found.candidates {
 			found.candidates[i].text = start + "=" + found.candidates[i].text
 		}
 		return found
 	}
-	found, flags := completion{kind: kindWords}, verb.VisibleFlags()
+	found := completion{kind: kindWords}
+	flags := v.visibleFlags()
 	if !slices.Contains(flags, cli.HelpFlag) {
 		flags = append(flags, cli.HelpFlag)
 	}
@@ -134,8 +140,8 @@ func completeFlag(verb *cli.Command, current string) completion {
 }
 
 // argumentAt is the name that a verb's usage line gives to one of its arguments, or "" if it takes no more.
-func argumentAt(verb *cli.Command, position int) string {
-	for word := range strings.FieldsSeq(verb.ArgsUsage) {
+func argumentAt(v *verb, position int) string {
+	for word := range strings.FieldsSeq(v.ArgsUsage) {
 		name, repeats := strings.CutSuffix(strings.Trim(word, "[]"), "...")
 		if name == "--" {
 			continue

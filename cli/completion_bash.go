@@ -3,13 +3,11 @@ package cli
 import (
 	"strings"
 	"unicode"
-
-	"github.com/urfave/cli/v2"
 )
 
 // completeForBash does what the other shells do themselves: it splits the line, picks the candidates that fit, and quotes them.
 // Bash replaces only the end of the last word, after any = or : or open quote.
-func completeForBash(root *cli.Command, line, replaced string) []string {
+func completeForBash(root *verb, line, replaced string) []string {
 	words, _ := splitLine(line)
 	kept, quote := splitLine(strings.TrimSuffix(line, replaced))
 	found := complete(root, words[1:])

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,31 +15,17 @@ import (
 	"localterm/registry/secret"
 )
 
-// argumentValues is what an argument of the verb at path may be.
-func argumentValues(path, name string) completion {
-	switch {
-	case name == "ID":
-		return sessionValues(path)
-	case name == "NAME" && path == "remote rm":
-		return valuesOf("REMOTE")
-	case name == "NAME" && strings.HasPrefix(path, "secret "):
-		return valuesOf("SECRET")
-	}
-	return valuesOf(name)
-}
+// A completer lists what a word may be. It only reads files: a Tab starts nothing, and reports no error.
+type completer func(registry.Home) completion
 
-// sessionValues is the sessions here that fit a verb, and the start of an ID on each remote.
-func sessionValues(path string) completion {
-	fitting := "RUNNING"
-	switch path {
-	case "rm", "revive":
-		fitting = "ENDED"
-	case "status", "tail", "wait", "export", "inbox", "reply":
-		fitting = "ID"
-	}
-	found := valuesOf(fitting)
-	if _, travels := recoveryOf(path); travels {
-		for _, machine := range valuesOf("REMOTE").candidates {
+// completions has a verb's completers, by the name of an argument ("ID") or of a flag ("--on").
+type completions map[string]completer
+
+// argumentValues is what the verb's argument of that name may be.
+func argumentValues(v *verb, name string) completion {
+	found := valuesOf(v.Completions[name], name)
+	if name == "ID" && v.Remote != nil {
+		for _, machine := range valuesOf(remoteNames, "").candidates {
 			found.add(machine.text+":", machine.about)
 		}
 	}
@@ -46,95 +33,137 @@ func sessionValues(path string) completion {
 }
 
 // flagValues is what may follow a flag, which may be nil.
-func flagValues(flag cli.DocGenerationFlag) completion {
+func flagValues(v *verb, flag cli.DocGenerationFlag) completion {
 	if flag == nil {
-		return valuesOf("")
-	}
-	switch flag.Names()[0] {
-	case "secret", "secrets":
-		return valuesOf("SECRET")
-	case "on":
-		return valuesOf("REMOTE")
-	case "session":
-		return valuesOf("RUNNING")
-	case "run": // its ID is not a session's
-		return valuesOf("")
+		return wordList()
 	}
 	_, rest, _ := strings.Cut(flag.GetUsage(), "`")
-	name, _, _ := strings.Cut(rest, "`")
-	return valuesOf(name)
+	placeholder, _, _ := strings.Cut(rest, "`")
+	return valuesOf(v.Completions["--"+flag.Names()[0]], placeholder)
 }
 
-// valuesOf is what a name in a usage line may stand for. It only reads files: a Tab starts nothing, and reports nothing.
-func valuesOf(name string) completion {
-	found := completion{kind: kindWords}
+// valuesOf asks the verb's own completer, or without one goes by the placeholder in its usage.
+func valuesOf(own completer, placeholder string) completion {
 	home, err := registry.Locate()
 	if err != nil {
-		return found
+		return wordList()
 	}
-	addAll := func(texts []string) {
-		for _, text := range texts {
-			found.add(text, "")
-		}
+	if own != nil {
+		return own(home)
 	}
-	switch name {
+	switch placeholder {
 	case "FILE", "ARGS":
-		found.kind = kindFiles
+		return completion{kind: kindFiles}
 	case "DIR", "CLONE":
-		found.kind = kindDirectories
+		return completion{kind: kindDirectories}
 	case "CMD", "PROGRAM", "SHELL":
-		found.kind = kindPrograms
-	case "ID", "RUNNING", "ENDED":
-		metas, _, _ := home.List()
-		for _, meta := range metas {
-			if name == "ID" || (name == "RUNNING") == (meta.Status == registry.Running) {
-				found.addSession(meta)
-			}
-		}
-	case "REMOTE":
-		remotes, _ := remote.Store{Home: home}.List()
-		for _, r := range remotes {
-			found.add(r.Name, strings.Join(r.Command, " "))
-		}
+		return completion{kind: kindPrograms}
+	case "ID":
+		return runningSessions(home)
 	case "WORKSPACE":
-		workspaces, _, _ := agent.Manager{Home: home}.Workspaces()
-		for _, w := range workspaces {
-			found.add(w.Key, w.Dir)
-		}
+		return workspaceKeys(home)
 	case "AUTOMATION":
 		names, _ := job.Inspect(home)
-		addAll(names)
-	case "SECRET":
-		names, _ := secret.Open(home).Names()
-		addAll(names)
+		return wordList(names...)
 	case "AGENT":
-		addAll(agent.Manager{Home: home}.AgentIDs())
+		return wordList(agent.Manager{Home: home}.AgentIDs()...)
 	case "ROLE":
-		for _, role := range agent.Roles() {
-			found.add(strings.ToLower(role), "")
-		}
+		return roleNames()
 	case "THEME":
-		themes, _, _ := themeChoices(home)
-		for _, theme := range themes {
-			found.add(theme.ID, theme.Name)
-		}
+		return themeIDs(home)
 	case "FONT":
-		for _, font := range appearance.AllFonts() {
-			found.add(font.ID, font.Name)
-		}
-	default:
-		if strings.Contains(name, "|") {
-			addAll(strings.Split(name, "|"))
-		}
+		return fontIDs()
+	}
+	if strings.Contains(placeholder, "|") {
+		return wordList(strings.Split(placeholder, "|")...)
+	}
+	return wordList()
+}
+
+// wordList is a completion with these candidates, and no descriptions.
+func wordList(texts ...string) completion {
+	found := completion{kind: kindWords}
+	for _, text := range texts {
+		found.add(text, "")
 	}
 	return found
 }
 
-func (c *completion) addSession(meta registry.Meta) {
-	about := []rune(commandLine(meta.Cmd, meta.Args))
-	about = about[:min(len(about), 60)]
-	if !slices.ContainsFunc(c.candidates, func(other candidate) bool { return other.text == meta.Name }) { // ended sessions may share one
-		c.add(meta.Name, string(about))
+func noValues(registry.Home) completion { return wordList() }
+
+func allSessions(home registry.Home) completion {
+	return sessionsWhere(home, func(registry.Meta) bool { return true })
+}
+
+func runningSessions(home registry.Home) completion {
+	return sessionsWhere(home, func(meta registry.Meta) bool { return meta.Status == registry.Running })
+}
+
+func endedSessions(home registry.Home) completion {
+	return sessionsWhere(home, func(meta registry.Meta) bool { return meta.Status != registry.Running })
+}
+
+func sessionsWhere(home registry.Home, fits func(registry.Meta) bool) completion {
+	found := wordList()
+	metas, _, _ := home.List()
+	for _, meta := range metas {
+		if !fits(meta) {
+			continue
+		}
+		about := fmt.Sprintf("%.60s", commandLine(meta.Cmd, meta.Args))
+		nameIsListed := slices.ContainsFunc(found.candidates, func(other candidate) bool { return other.text == meta.Name })
+		if !nameIsListed { // ended sessions may share a name
+			found.add(meta.Name, about)
+		}
+		found.add(meta.ID, about)
 	}
-	c.add(meta.ID, string(about))
+	return found
+}
+
+func remoteNames(home registry.Home) completion {
+	found := wordList()
+	remotes, _ := remote.Store{Home: home}.List()
+	for _, r := range remotes {
+		found.add(r.Name, strings.Join(r.Command, " "))
+	}
+	return found
+}
+
+func secretNames(home registry.Home) completion {
+	names, _ := secret.Open(home).Names()
+	return wordList(names...)
+}
+
+func workspaceKeys(home registry.Home) completion {
+	found := wordList()
+	workspaces, _, _ := agent.Manager{Home: home}.Workspaces()
+	for _, w := range workspaces {
+		found.add(w.Key, w.Dir)
+	}
+	return found
+}
+
+func roleNames() completion {
+	found := wordList()
+	for _, role := range agent.Roles() {
+		found.add(strings.ToLower(role), "")
+	}
+	return found
+}
+
+func themeIDs(home registry.Home) completion {
+	found := wordList()
+	themes, _, _ := themeChoices(home)
+	for _, theme := range themes {
+		found.add(theme.ID, theme.Name)
+	}
+	return found
+}
+
+func fontIDs() completion {
+	found := wordList()
+	for _, font := range appearance.AllFonts() {
+		found.add(font.ID, font.Name)
+	}
+	return found
 }

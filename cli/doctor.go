@@ -9,19 +9,22 @@ import (
 	"localterm/registry"
 )
 
-func doctorCommand() *cli.Command {
-	return &cli.Command{
-		Name: "doctor", Usage: "check what commonly breaks, and say how to mend it", ArgsUsage: " ",
+func doctorVerb() *verb {
+	return &verb{
+		Name:        "doctor",
+		Usage:       "check what commonly breaks, and say how to mend it",
+		ArgsUsage:   " ",
 		Description: "It changes nothing. The exit status is 1 if a check fails, and 0 with only warnings.\n\nlocalterm doctor",
-		Flags:       []cli.Flag{jsonFlag()}, Action: atHome(examine),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      atHome(examine),
 	}
 }
 
-func examine(c *cli.Context, home registry.Home) (err error) {
+func examine(c *invocation, home registry.Home) (err error) {
 	findings := doctor.Examine(c.Context, home)
 	failed := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed })
 	if c.Bool("json") {
-		err = printJSON(map[string]any{"ok": !failed, "version": registry.Version(), "checks": findings})
+		err = c.printJSON(map[string]any{"ok": !failed, "version": registry.Version(), "checks": findings})
 	} else {
 		var rows [][]string
 		for _, f := range findings {
@@ -30,7 +33,7 @@ func examine(c *cli.Context, home registry.Home) (err error) {
 				rows = append(rows, []string{"", "", "→ " + f.Remedy})
 			}
 		}
-		err = printTable(rows)
+		err = c.printTable(rows)
 	}
 	if err == nil && failed {
 		return exitStatus(1)

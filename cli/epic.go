@@ -16,32 +16,62 @@ import (
 	"localterm/registry"
 )
 
-func epicCommand() *cli.Command {
-	return &cli.Command{
-		Name: "epic", Usage: "group tasks, and see what can start",
+func epicVerb() *verb {
+	return &verb{
+		Name:        "epic",
+		Usage:       "group tasks, and see what can start",
 		Description: "localterm epic add login --anchor 1\nlocalterm spawn --role coordinator --epic login --prompt 'Work through the epic.'",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "make an epic, or add to one", ArgsUsage: "KEY", Description: "localterm epic add login --anchor 1",
+				Name:        "add",
+				Usage:       "make an epic, or add to one",
+				ArgsUsage:   "KEY",
+				Description: "localterm epic add login --anchor 1",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "anchor", Usage: "the `TASK` whose parts, at any depth, are its members"},
 					&cli.StringSliceFlag{Name: "task", Usage: "one more `TASK` as a member; may be repeated"},
-					&cli.StringFlag{Name: "name", Usage: "its `NAME` (default: the anchor's title)"}, jsonFlag(),
+					&cli.StringFlag{Name: "name", Usage: "its `NAME` (default: the anchor's title)"},
+					jsonFlag(),
 				},
 				Action: atDesk(addEpic, "KEY"),
 			},
-			{Name: "ls", Aliases: []string{"list"}, Usage: "list the epics with their progress", ArgsUsage: " ", Description: "localterm epic ls", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicStatus, listEpics)},
-			{Name: "status", Usage: "show the members by wave, with their blockers", ArgsUsage: "[KEY]", Description: "localterm epic status login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicStatus, printEpics)},
-			{Name: "ready", Usage: "list what can start now", ArgsUsage: "[KEY]", Description: "localterm epic ready login", Flags: []cli.Flag{jsonFlag()}, Action: onEpics(assign.Manager.EpicReady, printReady)},
 			{
-				Name: "rm", Usage: "forget an epic; its tasks and workspaces stay", ArgsUsage: "KEY", Description: "localterm epic rm login",
-				Action: withArguments(func(c *cli.Context, home registry.Home) error { return assign.New(home).RemoveEpic(c.Args().First()) }, "KEY"),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "list the epics with their progress",
+				ArgsUsage:   " ",
+				Description: "localterm epic ls",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      onEpics(assign.Manager.EpicStatus, listEpics),
+			},
+			{
+				Name:        "status",
+				Usage:       "show the members by wave, with their blockers",
+				ArgsUsage:   "[KEY]",
+				Description: "localterm epic status login",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      onEpics(assign.Manager.EpicStatus, printEpics),
+			},
+			{
+				Name:        "ready",
+				Usage:       "list what can start now",
+				ArgsUsage:   "[KEY]",
+				Description: "localterm epic ready login",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      onEpics(assign.Manager.EpicReady, printReady),
+			},
+			{
+				Name:        "rm",
+				Usage:       "forget an epic; its tasks and workspaces stay",
+				ArgsUsage:   "KEY",
+				Description: "localterm epic rm login",
+				Action:      withArguments(func(c *invocation, home registry.Home) error { return assign.New(home).RemoveEpic(c.Args().First()) }, "KEY"),
 			},
 		},
 	}
 }
 
-func addEpic(c *cli.Context, d desk) error {
+func addEpic(c *invocation, d desk) error {
 	anchor, anchorError := tracker.ParseOptional(c.String("anchor"), d.repo)
 	tasks, err := tracker.ParseRefs(c.StringSlice("task"), d.repo)
 	if err := cmp.Or(anchorError, err); err != nil {
@@ -52,13 +82,13 @@ func addEpic(c *cli.Context, d desk) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(e)
+		return c.printJSON(e)
 	}
-	return printLines(e.Key)
+	return c.printLines(e.Key)
 }
 
-func onEpics[Report any](derive func(assign.Manager, context.Context, string) (Report, error), show func(Report) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func onEpics[Report any](derive func(assign.Manager, context.Context, string) (Report, error), show func(*invocation, Report) error) action {
+	return func(c *invocation) error {
 		home, err := registry.Locate()
 		if c.NArg() > 1 || err != nil {
 			return cmp.Or(err, positionals(c, "KEY"))
@@ -67,33 +97,38 @@ func onEpics[Report any](derive func(assign.Manager, context.Context, string) (R
 		if err != nil {
 			return err
 		} else if c.Bool("json") {
-			return printJSON(report)
+			return c.printJSON(report)
 		}
-		return show(report)
+		return show(c, report)
 	}
 }
 
 const noEpics = "no epics (make one with `localterm epic add`)"
 
-func listEpics(report assign.EpicReport) error {
-	warn(report.Warnings)
+func listEpics(c *invocation, report assign.EpicReport) error {
+	c.warn(report.Warnings)
 	if len(report.Epics) == 0 {
-		note(noEpics)
+		c.note(noEpics)
 		return nil
 	}
 	rows := [][]string{{"KEY", "DONE", "READY", "BLOCKED", "NEEDS YOU", "NAME"}}
 	for _, e := range report.Epics {
 		rows = append(rows, []string{
-			e.Key, fmt.Sprintf("%d/%d", e.Done, e.Total), fmt.Sprint(e.Ready), fmt.Sprint(e.Blocked), fmt.Sprint(e.Asking + e.Failing + e.BlockersNeedingOperator), shell.Summary(e.Name),
+			e.Key,
+			fmt.Sprintf("%d/%d", e.Done, e.Total),
+			fmt.Sprint(e.Ready),
+			fmt.Sprint(e.Blocked),
+			fmt.Sprint(e.Asking + e.Failing + e.BlockersNeedingOperator),
+			shell.Summary(e.Name),
 		})
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }
 
-func printEpics(report assign.EpicReport) error {
-	warn(report.Warnings)
+func printEpics(c *invocation, report assign.EpicReport) error {
+	c.warn(report.Warnings)
 	if len(report.Epics) == 0 {
-		note(noEpics)
+		c.note(noEpics)
 	}
 	for i, e := range report.Epics {
 		names := map[string]string{}
@@ -108,7 +143,13 @@ func printEpics(report assign.EpicReport) error {
 		}
 		rows := [][]string{{"WAVE", "MEMBER", "STATUS", "AFTER", "TITLE"}}
 		for _, m := range e.Members {
-			rows = append(rows, []string{fmt.Sprint(m.Wave), names[m.Key], m.Status, cmp.Or(joined(append(named(m.BlockedBy), m.ExternalBlockers...)...), "-"), shell.Summary(m.Title)})
+			rows = append(rows, []string{
+				fmt.Sprint(m.Wave),
+				names[m.Key],
+				m.Status,
+				cmp.Or(joined(append(named(m.BlockedBy), m.ExternalBlockers...)...), "-"),
+				shell.Summary(m.Title),
+			})
 		}
 		var below []string
 		if len(e.CriticalPath) > 1 {
@@ -120,7 +161,7 @@ func printEpics(report assign.EpicReport) error {
 			}
 		}
 		heading := fmt.Sprintf("%s%s: %s: %d of %d done", strings.Repeat("\n", min(i, 1)), e.Key, shell.Summary(e.Name), e.Done, e.Total)
-		if err := cmp.Or(printLines(heading), printTable(rows), printLines(below...)); err != nil {
+		if err := cmp.Or(c.printLines(heading), c.printTable(rows), c.printLines(below...)); err != nil {
 			return err
 		}
 	}
@@ -143,17 +184,17 @@ func callsOf(m epic.Member) (calls []string) {
 	return calls
 }
 
-func printReady(report assign.ReadyReport) error {
+func printReady(c *invocation, report assign.ReadyReport) error {
 	rows := [][]string{{"EPIC", "MEMBER", "UNBLOCKS", "TITLE"}}
 	for _, e := range report.Ready {
 		for _, q := range e.Queue {
 			rows = append(rows, []string{e.Epic, *cmp.Or(q.Task, &q.Workspace), fmt.Sprint(q.Unblocks), shell.Summary(q.Title)})
 		}
 	}
-	warn(report.Warnings)
+	c.warn(report.Warnings)
 	if len(rows) == 1 {
-		note("nothing can start now (see `localterm epic status`)")
+		c.note("nothing can start now (see `localterm epic status`)")
 		return nil
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }

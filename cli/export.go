@@ -1,21 +1,23 @@
 package cli
 
 import (
-	"github.com/urfave/cli/v2"
-
 	"localterm/host/client"
 )
 
-func exportCommand() *cli.Command {
-	return &cli.Command{
-		Name: "export", Usage: "print a session's output as an asciicast v2 recording", ArgsUsage: "ID",
+func exportVerb() *verb {
+	return &verb{
+		Name:        "export",
+		Usage:       "print a session's output as an asciicast v2 recording",
+		ArgsUsage:   "ID",
 		Description: "localterm export py > py.cast",
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Completions: completions{"ID": allSessions},
 		Action:      onSession(export),
 	}
 }
 
-func export(c *cli.Context, session client.Session) error {
-	dropped, err := session.Export(c.Context, stdout)
-	noteDropped(dropped)
+func export(c *invocation, session client.Session) error {
+	dropped, err := session.Export(c.Context, c.stdout)
+	c.noteDropped(dropped)
 	return err
 }

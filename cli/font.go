@@ -5,28 +5,45 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/urfave/cli/v2"
-
 	"localterm/registry"
 	"localterm/registry/appearance"
 )
 
-func fontCommand() *cli.Command {
-	return &cli.Command{
-		Name: "font", Usage: "choose the desktop page's font", Description: "localterm font set jetbrains-mono",
-		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the fonts; * marks the active one", ArgsUsage: " ", Description: "localterm font list", Action: atHome(listFonts)},
-			{Name: "get", Usage: "print the active font and its switches", ArgsUsage: " ", Description: "localterm font get", Action: atHome(showFont)},
+func fontVerb() *verb {
+	return &verb{
+		Name:        "font",
+		Usage:       "choose the desktop page's font",
+		Description: "localterm font set jetbrains-mono",
+		Subverbs: []*verb{
 			{
-				Name: "set", Usage: "choose a built-in font, or custom", ArgsUsage: "FONT", Description: "localterm font set jetbrains-mono",
-				Action: withArgument("FONT", func(c *cli.Context, id string) error {
+				Name:        "list",
+				Usage:       "list the fonts; * marks the active one",
+				ArgsUsage:   " ",
+				Description: "localterm font list",
+				Action:      atHome(listFonts),
+			},
+			{
+				Name:        "get",
+				Usage:       "print the active font and its switches",
+				ArgsUsage:   " ",
+				Description: "localterm font get",
+				Action:      atHome(showFont),
+			},
+			{
+				Name:        "set",
+				Usage:       "choose a built-in font, or custom",
+				ArgsUsage:   "FONT",
+				Description: "localterm font set jetbrains-mono",
+				Action: withArgument("FONT", func(c *invocation, id string) error {
 					return changeFont(c, appearance.FontChange{ActiveID: &id})
 				}),
 			},
 			{
-				Name: "family", Usage: `use a font that is installed where the browser runs; "" is the default one`, ArgsUsage: "NAME",
+				Name:        "family",
+				Usage:       `use a font that is installed where the browser runs; "" is the default one`,
+				ArgsUsage:   "NAME",
 				Description: "localterm font family 'Iosevka Term'",
-				Action: withArgument("NAME", func(c *cli.Context, family string) error {
+				Action: withArgument("NAME", func(c *invocation, family string) error {
 					return changeFont(c, appearance.FontChange{ActiveID: new(appearance.CustomFont), CustomFamily: &family})
 				}),
 			},
@@ -36,10 +53,13 @@ func fontCommand() *cli.Command {
 	}
 }
 
-func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange) *cli.Command {
-	return &cli.Command{
-		Name: name, Usage: usage, ArgsUsage: "on|off", Description: "localterm font " + name + " on",
-		Action: withArgument("on or off", func(c *cli.Context, state string) error {
+func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange) *verb {
+	return &verb{
+		Name:        name,
+		Usage:       usage,
+		ArgsUsage:   "on|off",
+		Description: "localterm font " + name + " on",
+		Action: withArgument("on or off", func(c *invocation, state string) error {
 			if state != "on" && state != "off" {
 				return usagef(c, "%s takes on or off, not %q", name, state)
 			}
@@ -48,15 +68,15 @@ func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange)
 	}
 }
 
-func changeFont(c *cli.Context, change appearance.FontChange) error {
+func changeFont(c *invocation, change appearance.FontChange) error {
 	var fonts appearance.Fonts
 	if err := restyle(c, http.MethodPut, "/api/fonts", change, &fonts); err != nil {
 		return err
 	}
 	if change.ActiveID == nil {
-		return printLines(fontSwitches(fonts))
+		return c.printLines(fontSwitches(fonts))
 	}
-	return printLines("active font: " + activeFont(fonts))
+	return c.printLines("active font: " + activeFont(fonts))
 }
 
 func activeFont(fonts appearance.Fonts) string {
@@ -72,26 +92,28 @@ func fontSwitches(fonts appearance.Fonts) string {
 	return fmt.Sprintf("nerd font: %s   ligatures: %s", word[fonts.NerdFont], word[fonts.Ligatures])
 }
 
-func showFont(_ *cli.Context, home registry.Home) error {
+func showFont(c *invocation, home registry.Home) error {
 	fonts, err := appearance.Store{Home: home}.Fonts()
 	if err != nil {
 		return err
 	}
-	return printLines(activeFont(fonts), "  "+fontSwitches(fonts))
+	return c.printLines(activeFont(fonts), "  "+fontSwitches(fonts))
 }
 
-func listFonts(_ *cli.Context, home registry.Home) error {
+func listFonts(c *invocation, home registry.Home) error {
 	fonts, err := appearance.Store{Home: home}.Fonts()
 	if err != nil {
 		return err
 	}
 	rows := [][]string{choiceRow(false, "ID", "NAME", "SOURCE")}
 	for _, font := range appearance.AllFonts() {
-		name, source := font.Name, appearance.BuiltIn
+		name := font.Name
+		source := appearance.BuiltIn
 		if font.ID == appearance.CustomFont {
-			name, source = name+"…", appearance.CustomFont
+			name = name + "…"
+			source = appearance.CustomFont
 		}
 		rows = append(rows, choiceRow(font.ID == fonts.ActiveID, font.ID, name, source))
 	}
-	return cmp.Or(printTable(rows), printLines("", "  custom family: "+cmp.Or(fonts.CustomFamily, "(none)"), "  "+fontSwitches(fonts)))
+	return cmp.Or(c.printTable(rows), c.printLines("", "  custom family: "+cmp.Or(fonts.CustomFamily, "(none)"), "  "+fontSwitches(fonts)))
 }

@@ -4,25 +4,25 @@ import (
 	"io"
 	"os"
 
-	"github.com/urfave/cli/v2"
-
 	"localterm/host/agentstate"
 )
 
 const maxHookBytes = 16 << 20
 
-func hookCommand() *cli.Command {
-	return &cli.Command{
-		Name: "hook", Usage: "tell this session what its agent does; for an agent's hook settings", ArgsUsage: "[JSON]",
+func hookVerb() *verb {
+	return &verb{
+		Name:      "hook",
+		Usage:     "tell this session what its agent does; for an agent's hook settings",
+		ArgsUsage: "[JSON]",
 		Description: "It prints nothing and never fails, since agents act on a hook's output and status.\n\n" +
 			`echo '{"hook_event_name":"Stop"}' | localterm hook`,
-		Action: func(c *cli.Context) error {
+		Action: func(c *invocation) error {
 			data := []byte(c.Args().Get(max(c.NArg()-1, 0)))
 			if len(data) == 0 {
 				data, _ = io.ReadAll(io.LimitReader(os.Stdin, maxHookBytes))
 			}
 			hook, parseError := agentstate.ParseHook(data)
-			if session, err := find(os.Getenv("LOCALTERM_SESSION_ID")); err == nil && parseError == nil {
+			if session, err := c.findSession(os.Getenv("LOCALTERM_SESSION_ID")); err == nil && parseError == nil {
 				_ = session.Hook(c.Context, hook)
 			}
 			return nil

@@ -10,38 +10,53 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
+	"localterm/host/remote"
 	"localterm/registry/inbox"
 )
 
-func inboxCommands() []*cli.Command {
-	return []*cli.Command{
-		{
-			Name: "message", Usage: "leave a note for the session's agent, without typing", ArgsUsage: "ID TEXT",
-			Description: "localterm message py 'skip the slow tests'",
-			Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
-			Action:      message,
-		},
-		{
-			Name: "inbox", Usage: "print the undelivered messages, and mark them as delivered", ArgsUsage: "ID",
-			Description: "localterm inbox py --json",
-			Flags: []cli.Flag{
-				switchFlag("watch", "go on printing new ones until the session ends"),
-				switchFlag("all", "print every message with its replies, and mark none"),
-				jsonFlag(),
-			},
-			Action: onSession(readInbox),
-		},
-		{
-			Name: "reply", Usage: "answer a message", ArgsUsage: "ID MSG_ID TEXT",
-			Description: "localterm reply py 3fa9c21b 'will do'",
-			Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
-			Action:      reply,
-		},
-		askCommand(),
+func messageVerb() *verb {
+	return &verb{
+		Name:        "message",
+		Usage:       "leave a note for the session's agent, without typing",
+		ArgsUsage:   "ID TEXT",
+		Description: "localterm message py 'skip the slow tests'",
+		Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Action:      message,
 	}
 }
 
-func message(c *cli.Context) error {
+func inboxVerb() *verb {
+	return &verb{
+		Name:        "inbox",
+		Usage:       "print the undelivered messages, and mark them as delivered",
+		ArgsUsage:   "ID",
+		Description: "localterm inbox py --json",
+		Flags: []cli.Flag{
+			switchFlag("watch", "go on printing new ones until the session ends"),
+			switchFlag("all", "print every message with its replies, and mark none"),
+			jsonFlag(),
+		},
+		Remote:      &remoteRule{AfterDrop: inboxAfterDrop},
+		Completions: completions{"ID": allSessions},
+		Action:      onSession(readInbox),
+	}
+}
+
+func replyVerb() *verb {
+	return &verb{
+		Name:        "reply",
+		Usage:       "answer a message",
+		ArgsUsage:   "ID MSG_ID TEXT",
+		Description: "localterm reply py 3fa9c21b 'will do'",
+		Flags:       []cli.Flag{stdinFlag(), jsonFlag()},
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Completions: completions{"ID": allSessions},
+		Action:      reply,
+	}
+}
+
+func message(c *invocation) error {
 	session, text, err := sessionAndText(c)
 	if err != nil {
 		return err
@@ -51,34 +66,45 @@ func message(c *cli.Context) error {
 		return err
 	}
 	if !session.Dir.Alive() {
-		note("note: session %s has ended, so nobody may read this", session.ID())
+		c.note("note: session %s has ended, so nobody may read this", c.shownID(session.ID()))
 	}
 	if c.Bool("json") {
-		return printJSON(stored)
+		return c.printJSON(stored)
 	}
-	return printLines(stored.ID)
+	return c.printLines(stored.ID)
 }
 
-func reply(c *cli.Context) error {
+func reply(c *invocation) error {
 	session, text, err := sessionAndText(c, "MSG_ID")
 	if err != nil {
 		return err
 	}
 	stored, err := session.Reply(c.Context, c.Args().Get(1), string(text))
 	if err == nil && c.Bool("json") {
-		return printJSON(stored)
+		return c.printJSON(stored)
 	}
 	return err
 }
 
-func readInbox(c *cli.Context, session client.Session) error {
+// inboxAfterDrop does not repeat a plain read, which marks messages as delivered.
+func inboxAfterDrop(c *invocation) remote.Recovery {
+	switch {
+	case c.Bool("watch"):
+		return remote.Resume
+	case c.Bool("all"):
+		return remote.Repeat
+	}
+	return remote.GiveUp
+}
+
+func readInbox(c *invocation, session client.Session) error {
 	if err := exclusive(c, "watch", "all"); err != nil {
 		return err
 	}
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which says that the messages stay unread
 	show := func(messages []inbox.Message) error {
 		if c.Bool("json") {
-			return printJSON(messages)
+			return c.printJSON(messages)
 		}
 		var lines []string
 		for _, m := range messages {
@@ -90,13 +116,13 @@ func readInbox(c *cli.Context, session client.Session) error {
 				lines = append(lines, "  reply: "+indented(reply.Text))
 			}
 		}
-		return printLines(lines...)
+		return c.printLines(lines...)
 	}
 	deliver := func(messages []inbox.Message) error {
-		if err := show(messages); err != nil || caller == nil || len(messages) == 0 {
+		if err := show(messages); err != nil || c.caller == nil || len(messages) == 0 {
 			return err
 		}
-		return caller.AwaitReceipt() // or a dropped link would take them with it
+		return c.caller.AwaitReceipt() // or a dropped link would take them with it
 	}
 	switch {
 	case c.Bool("watch"):

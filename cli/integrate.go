@@ -9,12 +9,13 @@ import (
 	"localterm/automation/agent/integrate"
 )
 
-func integrateCommands() []*cli.Command { return []*cli.Command{integrateCommand(), skillCommand()} }
-
-func skillCommand() *cli.Command {
-	return &cli.Command{
-		Name: "skill", Usage: "print the Agent Skill that teaches a coding agent these verbs", ArgsUsage: " ", Description: "localterm skill > SKILL.md",
-		Action: func(c *cli.Context) error {
+func skillVerb() *verb {
+	return &verb{
+		Name:        "skill",
+		Usage:       "print the Agent Skill that teaches a coding agent these verbs",
+		ArgsUsage:   " ",
+		Description: "localterm skill > SKILL.md",
+		Action: func(c *invocation) error {
 			err := positionals(c)
 			if err == nil {
 				_, err = os.Stdout.WriteString(integrate.Skill)
@@ -24,19 +25,26 @@ func skillCommand() *cli.Command {
 	}
 }
 
-func integrateCommand() *cli.Command {
-	command := &cli.Command{Name: "integrate", Usage: "set up a coding agent to work with localterm", Description: "localterm integrate claude"}
+func integrateVerb() *verb {
+	command := &verb{
+		Name:        "integrate",
+		Usage:       "set up a coding agent to work with localterm",
+		Description: "localterm integrate claude",
+	}
 	for _, agent := range integrate.Agents() {
-		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: agent.ID, Usage: "give " + agent.Name + " the skill and the MCP server", ArgsUsage: " ", Description: "localterm integrate " + agent.ID + " --dry-run",
-			Flags:  []cli.Flag{switchFlag("remove", "undo it"), switchFlag("dry-run", "only show what would change")},
-			Action: func(c *cli.Context) error { return integrateAgent(c, agent) },
+		command.Subverbs = append(command.Subverbs, &verb{
+			Name:        agent.ID,
+			Usage:       "give " + agent.Name + " the skill and the MCP server",
+			ArgsUsage:   " ",
+			Description: "localterm integrate " + agent.ID + " --dry-run",
+			Flags:       []cli.Flag{switchFlag("remove", "undo it"), switchFlag("dry-run", "only show what would change")},
+			Action:      func(c *invocation) error { return integrateAgent(c, agent) },
 		})
 	}
 	return command
 }
 
-func integrateAgent(c *cli.Context, agent integrate.Agent) error {
+func integrateAgent(c *invocation, agent integrate.Agent) error {
 	if err := positionals(c); err != nil {
 		return err
 	}
@@ -48,13 +56,15 @@ func integrateAgent(c *cli.Context, agent integrate.Agent) error {
 	if err != nil {
 		return err
 	}
-	done, planned, needless := "installed", "would install", "up to date"
+	done := "installed"
+	planned := "would install"
+	needless := "up to date"
 	if c.Bool("remove") {
 		done = "removed"
 		planned = "would remove"
 		needless = "not in"
 	} else if !onPath {
-		note("warning: the skill calls `localterm`, which is not on your PATH")
+		c.note("warning: the skill calls `localterm`, which is not on your PATH")
 	}
 	for _, change := range changes {
 		outcome := done
@@ -65,7 +75,7 @@ func integrateAgent(c *cli.Context, agent integrate.Agent) error {
 		} else if err := change.Apply(); err != nil {
 			return err
 		}
-		if err := printLines(fmt.Sprintf("%s %s: %s", outcome, change.Path, change.What)); err != nil {
+		if err := c.printLines(fmt.Sprintf("%s %s: %s", outcome, change.Path, change.What)); err != nil {
 			return err
 		}
 	}

@@ -11,37 +11,44 @@ import (
 	"localterm/host/wire"
 )
 
-func keyCommands() []*cli.Command {
-	return []*cli.Command{
-		{
-			Name: "send-keys", Usage: `type text in which \n is Enter, \t a tab and \xHH that character`, ArgsUsage: "ID KEYS",
-			Description: `localterm session send-keys work 'ls\n'`,
-			Flags:       []cli.Flag{keyFlag()},
-			Action: func(c *cli.Context) error {
-				session, err := openSession(c, "KEYS")
-				if err != nil {
-					return err
-				}
-				queued, err := session.Send(c.Context, wire.SendRequest{Input: wire.Input{Data: keys.Unescape(c.Args().Get(1)), Key: c.String("key")}})
-				noteQueued(queued)
+func sendKeysVerb() *verb {
+	return &verb{
+		Name:        "send-keys",
+		Usage:       `type text in which \n is Enter, \t a tab and \xHH that character`,
+		ArgsUsage:   "ID KEYS",
+		Description: `localterm session send-keys work 'ls\n'`,
+		Flags:       []cli.Flag{keyFlag()},
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Action: func(c *invocation) error {
+			session, err := openSession(c, "KEYS")
+			if err != nil {
 				return err
-			},
+			}
+			queued, err := session.Send(c.Context, wire.SendRequest{Input: wire.Input{Data: keys.Unescape(c.Args().Get(1)), Key: c.String("key")}})
+			c.noteQueued(queued)
+			return err
 		},
-		{
-			Name: "press", Usage: "press named keys, such as Enter, Up, F2 or Ctrl-C; other words are typed", ArgsUsage: "ID KEY...",
-			Description: "localterm session press work Escape : w q Enter",
-			Action: func(c *cli.Context) error {
-				if c.NArg() < 2 {
-					return positionals(c, "ID", "KEY")
-				}
-				session, err := find(c.Args().First())
-				if err != nil {
-					return err
-				}
-				queued, err := session.Press(c.Context, strings.Join(c.Args().Tail(), " "))
-				noteQueued(queued)
+	}
+}
+
+func pressVerb() *verb {
+	return &verb{
+		Name:        "press",
+		Usage:       "press named keys, such as Enter, Up, F2 or Ctrl-C; other words are typed",
+		ArgsUsage:   "ID KEY...",
+		Description: "localterm session press work Escape : w q Enter",
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Action: func(c *invocation) error {
+			if c.NArg() < 2 {
+				return positionals(c, "ID", "KEY")
+			}
+			session, err := c.findSession(c.Args().First())
+			if err != nil {
 				return err
-			},
+			}
+			queued, err := session.Press(c.Context, strings.Join(c.Args().Tail(), " "))
+			c.noteQueued(queued)
+			return err
 		},
 	}
 }
@@ -57,43 +64,67 @@ func buttonFlag() cli.Flag {
 	return &cli.StringFlag{Name: "button", Value: "left", Usage: "the `BUTTON`: left, middle or right"}
 }
 
-func mouseCommand() *cli.Command {
-	return &cli.Command{
-		Name: "mouse", Usage: "use the mouse in a program that has asked for it",
+func mouseVerb() *verb {
+	return &verb{
+		Name:        "mouse",
+		Usage:       "use the mouse in a program that has asked for it",
 		Description: "localterm session mouse click work --on-text OK",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "click", Usage: "click a cell, or a text", ArgsUsage: "ID", Description: "localterm session mouse click work --on-text OK",
-				Flags: append(cellFlags("col", "row"), buttonFlag(),
+				Name:        "click",
+				Usage:       "click a cell, or a text",
+				ArgsUsage:   "ID",
+				Description: "localterm session mouse click work --on-text OK",
+				Flags: append(cellFlags("col", "row"),
+					buttonFlag(),
 					&cli.StringFlag{Name: "on-text", Usage: "click this `TEXT`, in the lowest row that has it"},
-					&cli.Int64Flag{Name: "clicks", Value: 1, Usage: "click `N` times, up to 3"}),
+					&cli.Int64Flag{Name: "clicks", Value: 1, Usage: "click `N` times, up to 3"},
+				),
+				Remote: &remoteRule{AfterDrop: giveUp},
 				Action: gesture(nil),
 			},
 			{
-				Name: "drag", Usage: "press at one cell and release at another", ArgsUsage: "ID",
+				Name:        "drag",
+				Usage:       "press at one cell and release at another",
+				ArgsUsage:   "ID",
 				Description: "localterm session mouse drag work --from-col 0 --from-row 0 --to-col 9 --to-row 2",
 				Flags:       append(cellFlags("from-col", "from-row", "to-col", "to-row"), buttonFlag()),
+				Remote:      &remoteRule{AfterDrop: giveUp},
 				Action:      gesture([]string{"from-col", "from-row", "to-col", "to-row"}),
 			},
 			{
-				Name: "move", Usage: "move the pointer", ArgsUsage: "ID", Description: "localterm session mouse move work --col 4 --row 2",
-				Flags: cellFlags("col", "row"), Action: gesture([]string{"col", "row"}),
+				Name:        "move",
+				Usage:       "move the pointer",
+				ArgsUsage:   "ID",
+				Description: "localterm session mouse move work --col 4 --row 2",
+				Flags:       cellFlags("col", "row"),
+				Remote:      &remoteRule{AfterDrop: giveUp},
+				Action:      gesture([]string{"col", "row"}),
 			},
 			{
-				Name: "scroll", Usage: "turn the wheel", ArgsUsage: "ID up|down", Description: "localterm session mouse scroll work down --amount 5",
-				Flags:  append(cellFlags("col", "row"), &cli.Int64Flag{Name: "amount", Value: 3, Usage: "by `N` steps"}),
-				Action: gesture(nil, "up|down"),
+				Name:        "scroll",
+				Usage:       "turn the wheel",
+				ArgsUsage:   "ID up|down",
+				Description: "localterm session mouse scroll work down --amount 5",
+				Flags:       append(cellFlags("col", "row"), &cli.Int64Flag{Name: "amount", Value: 3, Usage: "by `N` steps"}),
+				Remote:      &remoteRule{AfterDrop: giveUp},
+				Action:      gesture(nil, "up|down"),
 			},
 			{
-				Name: "state", Usage: "say whether the program takes the mouse", ArgsUsage: "ID", Description: "localterm session mouse state work",
-				Flags: []cli.Flag{jsonFlag()}, Action: onSession(mouseState),
+				Name:        "state",
+				Usage:       "say whether the program takes the mouse",
+				ArgsUsage:   "ID",
+				Description: "localterm session mouse state work",
+				Flags:       []cli.Flag{jsonFlag()},
+				Remote:      &remoteRule{AfterDrop: repeat},
+				Action:      onSession(mouseState),
 			},
 		},
 	}
 }
 
-func gesture(requiredFlags []string, more ...string) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func gesture(requiredFlags []string, more ...string) action {
+	return func(c *invocation) error {
 		if err := required(c, requiredFlags...); err != nil {
 			return err
 		}
@@ -105,35 +136,41 @@ func gesture(requiredFlags []string, more ...string) cli.ActionFunc {
 			return err
 		}
 		result, err := session.Mouse(c.Context, keys.Mouse{
-			Action: c.Command.Name, Col: c.Int("col") + c.Int("from-col"), Row: c.Int("row") + c.Int("from-row"),
-			ToCol: c.Int("to-col"), ToRow: c.Int("to-row"), Button: c.String("button"),
-			Clicks: int(c.Int64("clicks")), Direction: c.Args().Get(1), Amount: int(c.Int64("amount")),
+			Action:    c.verb.Name,
+			Col:       c.Int("col") + c.Int("from-col"),
+			Row:       c.Int("row") + c.Int("from-row"),
+			ToCol:     c.Int("to-col"),
+			ToRow:     c.Int("to-row"),
+			Button:    c.String("button"),
+			Clicks:    int(c.Int64("clicks")),
+			Direction: c.Args().Get(1),
+			Amount:    int(c.Int64("amount")),
 		}, c.String("on-text"))
 		switch {
 		case err != nil:
 			return err
 		case c.Bool("json"):
-			return printJSON(result)
+			return c.printJSON(result)
 		case result.OK:
-			return printLines(fmt.Sprintf("%s at col %d, row %d", c.Command.Name, *result.Col, *result.Row))
+			return c.printLines(fmt.Sprintf("%s at col %d, row %d", c.verb.Name, *result.Col, *result.Row))
 		case *result.Reason == client.MouseTextNotFound:
-			return fmt.Errorf("%s: %q is not on the screen (see `localterm session capture %s`)", *result.Reason, *result.Text, session.ID())
+			return fmt.Errorf("%s: %q is not on the screen (see `localterm session capture %s`)", *result.Reason, *result.Text, c.shownID(session.ID()))
 		}
 		return fmt.Errorf("%s: the program has not asked for the mouse, so nothing was sent (use `localterm session press`)", *result.Reason)
 	}
 }
 
-func mouseState(c *cli.Context, session client.Session) error {
+func mouseState(c *invocation, session client.Session) error {
 	state, err := session.MouseState(c.Context)
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(state)
+		return c.printJSON(state)
 	}
 	word := "disabled"
 	if state.Enabled {
 		word = "enabled"
 	}
-	return printLines(fmt.Sprintf("%s %dx%d", word, state.Cols, state.Rows))
+	return c.printLines(fmt.Sprintf("%s %dx%d", word, state.Cols, state.Rows))
 }

@@ -1,33 +1,38 @@
 package cli
 
 import (
-	"github.com/urfave/cli/v2"
-
 	"localterm/host/client"
 )
 
-func killCommand() *cli.Command {
-	return &cli.Command{
-		Name: "kill", Usage: "end a session's program and all its jobs; its output stays readable", ArgsUsage: "ID",
+func killVerb() *verb {
+	return &verb{
+		Name:        "kill",
+		Usage:       "end a session's program and all its jobs; its output stays readable",
+		ArgsUsage:   "ID",
 		Description: "localterm kill py",
-		Action: onSession(func(c *cli.Context, session client.Session) error {
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Action: onSession(func(c *invocation, session client.Session) error {
 			meta, err := session.Kill(c.Context)
 			if err != nil {
 				return err
 			}
-			note("%s has ended (%s)", meta.ID, client.Outcome(meta))
+			c.note("%s has ended (%s)", c.shownID(meta.ID), client.Outcome(meta))
 			if meta.Warning != "" {
-				note("warning: %s", meta.Warning)
+				c.warn([]string{meta.Warning})
 			}
 			return nil
 		}),
 	}
 }
 
-func removeCommand() *cli.Command {
-	return &cli.Command{
-		Name: "rm", Usage: "remove an ended session and its output", ArgsUsage: "ID",
+func removeVerb() *verb {
+	return &verb{
+		Name:        "rm",
+		Usage:       "remove an ended session and its output",
+		ArgsUsage:   "ID",
 		Description: "localterm rm py",
-		Action:      onSession(func(_ *cli.Context, session client.Session) error { return session.Remove() }),
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Completions: completions{"ID": endedSessions},
+		Action:      onSession(func(c *invocation, session client.Session) error { return session.Remove() }),
 	}
 }

@@ -22,20 +22,30 @@ func qrFlag() cli.Flag {
 	return switchFlag("qr", "show the link as a QR code, also outside a terminal")
 }
 
-func linkCommands() []*cli.Command {
-	return []*cli.Command{
-		{
-			Name: "urls", Usage: "print a session's links: to view and type, only to watch, and to kill", ArgsUsage: "ID",
-			Description: "localterm urls py --qr",
-			Flags:       []cli.Flag{jsonFlag(), qrFlag(), switchFlag("rotate", "replace them first, which cuts off whoever has the old ones")},
-			Action:      onSession(urls),
+func urlsVerb() *verb {
+	return &verb{
+		Name:        "urls",
+		Usage:       "print a session's links: to view and type, only to watch, and to kill",
+		ArgsUsage:   "ID",
+		Description: "localterm urls py --qr",
+		Flags: []cli.Flag{
+			jsonFlag(),
+			qrFlag(),
+			switchFlag("rotate", "replace them first, which cuts off whoever has the old ones"),
 		},
-		shareCommand(),
-		{
-			Name: "login", Usage: "print a one-time link that gives a browser the owner's rights", ArgsUsage: " ",
-			Description: "localterm login --qr", Flags: []cli.Flag{qrFlag()}, Action: atHome(login),
-		},
-		notifyCommand(),
+		Remote: &remoteRule{AfterDrop: giveUp, Run: showRemoteLinks},
+		Action: onSession(urls),
+	}
+}
+
+func loginVerb() *verb {
+	return &verb{
+		Name:        "login",
+		Usage:       "print a one-time link that gives a browser the owner's rights",
+		ArgsUsage:   " ",
+		Description: "localterm login --qr",
+		Flags:       []cli.Flag{qrFlag()},
+		Action:      atHome(login),
 	}
 }
 
@@ -48,15 +58,17 @@ func addresses(home registry.Home) share.Addresses {
 }
 
 // askLinks calls one of a session's routes that answer with its links.
-func askLinks(c *cli.Context, session client.Session, method, path string, body any) (links share.Links, err error) {
+func askLinks(c *invocation, session client.Session, method, path string, body any) (links share.Links, err error) {
 	err = callSupervisor(c, session.Dir.Home(), method, "/api/sessions/"+session.ID()+path, body, &links)
 	return links, err
 }
 
-func urls(c *cli.Context, session client.Session) error {
-	method, path := http.MethodGet, "/urls"
+func urls(c *invocation, session client.Session) error {
+	method := http.MethodGet
+	path := "/urls"
 	if c.Bool("rotate") {
-		method, path = http.MethodPost, "/urls/rotate"
+		method = http.MethodPost
+		path = "/urls/rotate"
 	}
 	links, err := askLinks(c, session, method, path, nil)
 	if err != nil {
@@ -66,13 +78,13 @@ func urls(c *cli.Context, session client.Session) error {
 }
 
 // showLinks prints JSON if that was asked for, and else writes text to out.
-func showLinks(c *cli.Context, out *os.File, links share.Links) error {
-	if caller != nil { // linksThere shows them
-		links.ID = shownID(links.ID)
-		return printJSON(links)
+func showLinks(c *invocation, out *os.File, links share.Links) error {
+	if c.caller != nil { // the caller's machine shows them
+		links.ID = c.shownID(links.ID)
+		return c.printJSON(links)
 	}
 	for _, warning := range links.Warnings {
-		note("warning: %s", warning) // it may quote a program
+		c.note("warning: %s", warning) // it may quote a program
 	}
 	var text strings.Builder
 	for _, s := range links.Surfaces {
@@ -83,7 +95,8 @@ func showLinks(c *cli.Context, out *os.File, links share.Links) error {
 	}
 	var err error
 	if c.Bool("json") {
-		out, err = os.Stderr, printJSON(links)
+		out = os.Stderr
+		err = c.printJSON(links)
 	} else {
 		_, err = out.WriteString(text.String())
 	}
@@ -92,33 +105,35 @@ func showLinks(c *cli.Context, out *os.File, links share.Links) error {
 	}
 	best := links.Surfaces[0]
 	if !best.Remote() && c.Bool("qr") && !strings.Contains(links.ID, ":") {
-		note("note: this link works on this machine only; `localterm share %s --lan` or --tunnel makes one for a phone", links.ID)
+		c.note("note: this link works on this machine only; `localterm share %s --lan` or --tunnel makes one for a phone", links.ID)
 	}
 	return showQR(c, out, best.ViewURL, best.Remote() && !c.Bool("json"))
 }
 
-// linksThere shows the links of a remote's session here, where the terminal for a QR code is.
-func linksThere(f *forwarding) error {
+// showRemoteLinks shows the links of a remote's session on this machine, whose terminal gets the QR code.
+func showRemoteLinks(f *forwarding) error {
 	var links share.Links
-	if err := f.ask(&links, "qr"); err != nil {
+	if err := f.runJSON(&links, "qr"); err != nil {
 		return err
 	}
-	isRun := verbOf(f.c) == "run"
-	showsText := !f.c.Bool("json") && (!isRun || wantsLinks(f.c))
-	if showsText && len(links.Surfaces) > 0 && !links.Surfaces[0].Remote() {
-		defer noteLoopback(f.to.Name, schema.OrZero(links.Port))
-	}
-	if isRun {
-		return cmp.Or(announce(f.c, links.ID), showNewLinks(f.c, links))
-	}
-	return showLinks(f.c, os.Stdout, links)
+	err := showLinks(f.c, os.Stdout, links)
+	noteIfLoopback(f, links)
+	return err
 }
 
-func noteLoopback(machine string, port int) {
-	note("note: that address is %s's own; to use it here, forward the port, as with `ssh -L %d:127.0.0.1:%[2]d`", machine, port)
+// noteIfLoopback explains links that work only on the remote itself.
+func noteIfLoopback(f *forwarding, links share.Links) {
+	onlyLoopback := len(links.Surfaces) > 0 && !links.Surfaces[0].Remote()
+	if onlyLoopback && !f.c.Bool("json") {
+		f.c.noteLoopback(f.to.Name, schema.OrZero(links.Port))
+	}
 }
 
-func login(c *cli.Context, home registry.Home) error {
+func (c *console) noteLoopback(machine string, port int) {
+	c.note("note: that address is %s's own; to use it here, forward the port, as with `ssh -L %d:127.0.0.1:%[2]d`", machine, port)
+}
+
+func login(c *invocation, home registry.Home) error {
 	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err
@@ -128,10 +143,10 @@ func login(c *cli.Context, home registry.Home) error {
 	if err := cmp.Or(err, s.Call(c.Context, http.MethodPost, "/api/login", nil, &link)); err != nil {
 		return err
 	}
-	note("This link works once, for %d minutes, and gives a browser a shell on this machine:", guard.LoginLife/time.Minute)
+	c.note("This link works once, for %d minutes, and gives a browser a shell on this machine:", guard.LoginLife/time.Minute)
 	remote := status.Surface == share.Tailnet
 	if !remote && c.Bool("qr") {
-		note("note: it works on this machine only; `localterm install --tailscale` makes one for a phone")
+		c.note("note: it works on this machine only; `localterm install --tailscale` makes one for a phone")
 	}
-	return cmp.Or(printLines(status.URL+link.Path), showQR(c, os.Stdout, status.URL+link.Path, remote))
+	return cmp.Or(c.printLines(status.URL+link.Path), showQR(c, os.Stdout, status.URL+link.Path, remote))
 }

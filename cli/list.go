@@ -21,13 +21,17 @@ import (
 	"localterm/viewer/share"
 )
 
-func listCommand() *cli.Command {
-	return &cli.Command{
-		Name: "list", Aliases: []string{"ls"}, Usage: "show running and recently ended sessions", ArgsUsage: " ",
+func listVerb() *verb {
+	return &verb{
+		Name:        "list",
+		Aliases:     []string{"ls"},
+		Usage:       "show running and recently ended sessions",
+		ArgsUsage:   " ",
 		Description: "localterm list --all\nlocalterm list --json | jq -r '.[].id'",
 		Flags: []cli.Flag{
 			switchFlag("all", "also those of every remote"),
-			&cli.Int64Flag{Name: "timeout-ms", Value: 5000, Usage: "give up on a remote after `N` ms"}, jsonFlag(),
+			&cli.Int64Flag{Name: "timeout-ms", Value: 5000, Usage: "give up on a remote after `N` ms"},
+			jsonFlag(),
 		},
 		Action: atHome(list),
 	}
@@ -42,7 +46,7 @@ type listed struct {
 }
 
 // listSessions also warns of the records that cannot be read.
-func listSessions(c *cli.Context) ([]wire.Status, error) {
+func listSessions(c *invocation) ([]wire.Status, error) {
 	if err := positionals(c); err != nil {
 		return nil, err
 	}
@@ -52,14 +56,14 @@ func listSessions(c *cli.Context) ([]wire.Status, error) {
 	}
 	statuses, unreadable, err := client.List(c.Context, home)
 	for _, problem := range unreadable {
-		note("warning: %v", problem)
+		c.note("warning: %v", problem)
 	}
 	return statuses, err
 }
 
-func list(c *cli.Context, home registry.Home) error {
-	forPerson := !c.Bool("json") && caller == nil && isTerminal(os.Stdout)
-	rows, err := listHere(c, home, forPerson || caller != nil)
+func list(c *invocation, home registry.Home) error {
+	forPerson := !c.Bool("json") && c.caller == nil && isTerminal(os.Stdout)
+	rows, err := listHere(c, home, forPerson || c.caller != nil)
 	if err := cmp.Or(atLeast(c, 1, "timeout-ms"), atMost(c, wire.MaxWait.Milliseconds(), "timeout-ms"), err); err != nil {
 		return err
 	}
@@ -67,26 +71,32 @@ func list(c *cli.Context, home registry.Home) error {
 		rows = append(rows, listRemotesSessions(c, home, forPerson)...)
 	}
 	if c.Bool("json") {
-		return printJSON(rows)
+		return c.printJSON(rows)
 	}
 	if len(rows) == 0 {
-		note("no sessions (start one with `localterm run`)")
+		c.note("no sessions (start one with `localterm run`)")
 		return nil
 	}
 	table := [][]string{{"ID", "NAME", "STATUS", "AGE", "COMMAND"}}
 	for _, s := range rows {
-		table = append(table, []string{s.ID, s.name(), s.state(), age(s.StartedAt), fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))})
+		table = append(table, []string{
+			s.ID,
+			s.name(),
+			s.state(),
+			age(s.StartedAt),
+			fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args)),
+		})
 		if s.Warning != "" {
-			note("warning: %s: %s", s.ID, s.Warning)
+			c.note("warning: %s: %s", s.ID, s.Warning)
 		}
 	}
 	if forPerson {
-		return printOverview(rows)
+		return c.printOverview(rows)
 	}
-	return printTable(table)
+	return c.printTable(table)
 }
 
-func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed, error) {
+func listHere(c *invocation, home registry.Home, withQuestions bool) ([]listed, error) {
 	statuses, err := listSessions(c)
 	noteKept(c, home, statuses)
 	var at share.Addresses
@@ -95,7 +105,7 @@ func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed,
 	}
 	rows := make([]listed, len(statuses))
 	for i, status := range statuses {
-		rows[i].sessionJSON = toSessionJSON(status, at)
+		rows[i].sessionJSON = c.toSessionJSON(status, at)
 		if withQuestions && status.Status == registry.Running {
 			rows[i].Asks = client.Session{Dir: home.Dir(status.ID)}.OpenQuestion()
 		}
@@ -104,10 +114,10 @@ func listHere(c *cli.Context, home registry.Home, withQuestions bool) ([]listed,
 }
 
 // noteKept says which ended sessions stay past their day, and which of those the size cap has taken.
-func noteKept(c *cli.Context, home registry.Home, statuses []wire.Status) {
+func noteKept(c *invocation, home registry.Home, statuses []wire.Status) {
 	const capGiB = registry.KeepEndedBytes >> 30
 	for _, session := range home.TakeEvicted() {
-		note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", plain(session), capGiB)
+		c.note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", plain(session), capGiB)
 	}
 	if c.Bool("json") {
 		return
@@ -122,18 +132,18 @@ func noteKept(c *cli.Context, home registry.Home, statuses []wire.Status) {
 		}
 	}
 	if len(lost) > 0 {
-		note("note: lost sessions stay until `revive` or `rm`, and go last past %d GiB (%d now; see `localterm revive --all`)", capGiB, len(lost))
+		c.note("note: lost sessions stay until `revive` or `rm`, and go last past %d GiB (%d now; see `localterm revive --all`)", capGiB, len(lost))
 	}
 	if len(unread) > 0 {
-		note("note: ended sessions with unread messages stay until `inbox` or `rm`, and go last past %d GiB: %s", capGiB, strings.Join(unread, ", "))
+		c.note("note: ended sessions with unread messages stay until `inbox` or `rm`, and go last past %d GiB: %s", capGiB, strings.Join(unread, ", "))
 	}
 }
 
 // listRemotesSessions asks all at once. One that fails is a warning.
-func listRemotesSessions(c *cli.Context, home registry.Home, withQuestions bool) []listed {
+func listRemotesSessions(c *invocation, home registry.Home, withQuestions bool) []listed {
 	remotes, err := remote.Store{Home: home}.List()
 	if err != nil {
-		note("warning: %v", err)
+		c.note("warning: %v", err)
 	}
 	limit := c.Int64("timeout-ms")
 	ctx, cancel := context.WithTimeoutCause(c.Context, time.Duration(limit)*time.Millisecond, fmt.Errorf("no answer in %d ms (see --timeout-ms)", limit))
@@ -143,16 +153,21 @@ func listRemotesSessions(c *cli.Context, home registry.Home, withQuestions bool)
 	for i, r := range remotes {
 		asking.Go(func() {
 			var printed, said bytes.Buffer
-			outcome, err := r.Run(ctx, remote.Call{Args: []string{"list", "--json"}, Stdout: &printed, Stderr: &said, Recovery: remote.Repeat})
+			outcome, err := r.Run(ctx, remote.Call{
+				Args:     []string{"list", "--json"},
+				Stdout:   &printed,
+				Stderr:   &said,
+				Recovery: remote.Repeat,
+			})
 			if err == nil && outcome.Status == 0 {
 				err = decodeFrom(r, printed.Bytes(), &answers[i])
 			}
 			if err != nil {
-				note("warning: %v", err)
+				c.note("warning: %v", err)
 			}
 			for line := range strings.Lines(said.String()) {
 				_, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
-				note("warning: %s: %s", r.Name, message)
+				c.note("warning: %s: %s", r.Name, message)
 			}
 			for j := range answers[i] {
 				answers[i][j].Remote = r.Name

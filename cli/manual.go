@@ -7,14 +7,17 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func manualCommand() *cli.Command {
-	return &cli.Command{
-		Name: "manual", Usage: "print the man page", ArgsUsage: " ", Description: "localterm manual | man -l -",
-		Action: func(c *cli.Context) error {
+func manualVerb() *verb {
+	return &verb{
+		Name:        "manual",
+		Usage:       "print the man page",
+		ArgsUsage:   " ",
+		Description: "localterm manual | man -l -",
+		Action: func(c *invocation) error {
 			if err := positionals(c); err != nil {
 				return err
 			}
-			return printLines(manualOf(c.App)...)
+			return c.printLines(manualOf(c.App, allVerbs())...)
 		},
 	}
 }
@@ -22,7 +25,7 @@ func manualCommand() *cli.Command {
 // A manual is lines of roff. The parser's own generator leaves out arguments and examples, and slows every start.
 type manual []string
 
-func manualOf(app *cli.App) (m manual) {
+func manualOf(app *cli.App, verbs []*verb) (m manual) {
 	m.add(fmt.Sprintf(`.TH LOCALTERM 1 "" "localterm %s" "User Commands"`, app.Version), ".nh", ".ad l")
 	m.add(".SH NAME", `localterm \- `+roff(app.Usage))
 	m.add(".SH SYNOPSIS", ".B localterm", roff("VERB [FLAGS] [ARGUMENTS]"))
@@ -32,7 +35,7 @@ func manualOf(app *cli.App) (m manual) {
 	m.add(".SH OPTIONS")
 	m.addFlags(app.VisibleFlags())
 	m.add(".SH COMMANDS")
-	m.addVerbs("localterm", app.Commands)
+	m.addVerbs("localterm", verbs)
 	m.add(".SH ENVIRONMENT")
 	m.addItem("LOCALTERM_HOME", "the state folder, in place of ~/.localterm")
 	m.addItem("LOCALTERM_PORT", "the supervisor's port; 0 picks a free one")
@@ -45,16 +48,16 @@ func (m *manual) add(lines ...string) { *m = append(*m, lines...) }
 
 func (m *manual) addItem(name, text string) { m.add(".TP", `\fB`+roff(name)+`\fR`, roff(text)) }
 
-func (m *manual) addVerbs(group string, verbs []*cli.Command) {
-	for _, verb := range visible(verbs) {
-		path := group + " " + verb.Name
-		m.add(".SS "+roff(strings.TrimSpace(path+" "+verb.ArgsUsage)), roff(verb.Usage))
-		if len(verb.Aliases) > 0 {
-			m.add(roff("(also: " + strings.Join(verb.Aliases, ", ") + ")"))
+func (m *manual) addVerbs(group string, verbs []*verb) {
+	for _, v := range visible(verbs) {
+		path := group + " " + v.Name
+		m.add(".SS "+roff(strings.TrimSpace(path+" "+v.ArgsUsage)), roff(v.Usage))
+		if len(v.Aliases) > 0 {
+			m.add(roff("(also: " + strings.Join(v.Aliases, ", ") + ")"))
 		}
-		m.addDescription(verb.Description)
-		m.addFlags(verb.VisibleFlags())
-		m.addVerbs(path, verb.Subcommands)
+		m.addDescription(v.Description)
+		m.addFlags(v.visibleFlags())
+		m.addVerbs(path, v.Subverbs)
 	}
 }
 

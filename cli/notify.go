@@ -20,13 +20,16 @@ const (
 	maxTokenBytes = 16 << 10
 )
 
-func notifyCommand() *cli.Command {
-	return &cli.Command{
-		Name: "notify", Usage: "be told on your phone when a session wants you",
+func notifyVerb() *verb {
+	return &verb{
+		Name:        "notify",
+		Usage:       "be told on your phone when a session wants you",
 		Description: "localterm notify setup && localterm notify test",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "setup", Usage: "turn notifications on; without flags, to a new topic on ntfy.sh", ArgsUsage: " ",
+				Name:        "setup",
+				Usage:       "turn notifications on; without flags, to a new topic on ntfy.sh",
+				ArgsUsage:   " ",
 				Description: "Without --ntfy or --webhook, flags change the present settings; otherwise those are replaced.\n\nlocalterm notify setup --ntfy https://ntfy.example.org/alerts --on exit,password",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "ntfy", Usage: "an ntfy `TOPIC`, or a topic's URL on any server"},
@@ -35,28 +38,44 @@ func notifyCommand() *cli.Command {
 					&cli.StringFlag{Name: "on", Usage: "the `EVENTS` to tell of", Value: strings.Join(notify.Events(), ",")},
 					&cli.Int64Flag{Name: "work-seconds", Value: notify.DefaultWorkSeconds, Usage: "waiting counts after `N` seconds of work"},
 					&cli.StringFlag{Name: "link", Value: notify.LinkOwner, Usage: "the `LINK` to send: owner (has no token), watch or view"},
-					switchFlag("screen", "send the screen's last lines too"), qrFlag(),
+					switchFlag("screen", "send the screen's last lines too"),
+					qrFlag(),
 				},
 				Action: atHome(setUpNotify),
 			},
-			{Name: "test", Usage: "send a notification now", ArgsUsage: " ", Description: "localterm notify test", Action: atHome(testNotify)},
 			{
-				Name: "off", Usage: "turn notifications off, and forget their settings", ArgsUsage: " ", Description: "localterm notify off",
-				Action: atHome(func(_ *cli.Context, home registry.Home) error { return home.SetConfig(map[string]any{"notify": nil}) }),
+				Name:        "test",
+				Usage:       "send a notification now",
+				ArgsUsage:   " ",
+				Description: "localterm notify test",
+				Action:      atHome(testNotify),
+			},
+			{
+				Name:        "off",
+				Usage:       "turn notifications off, and forget their settings",
+				ArgsUsage:   " ",
+				Description: "localterm notify off",
+				Action:      atHome(func(c *invocation, home registry.Home) error { return home.SetConfig(map[string]any{"notify": nil}) }),
 			},
 		},
 	}
 }
 
 // notifySettings applies the flags to the present settings, which may be nil.
-func notifySettings(c *cli.Context, present *registry.Notify) (registry.Notify, error) {
-	settings := registry.Notify{Format: notify.Ntfy, URL: c.String("ntfy"), Link: notify.LinkOwner, WorkSeconds: notify.DefaultWorkSeconds}
+func notifySettings(c *invocation, present *registry.Notify) (registry.Notify, error) {
+	settings := registry.Notify{
+		Format:      notify.Ntfy,
+		URL:         c.String("ntfy"),
+		Link:        notify.LinkOwner,
+		WorkSeconds: notify.DefaultWorkSeconds,
+	}
 	if err := cmp.Or(exclusive(c, "ntfy", "webhook"), atLeast(c, 1, "work-seconds"), atMost(c, 1<<30, "work-seconds")); err != nil {
 		return settings, err
 	}
 	switch {
 	case c.IsSet("webhook"):
-		settings.Format, settings.URL = notify.Webhook, c.String("webhook")
+		settings.Format = notify.Webhook
+		settings.URL = c.String("webhook")
 	case !c.IsSet("ntfy") && present != nil && c.NumFlags() > 0: // or `--screen` would move them from a private server to a public one
 		settings = *present
 	case !c.IsSet("ntfy"):
@@ -95,7 +114,7 @@ func notifySettings(c *cli.Context, present *registry.Notify) (registry.Notify, 
 	return settings, nil
 }
 
-func setUpNotify(c *cli.Context, home registry.Home) error {
+func setUpNotify(c *invocation, home registry.Home) error {
 	config, err := home.Config()
 	if err != nil {
 		return err
@@ -108,26 +127,26 @@ func setUpNotify(c *cli.Context, home registry.Home) error {
 		return err
 	}
 	if settings.Link == notify.LinkView {
-		note("warning: whoever can read the notifications can type into your sessions")
+		c.note("warning: whoever can read the notifications can type into your sessions")
 	}
 	if _, err := control.Ensure(c.Context, home, control.StartTimeout); err != nil {
-		note("warning: nothing is sent until the supervisor runs: %v", err)
+		c.note("warning: nothing is sent until the supervisor runs: %v", err)
 	}
 	if settings.Format == notify.Webhook {
-		note("Notifications are on. `localterm notify test` sends one.")
+		c.note("Notifications are on. `localterm notify test` sends one.")
 		return nil
 	}
-	note("Subscribe to this topic in the ntfy app, then run `localterm notify test`:")
-	return cmp.Or(printLines(settings.URL), showQR(c, os.Stdout, settings.URL, true))
+	c.note("Subscribe to this topic in the ntfy app, then run `localterm notify test`:")
+	return cmp.Or(c.printLines(settings.URL), showQR(c, os.Stdout, settings.URL, true))
 }
 
 // testNotify goes through the supervisor, since its way to the network is the one that counts.
-func testNotify(c *cli.Context, home registry.Home) error {
+func testNotify(c *invocation, home registry.Home) error {
 	if config, err := home.Config(); config.Notify == nil {
 		return cmp.Or(err, notify.ErrNotSetUp)
 	}
 	if err := callSupervisor(c, home, http.MethodPost, "/api/notify/test", nil, nil); err != nil {
 		return err
 	}
-	return printLines("sent")
+	return c.printLines("sent")
 }

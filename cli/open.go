@@ -14,44 +14,51 @@ import (
 	"localterm/viewer/guard"
 )
 
-func openCommand() *cli.Command {
-	return &cli.Command{
-		Name: "open", Usage: "open a new shell, or a session, in the browser", ArgsUsage: "[ID]",
+func openVerb() *verb {
+	return &verb{
+		Name:        "open",
+		Usage:       "open a new shell, or a session, in the browser",
+		ArgsUsage:   "[ID]",
 		Description: "localterm open\nlocalterm open py",
-		Action: func(c *cli.Context) error {
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Action: func(c *invocation) error {
 			if c.NArg() > 0 {
 				return onSession(browseSessionPage)(c)
 			}
-			return atHome(func(c *cli.Context, home registry.Home) error { return openPage(c, home, "") })(c)
+			return atHome(func(c *invocation, home registry.Home) error { return openPage(c, home, "") })(c)
 		},
 	}
 }
 
-func browserAttachCommand() *cli.Command {
-	return &cli.Command{
-		Name: "attach", Usage: "open a session in the browser", ArgsUsage: "ID",
-		Description: "localterm session attach work", Action: onSession(browseSessionPage),
+func browserAttachVerb() *verb {
+	return &verb{
+		Name:        "attach",
+		Usage:       "open a session in the browser",
+		ArgsUsage:   "ID",
+		Description: "localterm session attach work",
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Action:      onSession(browseSessionPage),
 	}
 }
 
 func openFlag() cli.Flag { return switchFlag("open", "then open a shell in the browser") }
 
 // thenOpen does what --open asks for, once a verb has succeeded.
-func thenOpen(action func(*cli.Context, registry.Home) error) cli.ActionFunc {
-	return atHome(func(c *cli.Context, home registry.Home) error {
-		if err := action(c, home); err != nil || !c.Bool("open") || c.Bool("foreground") {
+func thenOpen(run func(*invocation, registry.Home) error) action {
+	return atHome(func(c *invocation, home registry.Home) error {
+		if err := run(c, home); err != nil || !c.Bool("open") || c.Bool("foreground") {
 			return err
 		}
 		return openPage(c, home, "")
 	})
 }
 
-func browseSessionPage(c *cli.Context, session client.Session) error {
+func browseSessionPage(c *invocation, session client.Session) error {
 	return openPage(c, session.Dir.Home(), "?sid="+url.QueryEscape(session.ID()))
 }
 
 // openPage prints the page's address, which is still of use where no browser can be opened.
-func openPage(c *cli.Context, home registry.Home, query string) error {
+func openPage(c *invocation, home registry.Home, query string) error {
 	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err
@@ -65,12 +72,12 @@ func openPage(c *cli.Context, home registry.Home, query string) error {
 		address = s.URL() + strings.Replace(login.Path, "#", query+"#", 1)
 	}
 	if !desktop.Built() {
-		note("note: this binary has only the list of sessions; scripts/build, with npm installed, adds the terminal")
+		c.note("note: this binary has only the list of sessions; scripts/build, with npm installed, adds the terminal")
 	}
-	if caller != nil {
-		noteLoopback(caller.Name, s.Port)
+	if c.caller != nil {
+		c.noteLoopback(c.caller.Name, s.Port)
 	} else if err := desktop.Browse(address); err != nil {
-		note("note: no browser was opened: %v", err)
+		c.note("note: no browser was opened: %v", err)
 	}
-	return printLines(address)
+	return c.printLines(address)
 }

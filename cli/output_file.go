@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/urfave/cli/v2"
 )
 
 // checkOverwrite refuses a path at which writing would destroy a file's content, unless --force is given.
 // Pipes, devices and empty files, such as mktemp's, have none.
-func checkOverwrite(c *cli.Context, path string) error {
+func checkOverwrite(c *invocation, path string) error {
 	info, err := os.Stat(path)
 	hasContent := err == nil && info.Mode().IsRegular() && info.Size() > 0
 	if hasContent && !c.Bool("force") {

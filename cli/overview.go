@@ -24,24 +24,30 @@ type cell struct {
 }
 
 // printOverview is `list` for a person: it fits the terminal, and ends with whoever waits for them.
-func printOverview(sessions []listed) error {
+func (c *console) printOverview(sessions []listed) error {
 	const shortestName, longestName, shortestCommand, gap = 8, 24, 12, 2
 	rows := [][]cell{{{"ID", faint}, {"NAME", faint}, {"STATE", faint}, {"AGE", faint}, {"ACTIVE", faint}, {"COMMAND", faint}}}
 	var waiting [][]cell
 	for _, s := range sessions {
-		rest, name := uncoloured, clip(oneLine(s.name()), longestName)
+		rest := uncoloured
+		name := clip(oneLine(s.name()), longestName)
 		if s.Status != registry.Running {
 			rest = faint
 		}
 		rows = append(rows, []cell{
-			{s.ID, rest}, {name, rest}, s.stateCell(), {age(s.StartedAt), rest},
-			{age(cmp.Or(s.LastByteAt, s.StartedAt)) + " ago", rest}, {s.activity(), rest},
+			{s.ID, rest},
+			{name, rest},
+			s.stateCell(),
+			{age(s.StartedAt), rest},
+			{age(cmp.Or(s.LastByteAt, s.StartedAt)) + " ago", rest},
+			{s.activity(), rest},
 		})
 		if need := s.need(); need != "" {
 			waiting = append(waiting, []cell{{s.ID, urgent}, {need, uncoloured}})
 		}
 	}
-	width, coloured := columnsOf(os.Stdout), colourful(os.Stdout)
+	width := columnsOf(os.Stdout)
+	coloured := colourful(os.Stdout)
 	widthsOf := func(rows [][]cell) []int {
 		widths := make([]int, len(rows[0]))
 		for _, row := range rows {
@@ -67,13 +73,16 @@ func printOverview(sessions []listed) error {
 	layOut := func(rows [][]cell) (lines []string) {
 		widths := widthsOf(rows)
 		for _, row := range rows {
-			line, room := "", width
+			line := ""
+			room := width
 			for i, c := range row {
-				text, padding := oneLine(c.text), ""
+				text := oneLine(c.text)
+				padding := ""
 				if i == len(row)-1 {
 					text = clip(text, max(room, 1))
 				} else {
-					padding, room = strings.Repeat(" ", widths[i]-displaywidth.String(text)), room-widths[i]
+					padding = strings.Repeat(" ", widths[i]-displaywidth.String(text))
+					room = room - widths[i]
 				}
 				if coloured {
 					text = c.colour.paint(text)
@@ -88,7 +97,7 @@ func printOverview(sessions []listed) error {
 	if len(waiting) > 0 {
 		lines = append(append(lines, "", "Waiting for you:"), layOut(waiting)...)
 	}
-	return printVerbatim(lines...)
+	return c.printVerbatim(lines...)
 }
 
 // need is what a session wants from a person, or "". A row may come from another machine, so it has only its JSON fields.
@@ -105,7 +114,8 @@ func (s listed) need() string {
 
 // stateCell has a mark as well as a colour, for those who see none.
 func (s listed) stateCell() cell {
-	agent, reason := schema.OrZero(s.AgentState), schema.OrZero(s.Reason)
+	agent := schema.OrZero(s.AgentState)
+	reason := schema.OrZero(s.Reason)
 	switch running := s.Status == registry.Running; {
 	case s.need() != "":
 		return cell{"! needs you", urgent}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,37 +14,31 @@ import (
 	"unicode"
 )
 
-// The streams of whoever has called the verb, who may be on another machine.
-var (
-	stdin          io.Reader = os.Stdin
-	stdout, stderr io.Writer = clearOfWait{os.Stdout}, clearOfWait{os.Stderr}
-)
-
-func printJSON(value any) error {
-	encoder := json.NewEncoder(stdout)
+func (c *console) printJSON(value any) error {
+	encoder := json.NewEncoder(c.stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
 
 // printLines prints a message. No path or name in it can act on the reader's terminal.
-func printLines(lines ...string) error {
+func (c *console) printLines(lines ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return printVerbatim(plain(strings.Join(lines, "\n")))
+	return c.printVerbatim(plain(strings.Join(lines, "\n")))
 }
 
 // printVerbatim is for data that must arrive byte for byte, and for our own colours.
-func printVerbatim(lines ...string) error {
+func (c *console) printVerbatim(lines ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	_, err := io.WriteString(stdout, strings.Join(lines, "\n")+"\n")
+	_, err := io.WriteString(c.stdout, strings.Join(lines, "\n")+"\n")
 	return err
 }
 
-func printTable(rows [][]string) error {
-	out := bufio.NewWriter(stdout)
+func (c *console) printTable(rows [][]string) error {
+	out := bufio.NewWriter(c.stdout)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		fmt.Fprintln(table, plain(strings.Join(row, "\t")))
@@ -54,18 +47,18 @@ func printTable(rows [][]string) error {
 }
 
 // printFields prints labels and values, but for the empty ones.
-func printFields(fields [][]string) error {
-	return printTable(slices.DeleteFunc(fields, func(field []string) bool { return field[1] == "" }))
+func (c *console) printFields(fields [][]string) error {
+	return c.printTable(slices.DeleteFunc(fields, func(field []string) bool { return field[1] == "" }))
 }
 
 // note writes chatter, which belongs on standard error.
-func note(format string, args ...any) {
-	fmt.Fprintln(stderr, plain(shownAdvice(fmt.Sprintf(format, args...))))
+func (c *console) note(format string, args ...any) {
+	fmt.Fprintln(c.stderr, plain(fmt.Sprintf(format, args...)))
 }
 
-func warn(warnings []string) {
+func (c *console) warn(warnings []string) {
 	for _, warning := range warnings {
-		note("warning: %s", warning)
+		c.note("warning: %s", c.qualifyID(warning))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"rsc.io/qr"
 )
 
@@ -13,7 +12,7 @@ import (
 const qrMargin = 4
 
 // showQR draws link if --qr asks for it, or on a terminal if a phone can use it.
-func showQR(c *cli.Context, out *os.File, link string, forPhone bool) error {
+func showQR(c *invocation, out *os.File, link string, forPhone bool) error {
 	if !c.Bool("qr") && (!forPhone || !isTerminal(out)) {
 		return nil
 	}
@@ -21,9 +20,11 @@ func showQR(c *cli.Context, out *os.File, link string, forPhone bool) error {
 	if err != nil {
 		return fmt.Errorf("make a QR code: %w", err)
 	}
-	before, after := "", "\n"
+	before := ""
+	after := "\n"
 	if colourful(out) { // white on black, whatever the theme
-		before, after = "\x1b[38;5;231;48;5;16m", "\x1b[0m\n"
+		before = "\x1b[38;5;231;48;5;16m"
+		after = "\x1b[0m\n"
 	}
 	cells := map[[2]bool]string{{false, false}: "█", {false, true}: "▀", {true, false}: "▄", {true, true}: " "}
 	var text strings.Builder

@@ -7,24 +7,36 @@ import (
 	"localterm/registry"
 )
 
-func remoteCommand() *cli.Command {
-	return &cli.Command{
-		Name: "remote", Usage: "name other machines, whose sessions are then NAME:ID",
+func remoteVerb() *verb {
+	return &verb{
+		Name:        "remote",
+		Usage:       "name other machines, whose sessions are then NAME:ID",
 		Description: "localterm remote add box -- ssh box\nlocalterm run --on box --name py -- python3\nlocalterm turn box:py '6 * 7'",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "add a machine, by a command that runs the words after it there", ArgsUsage: "NAME -- COMMAND...",
+				Name:        "add",
+				Usage:       "add a machine, by a command that runs the words after it there",
+				ArgsUsage:   "NAME -- COMMAND...",
 				Description: "localterm remote add box -- ssh box\nlocalterm remote add pod --bin /opt/localterm -- kubectl exec -i agents --",
 				Flags:       []cli.Flag{&cli.StringFlag{Name: "bin", Usage: "localterm's `PATH` there, if the name alone is not found"}},
 				Action:      addRemote,
 			},
 			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "show the machines", ArgsUsage: " ",
-				Description: "localterm remote ls --json", Flags: []cli.Flag{jsonFlag()}, Action: atHome(listRemotes),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "show the machines",
+				ArgsUsage:   " ",
+				Description: "localterm remote ls --json",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      atHome(listRemotes),
 			},
 			{
-				Name: "rm", Usage: "forget a machine; its sessions go on", ArgsUsage: "NAME", Description: "localterm remote rm box",
-				Action: withArguments(func(c *cli.Context, home registry.Home) error {
+				Name:        "rm",
+				Usage:       "forget a machine; its sessions go on",
+				ArgsUsage:   "NAME",
+				Description: "localterm remote rm box",
+				Completions: completions{"NAME": remoteNames},
+				Action: withArguments(func(c *invocation, home registry.Home) error {
 					return remote.Store{Home: home}.Remove(c.Args().First())
 				}, "NAME"),
 			},
@@ -32,7 +44,7 @@ func remoteCommand() *cli.Command {
 	}
 }
 
-func addRemote(c *cli.Context) error {
+func addRemote(c *invocation) error {
 	if c.NArg() < 2 {
 		return positionals(c, "NAME", "COMMAND")
 	}
@@ -40,28 +52,32 @@ func addRemote(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	added, err := remote.Store{Home: home}.Add(remote.Remote{Name: c.Args().First(), Command: c.Args().Tail(), Bin: c.String("bin")})
+	added, err := remote.Store{Home: home}.Add(remote.Remote{
+		Name:    c.Args().First(),
+		Command: c.Args().Tail(),
+		Bin:     c.String("bin"),
+	})
 	if err != nil {
 		return err
 	}
-	defer noteIfSlow(added)()
+	defer c.noteIfSlow(added)()
 	if version, err := added.Probe(c.Context); err != nil {
-		note("warning: the remote is added, but %v", err)
+		c.note("warning: the remote is added, but %v", err)
 	} else {
-		note("%s has localterm %s", added.Name, version)
+		c.note("%s has localterm %s", added.Name, version)
 	}
 	return nil
 }
 
-func listRemotes(c *cli.Context, home registry.Home) error {
+func listRemotes(c *invocation, home registry.Home) error {
 	remotes, err := remote.Store{Home: home}.List()
 	switch {
 	case err != nil:
 		return err
 	case c.Bool("json"):
-		return printJSON(append([]remote.Remote{}, remotes...))
+		return c.printJSON(append([]remote.Remote{}, remotes...))
 	case len(remotes) == 0:
-		note("no remotes (add one with `localterm remote add NAME -- ssh HOST`)")
+		c.note("no remotes (add one with `localterm remote add NAME -- ssh HOST`)")
 		return nil
 	}
 	rows := [][]string{{"NAME", "COMMAND"}}
@@ -69,5 +85,5 @@ func listRemotes(c *cli.Context, home registry.Home) error {
 		argv := r.Argv()
 		rows = append(rows, []string{r.Name, commandLine(argv[0], argv[1:])})
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }

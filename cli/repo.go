@@ -23,36 +23,57 @@ import (
 
 const maxPollSeconds = 24 * 60 * 60
 
-func repoCommand() *cli.Command {
-	return &cli.Command{
-		Name: "repo", Usage: "poll the issues and pull requests of repositories on GitHub",
+func repoVerb() *verb {
+	return &verb{
+		Name:        "repo",
+		Usage:       "poll the issues and pull requests of repositories on GitHub",
 		Description: "localterm repo add acme/shop\nlocalterm repo ls",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "poll a repository from now on, or change its settings", ArgsUsage: "OWNER/NAME", Description: "localterm repo add acme/shop --claims",
+				Name:        "add",
+				Usage:       "poll a repository from now on, or change its settings",
+				ArgsUsage:   "OWNER/NAME",
+				Description: "localterm repo add acme/shop --claims",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "dir", Usage: "the `CLONE` that workers' worktrees are made of (default: this one, if its origin matches)"},
 					&cli.StringFlag{Name: "api-url", Usage: "the API's base `URL` (default: $GITHUB_API_URL, or " + github.DefaultAPIURL + ")"},
 					&cli.StringFlag{Name: "secret", Usage: "the `NAME` of the secret that holds its token"},
 					switchFlag("claims", "label the issues that agents work on, for other machines to see; --claims=false stops that"),
-					&cli.IntFlag{Name: "every", Value: github.DefaultPollSeconds, Usage: "rest for `SECONDS` between polls"}, jsonFlag(),
+					&cli.IntFlag{Name: "every", Value: github.DefaultPollSeconds, Usage: "rest for `SECONDS` between polls"},
+					jsonFlag(),
 				},
-				Action: withArguments(addRepo, "OWNER/NAME"),
+				Completions: completions{"--secret": secretNames},
+				Action:      withArguments(addRepo, "OWNER/NAME"),
 			},
 			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "list the repositories and local projects, with the age of each cache", ArgsUsage: " ", Description: "localterm repo ls",
-				Flags: []cli.Flag{jsonFlag()}, Action: atHome(listRepos),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "list the repositories and local projects, with the age of each cache",
+				ArgsUsage:   " ",
+				Description: "localterm repo ls",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      atHome(listRepos),
 			},
-			{Name: "sync", Usage: "poll one repository now, or all", ArgsUsage: "[REPO]", Description: "localterm repo sync acme/shop", Action: syncRepos},
 			{
-				Name: "rm", Usage: "stop polling a repository and drop its cache, or delete a local project", ArgsUsage: "REPO", Description: "localterm repo rm acme/shop",
-				Flags: []cli.Flag{switchFlag("force", "delete a local project's tasks with it")}, Action: withArguments(removeRepo, "REPO"),
+				Name:        "sync",
+				Usage:       "poll one repository now, or all",
+				ArgsUsage:   "[REPO]",
+				Description: "localterm repo sync acme/shop",
+				Action:      syncRepos,
+			},
+			{
+				Name:        "rm",
+				Usage:       "stop polling a repository and drop its cache, or delete a local project",
+				ArgsUsage:   "REPO",
+				Description: "localterm repo rm acme/shop",
+				Flags:       []cli.Flag{switchFlag("force", "delete a local project's tasks with it")},
+				Action:      withArguments(removeRepo, "REPO"),
 			},
 		},
 	}
 }
 
-func addRepo(c *cli.Context, home registry.Home) error {
+func addRepo(c *invocation, home registry.Home) error {
 	if err := cmp.Or(atLeast(c, 1, "every"), atMost(c, maxPollSeconds, "every")); err != nil {
 		return err
 	}
@@ -62,7 +83,8 @@ func addRepo(c *cli.Context, home registry.Home) error {
 	}
 	store := tracker.New(home)
 	repo, err := github.Add(c.Context, store, c.Args().First(), func(r *tracker.Repo) {
-		r.APIURL, r.PollSeconds = cmp.Or(r.APIURL, os.Getenv("GITHUB_API_URL"), github.DefaultAPIURL), cmp.Or(r.PollSeconds, c.Int("every"))
+		r.APIURL = cmp.Or(r.APIURL, os.Getenv("GITHUB_API_URL"), github.DefaultAPIURL)
+		r.PollSeconds = cmp.Or(r.PollSeconds, c.Int("every"))
 		setTexts(c, map[string]*string{"api-url": &r.APIURL, "secret": &r.Secret})
 		if c.IsSet("dir") || r.Dir == "" && r.Named(origin) {
 			r.Dir = root
@@ -80,15 +102,15 @@ func addRepo(c *cli.Context, home registry.Home) error {
 	if err := syncRepo(c, store, repo.Name); errors.Is(err, errInterrupted) {
 		return err
 	} else if err != nil {
-		note("warning: %s is listed, but this poll failed: %v", repo.Name, err)
+		c.note("warning: %s is listed, but this poll failed: %v", repo.Name, err)
 	}
 	if os.Getenv("LOCALTERM_AUTOSTART") != "off" {
 		if _, err := control.Ensure(c.Context, home, control.StartTimeout); err != nil {
-			note("warning: nothing polls it until the supervisor runs: %v", err)
+			c.note("warning: nothing polls it until the supervisor runs: %v", err)
 		}
 	}
 	if variable := github.TokenVariable(repo); variable != "" {
-		note("note: the token came from %s, which a supervisor that started by itself does not get: unless gh is logged in, store it with `localterm secret set github -e %s`", variable, variable)
+		c.note("note: the token came from %s, which a supervisor that started by itself does not get: unless gh is logged in, store it with `localterm secret set github -e %s`", variable, variable)
 	}
 	return printRepo(c, store, repo.Name)
 }
@@ -96,7 +118,7 @@ func addRepo(c *cli.Context, home registry.Home) error {
 var errInterrupted = errors.New("interrupted: the next poll goes on from here")
 
 // syncRepo catches an interrupt, so that the pages that it has read are kept.
-func syncRepo(c *cli.Context, store *tracker.Store, name string) error {
+func syncRepo(c *invocation, store *tracker.Store, name string) error {
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	err := github.Sync(ctx, store, name)
@@ -106,13 +128,13 @@ func syncRepo(c *cli.Context, store *tracker.Store, name string) error {
 	return err
 }
 
-func syncRepos(c *cli.Context) error {
+func syncRepos(c *invocation) error {
 	if c.NArg() > 0 {
-		return withArguments(func(c *cli.Context, home registry.Home) error {
+		return withArguments(func(c *invocation, home registry.Home) error {
 			return syncRepo(c, tracker.New(home), c.Args().First())
 		}, "REPO")(c)
 	}
-	return atHome(func(c *cli.Context, home registry.Home) error {
+	return atHome(func(c *invocation, home registry.Home) error {
 		store := tracker.New(home)
 		catalog, failures := store.Catalog()
 		for _, repo := range catalog.Repos {
@@ -155,17 +177,27 @@ func describeRepo(store *tracker.Store, repo tracker.Repo) repoJSON {
 func repoTable(repos ...repoJSON) [][]string {
 	rows := [][]string{{"REPO", "OPEN", "ALL", "POLLED", "CLAIMS", "DIR", "PROBLEM"}}
 	for _, r := range repos {
-		polled, claims := "never", "off"
+		polled := "never"
+		claims := "off"
 		if r.Claims {
 			claims = "on"
 		}
 		if tracker.IsLocal(r.Name) {
-			polled, claims = "-", "-"
+			polled = "-"
+			claims = "-"
 		} else if r.PolledAt != 0 {
 			polled = age(r.PolledAt) + " ago"
 		}
 		problem := strings.Join(strings.Fields(cmp.Or(r.Problem, r.Warning(time.Now()))), " ")
-		rows = append(rows, []string{r.Name, strconv.Itoa(r.Open), strconv.Itoa(r.Records), polled, claims, cmp.Or(r.Dir, "-"), cmp.Or(problem, "-")})
+		rows = append(rows, []string{
+			r.Name,
+			strconv.Itoa(r.Open),
+			strconv.Itoa(r.Records),
+			polled,
+			claims,
+			cmp.Or(r.Dir, "-"),
+			cmp.Or(problem, "-"),
+		})
 	}
 	return rows
 }
@@ -178,17 +210,17 @@ func findRepo(store *tracker.Store, name string) (repoJSON, error) {
 	return repoJSON{}, cmp.Or(err, tracker.ErrNoRepo(name))
 }
 
-func printRepo(c *cli.Context, store *tracker.Store, name string) error {
+func printRepo(c *invocation, store *tracker.Store, name string) error {
 	repo, err := findRepo(store, name)
 	if err != nil {
 		return err
 	} else if c.Bool("json") {
-		return printJSON(repo)
+		return c.printJSON(repo)
 	}
-	return printTable(repoTable(repo))
+	return c.printTable(repoTable(repo))
 }
 
-func listRepos(c *cli.Context, home registry.Home) error {
+func listRepos(c *invocation, home registry.Home) error {
 	store := tracker.New(home)
 	catalog, err := store.Catalog()
 	if err != nil {
@@ -199,14 +231,14 @@ func listRepos(c *cli.Context, home registry.Home) error {
 		repos = append(repos, describeRepo(store, repo))
 	}
 	if c.Bool("json") {
-		return printJSON(repos)
+		return c.printJSON(repos)
 	} else if len(repos) == 0 {
-		return printLines("no repositories (`localterm repo add OWNER/NAME` adds one)")
+		return c.printLines("no repositories (`localterm repo add OWNER/NAME` adds one)")
 	}
-	return printTable(repoTable(repos...))
+	return c.printTable(repoTable(repos...))
 }
 
-func removeRepo(c *cli.Context, home registry.Home) error {
+func removeRepo(c *invocation, home registry.Home) error {
 	store := tracker.New(home)
 	repo, err := findRepo(store, c.Args().First())
 	if err != nil {
@@ -221,5 +253,5 @@ func removeRepo(c *cli.Context, home registry.Home) error {
 	if err := github.Remove(c.Context, store, repo.Repo); err != nil {
 		return err
 	}
-	return printLines("removed " + repo.Name)
+	return c.printLines("removed " + repo.Name)
 }

@@ -13,16 +13,20 @@ import (
 	"localterm/registry"
 )
 
-func reviveCommand() *cli.Command {
-	return &cli.Command{
-		Name: "revive", Usage: "start an ended session's command again, under the same id and below its old output", ArgsUsage: "ID",
+func reviveVerb() *verb {
+	return &verb{
+		Name:        "revive",
+		Usage:       "start an ended session's command again, under the same id and below its old output",
+		ArgsUsage:   "ID",
 		Description: "localterm revive py\nlocalterm revive py --cwd ~/moved --env MODE=staging\nlocalterm revive --all",
 		Flags: []cli.Flag{
 			switchFlag("all", "revive every session that was lost, as in a shutdown"),
 			&cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: its last one)"},
 			envFlag(),
 		},
-		Action: func(c *cli.Context) error {
+		Remote:      &remoteRule{AfterDrop: giveUp},
+		Completions: completions{"ID": endedSessions},
+		Action: func(c *invocation) error {
 			if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), checkEnvFlag(c)); err != nil {
 				return err
 			}
@@ -34,45 +38,46 @@ func reviveCommand() *cli.Command {
 	}
 }
 
-func revive(c *cli.Context, session client.Session) error {
+func revive(c *invocation, session client.Session) error {
 	home := session.Dir.Home()
 	revival := launch.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
 	started, err := agent.Manager{Home: home}.Revive(session, revival, func() (string, error) { return supervisorURL(c, home) })
 	if err != nil {
 		return err
 	}
-	warn(started.Warnings)
-	return printLines(shownID(started.ID()))
+	c.warn(started.Warnings)
+	return c.printLines(c.shownID(started.ID()))
 }
 
-func reviveLost(c *cli.Context, home registry.Home) error {
+func reviveLost(c *invocation, home registry.Home) error {
 	metas, unreadable, err := home.List() // which collects nothing, so that even those past the size cap come back
 	if err != nil {
 		return err
 	}
 	for _, problem := range unreadable {
-		note("warning: %v", problem)
+		c.note("warning: %v", problem)
 	}
-	lost, failed := 0, 0
+	lost := 0
+	failed := 0
 	for _, meta := range slices.Backward(metas) { // of two with one name, the newer gets it
 		if meta.Reason != registry.ReasonLost || meta.Owner != "" {
 			continue
 		}
-		session, err := find(meta.ID)
+		session, err := c.findSession(meta.ID)
 		lost++
 		if err == nil {
 			err = revive(c, session)
 		}
 		if err != nil {
 			failed++
-			note("warning: %s: %v", meta.ID, err)
+			c.note("warning: %s: %v", meta.ID, err)
 		}
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d lost sessions could not be revived", failed, lost)
 	}
 	if lost == 0 {
-		note("no session was lost")
+		c.note("no session was lost")
 	}
 	return nil
 }

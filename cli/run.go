@@ -13,15 +13,23 @@ import (
 	"localterm/viewer/share"
 )
 
-func runCommand() *cli.Command {
-	return &cli.Command{
-		Name: "run", Usage: "start a session: a command, or your shell", ArgsUsage: "[--] [CMD ARGS...]",
+func runVerb() *verb {
+	return &verb{
+		Name:        "run",
+		Usage:       "start a session: a command, or your shell",
+		ArgsUsage:   "[--] [CMD ARGS...]",
 		Description: "localterm run --name py -- python3\nlocalterm run --on box -- make test",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
-			cwdFlag(), envFlag(), onFlag(), jsonFlag(),
+			cwdFlag(),
+			envFlag(),
+			onFlag(),
+			jsonFlag(),
 		}, sizeFlags(), shareFlags()),
-		Action: run,
+		ArgsEndFlags: true,
+		Remote:       &remoteRule{AfterDrop: giveUp, Run: runRemote},
+		Completions:  completions{"--on": remoteNames},
+		Action:       run,
 	}
 }
 
@@ -33,7 +41,7 @@ func envFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
 }
 
-func checkEnvFlag(c *cli.Context) error {
+func checkEnvFlag(c *invocation) error {
 	for _, entry := range c.StringSlice("env") {
 		if strings.IndexByte(entry, '=') < 1 {
 			return usagef(c, "--env takes K=V, not %q", entry)
@@ -43,7 +51,7 @@ func checkEnvFlag(c *cli.Context) error {
 }
 
 // specOf reads the flags that all verbs which start a session share.
-func specOf(c *cli.Context) (registry.Home, launch.Spec, error) {
+func specOf(c *invocation) (registry.Home, launch.Spec, error) {
 	spec := launch.Spec{Shell: c.String("shell"), Cwd: c.String("cwd"), Env: c.StringSlice("env"), Size: sizeOf(c)}
 	if err := checkEnvFlag(c); err != nil {
 		return "", spec, err
@@ -52,7 +60,7 @@ func specOf(c *cli.Context) (registry.Home, launch.Spec, error) {
 	return home, spec, err
 }
 
-func run(c *cli.Context) error {
+func run(c *invocation) error {
 	wish, usage := wishOf(c)
 	home, spec, err := specOf(c)
 	if err := cmp.Or(usage, err); err != nil {
@@ -61,31 +69,44 @@ func run(c *cli.Context) error {
 	if wish.ForMS != 0 && !wish.LAN && !wish.Tunnel {
 		return usagef(c, "--for needs --lan or --tunnel")
 	}
-	spec.Name, spec.Argv = c.String("name"), c.Args().Slice()
+	spec.Name = c.String("name")
+	spec.Argv = c.Args().Slice()
 	started, err := launch.Start(home, spec)
 	if err != nil {
 		return err
 	}
-	warn(started.Warnings)
+	c.warn(started.Warnings)
 	return cmp.Or(announce(c, started.ID()), showNewLinks(c, linksOfNew(c, started, wish)))
 }
 
+func runRemote(f *forwarding) error {
+	var links share.Links
+	if err := f.runJSON(&links, "qr"); err != nil {
+		return err
+	}
+	err := cmp.Or(announce(f.c, links.ID), showNewLinks(f.c, links))
+	if wantsLinks(f.c) {
+		noteIfLoopback(f, links)
+	}
+	return err
+}
+
 // showNewLinks keeps a new session's tokens out of logs and agents' transcripts.
-func showNewLinks(c *cli.Context, links share.Links) error {
+func showNewLinks(c *invocation, links share.Links) error {
 	if wantsLinks(c) {
 		return showLinks(c, os.Stderr, links)
 	}
-	note("links: localterm urls %s", links.ID)
+	c.note("links: localterm urls %s", c.shownID(links.ID))
 	return nil
 }
 
 // wantsLinks says whether the caller of run has asked for the links, or is a person.
-func wantsLinks(c *cli.Context) bool {
+func wantsLinks(c *invocation) bool {
 	return slices.ContainsFunc([]string{"json", "lan", "tunnel", "qr"}, c.Bool) || onPersonsTerminal(c)
 }
 
 // onPersonsTerminal is false in a session that nobody has open, since a program drives that one.
-func onPersonsTerminal(c *cli.Context) bool {
+func onPersonsTerminal(c *invocation) bool {
 	if !isTerminal(os.Stdout) || !isTerminal(os.Stderr) {
 		return false
 	}
@@ -93,7 +114,7 @@ func onPersonsTerminal(c *cli.Context) bool {
 	if id == "" {
 		return true
 	}
-	session, err := find(id)
+	session, err := c.findSession(id)
 	if err != nil {
 		return true // the variable is only inherited
 	}
@@ -102,13 +123,13 @@ func onPersonsTerminal(c *cli.Context) bool {
 }
 
 // announce gives a new session's id to a person, and bare to a script.
-func announce(c *cli.Context, id string) error {
+func announce(c *invocation, id string) error {
 	if c.Bool("json") {
 		return nil
 	}
-	note("id: %s", id)
+	c.note("id: %s", id)
 	if isTerminal(os.Stdout) {
 		return nil
 	}
-	return printLines(id)
+	return c.printLines(id)
 }

@@ -14,51 +14,72 @@ import (
 	"localterm/registry/secret"
 )
 
-func secretCommands() []*cli.Command {
-	return []*cli.Command{{
-		Name: "secret", Usage: "keep values that programs and automations get as variables", Description: "localterm secret set weather-key -e WEATHER_KEY",
-		Subcommands: []*cli.Command{
+func secretVerb() *verb {
+	return &verb{
+		Name:        "secret",
+		Usage:       "keep values that programs and automations get as variables",
+		Description: "localterm secret set weather-key -e WEATHER_KEY",
+		Subverbs: []*verb{
 			{
-				Name: "list", Usage: "list the secrets and name their store", ArgsUsage: " ", Description: "localterm secret list",
-				Flags: []cli.Flag{jsonFlag()}, Action: onVault(listSecrets),
+				Name:        "list",
+				Usage:       "list the secrets and name their store",
+				ArgsUsage:   " ",
+				Description: "localterm secret list",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      onVault(listSecrets),
 			},
-			{Name: "get", Usage: "print a value", ArgsUsage: "NAME", Description: "localterm secret get weather-key", Action: onVault(getSecret, "NAME")},
 			{
-				Name: "set", Usage: "create or change a secret", ArgsUsage: "NAME",
+				Name:        "get",
+				Usage:       "print a value",
+				ArgsUsage:   "NAME",
+				Description: "localterm secret get weather-key",
+				Completions: completions{"NAME": secretNames},
+				Action:      onVault(getSecret, "NAME"),
+			},
+			{
+				Name:        "set",
+				Usage:       "create or change a secret",
+				ArgsUsage:   "NAME",
 				Description: "localterm secret set weather-key -e WEATHER_KEY",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "env-var", Aliases: []string{"e"}, Usage: "the `VAR` that programs find it in"},
 					&cli.StringFlag{Name: "value", Aliases: []string{"v"}, Usage: "the `VALUE`, or - for standard input; without it, a new secret's is asked for"},
 				},
-				Action: onVault(setSecret, "NAME"),
+				Completions: completions{"NAME": secretNames},
+				Action:      onVault(setSecret, "NAME"),
 			},
 			{
-				Name: "delete", Usage: "delete a secret, and take it from every process and automation", ArgsUsage: "NAME",
-				Description: "localterm secret delete weather-key", Action: onVault(deleteSecret, "NAME"),
+				Name:        "delete",
+				Usage:       "delete a secret, and take it from every process and automation",
+				ArgsUsage:   "NAME",
+				Description: "localterm secret delete weather-key",
+				Completions: completions{"NAME": secretNames},
+				Action:      onVault(deleteSecret, "NAME"),
 			},
-			exportSecretsCommand(), importSecretsCommand(),
+			exportSecretsVerb(),
+			importSecretsVerb(),
 		},
-	}, processCommand()}
+	}
 }
 
 // onVault is the action of a verb with these arguments that works on the secrets.
-func onVault(action func(*cli.Context, secret.Vault) error, arguments ...string) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func onVault(run func(*invocation, secret.Vault) error, arguments ...string) action {
+	return func(c *invocation) error {
 		home, err := registry.Locate()
 		if err = cmp.Or(positionals(c, arguments...), err); err != nil {
 			return err
 		}
-		return action(c, secret.Open(home))
+		return run(c, secret.Open(home))
 	}
 }
 
-func listSecrets(c *cli.Context, vault secret.Vault) error {
+func listSecrets(c *invocation, vault secret.Vault) error {
 	secrets, store, err := vault.List()
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(map[string]any{"store": store, "secrets": secrets})
+		return c.printJSON(map[string]any{"store": store, "secrets": secrets})
 	}
 	rows := [][]string{{"NAME", "ENV VAR", "VALUE"}}
 	for _, s := range secrets {
@@ -71,19 +92,20 @@ func listSecrets(c *cli.Context, vault secret.Vault) error {
 	if len(secrets) == 0 {
 		rows = [][]string{{"no secrets (`localterm secret set NAME -e VAR` adds one)"}}
 	}
-	return printTable(append(rows, []string{"store: " + string(store)}))
+	return c.printTable(append(rows, []string{"store: " + string(store)}))
 }
 
-func getSecret(c *cli.Context, vault secret.Vault) error {
+func getSecret(c *invocation, vault secret.Vault) error {
 	value, err := vault.Value(c.Args().First())
 	if err != nil {
 		return err
 	}
-	return printVerbatim(value)
+	return c.printVerbatim(value)
 }
 
-func setSecret(c *cli.Context, vault secret.Vault) error {
-	name, envVar := c.Args().First(), strings.TrimSpace(c.String("env-var"))
+func setSecret(c *invocation, vault secret.Vault) error {
+	name := c.Args().First()
+	envVar := strings.TrimSpace(c.String("env-var"))
 	names, err := vault.Names()
 	if err = cmp.Or(required(c, "env-var"), secret.CheckName(name), secret.CheckEnvVar(envVar), err); err != nil {
 		return err
@@ -99,11 +121,11 @@ func setSecret(c *cli.Context, vault secret.Vault) error {
 	if _, err := vault.Set(name, envVar, value); err != nil {
 		return err
 	}
-	return printLines(fmt.Sprintf("set %s (%s)", name, envVar))
+	return c.printLines(fmt.Sprintf("set %s (%s)", name, envVar))
 }
 
 // deleteSecret leaves it to a supervisor that runs, since the automations are in its hands.
-func deleteSecret(c *cli.Context, vault secret.Vault) error {
+func deleteSecret(c *invocation, vault secret.Vault) error {
 	name := c.Args().First()
 	home, err := registry.Locate()
 	if err = cmp.Or(secret.CheckName(name), err); err != nil {
@@ -117,5 +139,5 @@ func deleteSecret(c *cli.Context, vault secret.Vault) error {
 	if err != nil {
 		return err
 	}
-	return printLines("deleted " + name)
+	return c.printLines("deleted " + name)
 }

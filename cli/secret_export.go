@@ -20,22 +20,29 @@ func exportFlags(name, usage string) []cli.Flag {
 	}
 }
 
-func exportSecretsCommand() *cli.Command {
-	return &cli.Command{
-		Name: "export", Usage: "write all secrets to a file that a passphrase protects", ArgsUsage: " ", Description: "localterm secret export -o backup.age",
-		Flags:  append(exportFlags("output", "the `FILE` to write, or - for standard output"), switchFlag("force", "overwrite the file if it exists")),
-		Action: onVault(exportSecrets),
+func exportSecretsVerb() *verb {
+	return &verb{
+		Name:        "export",
+		Usage:       "write all secrets to a file that a passphrase protects",
+		ArgsUsage:   " ",
+		Description: "localterm secret export -o backup.age",
+		Flags:       append(exportFlags("output", "the `FILE` to write, or - for standard output"), switchFlag("force", "overwrite the file if it exists")),
+		Action:      onVault(exportSecrets),
 	}
 }
 
-func importSecretsCommand() *cli.Command {
-	return &cli.Command{
-		Name: "import", Usage: "create or overwrite the secrets of an export", ArgsUsage: " ", Description: "localterm secret import -i backup.age",
-		Flags: exportFlags("input", "the `FILE` to read, or - for standard input"), Action: onVault(importSecrets),
+func importSecretsVerb() *verb {
+	return &verb{
+		Name:        "import",
+		Usage:       "create or overwrite the secrets of an export",
+		ArgsUsage:   " ",
+		Description: "localterm secret import -i backup.age",
+		Flags:       exportFlags("input", "the `FILE` to read, or - for standard input"),
+		Action:      onVault(importSecrets),
 	}
 }
 
-func exportSecrets(c *cli.Context, vault secret.Vault) error {
+func exportSecrets(c *invocation, vault secret.Vault) error {
 	path := c.String("output")
 	if err := checkOverwrite(c, path); err != nil && path != "-" {
 		return err
@@ -67,10 +74,10 @@ func exportSecrets(c *cli.Context, vault secret.Vault) error {
 	if err != nil {
 		return err
 	}
-	return printLines(fmt.Sprintf("exported %d to %s (%d skipped for want of a value)", exported.Count, path, exported.Skipped))
+	return c.printLines(fmt.Sprintf("exported %d to %s (%d skipped for want of a value)", exported.Count, path, exported.Skipped))
 }
 
-func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
+func importSecrets(c *invocation, vault secret.Vault) (err error) {
 	input := os.Stdin
 	if path := c.String("input"); path != "-" {
 		input, err = os.Open(path)
@@ -95,10 +102,10 @@ func importSecrets(c *cli.Context, vault secret.Vault) (err error) {
 		return err
 	}
 	for _, failure := range result.Errors {
-		note("warning: %s was not imported: %s", failure.Name, failure.Message)
+		c.note("warning: %s was not imported: %s", failure.Name, failure.Message)
 	}
 	if result.Imported == 0 && len(result.Errors) > 0 {
 		return errors.New("nothing was imported")
 	}
-	return printLines(fmt.Sprintf("imported %d (%d created, %d updated)", result.Imported, result.Created, result.Updated))
+	return c.printLines(fmt.Sprintf("imported %d (%d created, %d updated)", result.Imported, result.Created, result.Updated))
 }

@@ -7,14 +7,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
 // hiddenFlag is a flag's text: from standard input for -, less one final newline, and asked for if it was not given.
 // What it reads past limit is only enough for a refusal.
-func hiddenFlag(c *cli.Context, flag, question string, limit int64) (string, error) {
+func hiddenFlag(c *invocation, flag, question string, limit int64) (string, error) {
 	if !c.IsSet(flag) {
 		return askHidden(question, flag)
 	}
@@ -79,7 +78,8 @@ func askHidden(question, flag string) (string, error) {
 // readBurst reads until the terminal has been silent for gapMS.
 func readBurst(tty *os.File, gapMS int64) string {
 	var burst []byte
-	fd, chunk := int(tty.Fd()), make([]byte, 4096)
+	fd := int(tty.Fd())
+	chunk := make([]byte, 4096)
 	for {
 		var readable unix.FdSet
 		readable.Set(fd)

@@ -13,17 +13,22 @@ func keyFlag() cli.Flag {
 	return &cli.StringFlag{Name: "key", Usage: "type only once for this `KEY`, however often the call is repeated"}
 }
 
-func sendCommand() *cli.Command {
-	return &cli.Command{
-		Name: "send", Usage: "type text, as it is", ArgsUsage: "ID TEXT",
+func sendVerb() *verb {
+	return &verb{
+		Name:        "send",
+		Usage:       "type text, as it is",
+		ArgsUsage:   "ID TEXT",
 		Description: "localterm send py 'rows = []' --enter",
 		Flags: []cli.Flag{
 			switchFlag("enter", "press Enter afterwards"),
 			switchFlag("paste", "mark the text as a paste, if the program has asked for that"),
 			&cli.StringFlag{Name: "secret", Usage: "in place of TEXT, answer a password prompt with the secret of this `NAME`, and Enter"},
-			stdinFlag(), keyFlag(),
+			stdinFlag(),
+			keyFlag(),
 		},
-		Action: func(c *cli.Context) error {
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Completions: completions{"--secret": secretNames},
+		Action: func(c *invocation) error {
 			if c.IsSet("secret") {
 				return onVault(sendSecret, "ID")(c)
 			}
@@ -32,16 +37,18 @@ func sendCommand() *cli.Command {
 				return err
 			}
 			queued, err := session.Send(c.Context, wire.SendRequest{
-				Input: wire.Input{Data: text, Key: c.String("key")}, Enter: c.Bool("enter"), Paste: c.Bool("paste"),
+				Input: wire.Input{Data: text, Key: c.String("key")},
+				Enter: c.Bool("enter"),
+				Paste: c.Bool("paste"),
 			})
-			noteQueued(queued)
+			c.noteQueued(queued)
 			return err
 		},
 	}
 }
 
-func sendSecret(c *cli.Context, vault secret.Vault) error {
-	session, err := find(c.Args().First())
+func sendSecret(c *invocation, vault secret.Vault) error {
+	session, err := c.findSession(c.Args().First())
 	if err = cmp.Or(exclusive(c, "secret", "stdin"), exclusive(c, "secret", "paste"), err); err != nil {
 		return err
 	}
@@ -50,13 +57,13 @@ func sendSecret(c *cli.Context, vault secret.Vault) error {
 		_, err = session.Send(c.Context, wire.SendRequest{Input: wire.Input{Text: value, Key: c.String("key")}, Secret: true})
 	}
 	if err == nil && !session.Masks() {
-		note("warning: an older localterm started this session, so if the program prints the secret, it is not masked")
+		c.note("warning: an older localterm started this session, so if the program prints the secret, it is not masked")
 	}
 	return err
 }
 
-func noteQueued(queued bool) {
+func (c *console) noteQueued(queued bool) {
 	if queued {
-		note("warning: the program is not reading; the session holds the rest of the text and types it when it does")
+		c.note("warning: the program is not reading; the session holds the rest of the text and types it when it does")
 	}
 }

@@ -16,11 +16,15 @@ import (
 
 const noAuthFlag = "insecure-no-auth"
 
-func serverCommand() *cli.Command {
-	return &cli.Command{
-		Name: "server", Usage: "serve the agents' gateway on a port of its own", Description: "localterm server api 127.0.0.1:8787",
-		Subcommands: []*cli.Command{{
-			Name: "api", Usage: "serve /v1 and the web-control page until a signal comes", ArgsUsage: "[ADDR:PORT]",
+func serverVerb() *verb {
+	return &verb{
+		Name:        "server",
+		Usage:       "serve the agents' gateway on a port of its own",
+		Description: "localterm server api 127.0.0.1:8787",
+		Subverbs: []*verb{{
+			Name:      "api",
+			Usage:     "serve /v1 and the web-control page until a signal comes",
+			ArgsUsage: "[ADDR:PORT]",
 			Description: fmt.Sprintf("The address is ADDR:PORT, else $%s, else %s. Clients send $%s as their bearer.\n\n"+
 				"%[3]s=$(openssl rand -hex 32) localterm server api", gateway.AddressVariable, gateway.DefaultAddress, gateway.TokenVariable),
 			Flags:  []cli.Flag{switchFlag(noAuthFlag, "without a token, let in every user and program on this machine")},
@@ -29,7 +33,7 @@ func serverCommand() *cli.Command {
 	}
 }
 
-func serveAPI(c *cli.Context) error {
+func serveAPI(c *invocation) error {
 	if c.NArg() > 1 {
 		return positionals(c, "ADDR:PORT")
 	}
@@ -46,13 +50,13 @@ func serveAPI(c *cli.Context) error {
 		return err
 	}
 	if token == "" {
-		note("warning: with --%s, every user and program on this machine can run commands as you", noAuthFlag)
+		c.note("warning: with --%s, every user and program on this machine can run commands as you", noAuthFlag)
 	} else if c.Bool(noAuthFlag) {
-		note("note: %s is set, so it is required in spite of --%s", gateway.TokenVariable, noAuthFlag)
+		c.note("note: %s is set, so it is required in spite of --%s", gateway.TokenVariable, noAuthFlag)
 	}
 	ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	if err := printLines("the gateway is listening on http://" + listener.Addr().String()); err != nil {
+	if err := c.printLines("the gateway is listening on http://" + listener.Addr().String()); err != nil {
 		return err
 	}
 	return gateway.Front{Home: home, Token: token}.Serve(ctx, listener)

@@ -7,29 +7,33 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/urfave/cli/v2"
-
 	"localterm/automation/server/control"
 	"localterm/registry"
 	"localterm/viewer/share"
 )
 
-func serviceCommands() []*cli.Command {
-	return []*cli.Command{
-		{
-			Name: "install", Usage: "run the supervisor as your service: at login, and again after a crash", ArgsUsage: " ",
-			Description: "It keeps this shell's PATH, so run it again when that changes.\n\nlocalterm install",
-			Flags:       append(listenFlags(), switchFlag("tailscale", "also serve it to your tailnet, behind the token")),
-			Action:      atHome(install),
-		},
-		{
-			Name: "uninstall", Usage: "stop the service and remove it; sessions go on", ArgsUsage: " ", Description: "localterm uninstall",
-			Action: atHome(uninstall),
-		},
+func installVerb() *verb {
+	return &verb{
+		Name:        "install",
+		Usage:       "run the supervisor as your service: at login, and again after a crash",
+		ArgsUsage:   " ",
+		Description: "It keeps this shell's PATH, so run it again when that changes.\n\nlocalterm install",
+		Flags:       append(listenFlags(), switchFlag("tailscale", "also serve it to your tailnet, behind the token")),
+		Action:      atHome(install),
 	}
 }
 
-func install(c *cli.Context, home registry.Home) error {
+func uninstallVerb() *verb {
+	return &verb{
+		Name:        "uninstall",
+		Usage:       "stop the service and remove it; sessions go on",
+		ArgsUsage:   " ",
+		Description: "localterm uninstall",
+		Action:      atHome(uninstall),
+	}
+}
+
+func install(c *invocation, home registry.Home) error {
 	port, usage := portOf(c)
 	service, err := control.ServiceOf(home)
 	if err := cmp.Or(usage, err); err != nil {
@@ -45,9 +49,9 @@ func install(c *cli.Context, home registry.Home) error {
 	if err := service.Load(c.Context); err != nil && runtime.GOOS == "darwin" {
 		return err
 	} else if err != nil { // as in a container, or an image that is being built
-		note("warning: the service is not enabled: %v", err)
-		note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
-		if err := printLines("wrote " + service.Path()); err != nil || !c.Bool("tailscale") {
+		c.note("warning: the service is not enabled: %v", err)
+		c.note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
+		if err := c.printLines("wrote " + service.Path()); err != nil || !c.Bool("tailscale") {
 			return err
 		}
 		s, err := control.Ensure(c.Context, home, control.StartTimeout) // the route needs a port to lead to
@@ -57,7 +61,7 @@ func install(c *cli.Context, home registry.Home) error {
 		return joinTailnet(c, s, lastPort)
 	}
 	if err := control.Linger(c.Context); err != nil {
-		note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
+		c.note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
 	}
 	ctx, cancel := context.WithTimeout(c.Context, control.StartTimeout)
 	defer cancel()
@@ -72,10 +76,10 @@ func install(c *cli.Context, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	return printLines("installed "+service.Path(), fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
+	return c.printLines("installed "+service.Path(), fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
 }
 
-func uninstall(c *cli.Context, home registry.Home) error {
+func uninstall(c *invocation, home registry.Home) error {
 	service, err := control.ServiceOf(home)
 	if err != nil {
 		return err
@@ -86,32 +90,32 @@ func uninstall(c *cli.Context, home registry.Home) error {
 	}
 	leaveTailnet(c, home)
 	if !installed {
-		return printLines("the service is not installed.")
+		return c.printLines("the service is not installed.")
 	}
 	refusal, err := service.Remove(c.Context)
 	if err != nil {
 		return err
 	}
 	if refusal != nil {
-		note("warning: %v", refusal)
+		c.note("warning: %v", refusal)
 	}
-	return printLines("removed " + service.Path() + "; sessions go on")
+	return c.printLines("removed " + service.Path() + "; sessions go on")
 }
 
 // joinTailnet has tailscale serve a supervisor that was on lastPort before.
-func joinTailnet(c *cli.Context, s control.Supervisor, lastPort int) error {
+func joinTailnet(c *invocation, s control.Supervisor, lastPort int) error {
 	origin, err := share.ServeOnTailnet(c.Context, s.Port, lastPort)
 	if err != nil {
 		return fmt.Errorf("localterm is installed, but is not on the tailnet: %w", err)
 	}
-	note("your tailnet reaches it at %s; `localterm login` lets a browser in", origin)
+	c.note("your tailnet reaches it at %s; `localterm login` lets a browser in", origin)
 	return nil
 }
 
-func leaveTailnet(c *cli.Context, home registry.Home) {
+func leaveTailnet(c *invocation, home registry.Home) {
 	if removed, err := share.LeaveTailnet(c.Context, home.LastPort("owner")); err != nil {
-		note("warning: the tailnet's route stays: %v", err)
+		c.note("warning: the tailnet's route stays: %v", err)
 	} else if removed {
-		note("removed the tailnet's route")
+		c.note("removed the tailnet's route")
 	}
 }

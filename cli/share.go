@@ -27,17 +27,20 @@ func shareFlags() []cli.Flag {
 	}
 }
 
-func shareCommand() *cli.Command {
-	return &cli.Command{
-		Name: "share", Usage: "make a session's links work on other devices, or stop that", ArgsUsage: "ID",
+func shareVerb() *verb {
+	return &verb{
+		Name:        "share",
+		Usage:       "make a session's links work on other devices, or stop that",
+		ArgsUsage:   "ID",
 		Description: "The flags replace how it was shared before.\n\nlocalterm share py --tunnel --for 2h",
 		Flags:       append(shareFlags(), switchFlag("off", "stop sharing it"), jsonFlag()),
+		Remote:      &remoteRule{AfterDrop: giveUp, Run: shareRemote},
 		Action:      shareSession,
 	}
 }
 
 // wishOf reads the flags that say where to share.
-func wishOf(c *cli.Context) (api.ShareBody, error) {
+func wishOf(c *invocation) (api.ShareBody, error) {
 	span := c.Duration("for")
 	if c.IsSet("for") && (span < time.Second || span > longestShare) {
 		return api.ShareBody{}, usagef(c, "--for must be from 1s to a year, not %v", span)
@@ -45,14 +48,14 @@ func wishOf(c *cli.Context) (api.ShareBody, error) {
 	return api.ShareBody{LAN: c.Bool("lan"), Tunnel: c.Bool("tunnel"), ForMS: span.Milliseconds(), Path: os.Getenv("PATH")}, nil
 }
 
-func applyWish(c *cli.Context, session client.Session, wish api.ShareBody) (share.Links, error) {
+func applyWish(c *invocation, session client.Session, wish api.ShareBody) (share.Links, error) {
 	if wish.Tunnel && addresses(session.Dir.Home()).Tunnel == "" {
-		note("starting the tunnel…")
+		c.note("starting the tunnel…")
 	}
 	return askLinks(c, session, http.MethodPut, "/share", wish)
 }
 
-func shareSession(c *cli.Context) error {
+func shareSession(c *invocation) error {
 	wish, err := wishOf(c)
 	if err := cmp.Or(err, exclusive(c, "off", "lan"), exclusive(c, "off", "tunnel"), exclusive(c, "off", "for")); err != nil {
 		return err
@@ -65,7 +68,8 @@ func shareSession(c *cli.Context) error {
 		return stopSharing(c, session)
 	}
 	if meta, _ := session.Dir.Meta(); !wish.LAN && !wish.Tunnel && wish.ForMS != 0 && !share.Expired(meta.Share) {
-		wish.LAN, wish.Tunnel = meta.Share.LAN, meta.Share.Tunnel // only the time changes
+		wish.LAN = meta.Share.LAN
+		wish.Tunnel = meta.Share.Tunnel // only the time changes
 	}
 	if !wish.LAN && !wish.Tunnel {
 		return usagef(c, "give --lan, --tunnel or --off")
@@ -77,28 +81,35 @@ func shareSession(c *cli.Context) error {
 	return showLinks(c, os.Stdout, links)
 }
 
+func shareRemote(f *forwarding) error {
+	if f.c.Bool("off") {
+		return f.runAsTyped()
+	}
+	return showRemoteLinks(f)
+}
+
 // stopSharing needs no supervisor.
-func stopSharing(c *cli.Context, session client.Session) error {
+func stopSharing(c *invocation, session client.Session) error {
 	meta, err := session.SetAccess(c.Context, wire.UpdateRequest{Share: &registry.Share{}})
 	if err != nil {
 		return err
 	}
-	note("%s is not shared any more", meta.ID)
+	c.note("%s is not shared any more", c.shownID(meta.ID))
 	if c.Bool("json") {
-		return printJSON(addresses(session.Dir.Home()).Links(meta))
+		return c.printJSON(addresses(session.Dir.Home()).Links(meta))
 	}
 	return nil
 }
 
 // linksOfNew shares a new session as wished. Whatever fails here, the session runs.
-func linksOfNew(c *cli.Context, started launch.Started, wish api.ShareBody) share.Links {
+func linksOfNew(c *invocation, started launch.Started, wish api.ShareBody) share.Links {
 	home := started.Dir.Home()
 	if !wish.LAN && !wish.Tunnel {
 		autostart(c, home)
 	} else if links, err := applyWish(c, started.Session, wish); err == nil {
 		return links
 	} else {
-		note("warning: the session has started, but is not shared: %v", err)
+		c.note("warning: the session has started, but is not shared: %v", err)
 	}
 	return addresses(home).Links(started.Meta)
 }

@@ -10,15 +10,19 @@ import (
 	"localterm/registry"
 )
 
-func snippetCommand() *cli.Command {
-	return &cli.Command{
-		Name: "snippet", Usage: "store texts that agents can send each other",
+func snippetVerb() *verb {
+	return &verb{
+		Name:        "snippet",
+		Usage:       "store texts that agents can send each other",
 		Description: "localterm snippet add retest 'Run {{suite}} again.'",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "store a snippet, in which {{name}} stands for a value", ArgsUsage: "KEY TEXT",
-				Description: "localterm snippet add retest 'Run {{suite}} again.'", Flags: []cli.Flag{stdinFlag()},
-				Action: func(c *cli.Context) error {
+				Name:        "add",
+				Usage:       "store a snippet, in which {{name}} stands for a value",
+				ArgsUsage:   "KEY TEXT",
+				Description: "localterm snippet add retest 'Run {{suite}} again.'",
+				Flags:       []cli.Flag{stdinFlag()},
+				Action: func(c *invocation) error {
 					text, err := textArgument(c, "KEY", "TEXT")
 					if err != nil {
 						return err
@@ -31,12 +35,20 @@ func snippetCommand() *cli.Command {
 				},
 			},
 			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "list the snippets that hold in this directory", ArgsUsage: " ",
-				Description: "localterm snippet ls", Flags: []cli.Flag{jsonFlag()}, Action: atHome(listSnippets),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "list the snippets that hold in this directory",
+				ArgsUsage:   " ",
+				Description: "localterm snippet ls",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      atHome(listSnippets),
 			},
 			{
-				Name: "rm", Usage: "delete one of your snippets", ArgsUsage: "KEY", Description: "localterm snippet rm retest",
-				Action: withArguments(func(c *cli.Context, home registry.Home) error {
+				Name:        "rm",
+				Usage:       "delete one of your snippets",
+				ArgsUsage:   "KEY",
+				Description: "localterm snippet rm retest",
+				Action: withArguments(func(c *invocation, home registry.Home) error {
 					return messages.Snippets{Home: home}.Remove(c.Args().First())
 				}, "KEY"),
 			},
@@ -44,17 +56,17 @@ func snippetCommand() *cli.Command {
 	}
 }
 
-func listSnippets(c *cli.Context, home registry.Home) error {
+func listSnippets(c *invocation, home registry.Home) error {
 	snippets, err := messages.Snippets{Home: home}.List(".")
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(snippets)
+		return c.printJSON(snippets)
 	}
 	rows := [][]string{{"KEY", "SOURCE", "TEXT"}}
 	for _, s := range snippets {
 		rows = append(rows, []string{s.Key, s.Source, fmt.Sprintf("%.80s", shell.Summary(s.Text))})
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }

@@ -15,55 +15,78 @@ import (
 	"localterm/automation/server/mcp"
 	"localterm/automation/task/assign"
 	"localterm/automation/task/tracker"
+	"localterm/host/remote"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
-func agentCommands() []*cli.Command {
-	return []*cli.Command{
-		workspaceCommand(), taskCommand(), epicCommand(), repoCommand(),
-		{
-			Name: "spawn", Usage: "start a coding agent in a workspace, with the tools to reach the others", ArgsUsage: "[WORKSPACE]",
-			Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
-			Flags: []cli.Flag{
-				&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: claude, codex, gemini, pi, or one from config.json"},
-				&cli.StringFlag{Name: "prompt", Usage: "its first `TEXT`, which is handed over once it can take it"},
-				&cli.StringFlag{Name: "role", Usage: "its `ROLE`: worker, reviewer, planner, coordinator or integrator"},
-				&cli.StringFlag{Name: "task", Usage: "work on this `TASK`, in its own workspace and worktree"},
-				&cli.StringFlag{Name: "epic", Usage: "make the workspace a member of the epic with this `KEY`, as a coordinator must be"},
-				&cli.StringSliceFlag{Name: "arg", Usage: "one more `ARGUMENT` for it, as in --arg=--model; may be repeated", KeepSpace: true},
-				switchFlag("force-new", "start another even if this agent runs there"), jsonFlag(),
-			},
-			Action: spawn,
+func spawnVerb() *verb {
+	return &verb{
+		Name:        "spawn",
+		Usage:       "start a coding agent in a workspace, with the tools to reach the others",
+		ArgsUsage:   "[WORKSPACE]",
+		Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: claude, codex, gemini, pi, or one from config.json"},
+			&cli.StringFlag{Name: "prompt", Usage: "its first `TEXT`, which is handed over once it can take it"},
+			&cli.StringFlag{Name: "role", Usage: "its `ROLE`: worker, reviewer, planner, coordinator or integrator"},
+			&cli.StringFlag{Name: "task", Usage: "work on this `TASK`, in its own workspace and worktree"},
+			&cli.StringFlag{Name: "epic", Usage: "make the workspace a member of the epic with this `KEY`, as a coordinator must be"},
+			&cli.StringSliceFlag{Name: "arg", Usage: "one more `ARGUMENT` for it, as in --arg=--model; may be repeated", KeepSpace: true},
+			switchFlag("force-new", "start another even if this agent runs there"),
+			jsonFlag(),
 		},
-		{
-			Name: "tell", Usage: "hand a text to an agent; it is held while the agent shows a prompt, and never answers one", ArgsUsage: "WORKSPACE TEXT",
-			Description: "A session's ID works too.\n\nlocalterm tell fix-login 'Rebase on main first.'",
-			Flags: []cli.Flag{
-				switchFlag("no-submit", "leave the text in the agent's input box"), switchFlag("wait", "return when it is delivered, and fail if it is dropped"),
-				&cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultInjectHold.Milliseconds(), Usage: "drop it after holding it for `N` ms", DefaultText: "2 minutes with --wait, else 30 days"},
-				stdinFlag(), keyFlag(),
-			},
-			Action: tell,
-		},
-		snippetCommand(),
-		{
-			Name: "mcp", Usage: "serve terminal tools to an MCP client, on standard input and output", ArgsUsage: " ",
-			Description: "claude mcp add localterm -- localterm mcp",
-			Flags:       []cli.Flag{&cli.Int64Flag{Name: "patience-ms", Value: mcp.DefaultPatience.Milliseconds(), Usage: `answer "still running" after ` + "`N` ms"}},
-			Action: atHome(func(c *cli.Context, home registry.Home) error {
-				if err := atLeast(c, 1, "patience-ms"); err != nil {
-					return err
-				}
-				ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-				defer stop()
-				return mcp.ServeTerminals(ctx, home, time.Duration(c.Int64("patience-ms"))*time.Millisecond)
-			}),
-		},
+		Action: spawn,
 	}
 }
 
-func spawn(c *cli.Context) error {
+func tellVerb() *verb {
+	return &verb{
+		Name:        "tell",
+		Usage:       "hand a text to an agent; it is held while the agent shows a prompt, and never answers one",
+		ArgsUsage:   "WORKSPACE TEXT",
+		Description: "A session's ID works too.\n\nlocalterm tell fix-login 'Rebase on main first.'",
+		Flags: []cli.Flag{
+			switchFlag("no-submit", "leave the text in the agent's input box"),
+			switchFlag("wait", "return when it is delivered, and fail if it is dropped"),
+			&cli.Int64Flag{
+				Name:        "timeout-ms",
+				Value:       wire.DefaultInjectHold.Milliseconds(),
+				Usage:       "drop it after holding it for `N` ms",
+				DefaultText: "2 minutes with --wait, else 30 days",
+			},
+			stdinFlag(),
+			keyFlag(),
+		},
+		Remote:   &remoteRule{AfterDrop: repeat, Route: routeTell},
+		Progress: tellProgress,
+		Action:   tell,
+	}
+}
+
+func mcpVerb() *verb {
+	return &verb{
+		Name:        "mcp",
+		Usage:       "serve terminal tools to an MCP client, on standard input and output",
+		ArgsUsage:   " ",
+		Description: "claude mcp add localterm -- localterm mcp",
+		Flags: []cli.Flag{&cli.Int64Flag{
+			Name:  "patience-ms",
+			Value: mcp.DefaultPatience.Milliseconds(),
+			Usage: `answer "still running" after ` + "`N` ms",
+		}},
+		Action: atHome(func(c *invocation, home registry.Home) error {
+			if err := atLeast(c, 1, "patience-ms"); err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			return mcp.ServeTerminals(ctx, home, time.Duration(c.Int64("patience-ms"))*time.Millisecond)
+		}),
+	}
+}
+
+func spawn(c *invocation) error {
 	if c.NArg() > 1 {
 		return positionals(c, "WORKSPACE")
 	}
@@ -73,8 +96,12 @@ func spawn(c *cli.Context) error {
 	}
 	order := assign.Assignment{Epic: c.String("epic")}
 	order.SpawnRequest = agent.SpawnRequest{
-		Workspace: c.Args().First(), Agent: c.String("agent"), Prompt: c.String("prompt"), Role: c.String("role"),
-		Args: c.StringSlice("arg"), ForceNew: c.Bool("force-new"),
+		Workspace: c.Args().First(),
+		Agent:     c.String("agent"),
+		Prompt:    c.String("prompt"),
+		Role:      c.String("role"),
+		Args:      c.StringSlice("arg"),
+		ForceNew:  c.Bool("force-new"),
 	}
 	if c.IsSet("task") {
 		d, err := openDesk(c, home)
@@ -97,25 +124,47 @@ func spawn(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	warn(spawned.Warnings)
+	c.warn(spawned.Warnings)
 	at := spawned.Meta.Spawn
 	if c.Bool("json") {
-		return printJSON(map[string]any{"id": spawned.ID(), "workspace": at.Workspace, "terminal_id": at.Terminal, "agent": at.Agent, "reused": spawned.Reused})
+		return c.printJSON(map[string]any{
+			"id":          spawned.ID(),
+			"workspace":   at.Workspace,
+			"terminal_id": at.Terminal,
+			"agent":       at.Agent,
+			"reused":      spawned.Reused,
+		})
 	}
 	if spawned.Reused {
-		note("note: %s was running in %s already; --force-new starts another", at.Agent, at.Workspace)
+		c.note("note: %s was running in %s already; --force-new starts another", at.Agent, at.Workspace)
 	} else {
-		note("%s runs in workspace %s (see `localterm attach %s`)", at.Agent, at.Workspace, spawned.ID())
+		c.note("%s runs in workspace %s (see `localterm attach %s`)", at.Agent, at.Workspace, spawned.ID())
 	}
-	return printLines(spawned.ID())
+	return c.printLines(spawned.ID())
 }
 
-func supervisorURL(c *cli.Context, home registry.Home) (string, error) {
+func supervisorURL(c *invocation, home registry.Home) (string, error) {
 	supervisor, err := control.Ensure(c.Context, home, control.StartTimeout)
 	return supervisor.URL(), err
 }
 
-func tell(c *cli.Context) error {
+// routeTell takes an unknown remote for the name of a workspace, which may have a colon.
+func routeTell(c *invocation) (*forwarding, error) {
+	f, err := routeByID(c)
+	if errors.Is(err, remote.ErrNoRemote) {
+		return nil, nil
+	}
+	return f, err
+}
+
+func tellProgress(c *invocation) awaited {
+	if !c.Bool("wait") {
+		return awaited{}
+	}
+	return awaited{c.Args().First() + " to take the text", milliseconds(c, "timeout-ms")}
+}
+
+func tell(c *invocation) error {
 	text, err := textArgument(c, "WORKSPACE", "TEXT")
 	if err == nil {
 		err = atLeast(c, 1, "timeout-ms")
@@ -129,8 +178,9 @@ func tell(c *cli.Context) error {
 	}
 	target, err := agent.Manager{Home: home}.AgentIn(c.Context, c.Args().First())
 	if errors.Is(err, agent.ErrNoWorkspace) {
-		if session, sessionError := find(c.Args().First()); !errors.Is(sessionError, registry.ErrNoSession) {
-			target.Session, err = session, sessionError
+		if session, sessionError := c.findSession(c.Args().First()); !errors.Is(sessionError, registry.ErrNoSession) {
+			target.Session = session
+			err = sessionError
 			target.Status, _ = session.Status(c.Context) // only for the note below
 		}
 	}
@@ -138,7 +188,7 @@ func tell(c *cli.Context) error {
 		return err
 	}
 	if target.Agent != nil && target.Agent.Question != "" {
-		note("note: the text is held, as the agent waits for an answer to: %s", target.Agent.Question)
+		c.note("note: the text is held, as the agent waits for an answer to: %s", target.Agent.Question)
 	}
 	if len(text) > wire.MaxInjectBytes { // the host would say so too, but only after it has read all of it
 		return fmt.Errorf("the text is over the limit of %d MiB: name a file instead", wire.MaxInjectBytes>>20)

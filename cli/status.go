@@ -45,25 +45,49 @@ type sessionJSON struct {
 	Warning         string            `json:"warning,omitempty"`
 }
 
-func toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
+func (c *console) toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 	links := at.Links(s.Meta)
 	agent := cmp.Or(s.Agent, &wire.Agent{})
 	return sessionJSON{
-		AgentState: schema.OrNull(agent.State), Question: agent.Question,
-		Port: links.Port, PublicURL: links.PublicURL,
-		ID: shownID(s.ID), Name: schema.OrNull(s.Name), Cmd: s.Cmd, Args: schema.OrEmpty(s.Args), Cwd: s.Cwd, PID: s.PID, ChildPID: s.ChildPID,
-		StartedAt: s.StartedAt, LastByteAt: s.LastByteAt, EndedAt: schema.OrNull(s.EndedAt),
-		Status: s.Status, ExitCode: s.ExitCode, Reason: schema.OrNull(s.Reason), Ready: s.Ready, Foreground: schema.OrNull(s.Foreground), Password: s.Password, WaitingForInput: s.WaitingForInput,
-		Title: s.Title, Cols: s.Cols, Rows: s.Rows, Warning: s.Warning, Cause: s.Cause,
+		AgentState:      schema.OrNull(agent.State),
+		Question:        agent.Question,
+		Port:            links.Port,
+		PublicURL:       links.PublicURL,
+		ID:              c.shownID(s.ID),
+		Name:            schema.OrNull(s.Name),
+		Cmd:             s.Cmd,
+		Args:            schema.OrEmpty(s.Args),
+		Cwd:             s.Cwd,
+		PID:             s.PID,
+		ChildPID:        s.ChildPID,
+		StartedAt:       s.StartedAt,
+		LastByteAt:      s.LastByteAt,
+		EndedAt:         schema.OrNull(s.EndedAt),
+		Status:          s.Status,
+		ExitCode:        s.ExitCode,
+		Reason:          schema.OrNull(s.Reason),
+		Ready:           s.Ready,
+		Foreground:      schema.OrNull(s.Foreground),
+		Password:        s.Password,
+		WaitingForInput: s.WaitingForInput,
+		Title:           s.Title,
+		Cols:            s.Cols,
+		Rows:            s.Rows,
+		Warning:         s.Warning,
+		Cause:           s.Cause,
 	}
 }
 
-func statusCommand() *cli.Command {
-	return &cli.Command{
-		Name: "status", Usage: "show one session, or with no ID the supervisor", ArgsUsage: "[ID]",
+func statusVerb() *verb {
+	return &verb{
+		Name:        "status",
+		Usage:       "show one session, or with no ID the supervisor",
+		ArgsUsage:   "[ID]",
 		Description: "localterm status py --json | jq .ready",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action: func(c *cli.Context) error {
+		Remote:      &remoteRule{AfterDrop: repeat},
+		Completions: completions{"ID": allSessions},
+		Action: func(c *invocation) error {
 			if c.NArg() == 0 {
 				return atHome(supervisorStatus)(c)
 			}
@@ -72,20 +96,29 @@ func statusCommand() *cli.Command {
 	}
 }
 
-func status(c *cli.Context, session client.Session) error {
+func status(c *invocation, session client.Session) error {
 	s, err := session.Status(c.Context)
 	if err != nil {
 		return err
 	}
-	shown := toSessionJSON(s, addresses(session.Dir.Home()))
+	shown := c.toSessionJSON(s, addresses(session.Dir.Home()))
 	if c.Bool("json") {
-		return printJSON(shown)
+		return c.printJSON(shown)
 	}
-	return printFields([][]string{
-		{"id:", shown.ID}, {"name:", s.Name}, {"status:", shown.state()}, {"command:", commandLine(s.Cmd, s.Args)},
-		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question}, {"foreground:", s.Foreground}, {"cwd:", s.Cwd}, {"title:", s.Title}, {"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
+	return c.printFields([][]string{
+		{"id:", shown.ID},
+		{"name:", s.Name},
+		{"status:", shown.state()},
+		{"command:", commandLine(s.Cmd, s.Args)},
+		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question},
+		{"foreground:", s.Foreground},
+		{"cwd:", s.Cwd},
+		{"title:", s.Title},
+		{"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
 		{"pid:", fmt.Sprintf("%d (host %d)", s.ChildPID, s.PID)},
-		{"started:", age(s.StartedAt) + " ago"}, {"last output:", age(s.LastByteAt) + " ago"}, {"warning:", s.Warning},
+		{"started:", age(s.StartedAt) + " ago"},
+		{"last output:", age(s.LastByteAt) + " ago"},
+		{"warning:", s.Warning},
 	})
 }
 
@@ -101,5 +134,9 @@ func (s sessionJSON) state() string {
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}
-	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{Reason: schema.OrZero(s.Reason), Cause: s.Cause, ExitCode: s.ExitCode}))
+	return fmt.Sprintf("exited (%s)", client.Outcome(registry.Meta{
+		Reason:   schema.OrZero(s.Reason),
+		Cause:    s.Cause,
+		ExitCode: s.ExitCode,
+	}))
 }

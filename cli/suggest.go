@@ -5,18 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"github.com/xrash/smetrics"
 )
 
 const maxSuggestions = 3
 
-func noSuchVerb(c *cli.Context) error {
+func noSuchVerb(c *invocation) error {
 	if c.NArg() == 0 {
 		return usagef(c, "no verb given")
 	}
 	typed := c.Args().First()
-	meant := similarVerbs(c.Command.Subcommands, typed)
+	meant := similarVerbs(c.verb.Subverbs, typed)
 	if len(meant) == 0 {
 		return usagef(c, "unknown verb %q", typed)
 	}
@@ -27,7 +26,7 @@ func noSuchVerb(c *cli.Context) error {
 }
 
 // similarVerbs is what may have been meant, likeliest first: verbs that are spelled much like it, or that it lacks the group of.
-func similarVerbs(verbs []*cli.Command, typed string) (similar []string) {
+func similarVerbs(verbs []*verb, typed string) (similar []string) {
 	typed = strings.ToLower(typed)
 	distances := map[string]int{}
 	consider := func(verb string, distance int) {
@@ -36,12 +35,12 @@ func similarVerbs(verbs []*cli.Command, typed string) (similar []string) {
 			similar = append(similar, verb)
 		}
 	}
-	for _, verb := range visible(verbs) {
-		nearest := slices.MinFunc(verb.Names(), func(a, b string) int { return cmp.Compare(typoDistance(typed, a), typoDistance(typed, b)) })
+	for _, v := range visible(verbs) {
+		nearest := slices.MinFunc(v.names(), func(a, b string) int { return cmp.Compare(typoDistance(typed, a), typoDistance(typed, b)) })
 		consider(nearest, typoDistance(typed, nearest))
-		for _, below := range visible(verb.Subcommands) {
-			if below.HasName(typed) {
-				consider(verb.Name+" "+typed, 0)
+		for _, below := range visible(v.Subverbs) {
+			if below.hasName(typed) {
+				consider(v.Name+" "+typed, 0)
 			}
 		}
 	}
@@ -60,6 +59,6 @@ func typoDistance(typed, name string) int {
 
 func tolerance(typed string) int { return min(len(typed), max(2, len(typed)/2), 4) }
 
-func visible(verbs []*cli.Command) []*cli.Command {
-	return slices.DeleteFunc(slices.Clone(verbs), func(verb *cli.Command) bool { return verb.Hidden })
+func visible(verbs []*verb) []*verb {
+	return slices.DeleteFunc(slices.Clone(verbs), func(v *verb) bool { return v.Hidden })
 }

@@ -23,7 +23,7 @@ func listenFlags() []cli.Flag {
 }
 
 // portOf is the port that was asked for, or 0.
-func portOf(c *cli.Context) (int, error) {
+func portOf(c *invocation) (int, error) {
 	if host := c.String("host"); host != "" && host != control.Address && host != "localhost" {
 		return 0, usagef(c, "the supervisor listens on %s only: for other machines there are `localterm share`, a tailnet and ssh", control.Address)
 	}
@@ -33,44 +33,64 @@ func portOf(c *cli.Context) (int, error) {
 	return int(c.Int64("port")), nil
 }
 
-func supervisorCommands() []*cli.Command {
-	return []*cli.Command{
-		{
-			Name: "start", Usage: "start the supervisor, which serves HTTP; sessions do not depend on it", ArgsUsage: " ",
-			Description: "localterm start --port 4000",
-			Flags: append(listenFlags(), openFlag(),
-				&cli.BoolFlag{Name: "foreground", Aliases: []string{"F"}, Usage: "serve in this process until a signal comes", DisableDefaultText: true}),
-			Action: thenOpen(start),
-		},
-		{
-			Name: "stop", Usage: "stop the supervisor; sessions go on", ArgsUsage: " ", Description: "localterm stop",
-			Action: atHome(stop),
-		},
-		{
-			Name: "restart", Usage: "replace the supervisor, as after an upgrade; sessions go on", ArgsUsage: " ", Description: "localterm restart",
-			Flags: append(listenFlags(), openFlag()), Action: thenOpen(restart),
-		},
-		{
-			Name: "token", Usage: "print the owner's token for the HTTP API", ArgsUsage: " ",
-			Description: `curl -H "Authorization: Bearer $(localterm token)" http://127.0.0.1:3417/api/health`,
-			Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which logs every browser out and cuts off whoever has the old one")},
-			Action: atHome(func(c *cli.Context, home registry.Home) error {
-				token, err := home.Token(c.Bool("rotate"))
-				if err != nil {
-					return err
-				}
-				if c.Bool("rotate") {
-					if err := control.NoticeRotation(c.Context, home); err != nil {
-						note("warning: streams with the old token may still be open, so run `localterm restart`: %v", err)
-					}
-				}
-				return printLines(token)
-			}),
-		},
+func startVerb() *verb {
+	return &verb{
+		Name:        "start",
+		Usage:       "start the supervisor, which serves HTTP; sessions do not depend on it",
+		ArgsUsage:   " ",
+		Description: "localterm start --port 4000",
+		Flags: append(listenFlags(),
+			openFlag(),
+			&cli.BoolFlag{Name: "foreground", Aliases: []string{"F"}, Usage: "serve in this process until a signal comes", DisableDefaultText: true},
+		),
+		Action: thenOpen(start),
 	}
 }
 
-func start(c *cli.Context, home registry.Home) error {
+func stopVerb() *verb {
+	return &verb{
+		Name:        "stop",
+		Usage:       "stop the supervisor; sessions go on",
+		ArgsUsage:   " ",
+		Description: "localterm stop",
+		Action:      atHome(stop),
+	}
+}
+
+func restartVerb() *verb {
+	return &verb{
+		Name:        "restart",
+		Usage:       "replace the supervisor, as after an upgrade; sessions go on",
+		ArgsUsage:   " ",
+		Description: "localterm restart",
+		Flags:       append(listenFlags(), openFlag()),
+		Action:      thenOpen(restart),
+	}
+}
+
+func tokenVerb() *verb {
+	return &verb{
+		Name:        "token",
+		Usage:       "print the owner's token for the HTTP API",
+		ArgsUsage:   " ",
+		Description: `curl -H "Authorization: Bearer $(localterm token)" http://127.0.0.1:3417/api/health`,
+		Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which logs every browser out and cuts off whoever has the old one")},
+		Action: atHome(func(c *invocation, home registry.Home) error {
+			token, err := home.Token(c.Bool("rotate"))
+			if err != nil {
+				return err
+			}
+			if c.Bool("rotate") {
+				if err := control.NoticeRotation(c.Context, home); err != nil {
+					c.note("warning: streams with the old token may still be open, so run `localterm restart`: %v", err)
+				}
+			}
+			return c.printLines(token)
+		}),
+	}
+}
+
+func start(c *invocation, home registry.Home) error {
 	port, err := portOf(c)
 	if err != nil {
 		return err
@@ -79,15 +99,18 @@ func start(c *cli.Context, home registry.Home) error {
 		status, err := server.Init(home, os.Args)
 		return cmp.Or(err, error(exitStatus(status)))
 	}
-	warnOfConfig(home)
+	c.warnOfConfig(home)
 	if c.Bool("foreground") {
-		err := server.Run(home, server.Options{Port: port, Serving: func() {
-			s, _ := control.Find(home)
-			note("serving %s (pid %d); the log is %s", s.URL(), s.PID, home.Path(control.LogFile))
-			if c.Bool("open") {
-				go openPage(c, home, "") //nolint:errcheck // the supervisor serves all the same
-			}
-		}})
+		err := server.Run(home, server.Options{
+			Port: port,
+			Serving: func() {
+				s, _ := control.Find(home)
+				c.note("serving %s (pid %d); the log is %s", s.URL(), s.PID, home.Path(control.LogFile))
+				if c.Bool("open") {
+					go openPage(c, home, "") //nolint:errcheck // the supervisor serves all the same
+				}
+			},
+		})
 		if !errors.Is(err, server.ErrRunning) {
 			return err
 		}
@@ -103,28 +126,28 @@ func start(c *cli.Context, home registry.Home) error {
 		return err
 	}
 	if _, isService := control.InstalledService(home); port != 0 && port != s.Port && isService {
-		note("note: the service keeps its port; `localterm install --port %d` moves it", port)
+		c.note("note: the service keeps its port; `localterm install --port %d` moves it", port)
 	} else if port != 0 && port != s.Port {
-		note("note: `localterm restart --port %d` moves it", port)
+		c.note("note: `localterm restart --port %d` moves it", port)
 	}
 	if started {
-		return printLines(fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
+		return c.printLines(fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
 	}
-	return printLines(fmt.Sprintf("localterm is already running at %s (pid %d)", status.URL, s.PID))
+	return c.printLines(fmt.Sprintf("localterm is already running at %s (pid %d)", status.URL, s.PID))
 }
 
-func stop(_ *cli.Context, home registry.Home) error {
+func stop(c *invocation, home registry.Home) error {
 	pid, err := control.Stop(home)
 	switch {
 	case err != nil:
 		return err
 	case pid == 0:
-		return printLines("localterm is not running.")
+		return c.printLines("localterm is not running.")
 	}
-	return printLines(fmt.Sprintf("localterm has stopped (pid %d); sessions go on", pid))
+	return c.printLines(fmt.Sprintf("localterm has stopped (pid %d); sessions go on", pid))
 }
 
-func restart(c *cli.Context, home registry.Home) error {
+func restart(c *invocation, home registry.Home) error {
 	if _, err := portOf(c); err != nil {
 		return err
 	}
@@ -135,56 +158,67 @@ func restart(c *cli.Context, home registry.Home) error {
 }
 
 // warnOfConfig names what in config.json does not take effect.
-func warnOfConfig(home registry.Home) {
+func (c *console) warnOfConfig(home registry.Home) {
 	config, err := home.Config()
 	if err != nil {
-		note("warning: every request needs the token, and the other settings are the defaults: %v", err)
+		c.note("warning: every request needs the token, and the other settings are the defaults: %v", err)
 	}
 	for _, key := range config.Unknown {
-		note("warning: %s", key)
+		c.note("warning: %s", key)
 	}
 }
 
-func supervisorStatus(c *cli.Context, home registry.Home) error {
-	warnOfConfig(home)
+func supervisorStatus(c *invocation, home registry.Home) error {
+	c.warnOfConfig(home)
 	s, running := control.Find(home)
 	if !running {
 		count, err := home.CountRunning()
 		if c.Bool("json") {
-			return cmp.Or(err, printJSON(map[string]any{"running": false, "pid": nil, "port": nil, "version": registry.Version(), "url": nil, "sessions": count}))
+			return cmp.Or(err, c.printJSON(map[string]any{
+				"running":  false,
+				"pid":      nil,
+				"port":     nil,
+				"version":  registry.Version(),
+				"url":      nil,
+				"sessions": count,
+			}))
 		}
-		return cmp.Or(err, printLines("localterm is not running.", fmt.Sprintf("  sessions: %d", count)))
+		return cmp.Or(err, c.printLines("localterm is not running.", fmt.Sprintf("  sessions: %d", count)))
 	}
 	status, err := s.Status(c.Context)
 	if err != nil {
 		return err
 	}
 	if status.Version != registry.Version() {
-		note("note: this is version %s; `localterm restart` brings the supervisor to it", registry.Version())
+		c.note("note: this is version %s; `localterm restart` brings the supervisor to it", registry.Version())
 	}
 	if c.Bool("json") {
-		return printJSON(status)
+		return c.printJSON(status)
 	}
-	return cmp.Or(printLines("● running"), printFields([][]string{
-		{"  pid:", strconv.Itoa(status.PID)}, {"  port:", strconv.Itoa(status.Port)}, {"  version:", status.Version},
-		{"  url:", status.URL + " (" + status.Surface + ")"}, {"  raw:", s.URL()}, {"  sessions:", strconv.Itoa(status.Sessions)},
+	return cmp.Or(c.printLines("● running"), c.printFields([][]string{
+		{"  pid:", strconv.Itoa(status.PID)},
+		{"  port:", strconv.Itoa(status.Port)},
+		{"  version:", status.Version},
+		{"  url:", status.URL + " (" + status.Surface + ")"},
+		{"  raw:", s.URL()},
+		{"  sessions:", strconv.Itoa(status.Sessions)},
 	}))
 }
 
 // autostart brings the supervisor up for a new session, which works without it too. ok is false if there is none.
-func autostart(c *cli.Context, home registry.Home) (s control.Supervisor, ok bool) {
+func autostart(c *invocation, home registry.Home) (s control.Supervisor, ok bool) {
 	if os.Getenv("LOCALTERM_AUTOSTART") == "off" {
 		return control.Find(home)
 	}
 	s, err := control.Ensure(c.Context, home, control.AutostartTimeout)
 	if err != nil {
-		note("warning: the session runs, but has no web links yet: %v", err)
+		c.note("warning: the session runs, but has no web links yet: %v", err)
 	}
 	return s, err == nil
 }
 
 // callSupervisor makes one request, and starts the supervisor for it if need be.
-func callSupervisor(c *cli.Context, home registry.Home, method, path string, body, reply any) error {
+func callSupervisor(c *invocation, home registry.Home, method, path string, body, reply any) error {
 	s, err := control.Ensure(c.Context, home, control.StartTimeout)
 	if err != nil {
 		return err

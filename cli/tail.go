@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
+	"localterm/host/remote"
 )
 
 type tailJSON struct {
@@ -18,29 +19,45 @@ type tailJSON struct {
 	Dropped bool   `json:"dropped"`
 }
 
-func tailCommand() *cli.Command {
-	return &cli.Command{
-		Name: "tail", Usage: "print the output as text", ArgsUsage: "ID",
+func tailVerb() *verb {
+	return &verb{
+		Name:        "tail",
+		Usage:       "print the output as text",
+		ArgsUsage:   "ID",
 		Description: "localterm tail py --lines 2\nlocalterm tail build --grep 'error|warning'",
 		Flags: []cli.Flag{
-			&cli.Int64Flag{Name: "lines", Aliases: []string{"n"}, Usage: "the last `N` lines, or the first N after --since", DefaultText: "100; all with --since"},
+			&cli.Int64Flag{
+				Name:        "lines",
+				Aliases:     []string{"n"},
+				Usage:       "the last `N` lines, or the first N after --since",
+				DefaultText: "100; all with --since",
+			},
 			&cli.StringFlag{Name: "since", Usage: "only what came or was rewritten after this `CURSOR`, from the JSON of tail or turn"},
 			&cli.StringFlag{Name: "grep", Usage: "only lines that match `RE`"},
 			&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on printing until the session ends", DisableDefaultText: true},
 			switchFlag("raw", "the bytes as the program wrote them"),
 			jsonFlag(),
 		},
-		Action: onSession(tail),
+		Remote:      &remoteRule{AfterDrop: tailAfterDrop},
+		Completions: completions{"ID": allSessions},
+		Action:      onSession(tail),
 	}
 }
 
-func tail(c *cli.Context, session client.Session) (err error) {
+func tailAfterDrop(c *invocation) remote.Recovery {
+	if c.Bool("follow") {
+		return remote.Resume
+	}
+	return remote.Repeat
+}
+
+func tail(c *invocation, session client.Session) (err error) {
 	if err := cmp.Or(atLeast(c, 1, "lines"), exclusive(c, "raw", "grep")); err != nil {
 		return err
 	}
 	query := client.TailQuery{Lines: int(c.Int64("lines")), Since: c.String("since")}
-	if caller != nil {
-		query.Since = cmp.Or(caller.Since, query.Since)
+	if c.caller != nil {
+		query.Since = cmp.Or(c.caller.Since, query.Since)
 	}
 	if query.Since == "" && query.Lines == 0 {
 		query.Lines = client.DefaultTailLines
@@ -72,7 +89,7 @@ func tail(c *cli.Context, session client.Session) (err error) {
 			if err != nil || text.Ended { // the cursor does not cover an unfinished last line
 				return err
 			}
-			return markForCaller(text.Cursor)
+			return c.markForCaller(text.Cursor)
 		})
 	}
 	text, err := session.Tail(c.Context, query)
@@ -85,25 +102,30 @@ func tail(c *cli.Context, session client.Session) (err error) {
 	return printTail(c, text, query.Lines)
 }
 
-func printTail(c *cli.Context, text client.Tail, limit int) error {
-	noteDropped(text.Dropped)
+func printTail(c *invocation, text client.Tail, limit int) error {
+	c.noteDropped(text.Dropped)
 	if c.Bool("json") {
-		return printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
+		return c.printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
 	}
-	return printVerbatim(client.LastOf(append(text.Lines, text.Partial...), limit)...)
+	return c.printVerbatim(client.LastOf(append(text.Lines, text.Partial...), limit)...)
 }
 
-func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) error {
+func tailRaw(c *invocation, session client.Session, query client.TailQuery) error {
 	show := func(raw client.Raw) error {
-		noteDropped(raw.Dropped)
+		c.noteDropped(raw.Dropped)
 		if c.Bool("json") {
-			return printJSON(tailJSON{Text: string(raw.Data), Lines: strings.Count(string(raw.Data), "\n"), Cursor: raw.Cursor, Dropped: raw.Dropped})
+			return c.printJSON(tailJSON{
+				Text:    string(raw.Data),
+				Lines:   strings.Count(string(raw.Data), "\n"),
+				Cursor:  raw.Cursor,
+				Dropped: raw.Dropped,
+			})
 		}
-		_, err := stdout.Write(raw.Data)
+		_, err := c.stdout.Write(raw.Data)
 		return err
 	}
 	if c.Bool("follow") {
-		return session.FollowRaw(c.Context, query, func(raw client.Raw) error { return cmp.Or(show(raw), markForCaller(raw.Cursor)) })
+		return session.FollowRaw(c.Context, query, func(raw client.Raw) error { return cmp.Or(show(raw), c.markForCaller(raw.Cursor)) })
 	}
 	raw, err := session.Raw(c.Context, query)
 	if err != nil {
@@ -112,16 +134,8 @@ func tailRaw(c *cli.Context, session client.Session, query client.TailQuery) err
 	return show(raw)
 }
 
-// markForCaller tells another machine where to go on from, should its link drop.
-func markForCaller(cursor string) error {
-	if caller == nil {
-		return nil
-	}
-	return caller.Mark(cursor)
-}
-
-func noteDropped(dropped bool) {
+func (c *console) noteDropped(dropped bool) {
 	if dropped {
-		note("warning: " + client.DroppedNote)
+		c.note("warning: " + client.DroppedNote)
 	}
 }

@@ -26,7 +26,7 @@ type desk struct {
 	repo string // that a bare number is a task of, or ""
 }
 
-func openDesk(c *cli.Context, home registry.Home) (desk, error) {
+func openDesk(c *invocation, home registry.Home) (desk, error) {
 	d := desk{Manager: assign.New(home), repo: repoFlagOf(c)}
 	cwd, _ := os.Getwd() // a deleted directory has no project
 	d.root = agent.Root(c.Context, cwd)
@@ -37,69 +37,122 @@ func openDesk(c *cli.Context, home registry.Home) (desk, error) {
 	return d, err
 }
 
-func repoFlagOf(c *cli.Context) string {
+func repoFlagOf(c *invocation) string {
 	if repo := c.String("repo"); repo == "" || strings.Contains(repo, "/") {
 		return repo
 	}
 	return tracker.Local + "/" + c.String("repo")
 }
 
-func atDesk(action func(*cli.Context, desk) error, names ...string) cli.ActionFunc {
-	return withArguments(func(c *cli.Context, home registry.Home) error {
+func atDesk(run func(*invocation, desk) error, names ...string) action {
+	return withArguments(func(c *invocation, home registry.Home) error {
 		d, err := openDesk(c, home)
 		if err != nil {
 			return err
 		}
-		return action(c, d)
+		return run(c, d)
 	}, names...)
 }
 
-func onTask(action func(*cli.Context, desk, tracker.Ref) error) cli.ActionFunc {
-	return atDesk(func(c *cli.Context, d desk) error {
+func onTask(run func(*invocation, desk, tracker.Ref) error) action {
+	return atDesk(func(c *invocation, d desk) error {
 		ref, err := tracker.ParseRef(c.Args().First(), d.repo)
 		if err != nil {
 			return usagef(c, "%v", err)
 		}
-		return action(c, d, ref)
+		return run(c, d, ref)
 	}, "TASK")
 }
 
-func taskCommand() *cli.Command {
+func taskVerb() *verb {
 	common := func(more ...cli.Flag) []cli.Flag {
-		repo := &cli.StringFlag{Name: "repo", Aliases: []string{"project"}, Usage: "the `REPO`: a local project, or owner/name on GitHub (default: this directory's project)"}
+		repo := &cli.StringFlag{
+			Name:    "repo",
+			Aliases: []string{"project"},
+			Usage:   "the `REPO`: a local project, or owner/name on GitHub (default: this directory's project)",
+		}
 		return append(more, repo, jsonFlag())
 	}
 	text := func(more ...cli.Flag) []cli.Flag {
 		return common(append(more,
 			&cli.StringFlag{Name: "body", Usage: "its description, as `TEXT`; - reads it from standard input"},
 			&cli.StringFlag{Name: "parent", Usage: "the `TASK` that it is a part of"},
-			&cli.StringSliceFlag{Name: "blocked-by", Usage: "a `TASK` that must be done first; may be repeated"})...)
+			&cli.StringSliceFlag{Name: "blocked-by", Usage: "a `TASK` that must be done first; may be repeated"},
+		)...)
 	}
-	return &cli.Command{
-		Name: "task", Usage: "keep tasks, and ask who works on one",
+	return &verb{
+		Name:        "task",
+		Usage:       "keep tasks, and ask who works on one",
 		Description: "A TASK is local/PROJECT#N, owner/repo#N, a URL, or just N in this directory's project.\n\nlocalterm task add 'Fix the login'\nlocalterm task status 1",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "make a local task, or with --repo owner/name an issue on GitHub", ArgsUsage: "TITLE",
-				Description: "localterm task add 'Write the docs' --parent 1 --blocked-by 2", Flags: text(), Action: atDesk(addTask, "TITLE"),
+				Name:        "add",
+				Usage:       "make a local task, or with --repo owner/name an issue on GitHub",
+				ArgsUsage:   "TITLE",
+				Description: "localterm task add 'Write the docs' --parent 1 --blocked-by 2",
+				Flags:       text(),
+				Action:      atDesk(addTask, "TITLE"),
 			},
 			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "list this directory's tasks, or outside a project those of all", ArgsUsage: " ", Description: "localterm task ls --state all",
-				Flags: common(&cli.StringFlag{Name: "state", Value: tracker.Open, Usage: "their `STATE`: open, closed or all"}), Action: atDesk(listTasks),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "list this directory's tasks, or outside a project those of all",
+				ArgsUsage:   " ",
+				Description: "localterm task ls --state all",
+				Flags:       common(&cli.StringFlag{Name: "state", Value: tracker.Open, Usage: "their `STATE`: open, closed or all"}),
+				Action:      atDesk(listTasks),
 			},
-			{Name: "show", Usage: "print a task or a pull request", ArgsUsage: "TASK", Description: "localterm task show 1", Flags: common(), Action: onTask(showTask)},
-			{Name: "status", Usage: "say who works on a task, with the evidence", ArgsUsage: "TASK", Description: "localterm task status 1", Flags: common(), Action: onTask(taskStatus)},
 			{
-				Name: "edit", Usage: "change a local task", ArgsUsage: "TASK", Description: "localterm task edit 3 --unblock 2",
-				Flags: text(&cli.StringFlag{Name: "title", Usage: "its `TITLE`"}, &cli.StringSliceFlag{Name: "unblock", Usage: "a `TASK` that it no longer waits for"}), Action: onTask(editTask),
+				Name:        "show",
+				Usage:       "print a task or a pull request",
+				ArgsUsage:   "TASK",
+				Description: "localterm task show 1",
+				Flags:       common(),
+				Action:      onTask(showTask),
 			},
-			{Name: "close", Usage: "mark a local task as done", ArgsUsage: "TASK", Description: "localterm task close 2", Flags: common(), Action: setTaskState(tracker.Closed)},
-			{Name: "reopen", Usage: "take that back", ArgsUsage: "TASK", Description: "localterm task reopen 2", Flags: common(), Action: setTaskState(tracker.Open)},
+			{
+				Name:        "status",
+				Usage:       "say who works on a task, with the evidence",
+				ArgsUsage:   "TASK",
+				Description: "localterm task status 1",
+				Flags:       common(),
+				Action:      onTask(taskStatus),
+			},
+			{
+				Name:        "edit",
+				Usage:       "change a local task",
+				ArgsUsage:   "TASK",
+				Description: "localterm task edit 3 --unblock 2",
+				Flags: text(&cli.StringFlag{
+					Name:  "title",
+					Usage: "its `TITLE`",
+				}, &cli.StringSliceFlag{
+					Name:  "unblock",
+					Usage: "a `TASK` that it no longer waits for",
+				}),
+				Action: onTask(editTask),
+			},
+			{
+				Name:        "close",
+				Usage:       "mark a local task as done",
+				ArgsUsage:   "TASK",
+				Description: "localterm task close 2",
+				Flags:       common(),
+				Action:      setTaskState(tracker.Closed),
+			},
+			{
+				Name:        "reopen",
+				Usage:       "take that back",
+				ArgsUsage:   "TASK",
+				Description: "localterm task reopen 2",
+				Flags:       common(),
+				Action:      setTaskState(tracker.Open),
+			},
 		},
 	}
 }
 
-func draftOf(c *cli.Context, d desk, title string) (tracker.Draft, error) {
+func draftOf(c *invocation, d desk, title string) (tracker.Draft, error) {
 	draft := tracker.Draft{Title: title, Body: c.String("body")}
 	if draft.Body == "-" {
 		body, err := io.ReadAll(io.LimitReader(os.Stdin, 1<<20)) // well past the limit, which then refuses it
@@ -114,7 +167,7 @@ func draftOf(c *cli.Context, d desk, title string) (tracker.Draft, error) {
 	return draft, nil
 }
 
-func addTask(c *cli.Context, d desk) error {
+func addTask(c *invocation, d desk) error {
 	draft, err := draftOf(c, d, c.Args().First())
 	if err != nil {
 		return err
@@ -124,21 +177,21 @@ func addTask(c *cli.Context, d desk) error {
 		return err
 	}
 	if d.repo != "" && !tracker.IsLocal(d.repo) && r.Task.IsLocal() {
-		note("note: a bare number here now means a task of %s; for GitHub add --repo %s", r.Task.Repo, d.repo)
+		c.note("note: a bare number here now means a task of %s; for GitHub add --repo %s", r.Task.Repo, d.repo)
 	}
 	return printTask(c, d, r.Task)
 }
 
 // printTask is how a verb that has changed a task ends.
-func printTask(c *cli.Context, d desk, ref tracker.Ref) error {
+func printTask(c *invocation, d desk, ref tracker.Ref) error {
 	if c.Bool("json") {
 		return showTask(c, d, ref)
 	}
-	return printLines(ref.String())
+	return c.printLines(ref.String())
 }
 
-func setTaskState(state string) cli.ActionFunc {
-	return onTask(func(c *cli.Context, d desk, ref tracker.Ref) error {
+func setTaskState(state string) action {
+	return onTask(func(c *invocation, d desk, ref tracker.Ref) error {
 		r, err := d.Tracker.SetState(ref, state)
 		if err != nil {
 			return err
@@ -147,7 +200,7 @@ func setTaskState(state string) cli.ActionFunc {
 	})
 }
 
-func editTask(c *cli.Context, d desk, ref tracker.Ref) error {
+func editTask(c *invocation, d desk, ref tracker.Ref) error {
 	d.repo = ref.Repo
 	given, err := draftOf(c, d, c.String("title"))
 	lifted, liftedError := tracker.ParseRefs(c.StringSlice("unblock"), d.repo)
@@ -172,27 +225,27 @@ func editTask(c *cli.Context, d desk, ref tracker.Ref) error {
 	return printTask(c, d, r.Task)
 }
 
-func listTasks(c *cli.Context, d desk) error {
+func listTasks(c *invocation, d desk) error {
 	if !slices.Contains([]string{tracker.Open, tracker.Closed, "all"}, c.String("state")) {
 		return usagef(c, "--state must be open, closed or all")
 	}
 	listing, err := d.Issues(d.repo, c.String("state"), tracker.MaxRecords)
-	warn(listing.Warnings)
+	c.warn(listing.Warnings)
 	if err != nil || !listing.Found {
 		return cmp.Or(err, errors.New(listing.Reason))
 	}
 	if c.Bool("json") {
-		return printJSON(listing.Issues)
+		return c.printJSON(listing.Issues)
 	}
 	if len(listing.Issues) == 0 {
-		note("no tasks (make one with `localterm task add`)")
+		c.note("no tasks (make one with `localterm task add`)")
 		return nil
 	}
 	rows := [][]string{{"TASK", "STATE", "TITLE"}}
 	for _, task := range listing.Issues {
 		rows = append(rows, []string{task.Task, task.State, shell.Summary(task.Title)})
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }
 
 func joined[T any](items ...T) string {
@@ -203,18 +256,25 @@ func joined[T any](items ...T) string {
 	return strings.Join(words, ", ")
 }
 
-func showTask(c *cli.Context, d desk, ref tracker.Ref) error {
+func showTask(c *invocation, d desk, ref tracker.Ref) error {
 	found, err := d.Record(ref, "")
-	warn(found.Warnings)
+	c.warn(found.Warnings)
 	if err != nil || !found.Found {
 		return cmp.Or(err, errors.New(found.Reason))
 	}
 	if c.Bool("json") {
-		return printJSON(found)
+		return c.printJSON(found)
 	}
 	fields := [][]string{
-		{"task:", found.Task}, {"title:", shell.Summary(found.Title)}, {"state:", found.State}, {"url:", shell.Summary(*cmp.Or(found.URL, new(string)))},
-		{"labels:", joined(found.Labels...)}, {"blocked by:", joined(found.BlockedBy...)}, {"closes:", joined(found.Closes...)}, {"checks:", found.CI}, {"review:", found.Review},
+		{"task:", found.Task},
+		{"title:", shell.Summary(found.Title)},
+		{"state:", found.State},
+		{"url:", shell.Summary(*cmp.Or(found.URL, new(string)))},
+		{"labels:", joined(found.Labels...)},
+		{"blocked by:", joined(found.BlockedBy...)},
+		{"closes:", joined(found.Closes...)},
+		{"checks:", found.CI},
+		{"review:", found.Review},
 	}
 	if found.Parent != nil {
 		fields = append(fields, []string{"part of:", found.Parent.String()})
@@ -222,24 +282,24 @@ func showTask(c *cli.Context, d desk, ref tracker.Ref) error {
 	if found.PR != nil {
 		fields = append(fields, []string{"closed by:", found.PR.Task + " (" + found.PR.State + ")"})
 	}
-	if err := printFields(fields); err != nil || found.Body == "" {
+	if err := c.printFields(fields); err != nil || found.Body == "" {
 		return err
 	}
-	return printLines("", strings.TrimSpace(strings.ReplaceAll(found.Body, "\r\n", "\n")))
+	return c.printLines("", strings.TrimSpace(strings.ReplaceAll(found.Body, "\r\n", "\n")))
 }
 
-func taskStatus(c *cli.Context, d desk, ref tracker.Ref) error {
+func taskStatus(c *invocation, d desk, ref tracker.Ref) error {
 	status, err := d.TaskStatus(c.Context, ref)
-	warn(status.Warnings)
+	c.warn(status.Warnings)
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(status)
+		return c.printJSON(status)
 	}
 	lines := []string{fmt.Sprintf("%s: %s: %s", status.Task, status.Verdict.State, status.Verdict.Reason)}
 	for _, line := range status.Verdict.Evidence {
 		lines = append(lines, "  "+shell.Summary(line))
 	}
-	return printLines(lines...)
+	return c.printLines(lines...)
 }

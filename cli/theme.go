@@ -10,36 +10,57 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"localterm/registry"
 	"localterm/registry/appearance"
 )
 
-func themeCommand() *cli.Command {
-	return &cli.Command{
-		Name: "theme", Usage: "choose the colours of pages, pictures and programs", Description: "localterm theme set dracula",
-		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list the themes; * marks the active one", ArgsUsage: " ", Description: "localterm theme list", Action: atHome(listThemes)},
-			{Name: "get", Usage: "print the active theme", ArgsUsage: " ", Description: "localterm theme get", Action: atHome(showTheme)},
+func themeVerb() *verb {
+	return &verb{
+		Name:        "theme",
+		Usage:       "choose the colours of pages, pictures and programs",
+		Description: "localterm theme set dracula",
+		Subverbs: []*verb{
 			{
-				Name: "set", Usage: "choose a theme, or auto to follow the system", ArgsUsage: "THEME",
-				Description: "localterm theme set dracula", Action: withArgument("THEME", setTheme),
+				Name:        "list",
+				Usage:       "list the themes; * marks the active one",
+				ArgsUsage:   " ",
+				Description: "localterm theme list",
+				Action:      atHome(listThemes),
 			},
 			{
-				Name: "import", Usage: "add a JSON or .itermcolors theme", ArgsUsage: "FILE",
-				Description: "localterm theme import Harbour.itermcolors", Action: withArgument("FILE", importTheme),
+				Name:        "get",
+				Usage:       "print the active theme",
+				ArgsUsage:   " ",
+				Description: "localterm theme get",
+				Action:      atHome(showTheme),
 			},
 			{
-				Name: "delete", Usage: "remove an imported theme", ArgsUsage: "THEME",
-				Description: `localterm theme delete "$id"  # as import printed it`, Action: withArgument("THEME", deleteTheme),
+				Name:        "set",
+				Usage:       "choose a theme, or auto to follow the system",
+				ArgsUsage:   "THEME",
+				Description: "localterm theme set dracula",
+				Action:      withArgument("THEME", setTheme),
+			},
+			{
+				Name:        "import",
+				Usage:       "add a JSON or .itermcolors theme",
+				ArgsUsage:   "FILE",
+				Description: "localterm theme import Harbour.itermcolors",
+				Action:      withArgument("FILE", importTheme),
+			},
+			{
+				Name:        "delete",
+				Usage:       "remove an imported theme",
+				ArgsUsage:   "THEME",
+				Description: `localterm theme delete "$id"  # as import printed it`,
+				Action:      withArgument("THEME", deleteTheme),
 			},
 		},
 	}
 }
 
 // restyle makes a change through the supervisor, which tells the open pages.
-func restyle(c *cli.Context, method, path string, body, reply any) error {
+func restyle(c *invocation, method, path string, body, reply any) error {
 	home, err := registry.Locate()
 	if err != nil {
 		return err
@@ -61,7 +82,7 @@ func choiceRow(active bool, id, name, source string) []string {
 	return []string{"  " + id, name, source}
 }
 
-func listThemes(_ *cli.Context, home registry.Home) error {
+func listThemes(c *invocation, home registry.Home) error {
 	choices, activeID, err := themeChoices(home)
 	if err != nil {
 		return err
@@ -70,33 +91,33 @@ func listThemes(_ *cli.Context, home registry.Home) error {
 	for _, theme := range choices {
 		rows = append(rows, choiceRow(theme.ID == activeID, theme.ID, theme.Name, theme.Source))
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }
 
-func showTheme(_ *cli.Context, home registry.Home) error {
+func showTheme(c *invocation, home registry.Home) error {
 	choices, activeID, err := themeChoices(home)
 	if err != nil {
 		return err
 	}
 	active := choices[slices.IndexFunc(choices, func(theme appearance.Theme) bool { return theme.ID == activeID })]
-	return printLines(active.ID + "  (" + active.Name + ")")
+	return c.printLines(active.ID + "  (" + active.Name + ")")
 }
 
-func setTheme(c *cli.Context, id string) error {
+func setTheme(c *invocation, id string) error {
 	if err := restyle(c, http.MethodPut, "/api/themes/active", map[string]string{"id": id}, nil); err != nil {
 		return err
 	}
-	return printLines("active theme: " + id)
+	return c.printLines("active theme: " + id)
 }
 
-func deleteTheme(c *cli.Context, id string) error {
+func deleteTheme(c *invocation, id string) error {
 	if err := restyle(c, http.MethodDelete, "/api/themes/"+url.PathEscape(id), nil, nil); err != nil {
 		return err
 	}
-	return printLines("deleted " + id)
+	return c.printLines("deleted " + id)
 }
 
-func importTheme(c *cli.Context, path string) error {
+func importTheme(c *invocation, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -110,5 +131,5 @@ func importTheme(c *cli.Context, path string) error {
 	if err := restyle(c, http.MethodPost, "/api/themes/import", map[string]any{"data": content, "filename": filepath.Base(path)}, &reply); err != nil {
 		return err
 	}
-	return printLines("imported "+reply.Theme.Name, "  id: "+reply.Theme.ID)
+	return c.printLines("imported "+reply.Theme.Name, "  id: "+reply.Theme.ID)
 }

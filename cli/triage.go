@@ -13,13 +13,17 @@ import (
 	"localterm/host/shell"
 )
 
-func triageCommand() *cli.Command {
-	return &cli.Command{
-		Name: "triage", Usage: "list the unread findings of agent runs, or show one and mark it read", ArgsUsage: "[RUN]",
+func triageVerb() *verb {
+	return &verb{
+		Name:        "triage",
+		Usage:       "list the unread findings of agent runs, or show one and mark it read",
+		ArgsUsage:   "[RUN]",
 		Description: "A RUN is a run's id, or a unique prefix of it.\n\nlocalterm triage\nlocalterm triage 3f2a",
 		Flags: []cli.Flag{
-			switchFlag("all", "list the findings that were read too"), switchFlag("keep-unread", "show RUN without marking it"),
-			switchFlag("mark-all-read", "mark all findings as read"), jsonFlag(),
+			switchFlag("all", "list the findings that were read too"),
+			switchFlag("keep-unread", "show RUN without marking it"),
+			switchFlag("mark-all-read", "mark all findings as read"),
+			jsonFlag(),
 		},
 		Action: triage,
 	}
@@ -32,7 +36,7 @@ type finding struct {
 	job.RunView
 }
 
-func triage(c *cli.Context) error {
+func triage(c *invocation) error {
 	if c.NArg() > 1 || c.NArg() > 0 && c.Bool("mark-all-read") {
 		return usagef(c, "give one RUN, or --mark-all-read, or neither")
 	}
@@ -44,7 +48,7 @@ func triage(c *cli.Context) error {
 		if err := s.supervisor.Call(c.Context, http.MethodPost, "/api/triage/mark-all-read", nil, nil); err != nil || !c.Bool("json") {
 			return err
 		}
-		return printJSON(map[string]bool{"ok": true})
+		return c.printJSON(map[string]bool{"ok": true})
 	}
 	all, err := s.list()
 	if err != nil {
@@ -71,28 +75,34 @@ func triage(c *cli.Context) error {
 	return s.call(http.MethodPost, "/"+findings[0].AutomationID+"/runs/"+findings[0].RunID+"/read", nil, nil)
 }
 
-func listFindings(c *cli.Context, findings []finding) error {
+func listFindings(c *invocation, findings []finding) error {
 	if c.Bool("json") {
-		return printJSON(findings)
+		return c.printJSON(findings)
 	}
 	if len(findings) == 0 {
-		note("nothing to read")
+		c.note("nothing to read")
 		return nil
 	}
 	rows := [][]string{{"RUN", "AUTOMATION", "STATUS", "AGE", "FINDINGS"}}
 	for _, f := range findings {
-		rows = append(rows, []string{shortID(f.RunID), shell.Summary(f.Automation), f.Status, age(f.ScheduledFor), shell.Summary(strings.TrimSpace(*f.Findings))})
+		rows = append(rows, []string{
+			shortID(f.RunID),
+			shell.Summary(f.Automation),
+			f.Status,
+			age(f.ScheduledFor),
+			shell.Summary(strings.TrimSpace(*f.Findings)),
+		})
 	}
-	return printTable(rows)
+	return c.printTable(rows)
 }
 
-func showFinding(c *cli.Context, f finding) error {
+func showFinding(c *invocation, f finding) error {
 	if c.Bool("json") {
-		return printJSON(f)
+		return c.printJSON(f)
 	}
-	note("%s: %s", f.Automation, runInWords(f.Run))
+	c.note("%s: %s", f.Automation, runInWords(f.Run))
 	if len(f.ChangedFiles) > 0 {
-		note("changed: %s", strings.Join(f.ChangedFiles, ", "))
+		c.note("changed: %s", strings.Join(f.ChangedFiles, ", "))
 	}
-	return printLines(strings.TrimSuffix(*f.Findings, "\n"))
+	return c.printLines(strings.TrimSuffix(*f.Findings, "\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/urfave/cli/v2"
@@ -21,52 +22,88 @@ func patternFlags() []cli.Flag {
 	}
 }
 
-func screenWaitCommand() *cli.Command {
-	return &cli.Command{
-		Name: "wait", Usage: "wait for text on the screen, or for the output to stop", ArgsUsage: "ID",
+func screenWaitVerb() *verb {
+	return &verb{
+		Name:        "wait",
+		Usage:       "wait for text on the screen, or for the output to stop",
+		ArgsUsage:   "ID",
 		Description: "localterm session wait work --text done --timeout 10",
-		Flags: append(patternFlags(), switchFlag("case-sensitive", "let case matter in --text"),
-			&cli.Int64Flag{Name: "idle-ms", Value: client.DefaultIdleMS, Usage: "with no text or regex, wait for `N` ms without output"}, secondsFlag("30")),
-		Action: onSession(screenWait),
+		Flags: append(patternFlags(),
+			switchFlag("case-sensitive", "let case matter in --text"),
+			&cli.Int64Flag{Name: "idle-ms", Value: client.DefaultIdleMS, Usage: "with no text or regex, wait for `N` ms without output"},
+			secondsFlag("30"),
+		),
+		Remote:   &remoteRule{AfterDrop: repeat},
+		Progress: screenWaitProgress,
+		Action:   onSession(screenWait),
 	}
 }
 
-func screenWait(c *cli.Context, session client.Session) error {
+func screenWaitProgress(c *invocation) awaited {
+	id := c.Args().First()
+	limit := cmp.Or(seconds(c, "timeout"), client.DefaultScreenWait)
+	pattern := cmp.Or(c.String("text"), c.String("regex"))
+	if pattern == "" {
+		return awaited{"the output of " + id + " to stop", limit}
+	}
+	return awaited{fmt.Sprintf("%q in %s", pattern, id), limit}
+}
+
+func screenWait(c *invocation, session client.Session) error {
 	timeout, err := secondsOf(c, wire.MaxWait.Milliseconds())
 	if err := cmp.Or(err, atLeast(c, 1, "idle-ms")); err != nil {
 		return err
 	}
 	waited, err := session.WaitOnScreen(c.Context, client.ScreenWait{
-		Text: c.String("text"), Regex: c.String("regex"), CaseSensitive: c.Bool("case-sensitive"), IdleMS: c.Int64("idle-ms"), TimeoutMS: timeout,
+		Text:          c.String("text"),
+		Regex:         c.String("regex"),
+		CaseSensitive: c.Bool("case-sensitive"),
+		IdleMS:        c.Int64("idle-ms"),
+		TimeoutMS:     timeout,
 	})
 	if err == nil && c.Bool("json") {
-		err = printJSON(waited)
+		err = c.printJSON(waited)
 	}
 	switch {
 	case err != nil:
 		return err
 	case waited.Matched:
-		note("matched after %d ms", waited.ElapsedMS)
+		c.note("matched after %d ms", waited.ElapsedMS)
 		return nil
 	case waited.Ended == wire.ReasonLost:
-		return lostHost(session.ID())
+		return lostHost(c.shownID(session.ID()))
 	case waited.Ended != "":
-		return fmt.Errorf("no match: session %s has ended (see `localterm tail %s`)", session.ID(), session.ID())
+		return fmt.Errorf("no match: session %s has ended (see `localterm tail %[1]s`)", c.shownID(session.ID()))
 	}
-	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, session.ID())
+	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, c.shownID(session.ID()))
 }
 
 func lostHost(id string) error {
 	return fmt.Errorf("the host of %s was lost (see `localterm revive %[1]s`)", id)
 }
 
-func waitCommand() *cli.Command {
-	return &cli.Command{
-		Name: "wait", Usage: "wait for sessions to exit, and exit with their code; or wait for text in them", ArgsUsage: "ID...",
+func waitVerb() *verb {
+	return &verb{
+		Name:        "wait",
+		Usage:       "wait for sessions to exit, and exit with their code; or wait for text in them",
+		ArgsUsage:   "ID...",
 		Description: "localterm wait build tests --timeout-ms 600000\nlocalterm wait api web --any --regex 'error|listening'",
 		Flags:       append(patternFlags(), switchFlag("any", "return for the first, not for all"), timeoutFlag()),
+		Remote:      &remoteRule{AfterDrop: repeat, Route: stayHere}, // it forwards each of its IDs by itself
+		Progress:    waitProgress,
+		Completions: completions{"ID": allSessions},
 		Action:      waitForSessions,
 	}
+}
+
+func waitProgress(c *invocation) awaited {
+	ids := strings.Join(c.Args().Slice(), ", ")
+	limit := milliseconds(c, "timeout-ms")
+	pattern := cmp.Or(c.String("text"), c.String("regex"))
+	if pattern == "" {
+		return awaited{ids + " to exit", limit}
+	}
+	return awaited{fmt.Sprintf("%q in %s", pattern, ids), limit}
 }
 
 type waitJSON struct {
@@ -77,7 +114,7 @@ type waitJSON struct {
 	err      error
 }
 
-func waitForSessions(c *cli.Context) error {
+func waitForSessions(c *invocation) error {
 	if c.NArg() == 0 {
 		return positionals(c, "ID")
 	}
@@ -86,9 +123,9 @@ func waitForSessions(c *cli.Context) error {
 		return err
 	}
 	request := wire.WaitRequest{Pattern: pattern, WaitOptions: wire.WaitOptions{TimeoutMS: c.Int64("timeout-ms")}}
-	awaited := wire.ReasonExited
+	wanted := wire.ReasonExited
 	if pattern != "" {
-		awaited = wire.ReasonMatched
+		wanted = wire.ReasonMatched
 	}
 	var cancel context.CancelFunc
 	c.Context, cancel = context.WithCancel(c.Context)
@@ -117,51 +154,51 @@ func waitForSessions(c *cli.Context) error {
 		if result.err != nil {
 			return result.err
 		}
-		came := result.Reason == awaited || awaited == wire.ReasonExited && result.Reason == wire.ReasonLost
+		came := result.Reason == wanted || wanted == wire.ReasonExited && result.Reason == wire.ReasonLost
 		if c.Bool("any") && came {
 			results = []waitJSON{result}
 			break
 		}
 	}
 	slices.SortFunc(results, func(a, b waitJSON) int { return a.order - b.order })
-	if caller != nil { // it may wait on other machines too, and reports on all
-		return printJSON(results)
+	if c.caller != nil { // it may wait on other machines too, and reports on all
+		return c.printJSON(results)
 	}
-	return reportWaits(c, results, awaited)
+	return reportWaits(c, results, wanted)
 }
 
 // waitFor prepares the wait for one session, on whichever machine it is.
-func waitFor(c *cli.Context, ref string, request wire.WaitRequest) (func() waitJSON, error) {
+func waitFor(c *invocation, ref string, request wire.WaitRequest) (func() waitJSON, error) {
 	if f, err := forwardingFor(c, ref); f != nil || err != nil {
-		return func() waitJSON { return waitThere(f) }, err
+		return func() waitJSON { return waitRemote(f) }, err
 	}
-	session, err := find(ref)
+	session, err := c.findSession(ref)
 	return func() waitJSON {
 		reply, err := session.Wait(c.Context, request)
-		return waitJSON{ID: shownID(session.ID()), Reason: reply.Reason, ExitCode: reply.ExitCode, err: err}
+		return waitJSON{ID: c.shownID(session.ID()), Reason: reply.Reason, ExitCode: reply.ExitCode, err: err}
 	}, err
 }
 
-func waitThere(f *forwarding) waitJSON {
+func waitRemote(f *forwarding) waitJSON {
 	var results [1]waitJSON
-	results[0].err = f.ask(&results)
+	results[0].err = f.runJSON(&results)
 	return results[0]
 }
 
 // reportWaits ends with the first failure, in the order that the sessions were named.
-func reportWaits(c *cli.Context, results []waitJSON, awaited string) error {
+func reportWaits(c *invocation, results []waitJSON, wanted string) error {
 	var lines []string
 	var missed, failed error
 	for _, r := range results {
 		line := r.ID + " " + r.Reason
 		switch {
 		case r.Reason == wire.ReasonTimeout:
-			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has not %s after %d ms; raise --timeout-ms", r.ID, awaited, c.Int64("timeout-ms")))
-		case r.Reason == wire.ReasonLost && awaited == wire.ReasonMatched:
+			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has not %s after %d ms; raise --timeout-ms", r.ID, wanted, c.Int64("timeout-ms")))
+		case r.Reason == wire.ReasonLost && wanted == wire.ReasonMatched:
 			missed = cmp.Or(missed, lostHost(r.ID))
 		case r.Reason == wire.ReasonLost:
 			failed = cmp.Or(failed, lostHost(r.ID))
-		case r.Reason != awaited:
+		case r.Reason != wanted:
 			missed = cmp.Or(missed, fmt.Errorf("%s ended without a match (see `localterm tail %s`)", r.ID, r.ID))
 		case r.Reason == wire.ReasonMatched:
 		case r.ExitCode == nil: // as an older version on another machine has it
@@ -175,7 +212,7 @@ func reportWaits(c *cli.Context, results []waitJSON, awaited string) error {
 		lines = append(lines, line)
 	}
 	if c.Bool("json") {
-		return cmp.Or(printJSON(results), missed, failed)
+		return cmp.Or(c.printJSON(results), missed, failed)
 	}
-	return cmp.Or(printLines(lines...), missed, failed)
+	return cmp.Or(c.printLines(lines...), missed, failed)
 }

@@ -13,29 +13,42 @@ import (
 	"localterm/registry/schema"
 )
 
-func workspaceCommand() *cli.Command {
-	return &cli.Command{
-		Name: "workspace", Usage: "name the directories that agents work in",
+func workspaceVerb() *verb {
+	return &verb{
+		Name:        "workspace",
+		Usage:       "name the directories that agents work in",
 		Description: "localterm workspace add fix-login --worktree\nlocalterm spawn fix-login --agent claude",
-		Subcommands: []*cli.Command{
+		Subverbs: []*verb{
 			{
-				Name: "add", Usage: "make a workspace", ArgsUsage: "NAME", Description: "localterm workspace add fix-login --worktree",
+				Name:        "add",
+				Usage:       "make a workspace",
+				ArgsUsage:   "NAME",
+				Description: "localterm workspace add fix-login --worktree",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "dir", Aliases: []string{"cwd"}, Usage: "its `DIR`, or the repository of its worktree (default: this one)"},
 					&cli.StringFlag{Name: "key", Usage: "the `KEY` that stands for it (default: made of its name)"},
 					switchFlag("worktree", "give it a git worktree of its own"),
-					&cli.StringFlag{Name: "branch", Usage: "that worktree's `BRANCH` (default: localterm/KEY)"}, jsonFlag(),
+					&cli.StringFlag{Name: "branch", Usage: "that worktree's `BRANCH` (default: localterm/KEY)"},
+					jsonFlag(),
 				},
 				Action: withArguments(addWorkspace, "NAME"),
 			},
 			{
-				Name: "ls", Aliases: []string{"list"}, Usage: "list the workspaces with their agents", ArgsUsage: " ", Description: "localterm workspace ls",
-				Flags: []cli.Flag{jsonFlag()}, Action: atHome(listWorkspaces),
+				Name:        "ls",
+				Aliases:     []string{"list"},
+				Usage:       "list the workspaces with their agents",
+				ArgsUsage:   " ",
+				Description: "localterm workspace ls",
+				Flags:       []cli.Flag{jsonFlag()},
+				Action:      atHome(listWorkspaces),
 			},
 			{
-				Name: "rm", Usage: "remove a workspace, and its worktree if all work in that is merged", ArgsUsage: "WORKSPACE", Description: "localterm workspace rm fix-login",
-				Flags: []cli.Flag{switchFlag("force", "also delete the files in its worktree that git ignores")},
-				Action: withArguments(func(c *cli.Context, home registry.Home) error {
+				Name:        "rm",
+				Usage:       "remove a workspace, and its worktree if all work in that is merged",
+				ArgsUsage:   "WORKSPACE",
+				Description: "localterm workspace rm fix-login",
+				Flags:       []cli.Flag{switchFlag("force", "also delete the files in its worktree that git ignores")},
+				Action: withArguments(func(c *invocation, home registry.Home) error {
 					fleet := agent.Manager{Home: home}
 					w, err := fleet.Workspace(c.Args().First())
 					if err != nil {
@@ -48,36 +61,40 @@ func workspaceCommand() *cli.Command {
 	}
 }
 
-func addWorkspace(c *cli.Context, home registry.Home) error {
+func addWorkspace(c *invocation, home registry.Home) error {
 	dir, err := filepath.Abs(c.String("dir"))
 	if err != nil {
 		return err
 	}
 	w, err := agent.Manager{Home: home}.Add(c.Context, agent.NewWorkspace{
-		Name: c.Args().First(), Key: c.String("key"), Dir: dir, Worktree: c.Bool("worktree"), Branch: c.String("branch"),
+		Name:     c.Args().First(),
+		Key:      c.String("key"),
+		Dir:      dir,
+		Worktree: c.Bool("worktree"),
+		Branch:   c.String("branch"),
 	})
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(w)
+		return c.printJSON(w)
 	}
-	note("dir: %s", w.Dir)
-	return printLines(w.Key)
+	c.note("dir: %s", w.Dir)
+	return c.printLines(w.Key)
 }
 
-func listWorkspaces(c *cli.Context, home registry.Home) error {
+func listWorkspaces(c *invocation, home registry.Home) error {
 	fleet := agent.Manager{Home: home}
 	workspaces, warnings, err := fleet.Workspaces()
-	warn(warnings)
+	c.warn(warnings)
 	if err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(schema.OrEmpty(workspaces))
+		return c.printJSON(schema.OrEmpty(workspaces))
 	}
 	if len(workspaces) == 0 {
-		note("no workspaces (make one with `localterm workspace add`)")
+		c.note("no workspaces (make one with `localterm workspace add`)")
 		return nil
 	}
 	terminals, _, err := fleet.Terminals(c.Context)
@@ -91,8 +108,8 @@ func listWorkspaces(c *cli.Context, home registry.Home) error {
 	for _, w := range workspaces {
 		rows = append(rows, []string{w.Key, shell.Summary(w.Name), cmp.Or(running[w.Key], "-"), cmp.Or(w.Branch, "-"), w.Dir})
 		if w.Blocker != nil {
-			note("%s is blocked (%s): %s", w.Key, w.Blocker.Kind, shell.Summary(w.Blocker.Reason))
+			c.note("%s is blocked (%s): %s", w.Key, w.Blocker.Kind, shell.Summary(w.Blocker.Reason))
 		}
 	}
-	return cmp.Or(err, printTable(rows))
+	return cmp.Or(err, c.printTable(rows))
 }
