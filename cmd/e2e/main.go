@@ -1,0 +1,70 @@
+// Package e2e is the harness of the end-to-end tests, which run the real binary against real programs.
+// The tests are in the folders below, one for each area.
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Project is the top of the source tree, as seen from an area's folder.
+const Project = "../../.."
+
+// Binary is the real localterm.
+var Binary string
+
+// RunDir is a folder that all areas share during one run of scripts/test, or "" under a plain `go test`.
+var RunDir = os.Getenv("LOCALTERM_TEST_RUN")
+
+// Main is each area's TestMain.
+func Main(m *testing.M) {
+	if err := runArea(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runArea(m *testing.M) error {
+	dir := RunDir
+	if dir == "" {
+		own, err := os.MkdirTemp("", "localterm")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(own)
+		dir = own
+	}
+	if err := build(filepath.Join(dir, "bin")); err != nil {
+		return fmt.Errorf("build localterm: %w", err)
+	}
+	// These tests mostly wait, so more of them run at once than there are processors.
+	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
+	m.Run()
+	return saveTriedOperations(dir)
+}
+
+// build makes the binary, unless an earlier area has.
+func build(dir string) error {
+	Binary = filepath.Join(dir, "localterm")
+	if _, err := os.Stat(Binary); err == nil {
+		return nil
+	}
+	args := []string{"build", "-buildvcs=false", "-o", Binary}
+	if os.Getenv("LOCALTERM_TEST_RACE") == "1" {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "localterm/cmd/localterm")...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	for _, path := range []string{Binary, dir, filepath.Dir(dir)} {
+		if err := os.Chmod(path, 0o755); err != nil { // other users run it too
+			return err
+		}
+	}
+	return nil
+}
