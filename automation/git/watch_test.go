@@ -26,7 +26,7 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(testkit.WaitOptions):
+	case <-time.After(testkit.Timeout):
 		t.Fatal("nothing arrived")
 	}
 	return value

@@ -30,7 +30,7 @@ func (u *User) FollowEvents(lastID string) *EventFeed {
 	request, err := http.NewRequest("GET", u.Base()+"/api/events", nil)
 	u.Must(err)
 	request.Header.Set("Last-Event-ID", lastID)
-	reply, err := (&http.Client{Timeout: 2 * testkit.Patience}).Do(request) //nolint:bodyclose // after the test
+	reply, err := (&http.Client{Timeout: 2 * testkit.Timeout}).Do(request) //nolint:bodyclose // after the test
 	u.Must(err)
 	u.Cleanup(func() { reply.Body.Close() })
 	Equal(u, "content type", reply.Header.Get("Content-Type"), "text/event-stream")
@@ -90,7 +90,7 @@ type PtyLink struct {
 
 func (u *User) ConnectPTY(id string) *PtyLink {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Timeout)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, u.Base()+"/pty/"+id+"/connect", nil)
 	u.Must(err)

@@ -77,7 +77,7 @@ func (w *Window) Look() (text string, modes vt.Modes) {
 
 func (w *Window) Await(want string) (text string) {
 	w.Helper()
-	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		text, _ = w.Look()
 		if strings.Contains(text, want) {
 			return text

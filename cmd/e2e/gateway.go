@@ -89,7 +89,7 @@ type V1Stream struct {
 
 func (c *V1) Stream(path string) *V1Stream {
 	c.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Timeout)
 	body, input := io.Pipe()
 	request, err := http.NewRequestWithContext(ctx, V1Method(path != "/v1/events"), c.URL+path, body)
 	c.Must(err)

@@ -45,7 +45,7 @@ func (r *Receiver) Next() Notification {
 	case n := <-r.got:
 		r.Must(json.Unmarshal([]byte(n.Body), &n))
 		return n
-	case <-time.After(testkit.Patience):
+	case <-time.After(testkit.Timeout):
 		r.Fatal("no notification came")
 		return Notification{}
 	}

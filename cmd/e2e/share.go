@@ -17,7 +17,7 @@ import (
 // ReadFrames opens a page's socket. The function reads on until it has heard want, or the socket is closed.
 func (u *User) ReadFrames(view string) func(want string) (heard string, closed bool) {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Timeout)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, view+"/socket", nil)
 	u.Must(err)

@@ -70,7 +70,7 @@ func (u *User) Fetch(method, url, body string, headers ...string) Response {
 			request.Host = headers[1]
 		}
 	}
-	reply, err := (&http.Client{Timeout: testkit.Patience, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	reply, err := (&http.Client{Timeout: testkit.Timeout, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
 	u.Must(err)
 	defer reply.Body.Close()
 	data, err := io.ReadAll(reply.Body)

@@ -122,11 +122,11 @@ func (u *User) Must(err error) {
 
 // Command prepares any program to run as this user. It is killed if it takes too long.
 func (u *User) Command(program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Timeout)
 	u.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = u.Home, append([]string{"LOCALTERM_HOME=" + u.State}, u.env...)
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Credential: u.Account}, testkit.Patience
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Credential: u.Account}, testkit.Timeout
 	if u.input != "" {
 		cmd.Stdin = strings.NewReader(u.input)
 	}
@@ -289,14 +289,14 @@ func (u *User) Turn(id, text string, flags ...string) Turn {
 // AwaitExit waits until the session has ended.
 func (u *User) AwaitExit(id string) Session {
 	u.Helper()
-	u.OK("wait-idle", id, "--quiet-ms", "600000", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	u.OK("wait-idle", id, "--quiet-ms", "600000", "--timeout-ms", fmt.Sprint(testkit.Timeout.Milliseconds()))
 	return u.Status(id)
 }
 
 // AwaitText waits until the session shows text, and returns its tail.
 func (u *User) AwaitText(id, text string) (tail string) {
 	u.Helper()
-	for deadline := time.Now().Add(testkit.Patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		tail = u.OK("tail", id)
 		if strings.Contains(tail, text) {
 			return tail

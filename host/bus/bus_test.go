@@ -18,7 +18,7 @@ func publishNumbers(b *Bus, from, to int) {
 // expectNext takes "missed" for ErrMissed.
 func expectNext(t *testing.T, s *Subscription, want string) Event {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), testkit.WaitOptions)
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Timeout)
 	defer cancel()
 	event, err := s.Next(ctx)
 	if event.Session != want && (want != "missed" || !errors.Is(err, ErrMissed)) {

@@ -42,7 +42,7 @@ sh -c 'echo $$ >foreground; exec sleep 600'
 		t.Fatal(err)
 	}
 	jobs := []int{s.sleeperIn("background"), s.sleeperIn("disowned"), s.pidIn("stopped"), s.sleeperIn("foreground")}
-	if s.end(testkit.WaitOptions, nil) == syscall.SIGKILL {
+	if s.end(testkit.Timeout, nil) == syscall.SIGKILL {
 		t.Error("bash had to be killed")
 	}
 	wantGone(t, jobs...)
@@ -67,7 +67,7 @@ func TestEndLetsAHandlerFinish(t *testing.T) {
 	t.Parallel()
 	s := startBash(t, "-c", `trap 'sleep 0.1 && exit 7; exit 1' TERM; sleep 600 & echo $! >child; wait`)
 	s.sleeperIn("child")
-	s.end(testkit.WaitOptions, nil)
+	s.end(testkit.Timeout, nil)
 	if got := s.cmd.ProcessState.ExitCode(); got != 7 {
 		t.Errorf("the program ended with %v, want its handler's exit status 7", s.cmd.ProcessState)
 	}

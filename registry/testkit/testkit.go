@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// WaitOptions is how long a test waits for something that should happen. It is
+// Timeout is how long a test waits for something that should happen. It is
 // generous because only a failing test waits that long.
-const WaitOptions = 30 * time.Second
+const Timeout = 30 * time.Second
 
 // Need returns the path of a program, or ends the test as Missing does.
 func Need(t testing.TB, program string) string {
@@ -32,13 +32,13 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("%s is not installed", what)
 }
 
-// Eventually waits until done returns true, and fails the test after WaitOptions.
+// Eventually waits until done returns true, and fails the test after Timeout.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(WaitOptions)
+	deadline := time.Now().Add(Timeout)
 	for pause := 200 * time.Microsecond; !done(); pause = min(2*pause, 20*time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %v for %s", WaitOptions, what)
+			t.Fatalf("waited %v for %s", Timeout, what)
 		}
 		time.Sleep(pause)
 	}

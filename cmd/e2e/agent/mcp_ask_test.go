@@ -38,7 +38,7 @@ func asksAndWaits(p *e2e.Peer, target *e2e.Peer) (id string, outcome func() busR
 	before, body := len(target.Heard()), make(chan string, 1)
 	go func() {
 		defer close(body)
-		if reply, err := (&http.Client{Timeout: 2 * testkit.Patience}).Do(request); err == nil {
+		if reply, err := (&http.Client{Timeout: 2 * testkit.Timeout}).Do(request); err == nil {
 			defer reply.Body.Close()
 			data, _ := io.ReadAll(reply.Body) // a broken one does not decode
 			body <- string(data)

@@ -85,7 +85,7 @@ func (c *capped) flood(path, rest string) string {
 	address := strings.TrimPrefix(c.Base(), "http://")
 	conn, err := net.Dial("tcp", address)
 	c.Must(err)
-	c.Must(conn.SetDeadline(time.Now().Add(2 * testkit.Patience)))
+	c.Must(conn.SetDeadline(time.Now().Add(2 * testkit.Timeout)))
 	stopped := make(chan struct{})
 	defer func() { conn.Close(); <-stopped }()
 	go func() {

@@ -131,7 +131,7 @@ func TestRemoteThatDoesNotAnswerSaysWhy(t *testing.T) {
 	}
 
 	here := u.Start("cat")
-	r := u.Try("list", "--all", "--json", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	r := u.Try("list", "--all", "--json", "--timeout-ms", fmt.Sprint(testkit.Timeout.Milliseconds()))
 	var found []string
 	for _, s := range e2e.Decode[[]struct{ ID, Remote string }](u, r.Stdout) {
 		found = append(found, s.ID+" "+s.Remote)
@@ -151,7 +151,7 @@ func TestListAllAsksAtOnceAndGivesUpOnTheSilent(t *testing.T) {
 		u.Must(os.Remove(filepath.Join(u.Home, name)))
 	}
 	u.Write("armed", "")
-	table := u.OK("list", "--all", "--timeout-ms", fmt.Sprint(testkit.Patience.Milliseconds()))
+	table := u.OK("list", "--all", "--timeout-ms", fmt.Sprint(testkit.Timeout.Milliseconds()))
 	e2e.Contains(t, "table", table, "\na:"+here)
 	e2e.Contains(t, "table", table, "\nb:"+here)
 

@@ -99,7 +99,7 @@ func (c contract) observeHostSocket(u *e2e.User, id string) {
 		}
 	}
 	routes := map[string][2]any{
-		"/status": {nil, wire.Status{}}, "/send": {wire.SendRequest{}, wire.SendReply{}}, "/wait-idle": {wire.Patience{}, wire.IdleReply{}},
+		"/status": {nil, wire.Status{}}, "/send": {wire.SendRequest{}, wire.SendReply{}}, "/wait-idle": {wire.WaitOptions{}, wire.IdleReply{}},
 		"/turn": {wire.TurnRequest{}, wire.TurnReply{}}, "/lines": {wire.LinesRequest{}, wire.Page{}}, "/changes": {wire.ChangesRequest{}, wire.Mark{}},
 		"/inbox": {wire.InboxChange{}}, "/kill": {}, "/exec": {wire.ExecRequest{}, wire.ExecReply{}}, "/wait": {wire.WaitRequest{}, wire.WaitReply{}},
 		"/screen": {wire.ScreenRequest{}, wire.Screen{}}, "/update": {wire.UpdateRequest{}}, "/rows": {wire.RowsRequest{}, wire.RowsReply{}},

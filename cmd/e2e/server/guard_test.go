@@ -142,7 +142,7 @@ func TestRotationClosesWhatTheOldTokenOpened(t *testing.T) {
 	base, token, id := u.Serve(), u.OK("token"), u.Start("cat")
 	page, code, _ := strings.Cut(e2e.Decode[struct{ Path string }](u, u.API(200, "POST", "/api/login", "")).Path, "#")
 	cookie, _, _ := strings.Cut(u.Fetch("POST", base+page, code).Header.Get("Set-Cookie"), ";")
-	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testkit.Timeout)
 	defer cancel()
 
 	var untilClosed []func()

@@ -163,7 +163,7 @@ func TestXtermPageOfAListedOrigin(t *testing.T) {
 	select {
 	case report := <-reports:
 		e2e.Equal(t, "the page's report", report, "shown")
-	case <-time.After(2 * testkit.Patience):
+	case <-time.After(2 * testkit.Timeout):
 		t.Fatalf("the page has reported nothing\nterminal: %s\nbrowser: %s", u.Try("tail", "shell"), u.HomeFile("browser.log"))
 	}
 }

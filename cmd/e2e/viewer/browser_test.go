@@ -31,7 +31,7 @@ func openBrowser(u *e2e.User) *page {
 	u.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testkit.Need(u, "chromium")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.Home, "chromium")),
-		chromedp.Env("HOME="+u.Home), chromedp.StartTimeout(2*testkit.Patience),
+		chromedp.Env("HOME="+u.Home), chromedp.StartTimeout(2*testkit.Timeout),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	u.Cleanup(quit)
@@ -66,7 +66,7 @@ func openPhone(u *e2e.User, url string) *phone {
 
 func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Timeout)
 	defer cancel()
 	p.Must(chromedp.Do(ctx, steps...))
 }
@@ -109,7 +109,7 @@ func (p *page) eval(script string) string {
 // until waits for a script to be true.
 func (p *page) until(script string) {
 	p.Helper()
-	for deadline := time.Now().Add(testkit.Patience); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("waited in vain for %s on this page:\n%s", script, p.eval("document.body.innerText.slice(-2000)"))
 		}
@@ -153,7 +153,7 @@ func (p *page) tap(selectors ...string) {
 		p.until("inView($(" + quoted(selector) + "))")
 		var err error
 		testkit.Eventually(p, "a click on "+selector, func() bool {
-			ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Patience)
+			ctx, cancel := context.WithTimeout(p.ctx, 2*testkit.Timeout)
 			defer cancel()
 			err = chromedp.Do(ctx, chromedp.Click(chromedp.CSS(selector)))
 			// A live list may replace the element between finding it and clicking it.

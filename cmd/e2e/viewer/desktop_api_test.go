@@ -92,7 +92,7 @@ func TestAPageThatDrawsNothingHoldsNothingUp(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.Serve()
 	id := u.Script(`trap 'echo interrupted' INT; read _; seq -f '%079g' 60000; echo flooded; read _; read _`)
-	ctx, cancel := context.WithTimeout(t.Context(), 2*testkit.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*testkit.Timeout)
 	defer cancel()
 	conn, _, err := socket.Dial(ctx, u.Base()+"/api/sessions/"+id+"/terminal", nil)
 	u.Must(err)

@@ -29,7 +29,7 @@ func runCat(u *e2e.User, flags ...string) e2e.SessionLinks {
 // watchPage opens a page's socket. The function that it returns waits until the server has closed that.
 func watchPage(u *e2e.User, viewURL string) (awaitCut func()) {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), testkit.Timeout)
 	u.Cleanup(cancel)
 	conn, _, err := socket.Dial(ctx, viewURL+"/socket", nil)
 	u.Must(err)
