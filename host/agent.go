@@ -22,7 +22,7 @@ func (h *Host) loadAgentPatterns() agentstate.Patterns {
 }
 
 // agentHook takes what one of an agent's hooks has said.
-func (h *Host) agentHook(_ context.Context, hook agentstate.Hook) (nothing, error) {
+func (h *Host) agentHook(_ context.Context, hook agentstate.Hook) (empty, error) {
 	h.locked(func() {
 		h.drain()
 		h.recordConversation(hook.Conversation)
@@ -30,7 +30,7 @@ func (h *Host) agentHook(_ context.Context, hook agentstate.Hook) (nothing, erro
 		h.scheduleProbe()
 	})
 	h.observe(func(session.State) {})
-	return nothing{}, nil
+	return empty{}, nil
 }
 
 // recordConversation keeps the id with which a spawned agent resumes. The caller holds mu.

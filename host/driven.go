@@ -38,8 +38,8 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 	if needsLook {
 		h.observe(func(session.State) {})
 	}
-	h.keyboard.typists.Add(1)
-	defer h.keyboard.typists.Add(-1)
+	h.keyboard.writers.Add(1)
+	defer h.keyboard.writers.Add(-1)
 	h.locked(func() {
 		h.model.Input(keys, from, time.Now())
 		if h.masking != nil {
@@ -57,7 +57,7 @@ func (t drivenTerminal) Hide(value string) { t.Locked(func() { t.host.hide(value
 
 func (t drivenTerminal) TypingContext() context.Context { return t.host.keyboard.context() }
 
-func (t drivenTerminal) MakeWayFor(keys []byte) { t.host.keyboard.makeWayFor(keys) }
+func (t drivenTerminal) FlushOnInterrupt(keys []byte) { t.host.keyboard.flushOnInterrupt(keys) }
 
 func (drivenTerminal) CutsLine(keys []byte) bool {
 	_, _, full := fitLine(keys, 0)
@@ -94,7 +94,8 @@ func (drivenProcesses) Signal(pid int, signal syscall.Signal) {
 	}
 }
 
-// ShellBehind goes by the process tree, which shows even what the probe may not look into: a line of only children, down to a shell in another session.
+// ShellBehind finds the shell behind a relay such as sudo. It uses the process tree, which is visible even where the
+// probe is denied: it follows single children down to a shell in another session.
 func (drivenProcesses) ShellBehind(relay int) shell.Kind {
 	last := relay
 	for children := procs.Children(last); len(children) == 1; children = procs.Children(last) {

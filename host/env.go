@@ -22,8 +22,9 @@ func programEnv(env []string, dir registry.Dir) []string {
 		}
 		seen[name] = true
 		// The program gets a link, which `attach` points at the agent of a later login.
-		if link := dir.Path(registry.AgentLinkFile); name == "SSH_AUTH_SOCK" && strings.HasPrefix(value, "/") &&
-			len(link) <= registry.MaxSocketPath && value != link {
+		link := dir.Path(registry.AgentLinkFile)
+		isAgentSocket := name == "SSH_AUTH_SOCK" && strings.HasPrefix(value, "/") && value != link
+		if isAgentSocket && len(link) <= registry.MaxSocketPath {
 			os.Remove(link)
 			if os.Symlink(value, link) == nil {
 				entry = name + "=" + link

@@ -27,7 +27,8 @@ type eventLog struct {
 }
 
 func (l *eventLog) resume(dir registry.Dir) {
-	l.dir, l.recent = dir, wire.StoredEvents(dir)
+	l.dir = dir
+	l.recent = wire.StoredEvents(dir)
 	if len(l.recent) > 0 {
 		l.last = l.recent[len(l.recent)-1].Seq
 	}
@@ -57,7 +58,8 @@ func (l *eventLog) flush() bool {
 	if l.file == nil || l.size > maxEventFile {
 		l.file.Close()
 		l.file, _ = os.OpenFile(l.dir.Path(wire.EventsFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-		l.size, l.stored = 0, max(min(l.stored, l.last-keptEvents/4), 0)
+		l.size = 0
+		l.stored = max(min(l.stored, l.last-keptEvents/4), 0) // the new file starts with some recent events
 	}
 	n, _ := l.file.Write(encodeEvents(l.after(l.stored)))
 	l.size = l.size + n
@@ -72,7 +74,8 @@ func (l *eventLog) flush() bool {
 // startOver writes the file anew.
 func (l *eventLog) startOver() {
 	l.file.Close()
-	l.file, l.stored = nil, 0
+	l.file = nil
+	l.stored = 0
 	l.flush()
 }
 
@@ -84,11 +87,13 @@ func encodeEvents(events []wire.Event) (lines []byte) {
 	return lines
 }
 
-// note adds an event while output is being read, which flushes and wakes at its end. The caller holds mu.
-func (h *Host) note(event wire.Event) {
+// addEvent adds an event while output is being read, which flushes and wakes at its end. The caller holds mu.
+func (h *Host) addEvent(event wire.Event) {
 	l := &h.events
 	l.last++
-	event.Seq, event.Time, event.Cwd = l.last, time.Now().UnixMilli(), h.meta.Cwd
+	event.Seq = l.last
+	event.Time = time.Now().UnixMilli()
+	event.Cwd = h.meta.Cwd
 	if len(l.recent) >= 2*keptEvents {
 		l.recent = slices.Delete(l.recent, 0, len(l.recent)-keptEvents)
 	}
@@ -97,7 +102,7 @@ func (h *Host) note(event wire.Event) {
 
 // announce adds an event at any other time. The caller holds mu.
 func (h *Host) announce(event wire.Event) {
-	h.note(event)
+	h.addEvent(event)
 	h.events.flush()
 	h.wake()
 }
@@ -119,7 +124,11 @@ func (h *Host) serveEvents(w http.ResponseWriter, r *http.Request) {
 			more = h.events.next()
 			seq = h.events.last
 		})
-		if _, err := w.Write(lines); err != nil || http.NewResponseController(w).Flush() != nil || exited {
+		if _, err := w.Write(lines); err != nil {
+			return
+		}
+		err := http.NewResponseController(w).Flush()
+		if err != nil || exited {
 			return
 		}
 		select {

@@ -20,10 +20,10 @@ import (
 
 const (
 	// A background job can hold the terminal open for ever, so the last drain has limits.
-	lastOutputQuiet = 50 * time.Millisecond
-	lastOutputLimit = time.Second
-	farewellLimit   = 5 * time.Second  // for connections that are still open
-	replyLimit      = 10 * time.Minute // for a result whose caller is slow to read it, or stopped
+	lastOutputQuiet     = 50 * time.Millisecond
+	lastOutputLimit     = time.Second
+	openConnectionLimit = 5 * time.Second  // for connections that are still open
+	replyLimit          = 10 * time.Minute // for a result whose caller is slow to read it, or stopped
 )
 
 // run serves the session until the program ends, then records the outcome.
@@ -31,11 +31,11 @@ func (h *Host) run() {
 	var listener net.Listener
 	h.locked(func() { listener = h.listener })
 	go h.serve(listener)
-	go h.pump()
-	go h.tendMemory()
+	go h.readOutput()
+	go h.manageMemory()
 
 	status := h.waitForProgram()
-	if h.options.OneShot && !h.leftNothing() {
+	if h.options.OneShot && !h.hasNoSurvivors() {
 		h.kill(registry.ReasonExit) // the jobs that it left
 	}
 	h.killing.Do(func() { close(h.killed) })
@@ -43,7 +43,7 @@ func (h *Host) run() {
 	h.drainLast()
 	h.locked(h.releaseHeld)
 	linger := h.record(status, killError)
-	if h.disowned { // the folder is gone, or another host's
+	if h.folderLost { // the folder is gone, or another host's
 		return
 	}
 	h.listener.Close() // before the lock goes, since it removes the socket's file
@@ -63,11 +63,15 @@ func (h *Host) run() {
 	lingering.Wait()
 }
 
-// awaitCallers lets them take their answers. A one-shot's result is nowhere else.
+// awaitCallers waits for open connections to get their replies. A one-shot's result is stored nowhere else.
 func (h *Host) awaitCallers() {
 	ended := time.Now()
-	for busy := ended; h.callers.Load() > 0 && time.Since(busy) < farewellLimit && time.Since(ended) < replyLimit; {
-		nap(min(100*time.Microsecond+time.Since(ended)/10, 50*time.Millisecond))
+	busy := ended
+	for h.callers.Load() > 0 {
+		if time.Since(busy) >= openConnectionLimit || time.Since(ended) >= replyLimit {
+			return
+		}
+		sleepPrecisely(min(100*time.Microsecond+time.Since(ended)/10, 50*time.Millisecond))
 		if h.replies.Load() > 0 {
 			busy = time.Now()
 		}
@@ -81,7 +85,9 @@ func (h *Host) waitForProgram() (status syscall.WaitStatus) {
 		whom = -1
 	}
 	for {
-		if ended, err := syscall.Wait4(whom, &status, 0, nil); ended == h.child || err != nil && !errors.Is(err, syscall.EINTR) {
+		ended, err := syscall.Wait4(whom, &status, 0, nil)
+		failed := err != nil && !errors.Is(err, syscall.EINTR)
+		if ended == h.child || failed {
 			return status
 		}
 	}
@@ -121,16 +127,21 @@ func (h *Host) record(status syscall.WaitStatus, killError error) *registry.Ling
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.log.Close()
-	code, reason := status.ExitStatus(), registry.ReasonExit
+	code := status.ExitStatus()
+	reason := registry.ReasonExit
 	if status.Signaled() {
-		code, reason = 128+int(status.Signal()), registry.ReasonSignal
+		code = 128 + int(status.Signal())
+		reason = registry.ReasonSignal
 	}
 	if h.killReason != "" {
 		reason = h.killReason
 	}
 	h.endedAt = time.Now()
 	h.meta = h.currentMeta()
-	h.meta.Status, h.meta.ExitCode, h.meta.Reason, h.meta.EndedAt = registry.Exited, &code, reason, h.endedAt.UnixMilli()
+	h.meta.Status = registry.Exited
+	h.meta.ExitCode = &code
+	h.meta.Reason = reason
+	h.meta.EndedAt = h.endedAt.UnixMilli()
 	h.meta.Cause = h.killCause
 	if h.meta.MayBeShutdown() && h.wasShutDown() {
 		h.meta.Reason = registry.ReasonLost
@@ -140,7 +151,7 @@ func (h *Host) record(status syscall.WaitStatus, killError error) *registry.Ling
 	}
 	h.model.Exit(code)
 	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: h.meta.Reason})
-	if h.options.OneShot || h.disowned {
+	if h.options.OneShot || h.folderLost {
 		return nil
 	}
 	linger := h.beginLinger()
@@ -156,7 +167,10 @@ func (h *Host) kill(reason string) { h.killFor(reason, "") }
 // killFor is kill with the cause, for an end that nobody has asked for.
 func (h *Host) killFor(reason, cause string) {
 	h.killing.Do(func() {
-		h.locked(func() { h.killReason, h.killCause = reason, cause })
+		h.locked(func() {
+			h.killReason = reason
+			h.killCause = cause
+		})
 		go func() {
 			h.killed <- procs.End(h.child, wire.KillGrace, wire.IsDetached)
 		}()

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// graceRetry is the least time between two looks at a session that has been spared.
+	// graceRetry is the least time between two checks of a session that was not idle.
 	graceRetry = time.Second
 	// reconnectTime is how long an open page may take to find a supervisor that is back.
 	reconnectTime = 20 * time.Second
@@ -25,7 +25,7 @@ func (h *Host) restartGrace() {
 	if !h.meta.Unpinned || h.clients() > 0 || h.exited() {
 		return
 	}
-	h.scheduleReap(time.Now(), firstLook)
+	h.scheduleReap(time.Now(), firstProbe)
 }
 
 // scheduleReap ends the session after the grace time if it is idle then, or else tries again. The caller holds mu.
@@ -37,7 +37,7 @@ func (h *Host) scheduleReap(aloneSince time.Time, atLeast time.Duration) {
 	grace := time.Duration(*config.GraceSeconds) * time.Second
 	var timer *time.Timer
 	timer = after(max(grace, atLeast), func() {
-		reap := h.pagesAreGone(aloneSince, grace) && h.isIdle()
+		reap := h.pagesHadTimeToConnect(aloneSince, grace) && h.isIdle()
 		h.locked(func() {
 			if h.grace != timer || h.exited() { // somebody has come meanwhile
 				reap = false
@@ -52,8 +52,8 @@ func (h *Host) scheduleReap(aloneSince time.Time, atLeast time.Duration) {
 	h.grace = timer
 }
 
-// pagesAreGone says whether a page that is still open would have connected by now.
-func (h *Host) pagesAreGone(aloneSince time.Time, grace time.Duration) bool {
+// pagesHadTimeToConnect says whether a page that is still open would have connected by now.
+func (h *Host) pagesHadTimeToConnect(aloneSince time.Time, grace time.Duration) bool {
 	since, cutOff := h.dir.Home().ServingSince()
 	if cutOff {
 		return false

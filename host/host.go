@@ -22,8 +22,8 @@ import (
 	"localterm/registry"
 )
 
-// Host is a running session: the process, the PTY, the socket and the lock. What the output means
-// is for the model to say, and what is typed for the driver.
+// Host is a running session: the process, the PTY, the socket and the lock. The model interprets
+// the output, and the driver decides what is typed.
 type Host struct {
 	dir      registry.Dir
 	options  wire.Options
@@ -55,7 +55,7 @@ type Host struct {
 	// and has drained the PTY sees all that the program has written. Take it with locked, or defer its release.
 	mu              sync.Mutex
 	listener        net.Listener
-	disowned        bool // its files were deleted, and cannot be put back
+	folderLost      bool // its files were deleted, and cannot be put back
 	model           *session.Model
 	screen          *vt.Terminal // the model's
 	log             *scrollback.Writer
@@ -72,10 +72,10 @@ type Host struct {
 	signalledAt     time.Time // when the host last got SIGTERM or SIGHUP
 	endedAt         time.Time // when the program did
 	viewers         viewers
-	attendants      int // clients that take no stream
+	pageClients     int // clients that take no stream
 	grace           *time.Timer
 	events          eventLog
-	attention       attention
+	probeSchedule   probeSchedule
 	memory          memory
 }
 
@@ -86,8 +86,8 @@ func (h *Host) locked(work func()) {
 	work()
 }
 
-// survive runs work, and turns a panic into an error, so that a fault in one request or one piece of output does not cost the session.
-func survive(work func()) (err error) {
+// recoverPanic runs work, and turns a panic into an error, so that a fault in one request or one piece of output does not cost the session.
+func recoverPanic(work func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintf(os.Stderr, "panic: %v\n%s", cause, debug.Stack())
@@ -98,9 +98,9 @@ func survive(work func()) (err error) {
 	return nil
 }
 
-// surviving is survive for work that has a result.
-func surviving[Result any](work func() (Result, error)) (result Result, err error) {
-	if fault := survive(func() { result, err = work() }); fault != nil {
+// recoverPanicFrom is survive for work that has a result.
+func recoverPanicFrom[Result any](work func() (Result, error)) (result Result, err error) {
+	if fault := recoverPanic(func() { result, err = work() }); fault != nil {
 		return result, fault
 	}
 	return result, err
@@ -108,7 +108,7 @@ func surviving[Result any](work func() (Result, error)) (result Result, err erro
 
 // after runs work later, in a goroutine that survives it.
 func after(delay time.Duration, work func()) *time.Timer {
-	return time.AfterFunc(delay, func() { _ = survive(work) }) // the log has the fault
+	return time.AfterFunc(delay, func() { _ = recoverPanic(work) }) // the log has the fault
 }
 
 // nextChange is closed when something next happens in the session. The caller holds mu.

@@ -10,15 +10,15 @@ import (
 
 func TestAPanicUnderTheLockCostsOnlyItsCall(t *testing.T) {
 	h := &Host{calls: calls.NewTable(t.TempDir() + "/keys")}
-	try, err := h.joinCall(context.Background(), "", 0, 0)
+	attempt, err := h.joinCall(context.Background(), "", 0, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	run(try, func(calls.Caller) (result calls.Result) {
+	run(attempt, func(calls.Caller) (result calls.Result) {
 		h.locked(func() { panic("on purpose") })
 		return result
 	})
-	if _, err := calls.Await[nothing](context.Background(), try); wire.CodeOf(err) != wire.CodeInternal {
+	if _, err := calls.Await[empty](context.Background(), attempt); wire.CodeOf(err) != wire.CodeInternal {
 		t.Errorf("the call ended with %v", err)
 	}
 	if !h.mu.TryLock() {

@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	"localterm/host/direct"
 	"localterm/host/drive"
 	"localterm/host/ready"
 	"localterm/host/wire"
@@ -32,59 +31,60 @@ type keyboard struct {
 	prober   *ready.Prober
 	running  context.Context
 
-	writeLock drive.Queue // held for one write
-	lineLen   int         // under writeLock: bytes since the last end of line
-	strokes   tally
-	typists   atomic.Int32 // writes under way
-	blocked   atomic.Bool  // a write waits for the program to read
+	writeLock  drive.Queue // held for one write
+	lineLen    int         // under writeLock: bytes since the last end of line
+	typedBytes byteCounter
+	writers    atomic.Int32 // writes under way
+	blocked    atomic.Bool  // a write waits for the program to read
 
-	mu      sync.Mutex
-	replies []byte
-	epoch   context.Context // what waits to be typed is dropped when this ends
-	drop    context.CancelCauseFunc
+	mu           sync.Mutex
+	replies      []byte
+	inputContext context.Context // what waits to be typed is dropped when this ends
+	dropInput    context.CancelCauseFunc
 }
 
-// A tally counts the bytes typed. Writing and counting are one step, so that
+// A byteCounter counts the bytes typed. Writing and counting are one step, so that
 // whoever sees the program's answer to a key also finds that key counted.
-type tally struct {
+type byteCounter struct {
 	mu    sync.Mutex
 	bytes int64
 }
 
-func (t *tally) Load() int64 {
+func (t *byteCounter) Load() int64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.bytes
 }
 
 // write writes as much as a descriptor that never blocks will take.
-func (t *tally) write(fd uintptr, data []byte) (int, error) {
+func (t *byteCounter) write(fd uintptr, data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	n, err := direct.Write(fd, data)
+	n, err := syscall.Write(int(fd), data)
+	n = max(n, 0) // it is -1 after an error
 	t.bytes += int64(n)
 	return n, err
 }
 
 func newKeyboard(running context.Context, t *terminal, prober *ready.Prober) *keyboard {
 	k := &keyboard{terminal: t, prober: prober, running: running, writeLock: drive.NewQueue()}
-	k.epoch, k.drop = context.WithCancelCause(running)
+	k.inputContext, k.dropInput = context.WithCancelCause(running)
 	return k
 }
 
-func (k *keyboard) activity() (strokes int64, typing bool) {
-	return k.strokes.Load(), k.typists.Load() > 0
+func (k *keyboard) activity() (typedBytes int64, typing bool) {
+	return k.typedBytes.Load(), k.writers.Load() > 0
 }
 
 // context lasts until the program ends or an interrupt drops what waits.
 func (k *keyboard) context() context.Context {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.epoch
+	return k.inputContext
 }
 
-// makeWayFor drops unread input when keys is Ctrl-C and could not get past it, as a terminal does on an interrupt.
-func (k *keyboard) makeWayFor(keys []byte) {
+// flushOnInterrupt drops unread input when keys is Ctrl-C and could not get past it, as a terminal does on an interrupt.
+func (k *keyboard) flushOnInterrupt(keys []byte) {
 	if len(keys) != 1 || keys[0] >= ' ' {
 		return
 	}
@@ -93,8 +93,8 @@ func (k *keyboard) makeWayFor(keys []byte) {
 	}
 	if k.blocked.Load() {
 		k.mu.Lock()
-		k.drop(errInterrupted)
-		k.epoch, k.drop = context.WithCancelCause(k.running)
+		k.dropInput(errInterrupted)
+		k.inputContext, k.dropInput = context.WithCancelCause(k.running)
 		k.mu.Unlock()
 		if k.writeLock.Enter(k.running) == nil {
 			defer k.writeLock.Leave()
@@ -114,15 +114,15 @@ func (k *keyboard) reply(answer []byte) {
 	if len(k.replies) > len(answer) {
 		return // these go with the ones that wait already
 	}
-	k.typists.Add(1)
+	k.writers.Add(1)
 	go func() {
-		defer k.typists.Add(-1)
+		defer k.writers.Add(-1)
 		if k.writeLock.Enter(k.running) != nil {
 			return
 		}
 		defer k.writeLock.Leave()
 		k.mu.Lock()
-		replies, ctx := k.replies, k.epoch
+		replies, ctx := k.replies, k.inputContext
 		k.replies = nil
 		k.mu.Unlock()
 		k.lineLen += len(replies)
@@ -161,12 +161,15 @@ func fitLine(data []byte, lineLen int) (n, newLineLen int, full bool) {
 		switch {
 		case c == '\n' || c == '\r':
 			lineLen = 0
-		case lineLen >= lineLimit && (c >= ' ' && c != 0x7f || c == '\t'):
+		case lineLen >= lineLimit && isText(c):
 			return i + 1, 0, true
 		}
 	}
 	return len(data), lineLen, false
 }
+
+// isText is false for the control characters that may edit a line.
+func isText(c byte) bool { return c >= ' ' && c != 0x7f || c == '\t' }
 
 // pushLine waits until it is clear in which mode the program reads a full line, and pushes it out if need be.
 func (k *keyboard) pushLine(ctx context.Context) error {
@@ -176,12 +179,14 @@ func (k *keyboard) pushLine(ctx context.Context) error {
 			if !k.prober.Line().Canonical {
 				return nil
 			}
-			if reading, line := k.prober.Probe() != ready.Busy, k.prober.Line(); reading && line.Canonical {
+			reading := k.prober.Probe() != ready.Busy
+			line := k.prober.Line()
+			if reading && line.Canonical {
 				return k.put(ctx, []byte{line.EOF})
 			}
 		}
 		k.blocked.Store(true)
-		nap(pause)
+		sleepPrecisely(pause)
 	}
 	return context.Cause(ctx)
 }
@@ -191,17 +196,19 @@ func (k *keyboard) put(ctx context.Context, data []byte) error {
 	for len(data) > 0 && ctx.Err() == nil {
 		var n int
 		var failure error
-		try := func(fd uintptr) bool {
-			n, failure = k.strokes.write(fd, data[:min(len(data), writeChunk)])
+		attempt := func(fd uintptr) bool {
+			n, failure = k.typedBytes.write(fd, data[:min(len(data), writeChunk)])
 			return !errors.Is(failure, syscall.EAGAIN)
 		}
 		// A deadline wakes the scheduler, so only a write that has to wait gets one.
-		err := k.terminal.raw.Control(func(fd uintptr) { try(fd) })
+		err := k.terminal.raw.Control(func(fd uintptr) { attempt(fd) })
 		if errors.Is(failure, syscall.EAGAIN) {
 			_ = k.terminal.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond)) // a closed PTY fails the write too
-			err = k.terminal.raw.Write(try)
+			err = k.terminal.raw.Write(attempt)
 		}
-		if cause := cmp.Or(err, failure); cause != nil && !errors.Is(cause, os.ErrDeadlineExceeded) && !errors.Is(cause, syscall.EINTR) {
+		cause := cmp.Or(err, failure)
+		canRetry := errors.Is(cause, os.ErrDeadlineExceeded) || errors.Is(cause, syscall.EINTR)
+		if cause != nil && !canRetry {
 			return drive.ErrEnded
 		}
 		data = data[n:]

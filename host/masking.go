@@ -6,15 +6,15 @@ import (
 	"localterm/host/mask"
 )
 
-// How long output that may be the start of a value waits for the rest, unless it is an echo or the program asks for keys.
-// Much output ends in a value's first letter by chance, and little in more of it.
+// How long output that may be the start of a secret is held back, unless it is an echo or the program asks for keys.
+// Output often ends in a secret's first few bytes by chance, so such a short match is held only briefly.
 const (
-	chanceBytes = 3
-	chanceHold  = 100 * time.Millisecond
-	longHold    = 2 * time.Second
+	shortMatchBytes = 3
+	shortHold       = 100 * time.Millisecond
+	longHold        = 2 * time.Second
 )
 
-// masking stands between the PTY and all else, in a session that has been given a secret. It is under mu.
+// masking filters the PTY's output in a session that has been given a secret. mu guards it.
 type masking struct {
 	mask.Mask
 	pieces int64 // read so far
@@ -43,17 +43,17 @@ func (h *Host) read(buffer []byte) (n int, open bool) {
 		}
 		m.Feed(buffer[:n])
 		m.pieces++
-		if held := m.Held(); held > chanceBytes {
+		if held := m.Held(); held > shortMatchBytes {
 			m.due = time.Now().Add(longHold)
 		} else if held > 0 {
-			m.due = time.Now().Add(chanceHold)
+			m.due = time.Now().Add(shortHold)
 		}
 	}
 	return m.Take(buffer), true
 }
 
-// withholds says whether the program has written more than the model has seen.
-func (m *masking) withholds() bool { return m != nil && (m.Ready() || m.Held() > 0) }
+// holdsOutput says whether the program has written more than the model has seen.
+func (m *masking) holdsOutput() bool { return m != nil && (m.Ready() || m.Held() > 0) }
 
 func (m *masking) piecesRead() int64 {
 	if m == nil {
@@ -62,10 +62,10 @@ func (m *masking) piecesRead() int64 {
 	return m.pieces
 }
 
-// scheduleRelease sees to it that withheld output comes out, though the PTY may stay silent. The caller holds mu.
+// scheduleRelease releases held output later, even if the PTY stays silent. The caller holds mu.
 func (h *Host) scheduleRelease() {
 	m := h.masking
-	if !m.withholds() {
+	if !m.holdsOutput() {
 		return
 	}
 	wait := time.Until(m.due)
@@ -88,7 +88,7 @@ func (h *Host) scheduleRelease() {
 
 // releaseHeld shows what was held back as the start of a value. The caller holds mu.
 func (h *Host) releaseHeld() {
-	if h.masking.withholds() {
+	if h.masking.holdsOutput() {
 		h.masking.Release()
 		h.drain()
 	}

@@ -14,19 +14,19 @@ const (
 	burstBytes  = 256 << 10 // this much traffic counts as a burst
 	requestCost = 16 << 10  // about what one request leaves as garbage
 	reviewEvery = 500 * time.Millisecond
-	// restingLimit starts the collector after all, should anything allocate without a call of spend.
-	restingLimit = 64 << 20
+	// idleMemoryLimit starts the collector after all, should anything allocate without calling recordActivity.
+	idleMemoryLimit = 64 << 20
 )
 
-// memory is what tendMemory knows of the host's work.
+// memory is what manageMemory knows of the host's work.
 type memory struct {
-	woken      chan struct{} // closed by the first work after a rest
-	worked     bool          // since the last review
-	recent     int           // traffic since the last review
-	spent      int           // traffic since the heap was last freed
-	collected  bool
-	noted      bool // its status is on disk
-	processors int
+	woken        chan struct{} // closed by the first work after an idle period
+	worked       bool          // since the last review
+	recent       int           // traffic since the last review
+	sinceFree    int           // traffic since the heap was last freed
+	collected    bool
+	statusStored bool // its status is on disk
+	processors   int
 }
 
 // setProcessors gives a host a second processor for the length of a flood. With one,
@@ -38,32 +38,32 @@ func (m *memory) setProcessors(n int) {
 	}
 }
 
-// spend notes work, and about how much garbage it left. The caller holds mu.
-func (h *Host) spend(bytes int) {
+// recordActivity notes work, and about how much garbage it left. The caller holds mu.
+func (h *Host) recordActivity(bytes int) {
 	m := &h.memory
 	m.worked = true
-	m.recent = m.recent + bytes
-	m.spent = m.spent + bytes
+	m.recent += bytes
+	m.sinceFree += bytes
 	if m.woken != nil {
 		close(m.woken)
 		m.woken = nil
-		h.unsettle()
+		h.removeIdleStatus()
 	}
 }
 
-// tendMemory hands freed memory back once a burst is over, as Go alone would keep it for minutes,
-// and puts the host to rest once all work is over.
-func (h *Host) tendMemory() {
-	os.Remove(h.dir.Path(wire.RestingFile)) // that of a host which was killed
+// manageMemory hands freed memory back once a burst is over, as Go alone would keep it for minutes,
+// and stops all timers once all work is over.
+func (h *Host) manageMemory() {
+	os.Remove(h.dir.Path(wire.IdleStatusFile)) // that of a host which was killed
 	for {
 		time.Sleep(reviewEvery)
 		quiet, free := h.reviewMemory()
 		var woken <-chan struct{}
 		if quiet {
-			_ = survive(func() { woken = h.settle() }) // the log has the fault
+			_ = recoverPanic(func() { woken = h.enterIdle() }) // the log has the fault
 		}
 		if woken != nil {
-			rest(woken, free)
+			sleepUntil(woken, free)
 		} else if free {
 			debug.FreeOSMemory()
 		}
@@ -75,15 +75,17 @@ func (h *Host) reviewMemory() (quiet, free bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	m := &h.memory
-	quiet = !m.worked && h.attention.pause == 0
+	quiet = !m.worked && h.probeSchedule.pause == 0
 	// The first collection costs more memory in bookkeeping than a little garbage does.
-	free = m.spent >= burstBytes && m.recent < burstBytes || quiet && m.collected
+	burstIsOver := m.sinceFree >= burstBytes && m.recent < burstBytes
+	free = burstIsOver || quiet && m.collected
 	if m.recent < burstBytes {
 		m.setProcessors(1)
 	}
-	m.worked, m.recent = false, 0
+	m.worked = false
+	m.recent = 0
 	if free {
-		m.spent = 0
+		m.sinceFree = 0
 		m.collected = true
 		h.buffer = nil
 		h.screen.Compact()
@@ -91,11 +93,11 @@ func (h *Host) reviewMemory() (quiet, free bool) {
 	return quiet, free
 }
 
-// rest keeps the host as small as it can be, with no timer running, until it is woken.
-func rest(woken <-chan struct{}, collect bool) {
+// sleepUntil keeps the host as small as it can be, with no timer running, until it is woken.
+func sleepUntil(woken <-chan struct{}, collect bool) {
 	code := slim.FindCode()
 	// Go would otherwise collect every two minutes, which brings the binary's pages back.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(restingLimit))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(idleMemoryLimit))
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	if collect {
 		debug.FreeOSMemory()

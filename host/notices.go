@@ -21,16 +21,16 @@ func (h *Host) eventWatcher() *session.Watcher {
 		OSC: h.handleOSC,
 		Phase: func(phase session.Phase) {
 			if phase == session.InCommand {
-				h.note(wire.Event{Type: wire.EventCommandStart})
+				h.addEvent(wire.Event{Type: wire.EventCommandStart})
 			}
 		},
 		CommandEnd: func(code *int) {
-			h.note(wire.Event{Type: wire.EventCommandEnd, ExitCode: code})
+			h.addEvent(wire.Event{Type: wire.EventCommandEnd, ExitCode: code})
 			if h.model.Phase() == session.Prompting {
 				h.setTitle(h.givenTitle)
 			}
 		},
-		Agent: func(agent wire.Agent) { h.note(wire.Event{Type: wire.EventAgent, Agent: &agent}) },
+		Agent: func(agent wire.Agent) { h.addEvent(wire.Event{Type: wire.EventAgent, Agent: &agent}) },
 	}
 }
 
@@ -47,12 +47,12 @@ func (h *Host) handleOSC(code int, payload []byte) {
 		}
 	case 9:
 		if len(payload) > 0 && !isConEmuCommand(payload) {
-			h.note(wire.Event{Type: wire.EventNotification, Text: vt.Printable(payload, maxNoticeBytes)})
+			h.addEvent(wire.Event{Type: wire.EventNotification, Text: vt.Printable(payload, maxNoticeBytes)})
 		}
 	case 777:
 		if rest, ok := bytes.CutPrefix(payload, []byte("notify;")); ok {
 			title, text, _ := strings.Cut(vt.Printable(rest, maxNoticeBytes), ";")
-			h.note(wire.Event{Type: wire.EventNotification, Title: title, Text: text})
+			h.addEvent(wire.Event{Type: wire.EventNotification, Title: title, Text: text})
 		}
 	}
 }
@@ -67,7 +67,7 @@ func isConEmuCommand(payload []byte) bool {
 func (h *Host) setTitle(title string) {
 	if title != h.meta.Title {
 		h.meta.Title = title
-		h.note(wire.Event{Type: wire.EventTitle, Title: title})
+		h.addEvent(wire.Event{Type: wire.EventTitle, Title: title})
 	}
 }
 
@@ -76,10 +76,11 @@ func (h *Host) setCwd(dir string) {
 		return
 	}
 	h.meta.Cwd = dir
-	h.note(wire.Event{Type: wire.EventCwd})
+	h.addEvent(wire.Event{Type: wire.EventCwd})
 	// An rc file's cd is part of the start, and keeps the given title.
 	config := h.model.Config()
-	if h.model.Phase() != session.Unmarked || config.Shell != shell.None && !config.Hooked {
+	isShellWithoutHooks := config.Shell != shell.None && !config.Hooked
+	if h.model.Phase() != session.Unmarked || isShellWithoutHooks {
 		h.givenTitle = ""
 		h.setTitle("")
 	}
@@ -95,5 +96,6 @@ func localPath(address string) (path string, ok bool) {
 	}
 	here, _ := os.Hostname()
 	short := func(name string) string { return strings.ToLower(strings.Split(name, ".")[0]) }
-	return "/" + path, isFile && hasPath && (machine == "" || machine == "localhost" || short(machine) == short(here))
+	isLocal := machine == "" || machine == "localhost" || short(machine) == short(here)
+	return "/" + path, isFile && hasPath && isLocal
 }

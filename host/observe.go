@@ -8,29 +8,30 @@ import (
 	"localterm/host/session"
 )
 
-// observe asks the kernel, and gives look the model's answer, under mu and with the screen that goes with it.
+// observe probes the program, and calls look with the model's state. look runs under mu, so the screen matches that state.
 // moved is true if output came while the kernel was asked.
 func (h *Host) observe(look func(session.State)) (moved bool) {
 	var outputBefore, piecesBefore int64
 	var agentGroup int
 	h.locked(func() {
 		h.drain()
-		outputBefore, agentGroup = h.progress.Output, h.model.AgentGroup()
+		outputBefore = h.progress.Output
+		agentGroup = h.model.AgentGroup()
 		piecesBefore = h.masking.piecesRead()
 	})
-	strokesBefore, typingBefore := h.keyboard.activity()
+	typedBefore, typingBefore := h.keyboard.activity()
 	seen := session.Look{Facts: h.prober.Look(), AgentGone: agentGroup != 0 && groupIsGone(agentGroup)}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.drain()
-	strokes, typing := h.keyboard.activity()
-	seen.Typing = typingBefore || typing || strokes != strokesBefore
+	typedBytes, typing := h.keyboard.activity()
+	seen.Typing = typingBefore || typing || typedBytes != typedBefore
 	if seen.Facts.State == ready.Prompt && h.masking.piecesRead() == piecesBefore {
 		h.releaseHeld() // it is the end of a prompt
 	}
 	moved = h.progress.Output != outputBefore
-	seen.Moved = moved || h.masking.withholds()
+	seen.Moved = moved || h.masking.holdsOutput()
 	state := h.model.Observe(seen, time.Now())
 	if h.events.flush() { // an agent's state has changed
 		h.wake()
@@ -40,7 +41,7 @@ func (h *Host) observe(look func(session.State)) (moved bool) {
 }
 
 // await observes until done returns true. It looks after each output, and in between
-// at growing intervals, since a program can begin to read without a word.
+// at growing intervals, since a program can begin to read without printing anything.
 func (h *Host) await(ctx context.Context, done func(session.State) bool) (state session.State, err error) {
 	const maxPause, floodStreak = 25 * time.Millisecond, 32
 	timer := time.NewTimer(time.Hour)
@@ -68,7 +69,7 @@ func (h *Host) await(ctx context.Context, done func(session.State) bool) (state 
 		case streak > floodStreak: // leave the processor to the program
 			time.Sleep(2 * time.Millisecond)
 		case pause < time.Millisecond:
-			nap(max(pause, 30*time.Microsecond))
+			sleepPrecisely(max(pause, 30*time.Microsecond))
 			pause = 0
 		}
 		timer.Reset(pause)

@@ -12,8 +12,8 @@ import (
 	"localterm/registry"
 )
 
-// hangUpPatience is how long a one-shot's shell gets to leave before all its processes are hunted down.
-const hangUpPatience = 50 * time.Millisecond
+// hangUpTimeout is how long a one-shot's shell gets to exit before all its processes are killed.
+const hangUpTimeout = 50 * time.Millisecond
 
 // oneShotWait is how long a one-shot session waits for its exec.
 const oneShotWait = 20 * time.Second
@@ -27,7 +27,7 @@ func (h *Host) expectOneShot() {
 	})
 }
 
-// execOptions has a one-shot's command run where its caller stands, and leave no history.
+// execOptions has a one-shot's command run in its caller's directory, and leave no history.
 func (h *Host) execOptions() drive.ExecOptions {
 	options := drive.ExecOptions{IsWatched: func() bool { return h.clients() > 0 }}
 	if h.options.OneShot {
@@ -45,14 +45,14 @@ func (h *Host) endOneShot(ctx context.Context) {
 		select {
 		case <-h.running.Done():
 			return
-		case <-time.After(hangUpPatience):
+		case <-time.After(hangUpTimeout):
 		}
 	}
 	_, _ = h.killAndWait(ctx, wire.KillRequest{}) // it has no way to fail
 }
 
-// leftNothing says whether it is certain that no process has outlived the program.
-func (h *Host) leftNothing() bool {
+// hasNoSurvivors says whether it is certain that no process has outlived the program.
+func (h *Host) hasNoSurvivors() bool {
 	_, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
 	return h.adopts && errors.Is(err, syscall.ECHILD)
 }

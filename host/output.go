@@ -5,7 +5,7 @@ import "time"
 // readBatch is how much output is logged and rendered at a time. In a flood, each step of a request waits for one.
 const readBatch = 16 << 10
 
-// In a flood the pump fills a larger batch, if that is quick. Each one costs a write to the log and wakes every viewer,
+// In a flood readOutput fills a larger batch, if that is quick. Each one costs a write to the log and wakes every viewer,
 // and this gains about a tenth.
 const (
 	floodBatch     = 64 << 10
@@ -13,18 +13,18 @@ const (
 	floodPiece     = 512 // less than this is an echo or a prompt, which must not wait
 )
 
-// pump moves output until the PTY closes or its read deadline passes. It never touches a connection.
-func (h *Host) pump() {
+// readOutput moves output until the PTY closes or its read deadline passes. It never touches a connection.
+func (h *Host) readOutput() {
 	_ = h.terminal.raw.Read(func(uintptr) bool { // the deadline is its only error
 		for {
-			if more, open := h.pumpBatch(); !more {
+			if more, open := h.readOutputBatch(); !more {
 				return !open
 			}
 		}
 	})
 }
 
-func (h *Host) pumpBatch() (more, open bool) {
+func (h *Host) readOutputBatch() (more, open bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	n, open := h.drainBatch(h.memory.processors > 1)
@@ -52,7 +52,7 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	}
 	piece, open := h.read(h.buffer[:limit])
 	if piece == 0 {
-		h.spend(0)
+		h.recordActivity(0)
 		return 0, open
 	}
 	now := time.Now()
@@ -61,19 +61,21 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	fed := 0
 	render := func(end int) {
 		if end > fed {
-			_ = survive(func() { h.model.Output(h.buffer[fed:end], now) }) // the log gets the bytes all the same
+			_ = recoverPanic(func() { h.model.Output(h.buffer[fed:end], now) }) // the log gets the bytes all the same
 		}
 		fed = end
 	}
 	for piece > 0 {
 		quick := flood && time.Since(now) < floodBatchTime
 		n += piece
-		if n == limit || n >= readBatch && !quick {
+		batchIsDone := n == limit || n >= readBatch && !quick
+		if batchIsDone {
 			break
 		}
 		render(n)
 		piece, open = h.read(h.buffer[n:limit])
-		if piece == 0 && open && quick && n > floodPiece {
+		moreIsLikely := open && quick && n > floodPiece
+		if piece == 0 && moreIsLikely {
 			h.terminal.awaitOutput(time.Millisecond) // cheaper than a trip through Go's scheduler
 			piece, open = h.read(h.buffer[n:limit])
 		}
@@ -84,7 +86,7 @@ func (h *Host) drainBatch(flood bool) (n int, open bool) {
 	h.meta.LastByteAt = now.UnixMilli()
 	h.events.flush()
 	h.scheduleProbe()
-	h.spend(n)
+	h.recordActivity(n)
 	h.wake()
 	return n, open
 }

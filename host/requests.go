@@ -23,20 +23,20 @@ func (h *Host) send(ctx context.Context, request wire.SendRequest) (reply wire.S
 	if request.Press != "" {
 		content = calls.Fingerprint("press", []byte(request.Press))
 	}
-	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
+	attempt, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err
 	}
-	defer try.Leave()
-	if try.First {
-		run(try, func(caller calls.Caller) calls.Result {
+	defer attempt.Leave()
+	if attempt.First {
+		run(attempt, func(caller calls.Caller) calls.Result {
 			return calls.Result{Err: h.driver.Send(caller, request)}
 		})
 	}
-	if h.stallsBefore(ctx, try.Done()) {
-		return wire.SendReply{Queued: true}, try.Accept()
+	if h.stallsBefore(ctx, attempt.Done()) {
+		return wire.SendReply{Queued: true}, attempt.Accept()
 	}
-	return calls.Await[wire.SendReply](ctx, try)
+	return calls.Await[wire.SendReply](ctx, attempt)
 }
 
 func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.TurnReply, err error) {
@@ -44,19 +44,19 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.T
 		return reply, err
 	}
 	content := calls.Fingerprint("turn", request.Bytes(), request.Interrupt, request.Continue)
-	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
+	attempt, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err
 	}
-	defer try.Leave()
-	if try.First {
+	defer attempt.Leave()
+	if attempt.First {
 		request.TimeoutMS = request.Deadline.Shorten(request.Timeout())
-		run(try, func(caller calls.Caller) calls.Result {
+		run(attempt, func(caller calls.Caller) calls.Result {
 			reply, err := h.driver.Turn(caller, request)
 			return calls.Result{Reply: reply, Bytes: len(reply.Output), Err: err}
 		})
 	}
-	return calls.Await[wire.TurnReply](ctx, try)
+	return calls.Await[wire.TurnReply](ctx, attempt)
 }
 
 func (h *Host) continueTurn(ctx context.Context, request wire.TurnRequest) (wire.TurnReply, error) {
@@ -77,20 +77,20 @@ func (h *Host) exec(ctx context.Context, request wire.ExecRequest) (reply wire.E
 		}()
 	}
 	content := calls.Fingerprint("exec", request.Command, request.Nested)
-	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
+	attempt, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err
 	}
-	defer try.Leave()
-	if try.First {
+	defer attempt.Leave()
+	if attempt.First {
 		request.TimeoutMS = request.Deadline.Shorten(request.Timeout())
-		run(try, func(caller calls.Caller) calls.Result {
+		run(attempt, func(caller calls.Caller) calls.Result {
 			reply, err := h.driver.Exec(caller, request, h.execOptions())
-			h.locked(func() { h.spend(4 * len(reply.Output)) })
+			h.locked(func() { h.recordActivity(4 * len(reply.Output)) })
 			return calls.Result{Reply: reply, Bytes: len(reply.Output), Err: err}
 		})
 	}
-	return calls.Await[wire.ExecReply](ctx, try)
+	return calls.Await[wire.ExecReply](ctx, attempt)
 }
 
 // inject hands text to an agent. Unless the caller waits for the delivery, the host sees it through alone.
@@ -99,34 +99,34 @@ func (h *Host) inject(ctx context.Context, request wire.InjectRequest) (reply wi
 		return reply, err
 	}
 	content := calls.Fingerprint("inject", []byte(request.Text), request.NoSubmit)
-	try, err := h.joinCall(ctx, request.Key, content, request.Deadline)
+	attempt, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err
 	}
-	defer try.Leave()
+	defer attempt.Leave()
 	if !request.Wait {
-		err = try.Accept()
+		err = attempt.Accept()
 	}
-	if try.First {
-		err = h.startInject(try, request, err)
+	if attempt.First {
+		err = h.startInject(attempt, request, err)
 	}
 	if err != nil {
 		return reply, err
 	}
-	if request.Wait || hasEnded(try) {
-		return calls.Await[wire.InjectReply](ctx, try)
+	if request.Wait || hasEnded(attempt) {
+		return calls.Await[wire.InjectReply](ctx, attempt)
 	}
 	return reply, nil
 }
 
 // startInject takes the delivery's place in line before the caller has an answer, so that texts arrive
 // in the order of their calls. After a refusal, it only ends the call.
-func (h *Host) startInject(try *calls.Try, request wire.InjectRequest, refusal error) error {
+func (h *Host) startInject(attempt *calls.Try, request wire.InjectRequest, refusal error) error {
 	var deliver func(calls.Caller) (wire.InjectReply, error)
 	if refusal == nil {
 		deliver, refusal = h.driver.QueueTell(request)
 	}
-	run(try, func(caller calls.Caller) calls.Result {
+	run(attempt, func(caller calls.Caller) calls.Result {
 		if refusal != nil {
 			return calls.Result{Err: refusal}
 		}
@@ -136,10 +136,10 @@ func (h *Host) startInject(try *calls.Try, request wire.InjectRequest, refusal e
 	return refusal
 }
 
-// run starts a call's work, whose fault is its error.
-func run(try *calls.Try, work func(calls.Caller) calls.Result) {
-	try.Run(func(caller calls.Caller) (result calls.Result) {
-		if fault := survive(func() { result = work(caller) }); fault != nil {
+// run starts a call's work. A panic becomes the call's error.
+func run(attempt *calls.Try, work func(calls.Caller) calls.Result) {
+	attempt.Run(func(caller calls.Caller) (result calls.Result) {
+		if fault := recoverPanic(func() { result = work(caller) }); fault != nil {
 			return calls.Result{Err: fault}
 		}
 		return result
@@ -147,10 +147,10 @@ func run(try *calls.Try, work func(calls.Caller) calls.Result) {
 }
 
 // hasEnded is true for a repeat of a call that is over, whose outcome costs no wait.
-func hasEnded(try *calls.Try) bool {
+func hasEnded(attempt *calls.Try) bool {
 	select {
-	case <-try.Done():
-		return !try.First
+	case <-attempt.Done():
+		return !attempt.First
 	default:
 		return false
 	}
@@ -158,7 +158,7 @@ func hasEnded(try *calls.Try) bool {
 
 func (h *Host) joinCall(ctx context.Context, key string, content uint64, deadline wire.Deadline) (*calls.Try, error) {
 	hungUp := func() bool { return ctx.Err() != nil || peerHasClosed(ctx) }
-	if hungUp() { // as all have who gave up on this host while it was stopped
+	if hungUp() { // such as a caller that timed out while this host was stopped
 		return nil, calls.ErrGone
 	}
 	return h.calls.Join(calls.Request{Key: key, Content: content, Deadline: deadline.Time(), HungUp: hungUp})
@@ -194,7 +194,7 @@ func peerHasClosed(ctx context.Context) bool {
 func (h *Host) stallsBefore(ctx context.Context, done <-chan struct{}) bool {
 	ticker := time.NewTicker(drive.StallLimit)
 	defer ticker.Stop()
-	strokes := h.keyboard.strokes.Load()
+	typedBytes := h.keyboard.typedBytes.Load()
 	for {
 		select {
 		case <-done:
@@ -203,10 +203,10 @@ func (h *Host) stallsBefore(ctx context.Context, done <-chan struct{}) bool {
 			return false
 		case <-ticker.C:
 		}
-		now := h.keyboard.strokes.Load()
-		if now == strokes && h.keyboard.blocked.Load() {
+		now := h.keyboard.typedBytes.Load()
+		if now == typedBytes && h.keyboard.blocked.Load() {
 			return true
 		}
-		strokes = now
+		typedBytes = now
 	}
 }

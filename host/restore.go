@@ -19,8 +19,8 @@ const (
 	restoreRetry = 5 * time.Second
 )
 
-// keepFiles puts the session's files back whenever somebody deletes them. Without them it would run on unseen.
-func (h *Host) keepFiles() {
+// restoreDeletedFiles puts the session's files back whenever somebody deletes them. Without them it would run on unseen.
+func (h *Host) restoreDeletedFiles() {
 	for {
 		awaitDeletion, stop, err := watchDeletions(string(h.dir))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -45,7 +45,10 @@ func (h *Host) filesAreIntact() bool {
 	defer h.saving.Unlock()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.exited() || h.hasSocket() && h.claim.IsIntact() && h.log.IsIntact()
+	if h.exited() {
+		return true
+	}
+	return h.hasSocket() && h.claim.IsIntact() && h.log.IsIntact()
 }
 
 func (h *Host) hasSocket() bool {
@@ -55,7 +58,7 @@ func (h *Host) hasSocket() bool {
 
 // restoreOrEnd keeps trying, and says whether the session goes on. It ends one that nobody could ever reach again.
 func (h *Host) restoreOrEnd() bool {
-	for told := false; ; told = true {
+	for warned := false; ; warned = true {
 		err := h.restoreFiles()
 		switch {
 		case err == nil:
@@ -65,10 +68,10 @@ func (h *Host) restoreOrEnd() bool {
 		case errors.Is(err, errSessionOver):
 			return false
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, registry.ErrClaimed):
-			h.locked(func() { h.disowned = true })
+			h.locked(func() { h.folderLost = true })
 			h.kill(registry.ReasonLost)
 			return false
-		case !told:
+		case !warned:
 			fmt.Fprintf(h.terminal.slave, "\nlocalterm: this session's files were deleted, and cannot be put back yet: %v\n", err)
 		}
 		time.Sleep(restoreRetry)
@@ -86,7 +89,7 @@ func (h *Host) restoreFiles() error {
 	if h.exited() {
 		return errSessionOver
 	}
-	h.spend(0)
+	h.recordActivity(0)
 	// The home is made again, but not the folder that held it.
 	for _, folder := range []string{string(h.dir.Home()), filepath.Dir(string(h.dir)), string(h.dir)} {
 		if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {

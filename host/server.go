@@ -17,12 +17,12 @@ import (
 // maxBodyBytes leaves room for the longest text with every byte escaped.
 const maxBodyBytes = 6*wire.MaxTextBytes + 1<<20
 
-type nothing struct{}
+type empty struct{}
 
 // serve answers on host.sock. Only the owner can reach it, as the session's folder is 0700.
 func (h *Host) serve(listener net.Listener) {
 	routes := map[string]http.HandlerFunc{
-		"/status":    route(h, func(context.Context, nothing) (wire.Status, error) { return h.status(), nil }),
+		"/status":    route(h, func(context.Context, empty) (wire.Status, error) { return h.status(), nil }),
 		"/send":      route(h, h.send),
 		"/wait-idle": route(h, h.driver.WaitIdle),
 		"/turn":      route(h, h.turn),
@@ -36,7 +36,7 @@ func (h *Host) serve(listener net.Listener) {
 		"/screen":    route(h, h.snapshot),
 		"/update":    route(h, h.update),
 		"/rows":      route(h, h.rows),
-		"/attend":    route(h, h.attend),
+		"/attend":    route(h, h.holdPresence),
 		"/inject":    route(h, h.inject),
 		"/hook":      route(h, h.agentHook),
 		"/events":    h.serveEvents,
@@ -44,18 +44,20 @@ func (h *Host) serve(listener net.Listener) {
 	}
 	server := http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			defer h.locked(func() { h.spend(requestCost + int(max(r.ContentLength, 0))) })
-			if handler, ok := routes[r.URL.Path]; !ok {
+			defer h.locked(func() { h.recordActivity(requestCost + int(max(r.ContentLength, 0))) })
+			handler, known := routes[r.URL.Path]
+			switch {
+			case !known:
 				writeReply(w, nil, wire.Errorf(wire.CodeUnsupported, "this host has no route %s", r.URL.Path))
-			} else if r.Method != http.MethodPost && r.URL.Path != "/status" {
+			case r.Method != http.MethodPost && r.URL.Path != "/status":
 				writeReply(w, nil, wire.Errorf(wire.CodeInvalid, "%s takes a POST", r.URL.Path))
-			} else {
+			default:
 				handler(w, r)
 			}
 		}),
 		ConnContext: withConnection,
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			defer h.locked(func() { h.spend(0) }) // a stream's handler does not return for long
+			defer h.locked(func() { h.recordActivity(0) }) // a stream's handler does not return for long
 			switch state {
 			case http.StateNew:
 				h.callers.Add(1)
@@ -75,7 +77,7 @@ func route[Request, Reply any](h *Host, answer func(context.Context, Request) (R
 			writeReply(w, nil, err)
 			return
 		}
-		reply, err := surviving(func() (Reply, error) { return answer(r.Context(), request) })
+		reply, err := recoverPanicFrom(func() (Reply, error) { return answer(r.Context(), request) })
 		h.replies.Add(1)
 		defer h.replies.Add(-1)
 		writeReply(w, reply, err)
@@ -100,7 +102,8 @@ func writeReply(w http.ResponseWriter, reply any, err error) {
 		if !ok {
 			refusal = &wire.Error{Code: wire.CodeInternal, Message: err.Error()}
 		}
-		status, reply = http.StatusBadRequest, refusal
+		status = http.StatusBadRequest
+		reply = refusal
 	}
 	body, _ := json.Marshal(reply) // the wire types always encode
 	w.Header().Set("Content-Type", "application/json")
@@ -119,7 +122,7 @@ func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, e
 	}
 	page := text.Page(h.screen, min(from, h.screen.TopLine()))
 	page.Mark = h.progress
-	h.spend(64 * len(page.Lines))
+	h.recordActivity(64 * len(page.Lines))
 	return page, nil
 }
 
@@ -129,7 +132,11 @@ func (h *Host) changes(ctx context.Context, request wire.ChangesRequest) (wire.M
 		var mark wire.Mark
 		var exited bool
 		var changed <-chan struct{}
-		h.locked(func() { mark, exited, changed = h.progress, h.exited(), h.nextChange() })
+		h.locked(func() {
+			mark = h.progress
+			exited = h.exited()
+			changed = h.nextChange()
+		})
 		if exited || request.Passed(mark) {
 			return mark, nil
 		}
@@ -146,7 +153,7 @@ func (h *Host) rows(_ context.Context, request wire.RowsRequest) (wire.RowsReply
 	defer h.mu.Unlock()
 	reply := text.Rows(h.screen, request)
 	reply.Mark = h.progress
-	h.spend(64 * reply.Cols * reply.Rows)
+	h.recordActivity(64 * reply.Cols * reply.Rows)
 	return reply, nil
 }
 
@@ -157,17 +164,17 @@ func (h *Host) snapshot(_ context.Context, request wire.ScreenRequest) (reply wi
 	reply.Cols, reply.Rows = h.screen.Size()
 	reply.Snapshot = h.screen.Snapshot(request.History)
 	reply.Cut = text.PaneIsCut(h.screen, request.History)
-	h.spend(8 * len(reply.Snapshot))
+	h.recordActivity(8 * len(reply.Snapshot))
 	return reply, nil
 }
 
 // inboxChanged is how whoever wrote the inbox wakes those who watch it.
-func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (nothing, error) {
+func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (empty, error) {
 	h.locked(func() {
 		h.progress.Inbox++
 		h.announce(wire.Event{Type: wire.EventInbox, Change: change.Change, MessageID: change.ID})
 	})
-	return nothing{}, nil
+	return empty{}, nil
 }
 
 func (h *Host) killAndWait(_ context.Context, request wire.KillRequest) (wire.Status, error) {

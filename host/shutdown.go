@@ -42,7 +42,7 @@ func (h *Host) wasShutDown() bool {
 	return h.signalledAt.After(h.endedAt.Add(-shutdownGapAfter(*h.meta.ExitCode)))
 }
 
-// beginLinger is nil where the end leaves no doubt. The caller holds mu.
+// beginLinger returns nil if a shutdown cannot have ended the program. The caller holds mu.
 func (h *Host) beginLinger() *registry.Linger {
 	if !h.meta.MayBeShutdown() {
 		return nil
@@ -64,7 +64,10 @@ func (h *Host) awaitShutdown(linger *registry.Linger) {
 	for {
 		var shutDown bool
 		var changed <-chan struct{}
-		h.locked(func() { shutDown, changed = h.wasShutDown(), h.nextChange() })
+		h.locked(func() {
+			shutDown = h.wasShutDown()
+			changed = h.nextChange()
+		})
 		if shutDown {
 			linger.Cut()
 			return

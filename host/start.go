@@ -42,12 +42,14 @@ func Main() int {
 	}
 	h, err := start(launch)
 	if err != nil {
-		if json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()}) != nil && launch.Ticket != nil {
+		replyError := json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()})
+		if replyError != nil && launch.Ticket != nil {
 			os.RemoveAll(string(launch.Dir)) // the launcher is gone, and the folder may have a record
 		}
 		return 1
 	}
-	if json.NewEncoder(os.Stdout).Encode(wire.Launched{Meta: h.meta}) != nil && h.hasLostItsName() {
+	replyError := json.NewEncoder(os.Stdout).Encode(wire.Launched{Meta: h.meta})
+	if replyError != nil && h.hasLostItsName() {
 		h.kill(registry.ReasonKilled)
 	}
 	go h.followSignals(stop)
@@ -57,15 +59,18 @@ func Main() int {
 	return 0
 }
 
-// hasLostItsName is for a host whose launcher died, and so stopped holding the name for it, before it was recorded.
+// hasLostItsName says whether another session has taken the name. That can happen if the launcher, which reserves
+// the name, died before this host was recorded.
 func (h *Host) hasLostItsName() (lost bool) {
-	if home := h.dir.Home(); h.meta.Name != "" {
-		_ = home.WithNames(func() error { // in doubt, the session goes on
-			running, err := home.Named(h.meta.Name)
-			lost = len(running) > 1
-			return err
-		})
+	if h.meta.Name == "" {
+		return false
 	}
+	home := h.dir.Home()
+	_ = home.WithNames(func() error { // in doubt, the session goes on
+		running, err := home.Named(h.meta.Name)
+		lost = len(running) > 1
+		return err
+	})
 	return lost
 }
 
@@ -77,7 +82,7 @@ func (h *Host) enterScope(env [][]byte) {
 	if err := scope.Enter(h.dir.ID(), stringsOf(env)); err != nil {
 		fmt.Fprintln(os.Stderr, "the session has no systemd scope of its own:", err)
 	}
-	h.locked(func() { h.spend(0) })
+	h.locked(func() { h.recordActivity(0) })
 }
 
 // start returns once the program runs and its record is on disk. After a failure the process
@@ -104,7 +109,8 @@ func start(launch wire.Launch) (h *Host, err error) {
 	if launch.Revive {
 		err = h.resumeRecords(launch.Size)
 		if launch.Spawn != nil { // an agent resumes by other arguments
-			h.meta.Spawn, h.meta.Args = launch.Spawn, stringsOf(launch.Argv[1:])
+			h.meta.Spawn = launch.Spawn
+			h.meta.Args = stringsOf(launch.Argv[1:])
 		}
 	} else {
 		err = h.beginRecords(launch)
@@ -119,8 +125,13 @@ func start(launch wire.Launch) (h *Host, err error) {
 	h.meta.FirstLine = h.screen.CursorLine()
 	h.connect(config)
 
-	m, now := &h.meta, time.Now().UnixMilli()
-	m.Protocol, m.ID, m.PID, m.ChildPID, m.Status = wire.Protocol, h.dir.ID(), os.Getpid(), h.child, registry.Running
+	now := time.Now().UnixMilli()
+	m := &h.meta
+	m.Protocol = wire.Protocol
+	m.ID = h.dir.ID()
+	m.PID = os.Getpid()
+	m.ChildPID = h.child
+	m.Status = registry.Running
 	m.Path = string(launch.Path)
 	m.Cwd = string(launch.Cwd)
 	m.Cols = launch.Cols
@@ -150,7 +161,8 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 		Token: registry.NewToken(), WatchToken: registry.NewToken(),
 		Cmd: argv[0], Args: argv[1:], Spawn: launch.Spawn, Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
 	}
-	h.givenTitle, h.events.dir = launch.Label, h.dir
+	h.givenTitle = launch.Label
+	h.events.dir = h.dir
 	h.screen = vt.New(launch.Cols, launch.Rows)
 	h.log, err = scrollback.NewWriter(h.dir, h.screen, scrollback.DefaultKeep)
 	return err
@@ -176,7 +188,8 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	if err != nil {
 		return err
 	}
-	now, fresh := time.Now(), h.screen.Leave()
+	now := time.Now()
+	fresh := h.screen.Leave()
 	h.log.Append(fresh, now)
 	h.screen.Feed(fresh)
 	h.log.Resize(size.Cols, size.Rows, now)
@@ -207,7 +220,8 @@ func (h *Host) startProgram(launch wire.Launch) (config session.Config, err erro
 	if err != nil {
 		return config, explainExec(string(launch.Path), err)
 	}
-	config.Child, config.Command = h.child, program.Argv
+	config.Child = h.child
+	config.Command = program.Argv
 	return config, nil
 }
 
@@ -237,7 +251,7 @@ func (h *Host) begin() {
 	if h.options.OneShot {
 		h.expectOneShot()
 	} else {
-		go h.keepFiles()
+		go h.restoreDeletedFiles()
 	}
 	if h.options.Command != "" {
 		h.beginStartCommand()

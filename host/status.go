@@ -65,9 +65,10 @@ func (h *Host) followCwd() {
 	if config := h.model.Config(); config.Shell == shell.None || config.Hooked {
 		return
 	}
-	dir, _ := procs.Cwd(h.child) // none fails the Stat
+	dir, _ := procs.Cwd(h.child) // an empty one fails the Stat
 	now, err := os.Stat(dir)
-	if before, _ := os.Stat(h.meta.Cwd); err == nil && !os.SameFile(now, before) {
+	before, _ := os.Stat(h.meta.Cwd)
+	if err == nil && !os.SameFile(now, before) {
 		h.setCwd(dir)
 		h.events.flush()
 	}
@@ -97,11 +98,12 @@ func (h *Host) save() error {
 		return nil
 	}
 	err := h.claim.Write(meta)
-	if err != nil && h.saveAgain == nil {
-		h.saveAgain = after(saveRetry, func() { _ = h.save() }) // which comes back here
-	} else if err != nil {
+	switch {
+	case err != nil && h.saveAgain == nil:
+		h.saveAgain = after(saveRetry, func() { _ = h.save() }) // a failure schedules the next try
+	case err != nil:
 		h.saveAgain.Reset(saveRetry)
-	} else if h.saveAgain != nil {
+	case h.saveAgain != nil:
 		h.saveAgain.Stop()
 		h.saveAgain = nil
 		h.locked(func() { h.announce(wire.Event{Type: wire.EventUpdated}) })
@@ -131,7 +133,8 @@ func (h *Host) update(_ context.Context, request wire.UpdateRequest) (wire.Statu
 			h.meta.Name = *request.Name
 		}
 		if request.Label != nil {
-			h.meta.Label, h.givenTitle = *request.Label, *request.Label
+			h.meta.Label = *request.Label
+			h.givenTitle = *request.Label
 			h.setTitle(*request.Label)
 		}
 		if request.Pinned != nil {

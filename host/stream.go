@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"time"
 
-	"localterm/host/direct"
 	"localterm/host/session"
 	"localterm/host/wire"
 )
@@ -30,12 +29,12 @@ type viewers struct {
 
 // A viewer is one stream. Its fields are under mu.
 type viewer struct {
-	request  wire.StreamRequest
-	position int64
-	size     int64
-	painted  bool
-	wish     byte // the kind of snapshot that it has asked for, if any
-	gone     bool
+	request        wire.StreamRequest
+	position       int64
+	size           int64
+	painted        bool
+	wantedSnapshot byte // the kind of snapshot that it has asked for, if any
+	gone           bool
 }
 
 func (v *viewers) write(output []byte) {
@@ -47,7 +46,8 @@ func (v *viewers) write(output []byte) {
 		} else {
 			copy(v.ring[at:], output[:n])
 		}
-		output, v.end = output[n:], v.end+int64(n)
+		output = output[n:]
+		v.end += int64(n)
 	}
 }
 
@@ -75,13 +75,14 @@ func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
 	}
 	h.locked(func() { h.addViewer(v) })
 	defer h.locked(func() { h.removeViewer(v) })
-	conn = direct.Conn(conn)
 	early, _ := buffered.Peek(buffered.Reader.Buffered()) // they are there
 	go h.readViewer(v, bufio.NewReader(io.MultiReader(bytes.NewReader(early), conn)))
 	for frame := h.nextFrame(v, nil); frame != nil; frame = h.nextFrame(v, frame[:0]) {
-		if _, err := conn.Write(frame); err != nil || frame[0] == wire.FrameExit {
+		_, err := conn.Write(frame)
+		if err != nil || frame[0] == wire.FrameExit {
 			return
-		} else if cap(frame) > keptFrameBytes {
+		}
+		if cap(frame) > keptFrameBytes {
 			frame = nil
 		}
 	}
@@ -101,35 +102,39 @@ func (h *Host) removeViewer(v *viewer) {
 	}
 	h.viewers.count--
 	if h.viewers.count == 0 {
-		h.viewers, h.screen.Forward = viewers{}, nil
+		h.viewers = viewers{}
+		h.screen.Forward = nil
 		h.restartGrace()
 	}
 }
 
 // nextFrame waits for what the viewer should get next, and appends it to room. It is nil once the viewer has left.
-func (h *Host) nextFrame(v *viewer, room []byte) []byte {
+func (h *Host) nextFrame(v *viewer, buffer []byte) []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for !v.gone {
 		position := v.position
 		v.position = h.viewers.end
+		resized := v.size != h.progress.Resizes
+		fellBehind := h.viewers.end-position > ringBytes
 		switch {
-		case !v.painted || v.wish != 0 || v.size != h.progress.Resizes || h.viewers.end-position > ringBytes:
-			kind, history := cmp.Or(v.wish, wire.FrameSnapshot), 0
+		case !v.painted || v.wantedSnapshot != 0 || resized || fellBehind:
+			kind := cmp.Or(v.wantedSnapshot, wire.FrameSnapshot)
+			history := 0
 			if !v.painted || kind == wire.FrameWhole {
 				history = v.request.History
 			}
 			v.painted = true
-			v.wish = 0
+			v.wantedSnapshot = 0
 			v.size = h.progress.Resizes
 			cols, rows := h.screen.Size()
-			return wire.AppendFrame(room, kind, wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history))
+			return wire.AppendFrame(buffer, kind, wire.Size{Cols: cols, Rows: rows}.Bytes(), h.screen.Snapshot(history))
 		case position < h.viewers.end:
 			first, second := h.viewers.since(position)
-			return wire.AppendFrame(room, wire.FrameOutput, first, second)
+			return wire.AppendFrame(buffer, wire.FrameOutput, first, second)
 		case h.exited():
 			record, _ := json.Marshal(h.meta) // a Meta always encodes
-			return wire.AppendFrame(room, wire.FrameExit, record, nil)
+			return wire.AppendFrame(buffer, wire.FrameExit, record, nil)
 		}
 		changed := h.nextChange()
 		h.mu.Unlock()
@@ -139,14 +144,14 @@ func (h *Host) nextFrame(v *viewer, room []byte) []byte {
 	return nil
 }
 
-// readViewer takes a viewer's keys and sizes. Keys wait in a line of their own, so that
+// readViewer takes a viewer's keys and sizes. Keys wait in a queue, so that
 // Ctrl-C and the viewer's leaving are noticed while the program reads nothing.
 func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 	pending := make(chan func(), 4096)
 	defer close(pending)
 	go func() {
 		for typeKeys := range pending {
-			_ = survive(typeKeys) // the log has the fault
+			_ = recoverPanic(typeKeys) // the log has the fault
 		}
 	}()
 	for {
@@ -160,9 +165,9 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 			return
 		case kind == wire.FrameRepaint:
 			h.locked(func() {
-				v.wish = cmp.Or(v.wish, wire.FrameSnapshot)
+				v.wantedSnapshot = cmp.Or(v.wantedSnapshot, wire.FrameSnapshot)
 				if len(payload) > 0 {
-					v.wish = wire.FrameWhole
+					v.wantedSnapshot = wire.FrameWhole
 				}
 				h.wake()
 			})
@@ -206,7 +211,8 @@ func (h *Host) offerSize(v *viewer, typed bool) {
 
 // resize changes the size of the screen and tells the program. The caller holds mu.
 func (h *Host) resize(size wire.Size) {
-	if cols, rows := h.screen.Size(); h.exited() || size == (wire.Size{Cols: cols, Rows: rows}) {
+	cols, rows := h.screen.Size()
+	if h.exited() || size == (wire.Size{Cols: cols, Rows: rows}) {
 		return
 	}
 	h.drain() // what was drawn for the old size

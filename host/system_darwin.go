@@ -9,7 +9,7 @@ import (
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
-func nap(d time.Duration) { time.Sleep(d) }
+func sleepPrecisely(d time.Duration) { time.Sleep(d) }
 
 // watchDeletions watches for changes to the entries of a folder. Writes to its files are none.
 func watchDeletions(path string) (await, stop func(), err error) {

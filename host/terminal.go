@@ -10,7 +10,6 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	"localterm/host/direct"
 	"localterm/host/wire"
 )
 
@@ -68,6 +67,10 @@ func (t *terminal) awaitOutput(limit time.Duration) bool {
 
 // read takes a piece of the output that is there, without waiting. open is false once no process holds the slave.
 func (t *terminal) read(buffer []byte) (n int, open bool) {
-	n, err := direct.Read(uintptr(t.masterFd), buffer)
-	return n, n > 0 || errors.Is(err, unix.EAGAIN)
+	for {
+		n, err := unix.Read(t.masterFd, buffer)
+		if !errors.Is(err, unix.EINTR) {
+			return max(n, 0), n > 0 || errors.Is(err, unix.EAGAIN)
+		}
+	}
 }

@@ -176,7 +176,8 @@ func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) 
 	for _, event := range wire.StoredEvents(dir) {
 		publish(event)
 	}
-	if last, _ := dir.Meta(); !state.ended {
+	if !state.ended {
+		last, _ := dir.Meta()
 		if last.Status != registry.Exited {
 			last = registry.Meta{Reason: registry.ReasonLost}
 		}

@@ -11,13 +11,13 @@ import (
 // Inject hands text to the session's agent, and never answers one of its prompts with it.
 // A drop is an error only for a request that waits.
 func (s Session) Inject(ctx context.Context, request wire.InjectRequest) (reply wire.InjectReply, err error) {
-	request.Key = keyOrMadeUp(request.Key)
+	request.Key = keyOrGenerated(request.Key)
 	request.HoldMS = request.Hold().Milliseconds() // an older host has another default
 	request.Deadline = wire.DeadlineIn(request.Hold())
 	if !request.Wait { // a short hold is no reason to refuse it
-		request.Deadline = wire.DeadlineIn(request.Hold() + WindDown)
+		request.Deadline = wire.DeadlineIn(request.Hold() + CleanupTimeout)
 	}
-	err = s.callLong(ctx, request.Hold()+WindDown, "/inject", request, &reply)
+	err = s.callLong(ctx, request.Hold()+CleanupTimeout, "/inject", request, &reply)
 	return reply, s.withRetryHint(err)
 }
 

@@ -44,10 +44,10 @@ func (s Session) call(ctx context.Context, limit time.Duration, path string, req
 		conn, err = s.Dir.Dial()
 		if err == nil {
 			sentAt = cmp.Or(sentAt, time.Now())
-			err = try(callCtx, conn, path, request, reply)
+			err = callOnce(callCtx, conn, path, request, reply)
 		}
 		if err == nil || wire.CodeOf(err) != "" {
-			return s.explain(err)
+			return s.explainUnsupported(err)
 		}
 		alive := s.Dir.Alive()
 		if !alive && sentAt.IsZero() {
@@ -66,17 +66,17 @@ func (s Session) call(ctx context.Context, limit time.Duration, path string, req
 	}
 	meta, _ := s.Dir.Meta()
 	if callCtx.Err() != nil {
-		return s.silent(meta.PID)
+		return s.errUnresponsive(meta.PID)
 	}
 	return wire.Errorf(wire.CodeUnresponsive, "the host of %s (pid %d) cannot be reached: %v", s.ID(), meta.PID, err)
 }
 
-func (s Session) silent(pid int) error {
+func (s Session) errUnresponsive(pid int) error {
 	return wire.Errorf(wire.CodeUnresponsive, "the host of %s does not answer (if it was stopped: kill -CONT %d)", s.ID(), pid)
 }
 
-// explain names both versions when a host is too old for a request.
-func (s Session) explain(err error) error {
+// explainUnsupported names both versions when a host is too old for a request.
+func (s Session) explainUnsupported(err error) error {
 	if wire.CodeOf(err) != wire.CodeUnsupported {
 		return err
 	}
@@ -85,7 +85,7 @@ func (s Session) explain(err error) error {
 		s.ID(), meta.Protocol, wire.Protocol)
 }
 
-func try(ctx context.Context, conn net.Conn, path string, request, reply any) error {
+func callOnce(ctx context.Context, conn net.Conn, path string, request, reply any) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	response, err := exchange(conn, bufio.NewReader(conn), path, request)

@@ -26,7 +26,7 @@ func (s Session) AwaitCommand(ctx context.Context) (meta registry.Meta, err erro
 func (s Session) followUntil(ctx context.Context, isOver func() bool, eventType string) {
 	for pause := time.Millisecond; !isOver() && ctx.Err() == nil; pause = min(2*pause, time.Second) {
 		following, stop := context.WithCancel(ctx)
-		_ = s.FollowEvents(following, 0, func(event wire.Event) { // isOver tells what a break means
+		_ = s.FollowEvents(following, 0, func(event wire.Event) { // after a broken connection, the loop asks isOver again
 			if event.Type == eventType && following.Err() == nil && isOver() {
 				stop()
 			}

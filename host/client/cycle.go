@@ -67,7 +67,10 @@ func shows(outer, inner registry.Dir, seen map[registry.Dir]bool) bool {
 			continue
 		}
 		shown := outer.Home().Dir(strings.TrimSuffix(name, filepath.Ext(name)))
-		if shown == inner || !seen[shown] && shows(shown, inner, seen) {
+		if shown == inner {
+			return true
+		}
+		if !seen[shown] && shows(shown, inner, seen) {
 			return true
 		}
 	}

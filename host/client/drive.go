@@ -18,7 +18,7 @@ func (s Session) Send(ctx context.Context, request wire.SendRequest) (queued boo
 	if err := request.Check(); err != nil {
 		return false, err
 	}
-	request.Key = keyOrMadeUp(request.Key)
+	request.Key = keyOrGenerated(request.Key)
 	request.Deadline = wire.DeadlineIn(sendTimeout)
 	var reply wire.SendReply
 	err = s.callLong(ctx, sendTimeout, "/send", request, &reply)
@@ -53,12 +53,12 @@ func (s Session) callLong(ctx context.Context, wait time.Duration, path string, 
 }
 
 // WaitIdle waits for the prompt, for quiet or for the end.
-func (s Session) WaitIdle(ctx context.Context, patience wire.WaitOptions) (wire.IdleReply, error) {
+func (s Session) WaitIdle(ctx context.Context, options wire.WaitOptions) (wire.IdleReply, error) {
 	var reply wire.IdleReply
-	if err := patience.Check(); err != nil {
+	if err := options.Check(); err != nil {
 		return reply, err
 	}
-	err := s.callLong(ctx, patience.Timeout(), "/wait-idle", patience, &reply)
+	err := s.callLong(ctx, options.Timeout(), "/wait-idle", options, &reply)
 	if !errors.Is(err, errGone) {
 		reply.Reason = s.exitedOrLost(reply.Reason)
 		return reply, err
@@ -84,7 +84,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	if err := request.Check(); err != nil {
 		return turn, err
 	}
-	request.Key = keyOrMadeUp(request.Key)
+	request.Key = keyOrGenerated(request.Key)
 	request.Deadline = wire.DeadlineIn(request.Timeout())
 	path := "/turn"
 	if request.Continue {

@@ -7,8 +7,8 @@ import (
 	"localterm/host/wire"
 )
 
-// WindDown is how long past its timeout an exec may take to get the shell back, or to end it.
-const WindDown = 10 * time.Second
+// CleanupTimeout is how long past its timeout an exec may take to get the shell back, or to end it.
+const CleanupTimeout = 10 * time.Second
 
 // Exec is how a command has ended, in the shape that the CLI and the API share.
 type Exec struct {
@@ -34,13 +34,13 @@ func (s Session) Exec(ctx context.Context, request wire.ExecRequest) (Exec, erro
 		return Exec{}, err
 	}
 	if request.Nested && s.lacksNested() {
-		return Exec{}, s.explain(wire.Errorf(wire.CodeUnsupported, "no nested exec"))
+		return Exec{}, s.explainUnsupported(wire.Errorf(wire.CodeUnsupported, "no nested exec"))
 	}
-	request.Key = keyOrMadeUp(request.Key)
+	request.Key = keyOrGenerated(request.Key)
 	request.Deadline = wire.DeadlineIn(request.Timeout())
 	var reply wire.ExecReply
 	began := time.Now()
-	err := s.callLong(ctx, request.Timeout()+WindDown, "/exec", request, &reply)
+	err := s.callLong(ctx, request.Timeout()+CleanupTimeout, "/exec", request, &reply)
 	if reply.Ended && s.exitedOrLost(wire.ReasonExited) == wire.ReasonLost { // the code is the shell's, not the command's
 		return Exec{}, s.LostWhileTyping()
 	}

@@ -18,8 +18,8 @@ func (s Session) inboxChanged(ctx context.Context, change, id string) {
 	_ = s.call(ctx, statusTimeout, "/inbox", wire.InboxChange{Change: change, ID: id}, &struct{}{})
 }
 
-// announcing tells the host of a message that was stored, unless that has failed.
-func (s Session) announcing(ctx context.Context, change string) func(inbox.Message, error) (inbox.Message, error) {
+// notifyHost tells the host of a message that was stored, unless that has failed.
+func (s Session) notifyHost(ctx context.Context, change string) func(inbox.Message, error) (inbox.Message, error) {
 	return func(message inbox.Message, err error) (inbox.Message, error) {
 		if err == nil {
 			s.inboxChanged(ctx, change, message.ID)
@@ -30,26 +30,26 @@ func (s Session) announcing(ctx context.Context, change string) func(inbox.Messa
 
 // Message leaves a note for the session's agent.
 func (s Session) Message(ctx context.Context, text, source string) (inbox.Message, error) {
-	return s.announcing(ctx, wire.InboxMessage)(s.inbox().Add(text, source))
+	return s.notifyHost(ctx, wire.InboxMessage)(s.inbox().Add(text, source))
 }
 
 // MessageOnce is Message for a sender who picks the id, and so may retry.
 func (s Session) MessageOnce(ctx context.Context, id, text, source string) (inbox.Message, error) {
-	return s.announcing(ctx, wire.InboxMessage)(s.inbox().AddOnce(id, text, source))
+	return s.notifyHost(ctx, wire.InboxMessage)(s.inbox().AddOnce(id, text, source))
 }
 
-// Ask leaves words of the agent for the person.
+// Ask stores a question from the agent to the person.
 func (s Session) Ask(ctx context.Context, text string) (inbox.Message, error) {
-	return s.announcing(ctx, wire.InboxAsk)(s.inbox().Ask(text))
+	return s.notifyHost(ctx, wire.InboxAsk)(s.inbox().Ask(text))
 }
 
 // Reply answers a message.
 func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, error) {
 	stored, err := s.inbox().Reply(id, text)
 	if stored.ID != id { // it answers the agent
-		return s.announcing(ctx, wire.InboxMessage)(stored, err)
+		return s.notifyHost(ctx, wire.InboxMessage)(stored, err)
 	}
-	return s.announcing(ctx, wire.InboxReply)(stored, err)
+	return s.notifyHost(ctx, wire.InboxReply)(stored, err)
 }
 
 // Messages is the whole conversation. It marks nothing.
@@ -63,10 +63,10 @@ func (s Session) TakeInbox(limit inbox.Limit) (*inbox.Delivery, error) { return 
 
 // SettleInbox marks the messages of a delivery if they have been written out, and else leaves them to the next reader.
 func (s Session) SettleInbox(ctx context.Context, delivery *inbox.Delivery, written bool) error {
-	return s.settle(ctx, delivery, written, "")
+	return s.finishDelivery(ctx, delivery, written, "")
 }
 
-func (s Session) settle(ctx context.Context, delivery *inbox.Delivery, written bool, id string) error {
+func (s Session) finishDelivery(ctx context.Context, delivery *inbox.Delivery, written bool, id string) error {
 	defer delivery.Close()
 	if !written || len(delivery.Messages) == 0 {
 		return nil
@@ -121,20 +121,21 @@ func (s Session) AwaitAnswer(ctx context.Context, questionID string, deliver fun
 	if err := deliver(answer); err != nil {
 		return fmt.Errorf("deliver the answer: %w", err)
 	}
-	return s.settle(ctx, delivery, true, answer.ID)
+	return s.finishDelivery(ctx, delivery, true, answer.ID)
 }
 
 // followInbox calls look now and after each change, until it is done or the session ends.
 func (s Session) followInbox(ctx context.Context, look func() (done bool, err error)) error {
 	mark := wire.Mark{Inbox: -1}
 	for ctx.Err() == nil {
-		// The limit covers a writer that died between the file and its word to the host, and a reader that died with messages.
+		// The timeout covers a writer that died before it told the host, and a reader that died with messages claimed.
 		err := s.call(ctx, time.Minute, "/changes", wire.ChangesRequest{Inbox: &mark.Inbox}, &mark)
 		gone := errors.Is(err, errGone)
 		if err != nil && !gone && wire.CodeOf(err) != wire.CodeUnresponsive {
 			return err
 		}
-		if done, err := look(); err != nil || done || gone {
+		done, err := look()
+		if err != nil || done || gone {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func ItemOf(s wire.Status) Item {
 
 // Title is what a tab would show: the session's own title, or else its directory.
 func Title(meta registry.Meta) string {
-	if home, _ := os.UserHomeDir(); meta.Title == "" && meta.Cwd == filepath.Clean(home) {
+	home, _ := os.UserHomeDir()
+	if meta.Title == "" && meta.Cwd == filepath.Clean(home) {
 		return "~"
 	}
 	return cmp.Or(meta.Title, filepath.Base(meta.Cwd))
@@ -108,7 +109,7 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 		return status, err
 	}
 	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && procs.IsStopped(meta.PID) {
-		return status, s.silent(meta.PID) // rather than wait for it with everybody's names locked
+		return status, s.errUnresponsive(meta.PID) // waiting for it would hold the lock on all names
 	}
 	err = s.Dir.Home().WithNames(func() error {
 		request.Label = &label
@@ -120,7 +121,7 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 	return status, err
 }
 
-// RereadGrace has the hosts of unpinned sessions read that setting anew. One that misses it does so at its next detach.
+// RereadGrace makes the hosts of unpinned sessions reload graceSeconds. One that misses it does so at its next detach.
 func RereadGrace(ctx context.Context, home registry.Home) {
 	metas, _ := home.Running()
 	for _, meta := range metas {

@@ -80,7 +80,8 @@ func (s Session) Mouse(ctx context.Context, mouse keys.Mouse, onText string) (Ge
 	}
 	cols, rows := screen.Size()
 	for _, at := range [][2]int{{mouse.Col, mouse.Row}, {mouse.ToCol, mouse.ToRow}} {
-		if at[0] < 0 || at[1] < 0 || at[0] >= cols || at[1] >= rows {
+		onScreen := at[0] >= 0 && at[0] < cols && at[1] >= 0 && at[1] < rows
+		if !onScreen {
 			return result, wire.Errorf(wire.CodeInvalid, "the cell at col %d, row %d is off the %dx%d screen (cells count from 0)", at[0], at[1], cols, rows)
 		}
 	}

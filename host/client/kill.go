@@ -39,7 +39,8 @@ func describeDetached(id string) string {
 	for _, pid := range procs.StartedWith("LOCALTERM_SESSION_ID=" + id) {
 		args := procs.Args(pid)
 		if pid != os.Getpid() && len(args) > 0 && !wire.IsDetached(args) {
-			named = append(named, fmt.Sprintf("%d (%s)", pid, text.Shorten(shell.Summary(strings.Join(args, " ")), longestCommand)))
+			command := shell.Summary(strings.Join(args, " "))
+			named = append(named, fmt.Sprintf("%d (%s)", pid, text.Shorten(command, longestCommand)))
 		}
 	}
 	if len(named) == 0 {
@@ -56,9 +57,12 @@ func (s Session) KillWith(ctx context.Context, request wire.KillRequest) (regist
 	s.signalHost(syscall.SIGCONT) // or a host that was stopped would not hear the request
 	var status wire.Status
 	err := s.call(ctx, killTimeout, "/kill", request, &status)
-	if _, missing := os.Stat(s.Dir.Path(registry.SocketFile)); wire.CodeOf(err) == wire.CodeUnresponsive && errors.Is(missing, fs.ErrNotExist) {
+	_, statError := os.Stat(s.Dir.Path(registry.SocketFile))
+	socketIsMissing := errors.Is(statError, fs.ErrNotExist)
+	if wire.CodeOf(err) == wire.CodeUnresponsive && socketIsMissing {
 		s.signalHost(syscall.SIGTERM)
-		for deadline := time.Now().Add(killTimeout); !errors.Is(err, errGone) && ctx.Err() == nil && time.Now().Before(deadline); {
+		deadline := time.Now().Add(killTimeout)
+		for !errors.Is(err, errGone) && ctx.Err() == nil && time.Now().Before(deadline) {
 			err = s.call(ctx, killTimeout, "/kill", request, &status)
 		}
 	}
@@ -72,12 +76,12 @@ func (s Session) KillWith(ctx context.Context, request wire.KillRequest) (regist
 	return meta, err
 }
 
-// Survivors is the processes that have outlived a session. Their environment tells them from others that have come by its number since.
+// Survivors is the processes that have outlived a session. It checks their environment, since the session's number may have been reused.
 func Survivors(meta registry.Meta) []int {
 	return procs.InSessionWith(meta.ChildPID, "LOCALTERM_SESSION_ID="+meta.ID)
 }
 
-// signalHost goes by the record, for whose pid the lock vouches.
+// signalHost signals the recorded pid, which is the host's for as long as the lock is held.
 func (s Session) signalHost(signal syscall.Signal) {
 	if meta, err := s.Dir.Meta(); err == nil && meta.Status == registry.Running && meta.PID > 1 {
 		_ = syscall.Kill(meta.PID, signal) // the request that follows reports what matters

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	// fewSessions is how many a list asks one by one. Beyond that it takes the word that resting hosts have left,
-	// which is as true, but does not show that a host was stopped.
+	// fewSessions is how many a list asks one by one. Beyond that it reads the statuses that idle hosts have stored,
+	// which are as accurate, but do not show that a host was stopped.
 	fewSessions = 50
-	// askers bounds the open descriptors.
-	askers = 64
+	// parallelRequests bounds the open descriptors.
+	parallelRequests = 64
 )
 
 // List is the status of all sessions, oldest first. It also collects those that ended long ago.
@@ -34,10 +34,11 @@ func List(ctx context.Context, home registry.Home) (statuses []wire.Status, unre
 	collected := map[string]bool{}
 	for _, status := range statuses {
 		if status.Status == registry.Exited {
-			ended, collected[status.ID] = append(ended, status.Meta), true
+			ended = append(ended, status.Meta)
+			collected[status.ID] = true
 		}
 	}
-	if len(ended) > fewSessions && !home.CollectionIsDue(time.Now()) { // to weigh them costs more than to list them
+	if len(ended) > fewSessions && !home.CollectionIsDue(time.Now()) { // checking them costs more than listing them
 		return statuses, unreadable, err
 	}
 	for _, kept := range home.Collect(ended, time.Now(), inbox.HasUnread) {
@@ -54,13 +55,14 @@ func ListRunning(ctx context.Context, home registry.Home) ([]wire.Status, error)
 }
 
 func statusesOf(ctx context.Context, home registry.Home, ids []string) (statuses []wire.Status, unreadable []error) {
-	statuses, unreadable = make([]wire.Status, len(ids)), make([]error, len(ids))
+	statuses = make([]wire.Status, len(ids))
+	unreadable = make([]error, len(ids))
 	var next atomic.Int64
 	var asking sync.WaitGroup
-	for range min(askers, len(ids)) {
+	for range min(parallelRequests, len(ids)) {
 		asking.Go(func() {
 			for i := int(next.Add(1) - 1); i < len(ids); i = int(next.Add(1) - 1) {
-				statuses[i], unreadable[i] = Session{home.Dir(ids[i])}.listed(ctx, len(ids) > fewSessions)
+				statuses[i], unreadable[i] = Session{home.Dir(ids[i])}.statusForList(ctx, len(ids) > fewSessions)
 			}
 		})
 	}
@@ -71,11 +73,23 @@ func statusesOf(ctx context.Context, home registry.Home, ids []string) (statuses
 	return statuses, slices.DeleteFunc(unreadable, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })
 }
 
-func (s Session) listed(ctx context.Context, inCrowd bool) (wire.Status, error) {
-	if inCrowd {
-		var note wire.Resting
-		if data, err := os.ReadFile(s.Dir.Path(wire.RestingFile)); err == nil && json.Unmarshal(data, &note) == nil && s.Dir.Alive() && note.Still.Holds() {
-			return note.Status, nil
+// idleStatus is the status that an idle host has stored, if it is still true.
+func (s Session) idleStatus() (status wire.Status, ok bool) {
+	data, err := os.ReadFile(s.Dir.Path(wire.IdleStatusFile))
+	if err != nil {
+		return status, false
+	}
+	var stored wire.IdleStatus
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return status, false
+	}
+	return stored.Status, s.Dir.Alive() && stored.Threads.Unchanged()
+}
+
+func (s Session) statusForList(ctx context.Context, useIdleStatus bool) (wire.Status, error) {
+	if useIdleStatus {
+		if status, ok := s.idleStatus(); ok {
+			return status, nil
 		}
 	}
 	meta, err := s.Dir.Meta()

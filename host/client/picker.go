@@ -39,8 +39,8 @@ func (p *picker) add(number int64, line string) {
 	if p.full {
 		return
 	}
-	isNew := number >= p.next
-	if isNew && number >= p.from || p.isRewritten(number, line) {
+	isNew := number >= p.next && number >= p.from
+	if isNew || p.isRewritten(number, line) {
 		p.full = p.query.Since != "" && p.query.Lines > 0 && len(p.lines) == p.query.Lines
 		if p.full {
 			return
@@ -83,7 +83,7 @@ func (p *picker) keepBlanks() {
 
 // addUnfinished takes those of the lines from the terminal's cursor down that the reader has had before, and returns the rest.
 func (p *picker) addUnfinished(first int64, lines []string) (rest []string) {
-	// Some displays rest the cursor at their top, so that their lines are never finished.
+	// Some displays leave the cursor at their top, so that their lines are never finished.
 	isDisplay := p.query.following && len(lines) > 1
 	for i, line := range lines {
 		number := first + int64(i)
@@ -131,7 +131,8 @@ func (p *picker) result(page wire.Page, top int64) Tail {
 	}
 	tail.Dropped, tail.DroppedAt = p.missing()
 	if page.Alt && p.query.Since == "" && p.query.Grep == nil {
-		tail.Lines, tail.Partial = LastOf(tail.Partial, p.query.Lines), nil
+		tail.Lines = LastOf(tail.Partial, p.query.Lines)
+		tail.Partial = nil
 		tail.Dropped = slices.ContainsFunc(p.holes, func(hole scrollback.Hole) bool { return hole.To == endless })
 		tail.DroppedAt = len(tail.Lines)
 	}
@@ -171,7 +172,7 @@ func (p *picker) cursor(top int64) text.Cursor {
 	return cursor
 }
 
-// endless is the end of a hole that the log has never come out of.
+// endless is the end of a hole after which the log never resumed.
 const endless = math.MaxInt64
 
 // missing says whether the query needed lines that the log lacks, and how many of the picked lines come before the last such.

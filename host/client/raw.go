@@ -77,14 +77,15 @@ func (s Session) Raw(ctx context.Context, query TailQuery) (Raw, error) {
 	}
 	if s.Dir.Alive() { // the rest of a cut character is still to come
 		whole := scrollback.WholeCharacters(raw.Data)
-		raw.Data, end = raw.Data[:whole], end-int64(len(raw.Data)-whole)
+		end -= int64(len(raw.Data) - whole)
+		raw.Data = raw.Data[:whole]
 	}
 	raw.Dropped = stopped || from.offset < start || log.Gaps(from.offset, end) > from.gaps
 	raw.Cursor = rawCursor{end, log.Gaps(end, end)}.String()
 	return raw, nil
 }
 
-// lastRawLines is not enough if it had to take all that the log has.
+// lastRawLines reads the last lines of the log. enough is false if it had to return the whole log.
 func lastRawLines(log *scrollback.Log, lines int) (data []byte, enough bool, err error) {
 	start, end := log.Span()
 	for reach := int64(64 << 10); ; reach *= 16 {
@@ -100,12 +101,22 @@ func lastRawLines(log *scrollback.Log, lines int) (data []byte, enough bool, err
 			return data[at+1:], true, nil
 		}
 		if end-reach <= start {
-			for cut := 0; start > 0 && cut < utf8.UTFMax-1 && len(data) > 0 && !utf8.RuneStart(data[0]); cut++ {
-				data = data[1:] // the log has rolled inside a character
+			if start > 0 { // the log may have rolled inside a character
+				data = skipPartialCharacter(data)
 			}
 			return data, false, nil
 		}
 	}
+}
+
+func skipPartialCharacter(data []byte) []byte {
+	for range utf8.UTFMax - 1 {
+		if len(data) == 0 || utf8.RuneStart(data[0]) {
+			break
+		}
+		data = data[1:]
+	}
+	return data
 }
 
 // FollowRaw gives show the query's bytes, then new ones as they come, until the session ends.

@@ -6,7 +6,7 @@ import (
 	"localterm/host/wire"
 )
 
-func keyOrMadeUp(key string) string {
+func keyOrGenerated(key string) string {
 	if key == "" {
 		return wire.MadeUpKey()
 	}

@@ -57,14 +57,16 @@ func (s Session) Status(ctx context.Context) (wire.Status, error) {
 
 // askStatus does not wait for a host that was stopped, which would hold up every list.
 func (s Session) askStatus(ctx context.Context) (status wire.Status, err error) {
-	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	defer time.AfterFunc(usualStatusTime, func() {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	check := time.AfterFunc(usualStatusTime, func() {
 		if meta, err := s.Dir.Meta(); err == nil && procs.IsStopped(meta.PID) {
-			giveUp(s.silent(meta.PID))
+			cancel(s.errUnresponsive(meta.PID))
 		}
-	}).Stop()
-	if err = s.call(ctx, statusTimeout, "/status", nil, &status); errors.Is(err, context.Canceled) {
+	})
+	defer check.Stop()
+	err = s.call(ctx, statusTimeout, "/status", nil, &status)
+	if errors.Is(err, context.Canceled) {
 		err = context.Cause(ctx)
 	}
 	return status, err
@@ -82,13 +84,13 @@ func (s Session) refuseEnded(err error) error {
 	return wire.Errorf(wire.CodeExited, "session %s has ended (%s): read it with `localterm tail %s`, or start another", s.ID(), Outcome(meta), s.ID())
 }
 
-// StartedAfter says whether the session's host is younger than a moment, as after a revival.
-func (s Session) StartedAfter(moment time.Time) bool {
+// StartedAfter says whether the session's host started after a given time, as after a revival.
+func (s Session) StartedAfter(when time.Time) bool {
 	meta, err := s.Dir.Meta()
-	return err == nil && meta.StartedAt > moment.UnixMilli()
+	return err == nil && meta.StartedAt > when.UnixMilli()
 }
 
-// wasLost is for a session whose host has ended. It may have been revived since, and then has no code either.
+// wasLost says whether a host that has ended was lost. A session that was revived since has no exit code either.
 func wasLost(meta registry.Meta) bool {
 	return meta.Reason == registry.ReasonLost || meta.ExitCode == nil
 }

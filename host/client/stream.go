@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"localterm/host/direct"
 	"localterm/host/wire"
 	"localterm/registry"
 )
@@ -33,17 +32,9 @@ type Update struct {
 
 // Stream connects to a running session. Its first update is a snapshot.
 func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
-	stream := &Stream{session: s}
-	var err error
-	stream.conn, err = s.Dir.Dial()
+	stream, err := s.openStream(request)
 	if err == nil {
-		stream.conn = direct.Conn(stream.conn)
-		stream.frames = bufio.NewReaderSize(stream.conn, 32<<10)
-		_ = stream.conn.SetDeadline(time.Now().Add(answerTimeout))                         // a closed connection fails the exchange too
-		if _, err = exchange(stream.conn, stream.frames, "/stream", request); err == nil { //nolint:bodyclose // the connection is the body
-			return stream, stream.conn.SetDeadline(time.Time{})
-		}
-		stream.Close()
+		return stream, nil
 	}
 	if !s.Dir.Alive() {
 		return nil, s.refuseEnded(errGone)
@@ -51,13 +42,32 @@ func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
 	return nil, wire.Errorf(wire.CodeUnresponsive, "the host of %s does not answer: %v", s.ID(), err)
 }
 
+func (s Session) openStream(request wire.StreamRequest) (*Stream, error) {
+	conn, err := s.Dir.Dial()
+	if err != nil {
+		return nil, err
+	}
+	frames := bufio.NewReaderSize(conn, 32<<10)
+	_ = conn.SetDeadline(time.Now().Add(answerTimeout)) // a closed connection fails the exchange too
+
+	_, err = exchange(conn, frames, "/stream", request) //nolint:bodyclose // the connection is the body
+	if err == nil {
+		err = conn.SetDeadline(time.Time{})
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Stream{session: s, conn: conn, frames: frames}, nil
+}
+
 // Next waits for the next update.
 func (s *Stream) Next() (Update, error) { return s.NextInto(nil) }
 
-// NextInto is Next, whose Data lies in room if it fits.
-func (s *Stream) NextInto(room []byte) (Update, error) {
+// NextInto is Next, whose Data uses buffer if it fits.
+func (s *Stream) NextInto(buffer []byte) (Update, error) {
 	for {
-		kind, payload, err := wire.ReadFrameInto(s.frames, room)
+		kind, payload, err := wire.ReadFrameInto(s.frames, buffer)
 		switch {
 		case err != nil:
 			return s.broken(err)
@@ -73,7 +83,7 @@ func (s *Stream) NextInto(room []byte) (Update, error) {
 	}
 }
 
-// broken tells a host that has died from a connection that has.
+// broken reports a read error as the session's end if the host has died, and otherwise as a broken connection.
 func (s *Stream) broken(err error) (Update, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
 	defer cancel()
@@ -106,7 +116,8 @@ func (s *Stream) Close() { s.conn.Close() }
 // LendAgent points the session's SSH_AUTH_SOCK, if it has one, at the agent behind socket.
 func (s Session) LendAgent(socket string) error {
 	link := s.Dir.Path(registry.AgentLinkFile)
-	if _, err := os.Lstat(link); err != nil || socket == link || !filepath.IsAbs(socket) {
+	_, err := os.Lstat(link)
+	if err != nil || socket == link || !filepath.IsAbs(socket) {
 		return nil //nolint:nilerr // no link means that the program has no agent to keep
 	}
 	fresh := link + "." + registry.NewToken()

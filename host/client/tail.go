@@ -169,14 +169,14 @@ func (s Session) replayAll(pick *picker, reach int) (page wire.Page, err error) 
 	return page, nil
 }
 
-// logEndsEarly says whether the session's record has it that the last output could not be stored.
+// logEndsEarly says whether the session's record warns that the last output could not be stored.
 func (s Session) logEndsEarly() bool {
-	meta, _ := s.Record() // the log is of use without it
+	meta, _ := s.Record() // the log can be read without it
 	return scrollback.HasStopped(meta.Warning)
 }
 
 // logHasStopped is logEndsEarly for a session that may be running. Its host is asked, as a full disk keeps the record old.
 func (s Session) logHasStopped(ctx context.Context) bool {
-	status, _ := s.Status(ctx) // the log is of use without it
+	status, _ := s.Status(ctx) // the log can be read without it
 	return scrollback.HasStopped(status.Warning)
 }

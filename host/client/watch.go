@@ -14,7 +14,8 @@ import (
 
 // Rows is the screen and history as styled rows. An ended session's come from its log.
 func (s Session) Rows(ctx context.Context, request wire.RowsRequest) (reply wire.RowsReply, err error) {
-	if err = s.call(ctx, answerTimeout, "/rows", request, &reply); !errors.Is(err, errGone) {
+	err = s.call(ctx, answerTimeout, "/rows", request, &reply)
+	if !errors.Is(err, errGone) {
 		return reply, err
 	}
 	screen, err := s.Screen(ctx, wire.MaxRowsPerRequest*10)
@@ -61,7 +62,8 @@ func (s Session) FollowEvents(ctx context.Context, after int64, handle func(wire
 		return err
 	}
 	defer response.Body.Close()
-	for lines := json.NewDecoder(response.Body); ; {
+	lines := json.NewDecoder(response.Body)
+	for {
 		var event wire.Event
 		if err := lines.Decode(&event); err != nil {
 			return err

@@ -30,8 +30,8 @@ type Terminal interface {
 	Hide(value string)
 	// TypingContext lasts until the program ends, or until an interrupt drops what waits to be typed.
 	TypingContext() context.Context
-	// MakeWayFor drops unread input if keys is an interrupt that could not get past it.
-	MakeWayFor(keys []byte)
+	// FlushOnInterrupt drops unread input if keys is an interrupt that could not get past it.
+	FlushOnInterrupt(keys []byte)
 	// CutsLine says whether keys has a line that is longer than line mode allows.
 	CutsLine(keys []byte) bool
 }

@@ -150,7 +150,8 @@ func (u *unread) row(number int64, row []byte, last bool) {
 	if !u.midLine {
 		piece, isNew = u.newPart(number, piece)
 	}
-	u.held, u.midLine = u.held[:0], !last
+	u.held = u.held[:0]
+	u.midLine = !last
 	if isNew {
 		u.out(number, piece, last)
 	}

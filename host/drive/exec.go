@@ -168,7 +168,8 @@ func (e *execution) claimShell(state session.State) (keys []byte) {
 			d.execution.release(nil)
 		}
 		modes := d.model.Screen.Modes()
-		hidden, takesPastes = modes.AltScreen, modes.BracketedPaste
+		hidden = modes.AltScreen
+		takesPastes = modes.BracketedPaste
 		d.execution = e
 		e.result.FromLine = d.model.Screen.CursorLine() + 1
 		e.stopWatching = d.model.Watch(&session.Watcher{Output: e.output.write, OSC: e.handleOSC, CommandEnd: e.handleCommandEnd, Exit: e.handleExit})

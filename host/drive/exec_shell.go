@@ -49,7 +49,8 @@ func (e *execution) lockAtShell(ctx context.Context) (session.State, error) {
 		d.terminal.Locked(func() { err = refusal(", and the timeout has come") })
 	}
 	_, job := state.Facts.Reader()
-	e.shellGroup, e.jobGroup = job.Group, state.Facts.Job.Group
+	e.shellGroup = job.Group
+	e.jobGroup = state.Facts.Job.Group
 	e.script.Hooked = state.Reader.OwnShell && d.model.Config().Hooked
 	e.script.Fed = !state.Reader.OwnShell && e.script.Kind.Dialect().IsPOSIX
 	return state, err

@@ -62,7 +62,8 @@ func (e *execution) await(ctx context.Context, goal <-chan struct{}, mayHandBack
 				askingSince = time.Now()
 			}
 			if time.Since(askingSince) >= handBackAfter && isSettled(s) {
-				handedBack, e.handedBack = true, true
+				handedBack = true
+				e.handedBack = true
 				e.finish(nil)
 				d.showQuestion(s)
 			}

@@ -117,7 +117,7 @@ func (d *Driver) dropLine(ctx context.Context, state session.State) (session.Sta
 func (d *Driver) interrupt(done func(session.State) bool) bool {
 	ctx, cancel := context.WithTimeout(d.processes.Running(), interruptGrace)
 	defer cancel()
-	d.terminal.MakeWayFor(interruptKey)
+	d.terminal.FlushOnInterrupt(interruptKey)
 	_ = d.terminal.Type(ctx, interruptKey, session.Caller) // the wait tells whether it has worked
 	state, err := d.terminal.Await(ctx, done)
 	return err == nil || state.Exited

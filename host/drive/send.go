@@ -31,7 +31,7 @@ func (d *Driver) Send(caller calls.Caller, request wire.SendRequest) error {
 		if err := caller.BeforeTyping(); err != nil {
 			return err
 		}
-		d.terminal.MakeWayFor(data)
+		d.terminal.FlushOnInterrupt(data)
 	}
 	ctx := d.terminal.TypingContext()
 	d.awaitStartCommand(ctx)
@@ -135,7 +135,7 @@ func (d *Driver) typeSecret(ctx context.Context, caller calls.Caller, value []by
 // QueueKeys takes a viewer's keys. It returns what types them, which may block for as long as the program does not read.
 // Past the limit it blocks itself, so that the viewer has to wait as it would at a terminal.
 func (d *Driver) QueueKeys(keys []byte, from session.Typist) (typeThem func()) {
-	d.terminal.MakeWayFor(keys)
+	d.terminal.FlushOnInterrupt(keys)
 	ctx := d.terminal.TypingContext()
 	for d.queuedBytes.Load() > maxQueuedBytes && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)

@@ -22,7 +22,7 @@ func (d *Driver) StartCommand(command string, timeout time.Duration, options Exe
 		e := d.newExecution(command, 0, options)
 		e.onFinish = func() { finish(&e.result) }
 		hold := time.AfterFunc(startHold, func() { close(d.started) })
-		err := e.start(ctx, sessionItself{})
+		err := e.start(ctx, startCommandCaller{})
 		if hold.Stop() {
 			close(d.started)
 		}
@@ -47,8 +47,8 @@ func (d *Driver) awaitStartCommand(ctx context.Context) {
 	}
 }
 
-// sessionItself is the caller of the start command, and never leaves.
-type sessionItself struct{}
+// startCommandCaller is the caller of the start command, and never leaves.
+type startCommandCaller struct{}
 
-func (sessionItself) Gone() bool          { return false }
-func (sessionItself) BeforeTyping() error { return nil }
+func (startCommandCaller) Gone() bool          { return false }
+func (startCommandCaller) BeforeTyping() error { return nil }

@@ -110,7 +110,7 @@ func (t *tell) deliverAfter(earlier <-chan struct{}) (reply wire.InjectReply, er
 		err = ctx.Err()
 	}
 	for err == nil && !reply.Delivered {
-		reply, err = t.offer(ctx)
+		reply, err = t.pasteAndSubmit(ctx)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = wire.Errorf(wire.CodeBusy, "the text was dropped after %v: %s", t.request.Hold(), t.obstacle)
@@ -131,9 +131,9 @@ func (t *tell) announce(reply wire.InjectReply, err error) {
 	})
 }
 
-// offer pastes the text, and presses Enter only if no prompt has come up meanwhile. A prompt
+// pasteAndSubmit pastes the text, and presses Enter only if no prompt has come up meanwhile. A prompt
 // may have discarded an earlier paste, so after one it looks whether that is still there.
-func (t *tell) offer(ctx context.Context) (reply wire.InjectReply, err error) {
+func (t *tell) pasteAndSubmit(ctx context.Context) (reply wire.InjectReply, err error) {
 	d := t.driver
 	var screen string
 	state, err := d.lockInput(ctx, func(s session.State) (bool, error) {
@@ -154,7 +154,7 @@ func (t *tell) offer(ctx context.Context) (reply wire.InjectReply, err error) {
 		}
 	}
 	d.terminal.Observe(func(s session.State) {
-		reply = wire.InjectReply{Delivered: t.findDanger(s) == "", Turns: d.model.Agent().Turns}
+		reply = wire.InjectReply{Delivered: t.findEnterConflict(s) == "", Turns: d.model.Agent().Turns}
 		if reply.Delivered && !t.request.NoSubmit {
 			d.model.RecordAgentPrompt(t.text, time.Now())
 		}
@@ -177,8 +177,8 @@ func (t *tell) paste(state session.State) error {
 	return d.pauseBeforeEnter(d.processes.Running())
 }
 
-// findDanger is what would take Enter for something else than the end of a message, or "".
-func (t *tell) findDanger(s session.State) string {
+// findEnterConflict is what would take Enter for something else than the end of a message, or "".
+func (t *tell) findEnterConflict(s session.State) string {
 	model := t.driver.model
 	inShellSession := model.Config().Shell != shell.None && !s.Agent.HasTerminal
 	line, _ := s.Facts.Reader()
@@ -198,7 +198,7 @@ func (t *tell) findObstacle(s session.State) string {
 	model := t.driver.model
 	agent := model.Agent().State
 	awaitsTurn := t.request.AfterTurn && !t.pasted
-	switch danger := t.findDanger(s); {
+	switch danger := t.findEnterConflict(s); {
 	case danger != "":
 		return danger
 	case s.Draft.HalfTyped():

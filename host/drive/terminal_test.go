@@ -111,7 +111,7 @@ func (t *terminal) Type(_ context.Context, keys []byte, from session.Typist) err
 func (t *terminal) Changed() <-chan struct{}       { return t.changed }
 func (t *terminal) TypingContext() context.Context { return t.running }
 func (t *terminal) Running() context.Context       { return t.running }
-func (t *terminal) MakeWayFor([]byte)              {}
+func (t *terminal) FlushOnInterrupt([]byte)        {}
 func (t *terminal) Hide(string)                    {}
 func (t *terminal) CutsLine([]byte) bool           { return false }
 

@@ -91,7 +91,7 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 		t.output.stop()
 	})
 
-	reply, err := t.play(ctx)
+	reply, err := t.typeAndWait(ctx)
 	switch {
 	case err == nil:
 		return reply, nil
@@ -109,9 +109,9 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 	return wire.TurnReply{}, err
 }
 
-func (t *turn) play(ctx context.Context) (wire.TurnReply, error) {
+func (t *turn) typeAndWait(ctx context.Context) (wire.TurnReply, error) {
 	if t.request.Continue {
-		return t.playOn(ctx)
+		return t.continueWaiting(ctx)
 	}
 	if err := t.typeFirstStep(ctx); err != nil {
 		return wire.TurnReply{}, err
@@ -168,7 +168,8 @@ func (t *turn) plan(state session.State) {
 	whole := strings.Join(t.lines, "\n")
 	t.driver.terminal.Locked(func() {
 		modes := t.driver.model.Screen.Modes()
-		takesPastes, altScreen = modes.BracketedPaste, modes.AltScreen
+		takesPastes = modes.BracketedPaste
+		altScreen = modes.AltScreen
 		if state.Agent.HasTerminal {
 			t.driver.model.RecordAgentPrompt(whole, time.Now())
 		}

@@ -9,7 +9,7 @@ import (
 
 // A turn that continues types nothing. Its output begins where the last turn or exec has stopped.
 
-func (t *turn) playOn(ctx context.Context) (wire.TurnReply, error) {
+func (t *turn) continueWaiting(ctx context.Context) (wire.TurnReply, error) {
 	// Its reply takes output that nobody else will get, so it is kept for a retry as if it had typed.
 	if err := t.caller.BeforeTyping(); err != nil {
 		return wire.TurnReply{}, err

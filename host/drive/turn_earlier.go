@@ -26,7 +26,8 @@ func (t *turn) beginStep(state session.State) {
 		t.firstMark = t.stepMark
 		t.driver.paneEcho = t.paneEcho(state)
 	}
-	t.typed, t.commandCode = true, nil
+	t.typed = true
+	t.commandCode = nil
 	t.output.beginStep()
 }
 

@@ -209,7 +209,8 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 
 // closingPrompt is the prompt to keep out of the output. Text at the cursor that is only part of a drawing is none.
 func (o *turnOutput) closingPrompt(state session.State) (prompt session.Prompt, found bool) {
-	prompt, found = state.Prompt, state.Waits()
+	prompt = state.Prompt
+	found = state.Waits()
 	if !found && !state.Exited {
 		prompt, found = o.model.Unfinished()
 	}

@@ -21,9 +21,11 @@ func (d *Driver) WaitIdle(ctx context.Context, options wire.WaitOptions) (reply 
 	state, err := d.terminal.Await(ctx, func(s session.State) bool {
 		switch {
 		case s.Exited:
-			reply.Reason, reply.ExitCode = wire.ReasonExited, d.exitCode
+			reply.Reason = wire.ReasonExited
+			reply.ExitCode = d.exitCode
 		case s.Agent.Blocked:
-			reply.Reason, reply.Question = wire.ReasonBlocked, d.model.Agent().Question
+			reply.Reason = wire.ReasonBlocked
+			reply.Question = d.model.Agent().Question
 		case s.AtPrompt() && (options.QuietMS == nil || agentWorked):
 			reply.Reason = wire.ReasonPrompt
 		case s.Agent.Works:
@@ -37,7 +39,8 @@ func (d *Driver) WaitIdle(ctx context.Context, options wire.WaitOptions) (reply 
 		reply.Reason = wire.ReasonTimeout
 		d.terminal.Locked(func() { reply.Screen = d.model.Screen.ScreenText() })
 	}
-	reply.Ready, reply.IdleMS = state.Ready, state.Quiet.Milliseconds()
+	reply.Ready = state.Ready
+	reply.IdleMS = state.Quiet.Milliseconds()
 	return reply, nil
 }
 
@@ -78,7 +81,8 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 			default:
 				return
 			}
-			reply.ExitCode, reply.Screen = d.exitCode, text.Pane(d.model.Screen.Screen(), false)
+			reply.ExitCode = d.exitCode
+			reply.Screen = text.Pane(d.model.Screen.Screen(), false)
 		})
 		if reply.Reason != "" {
 			return reply, nil

@@ -27,7 +27,7 @@ const (
 	urxvtEncoding = 1015
 	pixelEncoding = 1016
 
-	printable = 32 // what the older encodings add to their numbers
+	legacyOffset = 32 // what the older encodings add to their numbers
 )
 
 // Mouse is one gesture. Cells count from 0.
@@ -104,7 +104,7 @@ func repeat(r report, field string, count, most int) ([]report, error) {
 func (r report) appendTo(out []byte, encoding int) ([]byte, error) {
 	last := vt.MaxSize - 1
 	if encoding == 0 {
-		last = 0xff - printable - 1
+		last = 0xff - legacyOffset - 1
 	}
 	if min(r.col, r.row) < 0 || max(r.col, r.row) > last {
 		return nil, fmt.Errorf("the program's mouse encoding cannot express col %d, row %d: it counts from 0 to %d",
@@ -113,20 +113,23 @@ func (r report) appendTo(out []byte, encoding int) ([]byte, error) {
 
 	x, y := r.col+1, r.row+1
 	if encoding == pixelEncoding {
-		x, y = r.col*vt.CellWidth+vt.CellWidth/2, r.row*vt.CellHeight+vt.CellHeight/2
+		x = r.col*vt.CellWidth + vt.CellWidth/2
+		y = r.row*vt.CellHeight + vt.CellHeight/2
 	}
-	final, oldCode := 'M', r.code+printable
+	final := 'M'
+	legacyCode := r.code + legacyOffset
 	if r.release {
-		final, oldCode = 'm', noButton+printable // the older encodings do not say which button
+		final = 'm'
+		legacyCode = noButton + legacyOffset // the older encodings do not say which button
 	}
 	switch encoding {
 	case sgrEncoding, pixelEncoding:
 		return fmt.Appendf(out, "\x1b[<%d;%d;%d%c", r.code, x, y, final), nil
 	case urxvtEncoding:
-		return fmt.Appendf(out, "\x1b[%d;%d;%dM", oldCode, x, y), nil
+		return fmt.Appendf(out, "\x1b[%d;%d;%dM", legacyCode, x, y), nil
 	}
 	out = append(out, "\x1b[M"...)
-	for _, number := range []int{oldCode, x + printable, y + printable} {
+	for _, number := range []int{legacyCode, x + legacyOffset, y + legacyOffset} {
 		if encoding == utf8Encoding {
 			out = utf8.AppendRune(out, rune(number))
 		} else {

@@ -163,22 +163,27 @@ func encodeChar(char rune, held modifiers, modes vt.Modes) string {
 	return sequence
 }
 
-// legacy is what a plain xterm sends, and whether that tells of all the modifiers.
+// legacy is what a plain xterm sends, and whether that encodes all the modifiers.
 func legacy(char rune, held modifiers) (sequence string, exact bool) {
-	sequence, told := string(char), modifiers(0)
+	sequence = string(char)
+	var encoded modifiers
 	control, hasControl := controlOf(char)
 	switch {
 	case held&ctrl != 0 && hasControl:
-		sequence, told = string(control), ctrl
+		sequence = string(control)
+		encoded = ctrl
 	case held&shift != 0 && char == '\t':
-		sequence, told = "\x1b[Z", shift
+		sequence = "\x1b[Z"
+		encoded = shift
 	case held&shift != 0 && unicode.IsGraphic(char) && char != ' ':
-		sequence, told = string(unicode.ToUpper(char)), shift
+		sequence = string(unicode.ToUpper(char))
+		encoded = shift
 	}
 	if held&alt != 0 {
-		sequence, told = "\x1b"+sequence, told|alt
+		sequence = "\x1b" + sequence
+		encoded |= alt
 	}
-	return sequence, told == held
+	return sequence, encoded == held
 }
 
 func controlOf(char rune) (control rune, ok bool) {

@@ -15,7 +15,8 @@ func Unescape(keys string) []byte {
 			continue
 		}
 		i++
-		switch char, isHex := hexEscape(keys[i:]); {
+		char, isHex := hexEscape(keys[i:])
+		switch {
 		case isHex:
 			out = utf8.AppendRune(out, char)
 			i += 2

@@ -9,9 +9,9 @@ import (
 	"localterm/registry"
 )
 
-// makeRoom sees to it that fewer than limit sessions run. At the limit it ends the unpinned,
+// evictIfFull makes sure that fewer than limit sessions run. At the limit it ends the unpinned,
 // unwatched and idle session that has been silent longest.
-func makeRoom(home registry.Home, limit int) error {
+func evictIfFull(home registry.Home, limit int) error {
 	if ids, err := home.MaybeRunning(); err != nil || len(ids) < limit {
 		return err
 	}
@@ -21,21 +21,25 @@ func makeRoom(home registry.Home, limit int) error {
 		return err
 	}
 	_, pagesAreCutOff := home.ServingSince()
-	var victim *wire.Status
+	var oldest *wire.Status
 	for _, meta := range metas {
 		if !meta.Unpinned || pagesAreCutOff {
 			continue
 		}
 		status, err := client.Session{Dir: home.Dir(meta.ID)}.Status(context.Background())
-		if err == nil && (victim == nil || status.LastByteAt < victim.LastByteAt) && isEvictable(status) {
-			victim = &status
+		if err != nil {
+			continue
+		}
+		isOlder := oldest == nil || status.LastByteAt < oldest.LastByteAt
+		if isOlder && isEvictable(status) {
+			oldest = &status
 		}
 	}
-	if victim == nil || running > limit {
+	if oldest == nil || running > limit {
 		return wire.Errorf(wire.CodeCapacity, "%d sessions are running, and the limit is %d: end one, or raise maxSessions in %s",
 			running, limit, home.Path("config.json"))
 	}
-	_, err = client.Session{Dir: home.Dir(victim.ID)}.KillWith(context.Background(), wire.KillRequest{Cause: registry.CauseCapacity})
+	_, err = client.Session{Dir: home.Dir(oldest.ID)}.KillWith(context.Background(), wire.KillRequest{Cause: registry.CauseCapacity})
 	return err
 }
 

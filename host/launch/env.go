@@ -48,7 +48,9 @@ func hostEnv() []string {
 // DefaultShell is the first that can run of $LOCALTERM_SHELL, the login shell, $SHELL and /bin/sh.
 func DefaultShell() string {
 	for _, shell := range []string{os.Getenv("LOCALTERM_SHELL"), loginShell(), os.Getenv("SHELL")} {
-		if name := filepath.Base(shell); name != "nologin" && name != "false" && checkExecutable(shell) == nil {
+		name := filepath.Base(shell)
+		refusesLogin := name == "nologin" || name == "false"
+		if !refusesLogin && checkExecutable(shell) == nil {
 			return shell
 		}
 	}
@@ -60,7 +62,8 @@ func Shells() []string {
 	shells := []string{DefaultShell()}
 	listed, _ := os.ReadFile("/etc/shells") // not every system has it
 	for line := range strings.Lines(string(listed)) {
-		if shell := strings.TrimSpace(line); filepath.IsAbs(shell) && !slices.Contains(shells, shell) && checkExecutable(shell) == nil {
+		shell := strings.TrimSpace(line)
+		if filepath.IsAbs(shell) && !slices.Contains(shells, shell) && checkExecutable(shell) == nil {
 			shells = append(shells, shell)
 		}
 	}

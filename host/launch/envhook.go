@@ -28,7 +28,8 @@ func withHookEnv(home registry.Home, cwd string, env []string) (merged, warnings
 	entries, _ := os.ReadDir(folder) // there is usually none
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(path, "~") || checkExecutable(path) != nil {
+		isHiddenOrBackup := strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(path, "~")
+		if isHiddenOrBackup || checkExecutable(path) != nil {
 			continue
 		}
 		output, err := runHook(path, cwd, env)
@@ -37,11 +38,14 @@ func withHookEnv(home registry.Home, cwd string, env []string) (merged, warnings
 			continue
 		}
 		for i, line := range strings.Split(plaintext.Decode(output), "\n") {
-			line = strings.TrimPrefix(strings.TrimSuffix(strings.TrimLeft(line, " \t"), "\r"), "export ")
+			line = strings.TrimLeft(line, " \t")
+			line = strings.TrimSuffix(line, "\r")
+			line = strings.TrimPrefix(line, "export ")
 			name, _, isPair := strings.Cut(line, "=")
+			hasName := name != "" && !strings.ContainsAny(name, " \t")
 			switch {
 			case line == "" || line[0] == '#':
-			case isPair && name != "" && !strings.ContainsAny(name, " \t") && !strings.Contains(line, "\x00"):
+			case isPair && hasName && !strings.Contains(line, "\x00"):
 				env = append(env, line)
 			default: // the line may hold a secret, so it is not shown
 				warnings = append(warnings, fmt.Sprintf("line %d from the hook %s is not KEY=VALUE", i+1, path))
@@ -62,7 +66,8 @@ func runHook(path, cwd string, env []string) (string, error) {
 	hook.WaitDelay = 100 * time.Millisecond
 	hook.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	hook.Cancel = func() error { return syscall.Kill(-hook.Process.Pid, syscall.SIGKILL) }
-	switch err := hook.Run(); {
+	err := hook.Run()
+	switch {
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("it took more than %v", hookTimeout)
 	case output.full:

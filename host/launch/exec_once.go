@@ -17,7 +17,8 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 		return result, nil, err
 	}
 	began := time.Now()
-	spec.OneShot, spec.Owner = true, registry.OneShotOwner
+	spec.OneShot = true
+	spec.Owner = registry.OneShotOwner
 	started, err := Start(home, spec)
 	if err != nil {
 		return result, nil, err
@@ -29,16 +30,18 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 	}
 	shellEnded := err != nil && ctx.Err() == nil && wire.CodeOf(err) != wire.CodeBusy && wire.CodeOf(err) != wire.CodeUnresponsive
 	if err != nil {
-		_, _ = started.Kill(context.WithoutCancel(ctx)) // it may never have heard of the exec
+		_, _ = started.Kill(context.WithoutCancel(ctx)) // the exec may never have reached it
 	}
 	select {
 	case <-started.gone:
 		os.RemoveAll(string(started.Dir)) // if the host was killed before it could
-	case <-time.After(client.WindDown):
+	case <-time.After(client.CleanupTimeout):
 	}
-	if _, metaError := started.Dir.Meta(); shellEnded && metaError != nil {
+	_, metaError := started.Dir.Meta()
+	if shellEnded && metaError != nil {
 		err = wire.Errorf(wire.CodeInvalidShell, "the shell %q ended before the command did: check it and its start-up files", started.Meta.Cmd)
 	}
-	result.DurationMS, result.SessionEnded = time.Since(began).Milliseconds(), false
+	result.DurationMS = time.Since(began).Milliseconds()
+	result.SessionEnded = false
 	return result, started.Warnings, err
 }

@@ -66,14 +66,14 @@ func Start(home registry.Home, spec Spec) (started Started, err error) {
 
 // admit runs start if there is room for another session and its name is free. Nobody else can take either meanwhile.
 func admit(home registry.Home, name, label string, start func(name string) error) error {
-	const racers = 100 // with room for this many more, no count is needed
+	const headroom = 100 // with room for this many more, no count is needed
 	config, _ := home.Config()
 	ids, err := home.MaybeRunning()
 	if err != nil {
 		return err
 	}
-	crowded := len(ids)+racers > config.MaxSessions
-	if name == "" && label == "" && !crowded {
+	nearLimit := len(ids)+headroom > config.MaxSessions
+	if name == "" && label == "" && !nearLimit {
 		return start("")
 	}
 	return home.WithNames(func() error {
@@ -84,8 +84,8 @@ func admit(home registry.Home, name, label string, start func(name string) error
 		} else if label != "" && client.CheckFreeName(home, label, "") == nil {
 			name = label
 		}
-		if crowded {
-			if err := makeRoom(home, config.MaxSessions); err != nil {
+		if nearLimit {
+			if err := evictIfFull(home, config.MaxSessions); err != nil {
 				return err
 			}
 		}
@@ -104,7 +104,8 @@ func prepare(home registry.Home, spec Spec) (request wire.Launch, warnings []str
 	if err != nil {
 		return request, nil, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, withoutPath(err))
 	}
-	env := append(append(inheritedEnv(), "PWD="+cwd), spec.Env...)
+	env := append(inheritedEnv(), "PWD="+cwd)
+	env = append(env, spec.Env...)
 	env, warnings = withHookEnv(home, cwd, env)
 	env = withShims(home, env)
 	env = withLocale(env)

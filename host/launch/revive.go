@@ -53,8 +53,10 @@ func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) 
 	if err != nil {
 		return started, err
 	}
-	request.Revive, request.Login = true, meta.Login
-	started = Started{Session: s, Warnings: append(warnings, sealEnv(home, &request, env)...)}
+	request.Revive = true
+	request.Login = meta.Login
+	warnings = append(warnings, sealEnv(home, &request, env)...)
+	started = Started{Session: s, Warnings: warnings}
 	err = admit(home, meta.Name, "", func(string) error {
 		started.Meta, started.gone, err = spawn(s.Dir, request)
 		return err
@@ -84,7 +86,8 @@ func sealEnv(home registry.Home, request *wire.Launch, env []string) (warnings [
 		return nil
 	}
 	sealed, err := secret.SealEnv(home, env)
-	request.EnvNames, request.SealedEnv = namesOf(env), sealed
+	request.EnvNames = namesOf(env)
+	request.SealedEnv = sealed
 	if err != nil {
 		return []string{fmt.Sprintf("`revive` will need the values of %s again, as they cannot be stored: %v", strings.Join(request.EnvNames, ", "), err)}
 	}

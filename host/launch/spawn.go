@@ -63,8 +63,9 @@ func spawn(dir registry.Dir, request wire.Launch) (meta registry.Meta, gone <-ch
 	if err == nil {
 		return meta, nil, wire.Errorf(wire.CodeCannotStart, "%s", answer.Error)
 	}
-	said, _ := os.ReadFile(crashLog.Name())
-	if first, _, _ := strings.Cut(string(said), "\n"); first != "" || errors.Is(err, io.EOF) {
+	logged, _ := os.ReadFile(crashLog.Name())
+	first, _, _ := strings.Cut(string(logged), "\n")
+	if first != "" || errors.Is(err, io.EOF) {
 		return meta, nil, fmt.Errorf("the host ended as it started: %s", first)
 	}
 	return meta, nil, fmt.Errorf("the host did not start: %w", err)

@@ -94,7 +94,8 @@ func (m *Mask) scan(release bool) {
 	}
 	settled := max(open-lookBehind, 0)
 	m.text = text[:copy(text, text[settled:])]
-	m.open, m.given = open-settled, m.given-settled
+	m.open = open - settled
+	m.given = m.given - settled
 }
 
 func (m *Mask) giveUpTo(end int) {

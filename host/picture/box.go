@@ -62,7 +62,8 @@ func (c canvas) junction(arms [4]int) {
 			continue
 		}
 		past := reach(side)
-		if arms[(side+1)%4] == double && arms[(side+3)%4] == double && arms[(side+2)%4] == none {
+		meetsDoubleLine := arms[(side+1)%4] == double && arms[(side+3)%4] == double
+		if meetsDoubleLine && arms[(side+2)%4] == none {
 			past = -past // the stem of a T stops at the nearer line
 		}
 		c.fill(arm(side, weight-1, past), opaque)
@@ -102,7 +103,8 @@ func (c canvas) cutDashes(char rune, vertical bool) {
 func (c canvas) arc(dx, dy float64) {
 	const radius = midX
 	c.shade(func(x, y float64) float64 {
-		x, y = radius-(x-midX-0.5)*dx, radius-(y-midY-0.5)*dy
+		x = radius - (x-midX-0.5)*dx
+		y = radius - (y-midY-0.5)*dy
 		return 0.5 - math.Abs(math.Hypot(max(x, 0), max(y, 0))-radius)
 	})
 }

@@ -14,8 +14,11 @@ type canvas struct{ *image.Alpha }
 
 func (c canvas) mask() (dots mask) {
 	for i, alpha := range c.Pix {
-		if shade := (int(alpha)*solid + opaque/2) / opaque; shade > 0 {
-			dots = append(dots, dot{int8(c.Rect.Min.X + i%c.Stride), int8(i / c.Stride), uint8(shade)})
+		shade := (int(alpha)*solid + opaque/2) / opaque
+		if shade > 0 {
+			x := c.Rect.Min.X + i%c.Stride
+			y := i / c.Stride
+			dots = append(dots, dot{int8(x), int8(y), uint8(shade)})
 		}
 	}
 	return dots
@@ -55,7 +58,7 @@ func (c canvas) mirror() {
 	}
 }
 
-func (c canvas) missing() {
+func (c canvas) missingGlyph() {
 	box := image.Rect(1, 3, c.Rect.Dx()-1, baseline+1)
 	c.fill(box, opaque)
 	c.fill(box.Inset(1), 0)

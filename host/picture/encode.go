@@ -53,6 +53,7 @@ func (e *encoder) finish(width, height int, palette []rgb) []byte {
 func appendChunk(file []byte, kind string, data []byte) []byte {
 	file = binary.BigEndian.AppendUint32(file, uint32(len(data)))
 	start := len(file)
-	file = append(append(file, kind...), data...)
+	file = append(file, kind...)
+	file = append(file, data...)
 	return binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }

@@ -58,7 +58,7 @@ func (g *glyphs) mask(want glyph) (mask, error) {
 		case found:
 			ink = rasterize(outline, width)
 		default:
-			ink.missing()
+			ink.missingGlyph()
 		}
 	}
 	g.masks[want] = ink.mask()
@@ -121,7 +121,7 @@ func lookalike(char rune) rune {
 
 func rasterize(outline sfnt.Segments, width int) canvas {
 	ink := image.NewAlpha(image.Rect(-overhang, 0, width+overhang, cellH))
-	pen := vector.NewRasterizer(ink.Rect.Dx(), cellH)
+	rasterizer := vector.NewRasterizer(ink.Rect.Dx(), cellH)
 	left := float32(overhang + (width-cellW)/2)
 	place := func(p fixed.Point26_6) (x, y float32) {
 		return left + squeeze*float32(p.X)/64, baseline + float32(p.Y)/64
@@ -130,14 +130,14 @@ func rasterize(outline sfnt.Segments, width int) canvas {
 		x, y := place(segment.Args[0])
 		switch segment.Op {
 		case sfnt.SegmentOpMoveTo:
-			pen.MoveTo(x, y)
+			rasterizer.MoveTo(x, y)
 		case sfnt.SegmentOpLineTo:
-			pen.LineTo(x, y)
+			rasterizer.LineTo(x, y)
 		default: // TrueType's curves are all quadratic
 			endX, endY := place(segment.Args[1])
-			pen.QuadTo(x, y, endX, endY)
+			rasterizer.QuadTo(x, y, endX, endY)
 		}
 	}
-	pen.Draw(ink, ink.Rect, image.Opaque, image.Point{})
+	rasterizer.Draw(ink, ink.Rect, image.Opaque, image.Point{})
 	return canvas{ink}
 }

@@ -47,7 +47,8 @@ func newPainter(screen *vt.Terminal) *painter {
 	}
 	p.glyphs.masks = map[glyph]mask{}
 	p.palette = newPalette(p.pairs())
-	p.width, p.pixelSize = len(p.cells[0])*cellW+2*margin, p.palette.pixelSize()
+	p.width = len(p.cells[0])*cellW + 2*margin
+	p.pixelSize = p.palette.pixelSize()
 	p.stride = 1 + p.width*p.pixelSize
 	p.lines = make([]byte, cellH*p.stride)
 	return p
@@ -99,7 +100,7 @@ func (p *painter) paint(row int) ([]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-			p.stamp(shape, bounds(col, cell), p.palette.ramp(colors))
+			p.drawGlyph(shape, bounds(col, cell), p.palette.ramp(colors))
 		}
 		p.decorate(bounds(col, cell), cell.Style, colors.fg)
 	}
@@ -138,7 +139,8 @@ func (p *painter) colors(col, row int) pair {
 	if underCursor && colors.fg == colors.bg {
 		colors = pair{p.fg, p.bg}
 	}
-	if inverse := style.Attrs&vt.Inverse != 0; inverse != underCursor {
+	inverse := style.Attrs&vt.Inverse != 0
+	if inverse != underCursor {
 		colors = pair{colors.bg, colors.fg}
 	}
 	if style.Attrs&vt.Faint != 0 {
@@ -185,7 +187,8 @@ func (p *painter) span(x, y, pixels int) []byte {
 }
 
 func (p *painter) fill(area image.Rectangle, color rgb) {
-	first, ink := p.span(area.Min.X, area.Min.Y, area.Dx()), p.palette.pixel(color)
+	first := p.span(area.Min.X, area.Min.Y, area.Dx())
+	ink := p.palette.pixel(color)
 	for done := copy(first, ink[:p.pixelSize]); done < len(first); {
 		done += copy(first[done:], first[:done])
 	}
@@ -194,12 +197,13 @@ func (p *painter) fill(area image.Rectangle, color rgb) {
 	}
 }
 
-// stamp draws a glyph, which leans out of its cell only over its own background.
-func (p *painter) stamp(shape mask, cell image.Rectangle, shades *ramp) {
+// drawGlyph draws a glyph, which leans out of its cell only over its own background.
+func (p *painter) drawGlyph(shape mask, cell image.Rectangle, shades *ramp) {
 	for _, d := range shape {
 		x := cell.Min.X + int(d.x)
 		target := p.span(x, int(d.y), 1)
-		if cell.Min.X <= x && x < cell.Max.X || bytes.HasPrefix(shades[0][:], target) {
+		inCell := cell.Min.X <= x && x < cell.Max.X
+		if inCell || bytes.HasPrefix(shades[0][:], target) {
 			for i := range target {
 				target[i] = shades[d.shade][i]
 			}

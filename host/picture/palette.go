@@ -95,8 +95,10 @@ func (p *palette) nearest(to rgb) (index uint8) {
 	least := math.MaxInt
 	for i, color := range p.colors {
 		r, g, b := int(color[0])-int(to[0]), int(color[1])-int(to[1]), int(color[2])-int(to[2])
-		if distance := r*r + g*g + b*b; distance < least {
-			index, least = uint8(i), distance
+		distance := r*r + g*g + b*b
+		if distance < least {
+			index = uint8(i)
+			least = distance
 		}
 	}
 	return index

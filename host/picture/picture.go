@@ -25,7 +25,8 @@ func PNG(screen *vt.Terminal) ([]byte, error) {
 	if cols*rows > MaxCells {
 		return nil, fmt.Errorf("a %dx%d screen is too large for a picture: the limit is %d cells", cols, rows, MaxCells)
 	}
-	p, file := newPainter(screen), newEncoder()
+	p := newPainter(screen)
+	file := newEncoder()
 	file.addLines(p.blank(margin))
 	for row := range rows {
 		lines, err := p.paint(row)

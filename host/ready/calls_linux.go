@@ -20,18 +20,18 @@ type activity uint16
 
 const (
 	readsTerminal activity = 1 << iota
-	works                  // runs, or may be woken by a timer or a device
-	naps                   // sleeps for a moment
+	working                // runs, or may be woken by a timer or a device
+	sleepsBriefly          // sleeps for a moment
 	readsMaster            // of another PTY
 	readsSocket
 	runsEventLoop // whose tasks cannot be seen from outside
 	timesOut      // its wait for the terminal has a timeout, as that of an idle line editor may
 	paused        // only a signal wakes it
 	waitsForChild
-	waitsForOtherJob // for a child that the survey does not cover
+	waitsForOtherJob // for a child that the scan does not cover
 	hidden           // the system does not let us see
 
-	mayWork = works | naps | readsMaster | readsSocket | runsEventLoop | waitsForOtherJob
+	mayBeWorking = working | sleepsBriefly | readsMaster | readsSocket | runsEventLoop | waitsForOtherJob
 )
 
 func (a activity) state() State {
@@ -40,7 +40,7 @@ func (a activity) state() State {
 		return Unknown
 	case a&readsTerminal == 0:
 		return Busy
-	case a&mayWork != 0:
+	case a&mayBeWorking != 0:
 		return Listening
 	}
 	return Prompt
@@ -51,29 +51,29 @@ func failure(err error) activity {
 	if errors.Is(err, fs.ErrPermission) {
 		return hidden
 	}
-	return works // it moved on while it was being read
+	return working // it moved on while it was being read
 }
 
 // maxWatched is the most descriptors of one select or poll that are looked at.
 const maxWatched = 1 << 16
 
-// asParent judges a sleeping thread of the process that started the job. A shell
+// classifyParent judges a sleeping thread of the process that started the job. A shell
 // that is still putting a pipeline together reads from its newest child.
-func (t *thread) asParent(*survey) activity {
+func (t *thread) classifyParent(*jobScan) activity {
 	if t.tid != t.pid {
 		return 0
 	}
 	if c, err := t.readCall(); err == nil && c.number == unix.SYS_READ {
-		return works
+		return working
 	}
 	return 0
 }
 
-// asMember judges a sleeping thread of the job.
-func (t *thread) asMember(s *survey) activity {
+// classifyMember judges a sleeping thread of the job.
+func (t *thread) classifyMember(s *jobScan) activity {
 	found := sleeper{t, s}.activity()
 	if found&hidden != 0 && !t.stillAsleep() {
-		return works // a process's files are also closed to us while it exits
+		return working // a process's files are also closed to us while it exits
 	}
 	return found
 }
@@ -81,7 +81,7 @@ func (t *thread) asMember(s *survey) activity {
 // sleeper works out what a thread's system call is waiting for.
 type sleeper struct {
 	*thread
-	survey *survey
+	jobScan *jobScan
 }
 
 func (s sleeper) activity() activity {
@@ -113,7 +113,9 @@ func (s sleeper) activity() activity {
 		if fd == 0 && a[4] != 0 {
 			return s.sleeping(c, a[4])
 		}
-		return timed(s.selecting(fd, a[1], s.reading)|s.selecting(fd, a[2], s.writing), a[4] != 0)
+		reads := s.selecting(fd, a[1], s.reading)
+		writes := s.selecting(fd, a[2], s.writing)
+		return timed(reads|writes, a[4] != 0)
 	case sysPoll:
 		if a[1] == 0 && int32(a[2]) >= 0 {
 			return s.sleepingFor(time.Duration(int32(a[2])) * time.Millisecond)
@@ -142,7 +144,7 @@ func (s sleeper) activity() activity {
 	case unix.SYS_RT_SIGTIMEDWAIT:
 		return timed(waitsForChild, a[2] != 0)
 	}
-	return works // accept, flock and the rest
+	return working // accept, flock and the rest
 }
 
 // timed counts a timeout as work, except on a wait for the terminal: idle line
@@ -154,7 +156,7 @@ func timed(found activity, hasTimeout bool) activity {
 	case found&readsTerminal != 0:
 		return found | timesOut
 	}
-	return found | works
+	return found | working
 }
 
 // restarted judges a call that was resumed after a stop. Its number is lost but
@@ -163,8 +165,9 @@ func (s sleeper) restarted(c call) activity {
 	const futexWaitBitset, futexPrivate, futexRealtime = 9, 128, 256
 	count := c.args[1] // for futex the operation, for a sleep flags or an address
 	op := count &^ (futexPrivate | futexRealtime)
-	if sysPoll < 0 || op == 0 || op == futexWaitBitset || count > maxWatched {
-		return works
+	mayBeSleepOrFutex := op == 0 || op == futexWaitBitset || count > maxWatched
+	if sysPoll < 0 || mayBeSleepOrFutex {
+		return working
 	}
 	return timed(s.polling(c.args[0], uint32(count)), int32(c.args[2]) >= 0)
 }
@@ -177,15 +180,15 @@ func (s sleeper) reading(fd int) activity {
 	case s.isTerminal(target):
 		return readsTerminal
 	case target == "/dev/ptmx", target == "/dev/pts/ptmx":
-		s.survey.masters = append(s.survey.masters, descriptor{s.pid, fd})
+		s.jobScan.masters = append(s.jobScan.masters, descriptor{s.pid, fd})
 		return readsMaster
 	case strings.HasPrefix(target, "socket:"):
-		s.survey.sockets = append(s.survey.sockets, descriptor{s.pid, fd})
+		s.jobScan.sockets = append(s.jobScan.sockets, descriptor{s.pid, fd})
 		return readsSocket
 	case target == "anon_inode:[eventpoll]":
 		return s.epolling(fd)
-	case target == "anon_inode:[timerfd]", target == "anon_inode:[io_uring]", leadsOutside(target):
-		return works
+	case target == "anon_inode:[timerfd]", target == "anon_inode:[io_uring]", isSocketOrDevice(target):
+		return working
 	}
 	return 0
 }
@@ -195,8 +198,8 @@ func (s sleeper) writing(fd int) activity {
 	if err != nil {
 		return failure(err)
 	}
-	if leadsOutside(target) {
-		return works
+	if isSocketOrDevice(target) {
+		return working
 	}
 	return 0
 }
@@ -209,22 +212,23 @@ func (s sleeper) copying(from, to int) activity {
 
 // isTerminal relies on the job having this terminal as its controlling one.
 func (s sleeper) isTerminal(target string) bool {
-	return target == s.survey.terminal || target == "/dev/tty"
+	return target == s.jobScan.terminal || target == "/dev/tty"
 }
 
-// leadsOutside is true of sockets and devices, such as the master of another PTY.
-func leadsOutside(target string) bool {
+// isSocketOrDevice is true of sockets and devices, such as the master of another PTY.
+func isSocketOrDevice(target string) bool {
 	return strings.HasPrefix(target, "socket:") ||
 		strings.HasPrefix(target, "/dev/") && !strings.HasPrefix(target, "/dev/shm/")
 }
 
 // selecting judges each descriptor in the fd_set at address.
-func (s sleeper) selecting(count int, address uint64, judge func(fd int) activity) (found activity) {
+func (s sleeper) selecting(count int, address uint64, classify func(fd int) activity) (found activity) {
 	if address == 0 || count <= 0 {
 		return 0
 	}
 	if count > maxWatched {
-		count, found = maxWatched, works
+		count = maxWatched
+		found = working
 	}
 	set := make([]byte, (count+7)/8)
 	if err := s.readMemory(set, address); err != nil {
@@ -232,7 +236,7 @@ func (s sleeper) selecting(count int, address uint64, judge func(fd int) activit
 	}
 	for fd := range count {
 		if set[fd/8]&(1<<(fd%8)) != 0 {
-			found |= judge(fd)
+			found |= classify(fd)
 		}
 	}
 	return found
@@ -245,7 +249,8 @@ func (s sleeper) polling(address uint64, count uint32) (found activity) {
 		return 0
 	}
 	if count > maxWatched {
-		count, found = maxWatched, works
+		count = maxWatched
+		found = working
 	}
 	entries := make([]byte, count*entrySize)
 	if err := s.readMemory(entries, address); err != nil {
@@ -283,7 +288,7 @@ func (s sleeper) epolling(fd int) activity {
 			continue
 		}
 		found |= s.reading(watched)
-		if found&readsTerminal != 0 && !s.survey.line.transparent {
+		if found&readsTerminal != 0 && !s.jobScan.line.transparent {
 			break // the rest matters only in a relay
 		}
 	}

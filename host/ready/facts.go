@@ -4,7 +4,7 @@ import "localterm/host/procs"
 
 // Facts is what the kernel says of a session's terminal at one moment.
 type Facts struct {
-	// State is the probe's word on the innermost terminal that it can reach.
+	// State is the probe's result for the innermost terminal that it can reach.
 	State State `json:"state"`
 	// Pending is true while typed input has not reached its reader.
 	Pending bool `json:"pending,omitempty"`

@@ -27,15 +27,15 @@ func probedPath(slaveFd int) string {
 // Threads are read one after another, so work that passes from one to the next
 // could be missed in both. Prompt therefore needs a second look which shows that
 // none of them has run since the first: then they were all asleep at one moment.
-func (p *Prober) probe() *survey {
+func (p *Prober) probe() *jobScan {
 	// The queue must be empty first: only then has a reader that is found
 	// asleep dealt with everything typed so far.
 	pending := p.InputPending()
-	s := p.settledSurvey()
+	s := p.stableScan()
 	s.pending = pending || p.InputPending()
-	polls := s.state == Busy && p.history.notePolling(s)
+	polls := s.state == Busy && p.history.recordPolling(s)
 	switch {
-	case polls, s.state == Busy && s.isLent():
+	case polls, s.state == Busy && s.mayBeHandedOver():
 		s.state = Unknown
 	case s.state != Unknown && s.pending:
 		s.state = Busy
@@ -47,16 +47,19 @@ func (p *Prober) ownState() State {
 	return p.probe().state
 }
 
-func (p *Prober) settledSurvey() *survey {
-	var s *survey
+func (p *Prober) stableScan() *jobScan {
+	var s *jobScan
 	for range 3 {
-		s = &survey{terminal: p.slavePath, line: p.settings(), group: p.ForegroundGroup(), state: Busy}
+		s = &jobScan{terminal: p.slavePath, line: p.settings(), group: p.ForegroundGroup(), state: Busy}
 		if s.group == 0 {
 			return s
 		}
 		s.walk(p.child)
 		s.state = s.found.state()
-		if s.state != Prompt || s.unchanged() && p.ForegroundGroup() == s.group {
+		if s.state != Prompt {
+			return s
+		}
+		if s.unchanged() && p.ForegroundGroup() == s.group {
 			return s
 		}
 	}
@@ -64,34 +67,34 @@ func (p *Prober) settledSurvey() *survey {
 	return s
 }
 
-// survey is one look at the foreground job.
-type survey struct {
+// jobScan is one look at the foreground job.
+type jobScan struct {
 	terminal string
 	line     settings
 	group    int
 
-	found    activity
-	sleepers []thread     // the threads that a Prompt rests on
-	outside  []int        // the job's children that are not in it
-	masters  []descriptor // of other PTYs, which it waits to read
-	sockets  []descriptor // which it waits to read
-	nap      nap
+	found      activity
+	sleepers   []thread     // the threads that must stay asleep for a Prompt
+	outside    []int        // the job's children that are not in it
+	masters    []descriptor // of other PTYs, which it waits to read
+	sockets    []descriptor // which it waits to read
+	shortSleep shortSleep
 
 	state   State
 	pending bool
 }
 
-// isLent says whether a job that does not read the terminal may have handed it to a
+// mayBeHandedOver says whether a job that does not read the terminal may have handed it to a
 // server, which the probe does not see. The client of a multiplexer or of a shared ssh
-// connection then only waits for that server's word, on a local socket or as a signal.
-func (s *survey) isLent() bool {
-	onlyWaits := s.found&(readsTerminal|works|naps|readsMaster) == 0 && s.found&(readsSocket|paused) != 0
+// connection then only waits for that server's message, on a local socket or as a signal.
+func (s *jobScan) mayBeHandedOver() bool {
+	onlyWaits := s.found&(readsTerminal|working|sleepsBriefly|readsMaster) == 0 && s.found&(readsSocket|paused) != 0
 	return s.line.takesKeys() && onlyWaits && all(s.sockets, descriptor.isLocalSocket)
 }
 
 // walk finds the job among the descendants of root, a generation at a time. It
 // stops descending into other jobs as soon as it has met this one.
-func (s *survey) walk(root int) {
+func (s *jobScan) walk(root int) {
 	if s.isMember(root) {
 		s.addMember(root)
 		return
@@ -101,7 +104,7 @@ func (s *survey) walk(root int) {
 		for _, pid := range generation {
 			// The parent is read before its children, so that a fork in
 			// between shows on the second look.
-			parent := s.readProcess(pid, (*thread).asParent)
+			parent := s.readProcess(pid, (*thread).classifyParent)
 			if s.addMembers(parent.children) {
 				s.record(parent)
 				return
@@ -113,13 +116,13 @@ func (s *survey) walk(root int) {
 	s.addMembers(procs.Group(s.group)) // orphans, if anything
 }
 
-func (s *survey) isMember(pid int) bool {
+func (s *jobScan) isMember(pid int) bool {
 	group, err := unix.Getpgid(pid)
 	return err == nil && group == s.group
 }
 
 // addMembers adds those of pids that belong to the job, and reports whether any did.
-func (s *survey) addMembers(pids []int) (found bool) {
+func (s *jobScan) addMembers(pids []int) (found bool) {
 	for _, pid := range pids {
 		if s.isMember(pid) {
 			s.addMember(pid)
@@ -131,20 +134,20 @@ func (s *survey) addMembers(pids []int) (found bool) {
 
 // addMember adds a process with its descendants in the job, and reports
 // whether it is alive.
-func (s *survey) addMember(pid int) bool {
+func (s *jobScan) addMember(pid int) bool {
 	if len(s.sleepers) > maxThreads {
-		s.found |= works
+		s.found |= working
 		return true
 	}
-	p := s.readProcess(pid, (*thread).asMember)
+	p := s.readProcess(pid, (*thread).classifyMember)
 	s.record(p)
 	for _, child := range p.children {
 		member := s.isMember(child)
 		if !member {
 			s.outside = append(s.outside, child)
 		}
-		surveyed := member && s.addMember(child)
-		if !surveyed && p.found&waitsForChild != 0 {
+		scanned := member && s.addMember(child)
+		if !scanned && p.found&waitsForChild != 0 {
 			s.found |= waitsForOtherJob // it is about to wake, or waits for work that is out of sight
 		}
 	}
@@ -159,13 +162,13 @@ type process struct {
 	children []int
 }
 
-func (s *survey) record(p process) {
+func (s *jobScan) record(p process) {
 	s.found |= p.found
 	s.sleepers = append(s.sleepers, p.sleepers...)
 }
 
-// readProcess reads each thread of pid, and has judge say what the sleeping ones wait for.
-func (s *survey) readProcess(pid int, judge func(*thread, *survey) activity) process {
+// readProcess reads each thread of pid, and has classify say what the sleeping ones wait for.
+func (s *jobScan) readProcess(pid int, classify func(*thread, *jobScan) activity) process {
 	var p process
 	listed := true
 	tids := []int{pid}
@@ -187,11 +190,11 @@ func (s *survey) readProcess(pid int, judge func(*thread, *survey) activity) pro
 		case 'Z':
 		case 'S':
 			p.alive = true
-			p.found |= judge(&t, s)
+			p.found |= classify(&t, s)
 			p.sleepers = append(p.sleepers, t)
 		default: // running, stopped, waiting for a disk, or just gone
 			p.alive = true
-			p.found |= works
+			p.found |= working
 		}
 		p.children, err = t.appendChildren(p.children)
 		if err != nil {
@@ -205,7 +208,7 @@ func (s *survey) readProcess(pid int, judge func(*thread, *survey) activity) pro
 	return p
 }
 
-func (s *survey) unchanged() bool {
+func (s *jobScan) unchanged() bool {
 	for i := range s.sleepers {
 		if !s.sleepers[i].stillAsleep() {
 			return false

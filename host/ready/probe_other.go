@@ -12,8 +12,8 @@ func (*Prober) ownState() State { return Unknown }
 
 func (p *Prober) probedFacts() Facts { return p.unprobedFacts() }
 
-// Stillness cannot be told.
-func (*Prober) Stillness() Stillness { return nil }
+// SleepingThreads is always nil here.
+func (*Prober) SleepingThreads() SleepingThreads { return nil }
 
-// Holds cannot be told.
-func (Stillness) Holds() bool { return false }
+// Unchanged is always false here.
+func (SleepingThreads) Unchanged() bool { return false }

@@ -26,8 +26,8 @@ const (
 	Unknown State = "unknown"
 )
 
-// Stillness is the scheduler's counters of sleeping threads, by their ids. Any process can check it.
-type Stillness map[int]string
+// SleepingThreads is the scheduler's counters of sleeping threads, by their ids. Any process can check it.
+type SleepingThreads map[int]string
 
 // Prober watches one PTY. It is safe for concurrent use.
 type Prober struct {

@@ -19,9 +19,9 @@ const (
 
 // history is what earlier looks found, and one look alone cannot see.
 type history struct {
-	mu       sync.Mutex
-	relays   [maxRelays]relay // by depth
-	firstNap nap              // of those that the busy job has been found in, one after another
+	mu         sync.Mutex
+	relays     [maxRelays]relay // by depth
+	firstSleep shortSleep       // the first of the busy job's consecutive short sleeps
 }
 
 // relay is a job that copies between its terminal and the master of another PTY,
@@ -30,29 +30,29 @@ type relay struct {
 	group  int
 	master descriptor
 	// plain is true when it waits for nothing else. One with timers, connections or an
-	// event loop may be a program in its own right, for which the inner job cannot speak.
+	// event loop may be a program in its own right, whose state the inner job does not show.
 	plain bool
 }
 
 // link is one terminal of a chain.
 type link struct {
 	*Prober
-	*survey
+	*jobScan
 	relay relay // that leads on from it, unless it is the last
 }
 
 // probedFacts follows the keys from the session's terminal to the job that they end up at.
 func (p *Prober) probedFacts() Facts {
-	chain := []link{{Prober: p, survey: p.probe()}}
+	chain := []link{{Prober: p, jobScan: p.probe()}}
 	for depth := range maxRelays {
 		outer := &chain[depth]
 		inner := p.follow(outer, depth)
 		if inner == nil {
 			break
 		}
-		// Held any longer, it would hide from the relay that its program has ended.
+		// While we hold the slave open, the relay cannot see that its program has ended.
 		defer unix.Close(inner.slave)
-		chain = append(chain, link{Prober: inner, survey: inner.probe()})
+		chain = append(chain, link{Prober: inner, jobScan: inner.probe()})
 	}
 	facts := Facts{State: chainState(chain), Pending: chainPending(chain), Line: p.Line(), Job: p.job()}
 	if len(chain) > 1 {
@@ -68,7 +68,7 @@ func (p *Prober) follow(outer *link, depth int) *Prober {
 	if !outer.line.transparent || outer.found&hidden != 0 {
 		return nil
 	}
-	outer.relay = p.history.relayOf(outer.survey, depth)
+	outer.relay = p.history.relayOf(outer.jobScan, depth)
 	if outer.relay == (relay{}) {
 		return nil
 	}
@@ -87,28 +87,28 @@ func (p *Prober) follow(outer *link, depth int) *Prober {
 
 // relayOf returns the job as a relay, or the zero relay. One that is caught copying
 // does not show what it waits for, and is known from before.
-func (h *history) relayOf(s *survey, depth int) relay {
+func (h *history) relayOf(s *jobScan, depth int) relay {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	known := &h.relays[depth]
 	masters := slices.Compact(s.masters)
 	switch {
 	case s.waitsAtBothEnds() && len(masters) == 1:
-		plain := s.found&(works|naps|runsEventLoop|timesOut) == 0 && all(s.sockets, descriptor.isOwnSocketPair)
+		plain := s.found&(working|sleepsBriefly|runsEventLoop|timesOut) == 0 && all(s.sockets, descriptor.isOwnSocketPair)
 		*known = relay{group: s.group, master: masters[0], plain: plain}
-	case known.group != s.group || s.found&works == 0:
+	case known.group != s.group || s.found&working == 0:
 		*known = relay{}
 	}
 	return *known
 }
 
-func (s *survey) waitsAtBothEnds() bool {
+func (s *jobScan) waitsAtBothEnds() bool {
 	return s.found&readsTerminal != 0 && s.found&readsMaster != 0
 }
 
 // isIdleRelay says whether a relay was found asleep, with nothing left to pass on.
-func (s *survey) isIdleRelay() bool {
-	return s.waitsAtBothEnds() && s.found&(works|naps) == 0
+func (s *jobScan) isIdleRelay() bool {
+	return s.waitsAtBothEnds() && s.found&(working|sleepsBriefly) == 0
 }
 
 // openInner returns a Prober for the other end of master, if that is the controlling
@@ -140,7 +140,7 @@ func openInner(master descriptor, children []int) *Prober {
 
 func firstOnTerminal(device uint64, pids []int) int {
 	for i := 0; i < min(len(pids), maxSearched); i++ {
-		if its, _ := procs.Terminal(pids[i]); its == device {
+		if terminal, _ := procs.Terminal(pids[i]); terminal == device {
 			return pids[i]
 		}
 		pids = slices.Concat(pids, procs.Children(pids[i]))
@@ -172,15 +172,15 @@ func chainState(chain []link) State {
 			return l.state
 		}
 	}
-	if len(relays) > 0 && last.state == Prompt && !isAtRest(chain) {
+	if len(relays) > 0 && last.state == Prompt && !isQuiescent(chain) {
 		return Listening
 	}
 	return last.state
 }
 
-// isAtRest says whether nothing is on its way in either direction. Every queue is found
+// isQuiescent says whether nothing is on its way in either direction. Every queue is found
 // empty, and every thread has slept from before the first was checked until after the last.
-func isAtRest(chain []link) bool {
+func isQuiescent(chain []link) bool {
 	for _, l := range chain {
 		if l.InputPending() {
 			return false
@@ -193,7 +193,7 @@ func isAtRest(chain []link) bool {
 		}
 	}
 	for _, l := range chain {
-		if !l.unchanged() || l.ForegroundGroup() != l.survey.group {
+		if !l.unchanged() || l.ForegroundGroup() != l.jobScan.group {
 			return false
 		}
 	}

@@ -15,7 +15,7 @@ import (
 type thread struct {
 	pid, tid int
 	dir      int    // its folder in /proc
-	runs     string // its scheduler counters, which change whenever it runs
+	counters string // its scheduler counters, which change whenever it runs
 }
 
 // call is the system call that a thread sleeps in.
@@ -78,7 +78,7 @@ func (t *thread) readMemory(buf []byte, address uint64) error {
 // readState notes the scheduler counters, then returns the thread's state
 // letter (0 if it is gone) and the number of threads in its process.
 func (t *thread) readState() (state byte, threads int) {
-	t.runs = t.readRuns()
+	t.counters = t.readCounters()
 	var buf [512]byte
 	stat, _ := t.readAt("stat", buf[:], 0)
 	// The command name, in parentheses, may hold anything.
@@ -94,10 +94,11 @@ func (t *thread) readState() (state byte, threads int) {
 	return state, threads
 }
 
-func (t *thread) readRuns() string {
+func (t *thread) readCounters() string {
 	var buf [2048]byte
-	if runs, err := t.readAt("schedstat", buf[:], 0); err == nil && !bytes.HasPrefix(runs, []byte("0 0 0")) {
-		return string(runs)
+	counters, err := t.readAt("schedstat", buf[:], 0)
+	if err == nil && !bytes.HasPrefix(counters, []byte("0 0 0")) {
+		return string(counters)
 	}
 	// Without CONFIG_SCHED_INFO, the slower status file counts context switches.
 	status, _ := t.readAll("status", buf[:0])
@@ -117,7 +118,7 @@ func (t *thread) stillAsleep() bool {
 	var buf [512]byte
 	stat, _ := now.readAt("stat", buf[:], 0)
 	state, _ := nextField(stat[bytes.LastIndexByte(stat, ')')+1:])
-	return string(state) == "S" && now.readRuns() == t.runs
+	return string(state) == "S" && now.readCounters() == t.counters
 }
 
 func (t *thread) readCall() (call, error) {

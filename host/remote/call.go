@@ -23,7 +23,7 @@ const (
 	Resume
 )
 
-// repeatLimit is how long a call that repeats goes on without a sound link. Tests shorten it.
+// repeatLimit is how long a call that repeats goes on without a healthy link. Tests shorten it.
 var repeatLimit = time.Minute
 
 // A Call is a command line to run on a remote.
@@ -32,7 +32,7 @@ type Call struct {
 	Stdin          []byte
 	Stdout, Stderr io.Writer
 	Recovery       Recovery
-	// Connected, if set, is called at each greeting, when the transport has asked all that it will.
+	// Connected, if set, is called at each greeting, when the transport is done prompting.
 	Connected func()
 }
 
@@ -47,12 +47,12 @@ type run struct {
 	Call
 	request Request
 	// held is the output since the last mark, which a repeat would bring again.
-	held   []piece
-	status int
-	sound  bool // the link has lasted for a pulse
+	held    []heldOutput
+	status  int
+	healthy bool // the link has lasted for a heartbeat
 }
 
-type piece struct {
+type heldOutput struct {
 	to   io.Writer
 	data []byte
 }
@@ -69,7 +69,7 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 	firstSent := time.Now()
 	for {
 		c.request.AgeMS = time.Since(firstSent).Milliseconds()
-		broken, err := c.over(l)
+		broken, err := c.runOn(l)
 		if broken == nil {
 			l.hangUp()
 			return Outcome{c.status, c.request.Session}, err
@@ -79,8 +79,8 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 		case ctx.Err() != nil:
 			return Outcome{}, fmt.Errorf("%s: %w", r.Name, context.Cause(ctx))
 		case c.Recovery == GiveUp:
-			return Outcome{}, r.inDoubt(broken)
-		case c.sound || retry.since.IsZero():
+			return Outcome{}, r.errOutcomeUnknown(broken)
+		case c.healthy || retry.since.IsZero():
 			fmt.Fprintf(call.Stderr, "note: the link to %s dropped (%v); reconnecting\n", r.Name, broken)
 			retry = backoff{since: time.Now()}
 			if c.Recovery == Repeat {
@@ -90,7 +90,7 @@ func (r Remote) Run(ctx context.Context, call Call) (Outcome, error) {
 		c.request.Repeated = true
 		l, err = r.redial(ctx, retry, broken)
 		if err != nil {
-			return Outcome{}, r.inDoubt(err)
+			return Outcome{}, r.errOutcomeUnknown(err)
 		}
 	}
 }
@@ -101,29 +101,30 @@ func (r Remote) Probe(ctx context.Context) (version string, err error) {
 	if err != nil {
 		return "", err
 	}
-	var said lastWords
-	c := run{Call: Call{Stdout: io.Discard, Stderr: &said}, request: r.request([]string{"--help"})}
-	if broken, _ := c.over(l); broken != nil { // neither writer fails
+	var stderr tailBuffer
+	c := run{Call: Call{Stdout: io.Discard, Stderr: &stderr}, request: r.request([]string{"--help"})}
+	if broken, _ := c.runOn(l); broken != nil { // neither writer fails
 		return "", fmt.Errorf("the link to %s dropped (%w)", r.Name, l.drop(broken))
 	}
 	l.hangUp()
 	if c.status != 0 {
-		return "", fmt.Errorf("%s runs no command: %s", r.Name, strings.TrimPrefix(said.String(), "error: "))
+		return "", fmt.Errorf("%s runs no command: %s", r.Name, strings.TrimPrefix(stderr.String(), "error: "))
 	}
 	return l.build, nil
 }
 
-func (r Remote) inDoubt(cause error) error {
+func (r Remote) errOutcomeUnknown(cause error) error {
 	return fmt.Errorf("the link to %s dropped (%w): its sessions go on, and the command may or may not have taken effect, so look before you repeat it", r.Name, cause)
 }
 
-// over runs the call on one link, until it ends, the link is broken, or output cannot be written.
-func (c *run) over(l *link) (broken, err error) {
+// runOn runs the call on one link, until it ends, the link is broken, or output cannot be written.
+func (c *run) runOn(l *link) (broken, err error) {
 	if c.Connected != nil {
 		c.Connected()
 	}
-	c.held, c.sound = nil, false
-	l.ask(c.request)
+	c.held = nil
+	c.healthy = false
+	l.sendRequest(c.request)
 	for err == nil {
 		kind, payload, broken := wire.ReadFrame(l.frames)
 		if broken != nil {
@@ -131,40 +132,42 @@ func (c *run) over(l *link) (broken, err error) {
 		}
 		switch kind {
 		case frameStdout:
-			c.held = append(c.held, piece{c.Stdout, payload})
+			c.held = append(c.held, heldOutput{c.Stdout, payload})
 			if c.Recovery == GiveUp {
-				err = c.release()
+				err = c.flushHeld()
 			}
 		case frameStderr: // it waits only to keep its place after output
-			c.held = append(c.held, piece{c.Stderr, payload})
+			c.held = append(c.held, heldOutput{c.Stderr, payload})
 			if len(c.held) == 1 {
-				err = c.release()
+				err = c.flushHeld()
 			}
 		case frameFound:
 			c.request.Session = string(payload)
 		case frameMark:
-			c.request.Since, err = string(payload), c.release()
+			c.request.Since = string(payload)
+			err = c.flushHeld()
 			if c.Recovery == GiveUp {
 				c.Recovery = Repeat
 			}
 		case frameReceipt:
-			if err = c.release(); err == nil {
+			err = c.flushHeld()
+			if err == nil {
 				_ = l.send(frameReceipt, nil) // a broken link shows at the next read
 			}
-		case framePulse:
-			c.sound = true
+		case frameHeartbeat:
+			c.healthy = true
 		case frameExit:
 			c.status, broken = strconv.Atoi(string(payload))
 			if broken != nil {
 				return broken, nil
 			}
-			return nil, c.release()
+			return nil, c.flushHeld()
 		}
 	}
 	return nil, err
 }
 
-func (c *run) release() error {
+func (c *run) flushHeld() error {
 	for _, p := range c.held {
 		if _, err := p.to.Write(p.data); err != nil {
 			return err

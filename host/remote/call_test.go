@@ -15,11 +15,11 @@ import (
 
 // transcript is what a far end says: the greeting, then frames given as their kind and payload.
 func transcript(protocol int, frames ...string) []byte {
-	said := bytes.NewBufferString("\n" + greeting + strconv.Itoa(protocol) + " test\n")
+	stderr := bytes.NewBufferString("\n" + greeting + strconv.Itoa(protocol) + " test\n")
 	for _, frame := range frames {
-		_ = wire.WriteFrame(said, frame[0], []byte(frame[1:])) // a buffer takes all
+		_ = wire.WriteFrame(stderr, frame[0], []byte(frame[1:])) // a buffer takes all
 	}
-	return said.Bytes()
+	return stderr.Bytes()
 }
 
 // replaying is a remote whose first link says first and runs then, and whose later links say later.
@@ -78,7 +78,7 @@ func TestRepeatsComeToAnEnd(t *testing.T) {
 	}
 }
 
-// A pager takes output only once the far end has written three pulses to the file "heard".
+// A pager takes output only once the far end has written three heartbeats to the file "heard".
 type pager struct {
 	t   *testing.T
 	dir string
@@ -87,13 +87,13 @@ type pager struct {
 func (p pager) Write(text []byte) (int, error) {
 	testkit.Eventually(p.t, "the pulses", func() bool {
 		heard, _ := os.ReadFile(filepath.Join(p.dir, "heard"))
-		return bytes.Count(heard, wire.AppendFrame(nil, framePulse, nil, nil)) >= 3
+		return bytes.Count(heard, wire.AppendFrame(nil, frameHeartbeat, nil, nil)) >= 3
 	})
 	return len(text), nil
 }
 
 func TestCallerPulsesWhileItsOutputIsBlocked(t *testing.T) {
-	shorten(t, &pulseInterval, 10*time.Millisecond)
+	shorten(t, &heartbeatInterval, 10*time.Millisecond)
 	r := replaying(t, transcript(Protocol, "oanswer", "x0"), "exec cat >heard", nil)
 	if _, err := r.Run(t.Context(), Call{Stdout: pager{t, r.Command[3]}}); err != nil {
 		t.Error(err)

@@ -24,22 +24,22 @@ import (
 const (
 	// greetingTimeout leaves time to answer a prompt of ssh.
 	greetingTimeout = time.Minute
-	// maxNoiseBytes is how much a remote shell's start-up files may print.
-	maxNoiseBytes = 1 << 20
-	// leaveTime is how long a transport that has failed gets to end, and say why.
-	leaveTime = 2 * time.Second
+	// maxBannerBytes is how much a remote shell's start-up files may print.
+	maxBannerBytes = 1 << 20
+	// exitTimeout is how long a transport that has failed gets to end, and say why.
+	exitTimeout = 2 * time.Second
 )
 
 // A link is one run of a remote's transport.
 type link struct {
-	transport *exec.Cmd
-	ended     chan struct{} // closed when the transport has ended
-	in, out   *os.File
-	frames    *bufio.Reader
-	watched   watchedReader // of out
-	said      lastWords     // the transport's standard error
-	build     string        // of the far end
-	unwatch   func() bool
+	transport    *exec.Cmd
+	ended        chan struct{} // closed when the transport has ended
+	in, out      *os.File
+	frames       *bufio.Reader
+	reader       timeoutReader // of out
+	stderr       tailBuffer    // the transport's standard error
+	build        string        // of the far end
+	stopWatching func() bool
 }
 
 // dial starts the transport and waits for the greeting. The link breaks when ctx ends.
@@ -48,16 +48,16 @@ func (r Remote) dial(ctx context.Context) (*link, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach %s: %w", r.Name, err)
 	}
-	var noise lastWords
-	if err := l.awaitGreeting(&noise); err != nil {
+	var banner tailBuffer
+	if err := l.awaitGreeting(&banner); err != nil {
 		_ = l.drop(err) // unreachable gives a fuller account
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		// Both streams, as a transport with a terminal brings the remote's errors on standard output.
-		return nil, r.unreachable(err, l.transport.ProcessState, strings.TrimSpace(noise.String()+"\n"+l.said.String()))
+		return nil, r.unreachable(err, l.transport.ProcessState, strings.TrimSpace(banner.String()+"\n"+l.stderr.String()))
 	}
-	l.watched.patience = silenceLimit
+	l.reader.timeout = silenceLimit
 	return l, nil
 }
 
@@ -73,11 +73,11 @@ func start(ctx context.Context, argv []string) (*link, error) {
 		return nil, err
 	}
 	defer theirOut.Close()
-	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, watched: watchedReader{out, greetingTimeout}}
-	l.frames = bufio.NewReaderSize(&l.watched, 64<<10)
+	l := &link{transport: exec.Command(argv[0], argv[1:]...), ended: make(chan struct{}), in: in, out: out, reader: timeoutReader{out, greetingTimeout}}
+	l.frames = bufio.NewReaderSize(&l.reader, 64<<10)
 	l.transport.Stdin = theirIn
 	l.transport.Stdout = theirOut
-	l.transport.Stderr = &l.said
+	l.transport.Stderr = &l.stderr
 	l.transport.WaitDelay = 100 * time.Millisecond // a shared connection's master may keep standard error open
 	if err := l.transport.Start(); err != nil {
 		in.Close()
@@ -88,12 +88,12 @@ func start(ctx context.Context, argv []string) (*link, error) {
 		_ = l.transport.Wait() // ProcessState has it
 		close(l.ended)
 	}()
-	l.unwatch = context.AfterFunc(ctx, func() { out.Close() })
+	l.stopWatching = context.AfterFunc(ctx, func() { out.Close() })
 	return l, nil
 }
 
-func (l *link) awaitGreeting(noise io.Writer) error {
-	for skipped := 0; skipped <= maxNoiseBytes; {
+func (l *link) awaitGreeting(banner io.Writer) error {
+	for skipped := 0; skipped <= maxBannerBytes; {
 		line, err := l.frames.ReadSlice('\n')
 		var protocol int // any will do, as it only grows
 		if rest, found := bytes.CutPrefix(line, []byte(greeting)); found && err == nil {
@@ -103,45 +103,45 @@ func (l *link) awaitGreeting(noise io.Writer) error {
 				return nil
 			}
 		}
-		n, _ := noise.Write(line)
+		n, _ := banner.Write(line)
 		skipped += n
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
 	}
-	return fmt.Errorf("it printed over %d MiB and no greeting", maxNoiseBytes>>20)
+	return fmt.Errorf("it printed over %d MiB and no greeting", maxBannerBytes>>20)
 }
 
 // unreachable explains a transport that brought no greeting.
-func (r Remote) unreachable(cause error, transport *os.ProcessState, said string) error {
+func (r Remote) unreachable(cause error, transport *os.ProcessState, stderr string) error {
 	const notFoundStatus = 127 // of shells; kubectl and docker say it in words
-	lower := strings.ToLower(said[strings.LastIndexByte(said, '\n')+1:])
+	lower := strings.ToLower(lastLine(stderr))
 	saysMissing := strings.Contains(lower, strings.ToLower(strings.TrimPrefix(r.bin(), "~"))) &&
 		(strings.Contains(lower, "not found") || strings.Contains(lower, "no such file"))
-	if said != "" {
-		said = ": " + strings.ReplaceAll(said, "\n", "; ")
+	if stderr != "" {
+		stderr = ": " + strings.ReplaceAll(stderr, "\n", "; ")
 	}
 	switch {
 	case !errors.Is(cause, io.EOF):
-		return fmt.Errorf("cannot reach %s: %w%s", r.Name, cause, said)
+		return fmt.Errorf("cannot reach %s: %w%s", r.Name, cause, stderr)
 	case strings.Contains(lower, `unknown verb "`+Verb):
 		return fmt.Errorf("the localterm on %s is too old to be a remote: install this version there", r.Name)
 	case transport.ExitCode() == notFoundStatus || saysMissing:
 		return fmt.Errorf("%s has no localterm%s\n"+
 			"To install it there, use the .deb or .rpm, copy the one binary for that system into its PATH, or run `go install ./cmd/localterm` in a clone.\n"+
-			"If it is there, but not on the PATH of a command that logs in, add the remote again with --bin PATH", r.Name, said)
+			"If it is there, but not on the PATH of a command that logs in, add the remote again with --bin PATH", r.Name, stderr)
 	}
-	return fmt.Errorf("cannot reach %s: %s ended with %v%s", r.Name, filepath.Base(r.Command[0]), transport, said)
+	return fmt.Errorf("cannot reach %s: %s ended with %v%s", r.Name, filepath.Base(r.Command[0]), transport, stderr)
 }
 
-// ask sends the request, and then pulses. That is in the background, where a link that has stalled cannot
-// hold up the caller, and output that nobody reads cannot hold up the pulses.
-func (l *link) ask(request Request) {
-	interval := pulseInterval
+// sendRequest sends the request, and then heartbeats. That is in the background, where a link that has stalled cannot
+// hold up the caller, and output that nobody reads cannot hold up the heartbeats.
+func (l *link) sendRequest(request Request) {
+	interval := heartbeatInterval
 	go func() {
 		body, _ := json.Marshal(request) // it has only bytes, strings and numbers
 		if l.send(frameRequest, body) == nil {
-			pulse(interval, l.ended, l.send)
+			sendHeartbeats(interval, l.ended, l.send)
 		}
 	}()
 }
@@ -149,11 +149,11 @@ func (l *link) ask(request Request) {
 func (l *link) send(kind byte, payload []byte) error { return wire.WriteFrame(l.in, kind, payload) }
 
 // hangUp lets the transport end by itself, since it may carry other links: ssh that is a shared
-// connection's master. It waits only a moment, as the farewell can take a round trip.
+// connection's master. It waits only a moment, as closing can take a round trip.
 func (l *link) hangUp() { l.closeWithin(10 * time.Millisecond) }
 
 func (l *link) closeWithin(limit time.Duration) {
-	l.unwatch()
+	l.stopWatching()
 	l.in.Close()
 	select {
 	case <-l.ended:
@@ -168,22 +168,24 @@ func (l *link) drop(cause error) error {
 	if !closed {
 		_ = l.transport.Process.Signal(syscall.SIGTERM) // ssh may have a prompt to take down; it may also have ended
 	}
-	l.closeWithin(leaveTime)
+	l.closeWithin(exitTimeout)
 	_ = l.transport.Process.Kill() // it has most likely ended
 	<-l.ended
-	if said := l.said.String(); closed {
-		return errors.New(cmp.Or(said[strings.LastIndexByte(said, '\n')+1:], "it was closed"))
+	if closed {
+		return errors.New(cmp.Or(lastLine(l.stderr.String()), "it was closed"))
 	}
 	return cause
 }
 
-// lastWords keeps the end of what is written to it.
-type lastWords struct {
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+// tailBuffer keeps the end of what is written to it.
+type tailBuffer struct {
 	mu   sync.Mutex
 	text []byte
 }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *tailBuffer) Write(p []byte) (int, error) {
 	const keptBytes = 2048
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -193,7 +195,7 @@ func (w *lastWords) Write(p []byte) (int, error) {
 }
 
 // String is the last few lines, fit to be shown.
-func (w *lastWords) String() string {
+func (w *tailBuffer) String() string {
 	const keptLines = 3
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -10,9 +10,6 @@ import "localterm/host/wire"
 // Protocol grows when a kind of frame or a field is added. Each end tells the other its own.
 const Protocol = 3
 
-// callersPulse is the protocol from which the caller sends pulses too.
-const callersPulse = 2
-
 // Verb is what follows the binary on the transport's command line, and the only word of ours that a remote shell sees.
 const Verb = "stdio"
 
@@ -21,14 +18,14 @@ const greeting = "localterm-stdio "
 
 // Kinds of frame. An attach also has those of a host's stream, which are capitals. Both ends skip what they do not know.
 const (
-	frameRequest = 'q' // to the far end, first: a Request
-	frameStdout  = 'o'
-	frameStderr  = 'e'
-	frameExit    = 'x' // last: the exit status, in decimal
-	frameFound   = 'f' // the id that the verb's ID stands for
-	frameMark    = 'm' // the cursor from which the verb goes on after the output so far
-	frameReceipt = 'r' // from the far end: say when the output so far is written; to it: it is
-	framePulse   = 'p' // both ways: tells a silent verb from a dead link
+	frameRequest   = 'q' // to the far end, first: a Request
+	frameStdout    = 'o'
+	frameStderr    = 'e'
+	frameExit      = 'x' // last: the exit status, in decimal
+	frameFound     = 'f' // the id that the verb's ID stands for
+	frameMark      = 'm' // the cursor from which the verb goes on after the output so far
+	frameReceipt   = 'r' // from the far end: say when the output so far is written; to it: it is
+	frameHeartbeat = 'p' // both ways: tells a silent verb from a dead link
 )
 
 // Request is one command line to run. Arguments are bytes, as JSON strings would mangle those that are not UTF-8.

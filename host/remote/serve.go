@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net"
 	"strconv"
 	"sync"
@@ -46,46 +45,43 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, run func(context.Co
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	// Standard input and output cannot be interrupted, so each gets a pipe that can.
-	heard, fromCaller := net.Pipe()
-	defer heard.Close()
+	requests, fromCaller := net.Pipe()
+	defer requests.Close()
 	go func() {
 		_, _ = io.Copy(fromCaller, in) // however it ends, the caller has hung up
 		fromCaller.Close()
 	}()
-	toCaller, said := io.Pipe()
-	over := make(chan error, 2)
+	toCaller, replies := io.Pipe()
+	done := make(chan error, 2)
 	go func() {
 		_, err := io.Copy(out, toCaller)
 		toCaller.CloseWithError(err)
 		hangUp()
-		over <- err
+		done <- err
 	}()
 
-	c := &Caller{out: bufio.NewWriterSize(said, 32<<10), receipts: make(chan struct{}, 1), gone: ctx.Done()}
-	go pulse(pulseInterval, c.gone, c.send)
-	watched := &watchedReader{heard, silenceLimit}
-	frames := bufio.NewReader(watched)
+	c := &Caller{out: bufio.NewWriterSize(replies, 32<<10), receipts: make(chan struct{}, 1), gone: ctx.Done()}
+	go sendHeartbeats(heartbeatInterval, c.gone, c.send)
+	reader := &timeoutReader{requests, silenceLimit}
+	frames := bufio.NewReader(reader)
 	status := 1
 	if err := c.readRequest(frames); err != nil {
 		fmt.Fprintf(c.Stderr(), "error: no request has reached the remote (%v): the transport must pass standard input on, as with docker's -i and without ssh's -n\n", err)
 	} else {
 		c.Resumed = c.Session != ""
-		if c.Protocol < callersPulse {
-			watched.patience = math.MaxInt64
-		}
 		go func() {
 			if err := c.listen(frames); errors.Is(err, errSilent) {
-				// A caller that was only stopped must find a dropped link, and not the last words of a cancelled verb.
+				// A caller that was only stopped must find a dropped link, and not the error of a cancelled verb.
 				toCaller.CloseWithError(errCallerGone)
-				over <- errCallerGone
+				done <- errCallerGone
 			}
 			hangUp()
 		}()
 		status = run(ctx, c)
 	}
 	err := c.send(frameExit, []byte(strconv.Itoa(status)))
-	said.Close()
-	return cmp.Or(<-over, err)
+	replies.Close()
+	return cmp.Or(<-done, err)
 }
 
 func (c *Caller) readRequest(frames io.Reader) error {
@@ -104,7 +100,8 @@ func (c *Caller) readRequest(frames io.Reader) error {
 func (c *Caller) listen(frames io.Reader) error {
 	for {
 		kind, payload, err := wire.ReadFrame(frames)
-		switch stream := c.keyboard.Load(); {
+		stream := c.keyboard.Load()
+		switch {
 		case err != nil:
 			return err
 		case kind == frameReceipt && len(c.receipts) == 0:

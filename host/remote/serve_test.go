@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // serveSilence serves a caller that sends its request and no more, and returns what is said to it after the greeting.
-func serveSilence(t *testing.T, protocol int, verb func(context.Context, *Caller) int) (said *bufio.Reader, ended <-chan error) {
+func serveSilence(t *testing.T, verb func(context.Context, *Caller) int) (replies *bufio.Reader, ended <-chan error) {
 	in, toFarEnd := io.Pipe()
 	fromFarEnd, out := io.Pipe()
 	t.Cleanup(func() { toFarEnd.Close() })
@@ -24,15 +23,15 @@ func serveSilence(t *testing.T, protocol int, verb func(context.Context, *Caller
 		done <- Serve(t.Context(), in, out, verb)
 		out.Close()
 	}()
-	request, _ := json.Marshal(Request{Protocol: protocol})
+	request, _ := json.Marshal(Request{Protocol: Protocol})
 	go wire.WriteFrame(toFarEnd, frameRequest, request) //nolint:errcheck // the verb would not run
-	said = bufio.NewReader(fromFarEnd)
+	replies = bufio.NewReader(fromFarEnd)
 	for range 2 {
-		if _, err := said.ReadString('\n'); err != nil {
+		if _, err := replies.ReadString('\n'); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return said, done
+	return replies, done
 }
 
 func TestSilentCallerEndsTheVerbAndGetsNoResult(t *testing.T) {
@@ -42,7 +41,7 @@ func TestSilentCallerEndsTheVerbAndGetsNoResult(t *testing.T) {
 		"awaits a receipt": func(_ context.Context, c *Caller) { _ = c.AwaitReceipt() },
 		"is stuck writing": func(_ context.Context, c *Caller) { _, _ = c.Stdout().Write(make([]byte, 1<<20)) },
 	} {
-		said, ended := serveSilence(t, Protocol, func(ctx context.Context, c *Caller) int {
+		replies, ended := serveSilence(t, func(ctx context.Context, c *Caller) int {
 			verb(ctx, c)
 			fmt.Fprint(c.Stderr(), "error: cancelled")
 			return 1
@@ -51,25 +50,10 @@ func TestSilentCallerEndsTheVerbAndGetsNoResult(t *testing.T) {
 			t.Errorf("a verb that %s: %v", name, err)
 		}
 		// So a caller that was only stopped reconnects.
-		for kind, payload, err := wire.ReadFrame(said); err == nil; kind, payload, err = wire.ReadFrame(said) {
+		for kind, payload, err := wire.ReadFrame(replies); err == nil; kind, payload, err = wire.ReadFrame(replies) {
 			if kind == frameExit || kind == frameStderr {
 				t.Errorf("a verb that %s has sent %c %q", name, kind, payload)
 			}
 		}
-	}
-}
-
-func TestCallerTooOldToPulseIsWaitedFor(t *testing.T) {
-	shorten(t, &silenceLimit, 500*time.Millisecond)
-	said, ended := serveSilence(t, callersPulse-1, func(ctx context.Context, _ *Caller) int {
-		select {
-		case <-ctx.Done():
-			return 1
-		case <-time.After(2 * silenceLimit):
-			return 0
-		}
-	})
-	if rest, _ := io.ReadAll(said); <-ended != nil || !strings.HasSuffix(string(rest), "x\x00\x00\x00\x010") {
-		t.Errorf("it has said %q", rest)
 	}
 }

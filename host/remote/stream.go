@@ -28,8 +28,8 @@ type Stream struct {
 
 	mu      sync.Mutex // guards the two below
 	request Request
-	// typing is the link once it has brought a screen. Keys typed blind are dropped, never saved up.
-	typing *link
+	// inputLink is the link once it has brought a screen. Keys typed blind are dropped, never saved up.
+	inputLink *link
 }
 
 // Attach runs a command line of `attach` there, for a terminal of this size.
@@ -40,7 +40,7 @@ func (r Remote) Attach(ctx context.Context, args []string, size wire.Size) (s *S
 	var first client.Update
 	s.link, err = r.dial(s.ctx)
 	if err == nil {
-		s.link.ask(s.request)
+		s.link.sendRequest(s.request)
 		first, err = s.read()
 	}
 	s.first = &first
@@ -73,7 +73,7 @@ func (s *Stream) Next() (client.Update, error) {
 			return client.Update{}, err
 		}
 		s.mu.Lock()
-		s.link.ask(s.request)
+		s.link.sendRequest(s.request)
 		s.mu.Unlock()
 	}
 	update, err := s.read()
@@ -84,19 +84,21 @@ func (s *Stream) Next() (client.Update, error) {
 	return client.Update{Data: []byte(notice)}, nil
 }
 
-// read leaves no link if that is what has failed.
+// read returns the next update. If the link fails, it sets s.link to nil.
 func (s *Stream) read() (client.Update, error) {
-	var said strings.Builder
+	var stderr strings.Builder
 	for {
 		kind, payload, err := wire.ReadFrame(s.link.frames)
 		if err != nil {
 			s.mu.Lock()
-			if s.typing != nil {
-				s.typing, s.dropped = nil, time.Now()
+			if s.inputLink != nil {
+				s.inputLink = nil
+				s.dropped = time.Now()
 			}
 			s.mu.Unlock()
 			if s.ctx.Err() == nil { // otherwise Close hangs up
-				err, s.link = s.link.drop(err), nil
+				err = s.link.drop(err)
+				s.link = nil
 			}
 			return client.Update{}, fmt.Errorf("the link to %s dropped (%w)", s.remote.Name, err)
 		}
@@ -104,11 +106,11 @@ func (s *Stream) read() (client.Update, error) {
 		case wire.FrameSnapshot:
 			size, data := wire.CutSize(payload)
 			s.mu.Lock()
-			s.typing = s.link
+			s.inputLink = s.link
 			s.mu.Unlock()
 			return client.Update{Size: &size, Data: data}, size.Check()
 		case wire.FrameOutput:
-			if s.typing != nil { // only this goroutine sets it
+			if s.inputLink != nil { // only this goroutine sets it
 				return client.Update{Data: payload}, nil
 			}
 		case wire.FrameExit:
@@ -119,9 +121,9 @@ func (s *Stream) read() (client.Update, error) {
 			s.request.Session = string(payload)
 			s.mu.Unlock()
 		case frameStderr:
-			said.Write(payload)
+			stderr.Write(payload)
 		case frameExit:
-			return client.Update{}, errors.New(strings.TrimSpace(strings.Replace(said.String(), "error: ", "", 1)))
+			return client.Update{}, errors.New(strings.TrimSpace(strings.Replace(stderr.String(), "error: ", "", 1)))
 		}
 	}
 }
@@ -139,7 +141,7 @@ func (s *Stream) Resize(size wire.Size) error {
 
 func (s *Stream) send(kind byte, payload []byte) error {
 	s.mu.Lock()
-	l := s.typing
+	l := s.inputLink
 	s.mu.Unlock()
 	if l == nil {
 		return fmt.Errorf("there is no link to %s", s.remote.Name)

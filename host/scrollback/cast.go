@@ -29,7 +29,7 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 		return errors.New("the session's log has no index, so its timing is not known")
 	}
 	out := bufio.NewWriter(w)
-	c := caster{encoder: json.NewEncoder(out), began: l.records[0].time}
+	c := castWriter{encoder: json.NewEncoder(out), began: l.records[0].time}
 	c.encoder.SetEscapeHTML(false)
 	header.Version = 2
 	header.Timestamp = c.began / 1000
@@ -43,10 +43,11 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 	_, end := l.Span()
 	for i, r := range l.records {
 		c.at = max(c.at, r.time-c.began)
+		startsAfterRoll := i == 0 && r.offset > 0
 		if r.kind == kindResize {
 			size := resizeOf(r)
 			c.event("r", fmt.Sprintf("%dx%d", size.Cols, size.Rows))
-		} else if r.kind == kindGap || i == 0 && r.offset > 0 {
+		} else if r.kind == kindGap || startsAfterRoll {
 			if screen := restore(r); screen != nil {
 				c.event("o", string(screen.Snapshot(0)))
 			}
@@ -65,26 +66,26 @@ func (l *Log) WriteCast(w io.Writer, header CastHeader) error {
 	return errors.Join(c.err, out.Flush())
 }
 
-type caster struct {
+type castWriter struct {
 	encoder   *json.Encoder
 	began, at int64
 	cut       []byte // the start of a character that the next output finishes
 	err       error
 }
 
-func (c *caster) write(line any) {
+func (c *castWriter) write(line any) {
 	if c.err == nil {
 		c.err = c.encoder.Encode(line)
 	}
 }
 
-func (c *caster) event(kind, data string) {
+func (c *castWriter) event(kind, data string) {
 	if data != "" {
 		c.write([]any{float64(c.at) / 1000, kind, data})
 	}
 }
 
-func (c *caster) output(data []byte) {
+func (c *castWriter) output(data []byte) {
 	data = append(c.cut, data...)
 	whole := WholeCharacters(data)
 	c.event("o", string(data[:whole]))

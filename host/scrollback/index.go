@@ -38,6 +38,12 @@ type record struct {
 
 func (r record) isCheckpoint() bool { return r.kind == kindCheckpoint || r.kind == kindGap }
 
+// topLine is the number of the screen's top line. ok is false unless the record is an intact checkpoint.
+func (r record) topLine() (line int64, ok bool) {
+	line, _ = cutNumber(r.payload)
+	return line, r.isCheckpoint() && line >= 0
+}
+
 func (r record) appendTo(out []byte) []byte {
 	out = append(out, r.kind)
 	for _, number := range []int64{r.offset, r.time, int64(len(r.payload))} {
@@ -62,7 +68,8 @@ func parseIndex(data []byte) ([]record, error) {
 		r.offset, data = cutNumber(data[1:])
 		r.time, data = cutNumber(data)
 		length, data = cutNumber(data)
-		if r.offset < previous || r.time < 0 || length < 0 || length > int64(len(data)) {
+		isTorn := r.offset < previous || r.time < 0 || length < 0 || length > int64(len(data))
+		if isTorn {
 			break
 		}
 		r.payload = data[:length]
@@ -93,7 +100,8 @@ func segmentBases(dir registry.Dir) ([]int64, error) {
 	hasNewest := false
 	for _, entry := range entries {
 		hasNewest = hasNewest || entry.Name() == registry.ScrollbackFile
-		name := strings.TrimSuffix(strings.TrimSuffix(entry.Name(), ".idx"), ".log")
+		name := strings.TrimSuffix(entry.Name(), ".idx")
+		name = strings.TrimSuffix(name, ".log")
 		if number, ok := strings.CutPrefix(name, "scrollback."); ok {
 			if base, err := strconv.ParseInt(number, 10, 64); err == nil {
 				bases = append(bases, base)

@@ -31,7 +31,9 @@ func Open(dir registry.Dir) (*Log, error) {
 		}
 		log := &Log{}
 		for _, base := range bases {
-			if err := log.add(dir, base, base == bases[len(bases)-1]); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			isNewest := base == bases[len(bases)-1]
+			err := log.add(dir, base, isNewest)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				log.Close()
 				return nil, fmt.Errorf("read the session's log: %w", err)
 			}
@@ -80,7 +82,7 @@ func (l *Log) addIndex(index []byte, base, size int64) error {
 	return err
 }
 
-// Close lets go of the files.
+// Close closes the files.
 func (l *Log) Close() {
 	for _, s := range l.segments {
 		s.file.Close()
@@ -100,7 +102,9 @@ func (l *Log) Span() (start, end int64) {
 func (l *Log) Bytes(from, to int64) io.Reader {
 	var parts []io.Reader
 	for _, s := range l.segments {
-		if start, end := max(from-s.base, 0), min(to-s.base, s.size); start < end {
+		start := max(from-s.base, 0)
+		end := min(to-s.base, s.size)
+		if start < end {
 			parts = append(parts, io.NewSectionReader(s.file, start, end-start))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // RecentLine is a line number that the output is known to have reached, without a replay.
 func (l *Log) RecentLine() (line int64) {
 	for _, r := range l.records {
-		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top >= 0 {
+		if top, ok := r.topLine(); ok {
 			line = top
 		}
 	}
@@ -24,13 +24,13 @@ func (l *Log) Replay(from int64, retire vt.RowFunc) (*vt.Terminal, error) {
 	return l.ReplayWithHoles(from, retire, func(Hole) {})
 }
 
-// ReplayWithHoles is Replay that tells missing of the lines that it cannot give whole, before it retires what it has of them.
-// A hole may be empty, and the first one is all that comes before the replay's start.
+// ReplayWithHoles is Replay that calls missing for lines that the log lacks wholly or in part, before it retires what
+// it has of them. A hole may be empty. The first one covers everything before the replay's start.
 func (l *Log) ReplayWithHoles(from int64, retire vt.RowFunc, missing func(Hole)) (*vt.Terminal, error) {
 	first := 0
 	for i, r := range l.records {
 		// Strictly above, as the top line of a checkpoint may have begun before it.
-		if top, _ := cutNumber(r.payload); r.isCheckpoint() && top >= 0 && top < from {
+		if top, ok := r.topLine(); ok && top < from {
 			first = i
 		}
 	}
@@ -45,12 +45,14 @@ func (l *Log) ReplayWithHoles(from int64, retire vt.RowFunc, missing func(Hole))
 				missing(Hole{To: 1})
 			}
 		}
-		_, err := io.CopyBuffer(feeder{screen}, l.Bytes(position, offset), buffer)
+		_, err := io.CopyBuffer(screenWriter{screen}, l.Bytes(position, offset), buffer)
 		position = offset
 		return err
 	}
 	for _, r := range l.records[first:] {
-		if r.kind != kindResize && r.kind != kindGap && (r.kind != kindCheckpoint || screen != nil) {
+		isStart := r.kind == kindCheckpoint && screen == nil
+		changesScreen := isStart || r.kind == kindResize || r.kind == kindGap
+		if !changesScreen {
 			continue
 		}
 		if screen != nil {
@@ -60,8 +62,9 @@ func (l *Log) ReplayWithHoles(from int64, retire vt.RowFunc, missing func(Hole))
 		}
 		if r.isCheckpoint() {
 			if restored := restore(r); restored != nil {
-				bridge(screen, restored, retire, missing)
-				screen, position = restored, r.offset
+				crossGap(screen, restored, retire, missing)
+				screen = restored
+				position = r.offset
 			}
 		} else if size := resizeOf(r); screen != nil && size.Check() == nil {
 			screen.Resize(size.Cols, size.Rows)
@@ -83,9 +86,9 @@ func restore(r record) *vt.Terminal {
 	return screen
 }
 
-// bridge takes a replay from the screen before a gap, or nil at the start, to the one after it.
+// crossGap takes a replay from the screen before a gap, or nil at the start, to the one after it.
 // What was on the screen before, and has left it since, is retired as it last stood.
-func bridge(before, after *vt.Terminal, retire vt.RowFunc, missing func(Hole)) {
+func crossGap(before, after *vt.Terminal, retire vt.RowFunc, missing func(Hole)) {
 	after.OnRetire = retire
 	if before == nil {
 		missing(Hole{To: after.FirstLine()})
@@ -105,9 +108,9 @@ func resizeOf(r record) wire.Size {
 	return wire.Size{Cols: int(cols), Rows: int(rows)}
 }
 
-type feeder struct{ screen *vt.Terminal }
+type screenWriter struct{ screen *vt.Terminal }
 
-func (f feeder) Write(p []byte) (int, error) {
+func (f screenWriter) Write(p []byte) (int, error) {
 	f.screen.Feed(p)
 	return len(p), nil
 }

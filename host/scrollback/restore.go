@@ -14,11 +14,11 @@ func (w *Writer) Restore() (err error) {
 	if w.log == nil { // a roll failed half-way, and is tried again
 		return nil
 	}
-	w.index, err = putBack(w.index)
+	w.index, err = restoreFile(w.index)
 	if err != nil {
 		return err
 	}
-	w.log, err = putBack(w.log)
+	w.log, err = restoreFile(w.log)
 	return err
 }
 
@@ -28,8 +28,8 @@ func isInPlace(file *os.File) bool {
 	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
 }
 
-// putBack copies an open file to its name, and returns the file to go on with.
-func putBack(file *os.File) (*os.File, error) {
+// restoreFile copies an open file to its name, and returns the file to go on with.
+func restoreFile(file *os.File) (*os.File, error) {
 	if isInPlace(file) {
 		return file, nil
 	}

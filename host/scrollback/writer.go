@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"localterm/host/direct"
 	"localterm/host/vt"
 	"localterm/registry"
 )
@@ -90,7 +89,8 @@ func (w *Writer) Begin(now time.Time) {
 		w.resume(now)
 	}
 	if w.failure == nil {
-		w.failure, w.lastTry = w.mark(now), now
+		w.failure = w.updateIndex(now)
+		w.lastTry = now
 	}
 }
 
@@ -98,7 +98,7 @@ func (w *Writer) Begin(now time.Time) {
 func (w *Writer) Store(output []byte) {
 	stored := 0
 	if w.failure == nil {
-		stored, w.failure = direct.WriteFile(w.log, output)
+		stored, w.failure = w.log.Write(output)
 		w.size += int64(stored)
 	}
 	w.lostBytes += int64(len(output) - stored)
@@ -107,7 +107,9 @@ func (w *Writer) Store(output []byte) {
 // Resize records a change of size that the screen is about to make.
 func (w *Writer) Resize(cols, rows int, now time.Time) {
 	if w.failure == nil {
-		w.failure = w.note(kindResize, now, binary.AppendUvarint(binary.AppendUvarint(nil, uint64(cols)), uint64(rows)))
+		size := binary.AppendUvarint(nil, uint64(cols))
+		size = binary.AppendUvarint(size, uint64(rows))
+		w.failure = w.writeRecord(kindResize, now, size)
 	}
 }
 
@@ -135,8 +137,8 @@ func (w *Writer) Close() {
 	w.index.Close()
 }
 
-// mark writes what the index needs before more output: a new segment, a checkpoint or the time.
-func (w *Writer) mark(now time.Time) error {
+// updateIndex writes what the index needs before more output: a new segment, a checkpoint or the time.
+func (w *Writer) updateIndex(now time.Time) error {
 	// Timing gets coarser as the index grows, so that a slow trickle cannot make it large.
 	resolution := 5 * time.Millisecond << min(w.indexSize>>18, 20)
 	switch {
@@ -145,7 +147,7 @@ func (w *Writer) mark(now time.Time) error {
 	case w.size >= w.nextCheckpoint:
 		return w.checkpoint(kindCheckpoint, now)
 	case now.Sub(w.lastStamp) >= resolution:
-		return w.note(kindTime, now, nil)
+		return w.writeRecord(kindTime, now, nil)
 	}
 	return nil
 }
@@ -162,12 +164,13 @@ func (w *Writer) resume(now time.Time) {
 }
 
 func (w *Writer) checkpoint(kind byte, now time.Time) error {
-	payload := append(binary.AppendUvarint(nil, uint64(w.screen.TopLine())), w.screen.Checkpoint()...)
+	payload := binary.AppendUvarint(nil, uint64(w.screen.TopLine()))
+	payload = append(payload, w.screen.Checkpoint()...)
 	w.nextCheckpoint = w.size + max(checkpointEvery, 32*int64(len(payload)))
-	return w.note(kind, now, payload)
+	return w.writeRecord(kind, now, payload)
 }
 
-func (w *Writer) note(kind byte, now time.Time, payload []byte) error {
+func (w *Writer) writeRecord(kind byte, now time.Time, payload []byte) error {
 	var data []byte
 	if w.indexSize == 0 {
 		data = []byte(indexHeader)
@@ -198,7 +201,7 @@ func (w *Writer) roll(now time.Time) error {
 	}
 	w.log = nil
 	w.index = nil
-	w.base = w.base + w.size
+	w.base += w.size
 	w.size = 0
 	return w.startSegment(now)
 }

@@ -26,13 +26,15 @@ type activity struct {
 
 // touch restarts the clocks.
 func (a *activity) touch(now time.Time) {
-	a.lastChange, a.lastMove = now, now
+	a.lastChange = now
+	a.lastMove = now
 	a.frames = 0
 }
 
 // recordOutput notes a piece of output, and says whether it has changed the screen or moved the cursor.
 func (a *activity) recordOutput(screen *vt.Terminal, now time.Time) (moved bool) {
-	a.lastOutput, a.hasOutput = now, true
+	a.lastOutput = now
+	a.hasOutput = true
 	col, row := screen.Cursor()
 	moved = col != a.col || row != a.row || screen.Advances() != a.advances
 	a.col, a.row, a.advances = col, row, screen.Advances()

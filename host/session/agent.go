@@ -103,7 +103,8 @@ func (m *Model) handleReport(payload string) {
 		a.asked = true
 		return
 	}
-	a.unplaced, a.reports = true, true
+	a.unplaced = true
+	a.reports = true
 	a.tracker.Report(payload)
 	m.setAgent(a.tracker.Reported())
 }
@@ -112,7 +113,8 @@ func (m *Model) handleReport(payload string) {
 func (m *Model) followAgent(gone bool, now time.Time) {
 	a := &m.agent
 	if a.unplaced {
-		a.group, a.unplaced = m.facts.Job.Group, false
+		a.group = m.facts.Job.Group
+		a.unplaced = false
 	} else if gone {
 		a.forget()
 	}
@@ -159,7 +161,8 @@ func (m *Model) recogniseAgent(now time.Time) {
 	if a.group != 0 && a.group != job.Group { // the last one is only suspended
 		a.forget()
 	}
-	a.id, a.group = id, job.Group
+	a.id = id
+	a.group = job.Group
 }
 
 func (m *Model) setAgent(status agentstate.Status) {
@@ -177,7 +180,8 @@ func (m *Model) setAgent(status agentstate.Status) {
 	hasFinished := a.inTurn || status.State != agentstate.Idle && status.State != a.State
 	switch {
 	case status.State == agentstate.Working && !a.inTurn:
-		a.inTurn, a.LastAnswer = true, ""
+		a.inTurn = true
+		a.LastAnswer = ""
 	case status.State.BetweenTurns() && hasFinished:
 		a.inTurn = false
 		a.Turns++
@@ -202,8 +206,8 @@ func (m *Model) agentIsStarting() bool {
 // shellHasTerminal says whether an interactive shell is in the foreground, be it the session's own or not.
 func (m *Model) shellHasTerminal() bool { return shell.Interactive(m.facts.Job.Args) != shell.None }
 
-// weighAgent lets what an agent says of itself outrank all other evidence.
-func (m *Model) weighAgent(other Evidence, typing bool, now time.Time) (Evidence, AgentState) {
+// agentEvidence lets what an agent says of itself outrank all other evidence.
+func (m *Model) agentEvidence(other Evidence, typing bool, now time.Time) (Evidence, AgentState) {
 	a := &m.agent
 	justSubmitted := now.Sub(a.submitted) < submitWait && (m.facts.State != ready.Prompt || m.stale)
 	switch {

@@ -161,8 +161,8 @@ func isQuestionRow(row string) bool {
 	return strings.HasPrefix(row, "? ") || strings.HasPrefix(row, "◆ ") || strings.HasSuffix(row, "?") || cueOf(row) == questionCue
 }
 
-// shape is a prompt without what changes from one to the next: counters, clocks and the blanks that align them.
-func shape(prompt string) string {
+// promptPattern is a prompt without what changes from one to the next: counters, clocks and the blanks that align them.
+func promptPattern(prompt string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) || r == ' ' {
 			return -1

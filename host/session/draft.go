@@ -73,7 +73,8 @@ func (d *draft) add(keys []byte, lineMode bool) (ended ending) {
 			d.edit(key)
 		}
 		d.touched = true
-		d.keyShown, d.erased = false, false
+		d.keyShown = false
+		d.erased = false
 		d.lineMode = d.lineMode && lineMode
 	}
 	return ended
@@ -154,12 +155,12 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	case d.altScreen && !m.Screen.Modes().AltScreen:
 		*d = draft{} // they have ended a full-screen program
 	case d.ahead:
-		found.Standing = m.typedAheadStands(prompt, waits)
+		found.Standing = m.hasTypeAhead(prompt, waits)
 		if waits && !found.Standing && prompt.Kind != Bare {
 			*d = draft{} // something has read the keys
 		}
 	case d.prompt.Kind.TakesCommand() && m.open != nil:
-		found.Standing = m.commandStands(prompt, found.Idle)
+		found.Standing = m.hasUnsentCommand(prompt, found.Idle)
 		found.Escaped = d.escaped && m.editsLines(prompt)
 	default:
 		nextPrompt := waits && prompt.Kind.TakesCommand() && prompt.Text != d.prompt.Text
@@ -171,13 +172,14 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	}
 	// A person's command of several lines is as unfinished as their half of one.
 	if waits && m.last.byPerson && (prompt.Kind == Continuation || m.last.rejected && !d.touched) {
-		found.Standing, found.ByPerson = true, true
+		found.Standing = true
+		found.ByPerson = true
 	}
 	return found
 }
 
-// commandStands says whether keys that were typed at a shell's or a REPL's prompt have left text there.
-func (m *Model) commandStands(prompt Prompt, idle time.Duration) bool {
+// hasUnsentCommand says whether keys that were typed at a shell's or a REPL's prompt have left text there.
+func (m *Model) hasUnsentCommand(prompt Prompt, idle time.Duration) bool {
 	d := &m.draft
 	switch {
 	case len(d.text) == 0 && !d.edited:
@@ -195,15 +197,15 @@ func (m *Model) commandStands(prompt Prompt, idle time.Duration) bool {
 // showsBarePrompt says whether the input line looks as it did before the first key.
 func (m *Model) showsBarePrompt(prompt Prompt) bool {
 	d := &m.draft
-	shown := shape(m.beforeCursor())
-	asBefore := shown == shape(d.start.before) && m.Screen.CursorLine() == d.start.line
-	redrawn := shown != "" && shown == shape(prompt.shown)
+	shown := promptPattern(m.beforeCursor())
+	asBefore := shown == promptPattern(d.start.before) && m.Screen.CursorLine() == d.start.line
+	redrawn := shown != "" && shown == promptPattern(prompt.shown)
 	after := m.afterCursor()
-	return (asBefore || redrawn) && (after == "" || shape(after) == shape(d.after))
+	return (asBefore || redrawn) && (after == "" || promptPattern(after) == promptPattern(d.after))
 }
 
-// typedAheadStands says whether keys that came before any prompt are still to be read, or stand on the line now.
-func (m *Model) typedAheadStands(prompt Prompt, waits bool) bool {
+// hasTypeAhead says whether keys that came before any prompt are still to be read, or stand on the line now.
+func (m *Model) hasTypeAhead(prompt Prompt, waits bool) bool {
 	d := &m.draft
 	shown := m.beforeCursor()
 	line, _ := m.facts.Reader()

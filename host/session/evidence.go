@@ -28,9 +28,9 @@ const (
 	loginQuiet = 5 * time.Second
 )
 
-// judge is the evidence that counts now.
-func (m *Model) judge(prompt Prompt, now time.Time) Evidence {
-	evidence, settle := m.weigh(prompt)
+// currentEvidence is the evidence that counts now.
+func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
+	evidence, settle := m.findEvidence(prompt)
 	// With lines waiting, a prompt is only passed through. The probe would see that.
 	if evidence != Probe && (m.last.typedAhead || m.draft.touched && m.draft.ahead) {
 		settle = max(settle, newSettle)
@@ -45,8 +45,8 @@ func (m *Model) judge(prompt Prompt, now time.Time) Evidence {
 	return evidence
 }
 
-// weigh finds the strongest evidence that the program waits at prompt, and how long the screen must stand still for it.
-func (m *Model) weigh(prompt Prompt) (Evidence, time.Duration) {
+// findEvidence finds the strongest evidence that the program waits at prompt, and how long the screen must stand still for it.
+func (m *Model) findEvidence(prompt Prompt) (Evidence, time.Duration) {
 	switch {
 	case m.facts.State == ready.Busy || m.facts.Pending:
 		return NoEvidence, 0
@@ -56,24 +56,24 @@ func (m *Model) weigh(prompt Prompt) (Evidence, time.Duration) {
 		return Mark, knownSettle // it is drawn after its mark
 	case prompt.Marked:
 		return Mark, 0
-	case m.open.holds() && m.draft.touched:
+	case m.open.staysOpen() && m.draft.touched:
 		return m.open.evidence, likelySettle
-	case m.open.holds() && (prompt.Displaced || prompt.shown == m.open.shown):
+	case m.open.staysOpen() && (prompt.Displaced || prompt.shown == m.open.shown):
 		return m.open.evidence, 0
 	case prompt.Kind == Screen:
-		return m.weighScreen()
+		return m.screenEvidence()
 	}
-	if evidence, settle := m.weighModes(prompt); evidence != NoEvidence {
+	if evidence, settle := m.modeEvidence(prompt); evidence != NoEvidence {
 		return evidence, settle
 	}
-	if evidence, settle := m.weighText(prompt); evidence != NoEvidence {
+	if evidence, settle := m.textEvidence(prompt); evidence != NoEvidence {
 		return evidence, settle
 	}
 	return m.guess(prompt)
 }
 
-// weighScreen is for full screens and menus, which have no prompt to come back.
-func (m *Model) weighScreen() (Evidence, time.Duration) {
+// screenEvidence is for full screens and menus, which have no prompt to come back.
+func (m *Model) screenEvidence() (Evidence, time.Duration) {
 	// So stands a program that has yet to draw, or a multiplexer whose shell is at work.
 	atEndOfOutput := m.endsOutput() && m.beforeCursor() == ""
 	_, row := m.Screen.Cursor()
@@ -86,8 +86,8 @@ func (m *Model) weighScreen() (Evidence, time.Duration) {
 	return Settled, m.activity.settleTime()
 }
 
-// weighModes goes by what a program has made of the terminal.
-func (m *Model) weighModes(prompt Prompt) (Evidence, time.Duration) {
+// modeEvidence goes by what a program has made of the terminal.
+func (m *Model) modeEvidence(prompt Prompt) (Evidence, time.Duration) {
 	line, _ := m.facts.Reader()
 	isNew := prompt.Text != "" && m.leftInputLine()
 	switch {
@@ -110,8 +110,8 @@ func (m *Model) weighModes(prompt Prompt) (Evidence, time.Duration) {
 	return NoEvidence, 0
 }
 
-// weighText goes by the text at the cursor.
-func (m *Model) weighText(prompt Prompt) (Evidence, time.Duration) {
+// textEvidence goes by the text at the cursor.
+func (m *Model) textEvidence(prompt Prompt) (Evidence, time.Duration) {
 	if m.isBlankContinuation(prompt) {
 		return NewPrompt, newSettle
 	}

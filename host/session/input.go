@@ -90,13 +90,13 @@ func (m *Model) Written(now time.Time) { m.activity.touch(now) }
 // beginDraft notes what the first key of a line is typed at. A prompt need not have settled for that.
 func (m *Model) beginDraft(from Typist, now time.Time) {
 	prompt := m.readPrompt()
-	evidence, _ := m.weigh(prompt)
+	evidence, _ := m.findEvidence(prompt)
 	start := position{line: m.Screen.CursorLine(), before: m.beforeCursor()}
 	m.draft = draft{lineMode: true, start: start, after: m.afterCursor()}
 	hasStood := now.Sub(m.activity.lastMove) >= screenSettle && m.facts.State != ready.Busy && m.leftInputLine()
 	switch {
 	case evidence <= Settled && from == Caller && hasStood && prompt.Text != "":
-		m.draft.prompt = m.presume(prompt)
+		m.draft.prompt = m.assumePrompt(prompt)
 	case evidence <= Silence:
 		m.draft.ahead = true
 	default:

@@ -9,11 +9,11 @@ const maxKnownPrompts = 32
 
 // A knownPrompt is one that the session has shown.
 type knownPrompt struct {
-	shown  string // when it last stood there
-	shape  string
-	kind   Kind
-	group  int  // the job that showed it
-	marked bool // by a shell's marks
+	shown         string // when it last stood there
+	promptPattern string
+	kind          Kind
+	group         int  // the job that showed it
+	marked        bool // by a shell's marks
 	// togglesPaste is true once bracketed paste has gone off at Enter, which only line editors do.
 	togglesPaste bool
 	// restoresLineMode is true once its job has been seen back in line mode after Enter, which shows the same.
@@ -25,9 +25,9 @@ type knownPrompts []*knownPrompt
 
 // find is the prompt that the text before the cursor is, or nil.
 func (k knownPrompts) find(shown string) *knownPrompt {
-	wanted := shape(shown)
+	wanted := promptPattern(shown)
 	for _, known := range k {
-		if known.shape == wanted && endsInBlank(known.shown) == endsInBlank(shown) {
+		if known.promptPattern == wanted && endsInBlank(known.shown) == endsInBlank(shown) {
 			return known
 		}
 	}
@@ -60,7 +60,7 @@ func (k knownPrompts) shownBy(group int) bool {
 func (k *knownPrompts) learn(prompt Prompt, group int) *knownPrompt {
 	known := prompt.known
 	if known == nil {
-		known = &knownPrompt{shape: shape(prompt.shown)}
+		known = &knownPrompt{promptPattern: promptPattern(prompt.shown)}
 	}
 	known.shown = prompt.shown
 	known.kind = prompt.Kind

@@ -110,7 +110,8 @@ func (m *Model) endPrompt() {
 		return
 	}
 	if k.phase != Prompting && k.phase != Prompted { // its start mark is missing
-		k.firstLine, k.output = k.lastLine, ""
+		k.firstLine = k.lastLine
+		k.output = ""
 	}
 	redrawn := k.phase == Prompted
 	m.setPhase(Prompted)

@@ -84,7 +84,7 @@ func (m *Model) Output(piece []byte, now time.Time) {
 		m.last.changed = true
 		m.draft.screenChanged()
 	}
-	m.noteGlimpse(len(piece))
+	m.recordUnseenPrompt(len(piece))
 }
 
 // Resize changes the size of the screen.
@@ -130,9 +130,9 @@ func (m *Model) Observe(look Look, now time.Time) State {
 	typing := look.Typing || m.sends > 0
 	prompt := m.readPrompt()
 	if !typing && !look.Moved {
-		state.Evidence = m.judge(prompt, now)
+		state.Evidence = m.currentEvidence(prompt, now)
 	}
-	state.Evidence, state.Agent = m.weighAgent(state.Evidence, typing, now)
+	state.Evidence, state.Agent = m.agentEvidence(state.Evidence, typing, now)
 	if state.Waits() {
 		prompt = m.accept(prompt, state.Evidence)
 		state.Prompt = prompt
@@ -160,6 +160,6 @@ func (m *Model) readiness(state State, typing bool) ready.State {
 // Unfinished is the prompt that the text at the cursor would be, for a turn that ends without a verdict.
 func (m *Model) Unfinished() (prompt Prompt, likely bool) {
 	prompt = m.readPrompt()
-	evidence, _ := m.weigh(prompt)
+	evidence, _ := m.findEvidence(prompt)
 	return prompt, evidence >= KnownPrompt
 }

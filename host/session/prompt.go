@@ -14,9 +14,9 @@ type openPrompt struct {
 	line     int64 // that it ends in
 }
 
-// holds says whether the prompt stays open whatever is printed or typed, until a line is entered.
+// staysOpen says whether the prompt stays open whatever is printed or typed, until a line is entered.
 // A question does not, nor does what has only looked like a prompt.
-func (o *openPrompt) holds() bool {
+func (o *openPrompt) staysOpen() bool {
 	return o != nil && o.Kind.TakesCommand() && o.evidence >= KnownPrompt
 }
 
@@ -32,7 +32,7 @@ func (m *Model) readPrompt() Prompt {
 	prompt := m.splitLine(m.withoutTypedAhead(m.beforeCursor()))
 	prompt.ByPerson = m.last.byPerson
 	prompt.Kind = m.classify(prompt)
-	if m.open.holds() && prompt.Kind != m.open.Kind && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
+	if m.open.staysOpen() && prompt.Kind != m.open.Kind && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
 		prompt = m.open.Prompt
 		prompt.Displaced = true
 	}
@@ -50,7 +50,8 @@ func (m *Model) markedPrompt() Prompt {
 	k, cursor := &m.marks, m.Screen.CursorLine()
 	kind, shown := Command, k.shown
 	if k.phase == Continuing {
-		kind, shown = Continuation, m.beforeCursor()
+		kind = Continuation
+		shown = m.beforeCursor()
 	}
 	first, output := k.firstLine, k.output
 	if first == cursor {
@@ -123,14 +124,16 @@ func (m *Model) splitAtPasteMode(whole Prompt) (prompt Prompt, found bool) {
 		prompt = whole
 	case linesAbove == 0 && start.before == whole.shown && isShellPrompt && m.last.erased != nil:
 		// zsh turns it on after its prompt, and erases the screen from where that begins.
-		start, prompt = m.last.erased, whole
+		start = m.last.erased
+		prompt = whole
 		if above := m.Screen.CursorLine() - start.line; above < 0 || above >= maxPromptLines {
 			return whole, false
 		}
 	default:
 		return whole, false
 	}
-	prompt.FirstLine, prompt.Output = start.line, start.before
+	prompt.FirstLine = start.line
+	prompt.Output = start.before
 	return prompt, true
 }
 
@@ -188,7 +191,7 @@ func (m *Model) usesWholeScreen(prompt Prompt) bool {
 	switch {
 	case m.isFullScreen():
 		return !m.endsOutput() || prompt.cue != commandCue && !isCommandPrompt
-	case line.Canonical || inLineEditor || m.open.holds():
+	case line.Canonical || inLineEditor || m.open.staysOpen():
 		return false
 	case m.drewBelowCursor():
 		// Progress displays draw there too, so something must show that this one wants keys.
@@ -209,8 +212,8 @@ func (m *Model) isBlankContinuation(prompt Prompt) bool {
 		answered.Kind.TakesCommand() && m.Screen.CursorLine() == m.last.line+1
 }
 
-// presume takes whatever stands at the cursor for a prompt, as a caller has begun to type at it. From here on it is expected back.
-func (m *Model) presume(prompt Prompt) Prompt {
+// assumePrompt takes whatever stands at the cursor for a prompt, as a caller has begun to type at it. From here on it is expected back.
+func (m *Model) assumePrompt(prompt Prompt) Prompt {
 	_, row := m.Screen.Cursor()
 	_, rows := m.Screen.Size()
 	// The last rows of a full screen are its command line.
@@ -257,8 +260,8 @@ func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
 	return prompt
 }
 
-// noteGlimpse notices a prompt that output is about to displace before anybody has looked.
-func (m *Model) noteGlimpse(pieceBytes int) {
+// recordUnseenPrompt notices a prompt that output is about to displace before anybody has looked.
+func (m *Model) recordUnseenPrompt(pieceBytes int) {
 	col, _ := m.Screen.Cursor()
 	known := m.last.prompt.known
 	if known == nil || !known.kind.TakesCommand() || col == 0 || pieceBytes > 2*maxPromptBytes || m.last.glimpsed {

@@ -41,10 +41,12 @@ func (m *Model) logPrompt(prompt Prompt) {
 	}
 	first, output := prompt.FirstLine, prompt.Output
 	if prompt.Marked && log.movedTo > first {
-		first, output = log.movedTo, ""
+		first = log.movedTo
+		output = ""
 	}
 	if first > cursor || cursor-first >= maxPromptHeight {
-		first, output = cursor, ""
+		first = cursor
+		output = ""
 	}
 	last := promptLine{number: cursor, text: prompt.Text}
 	if first == cursor {
@@ -78,7 +80,7 @@ func (m *Model) followsOpenPrompt(prompt Prompt) bool {
 		return false
 	}
 	open := log.lines[len(log.lines)-1]
-	return shape(prompt.Text) != shape(open.text) && prompt.cue != commandCue
+	return promptPattern(prompt.Text) != promptPattern(open.text) && prompt.cue != commandCue
 }
 
 // logNewlineMark notes the sign with which zsh and fish end output that had no final newline.
@@ -120,7 +122,7 @@ func (m *Model) movedPromptStart() int64 {
 	first, old := m.Screen.CursorLine(), m.promptLog.lines
 	for i := len(old) - 2; i >= 0 && old[i].number >= m.marks.firstLine; i-- {
 		above, onScreen := shown[first-1]
-		if !onScreen || shape(above) != shape(old[i].text) {
+		if !onScreen || promptPattern(above) != promptPattern(old[i].text) {
 			break
 		}
 		first--
@@ -195,7 +197,7 @@ func withoutRightPrompt(line, right string) string {
 		if end < 0 {
 			return line
 		}
-		if shape(line[end:]) == shape(right) {
+		if promptPattern(line[end:]) == promptPattern(right) {
 			return strings.TrimRight(line[:end], " ")
 		}
 	}

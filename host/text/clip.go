@@ -94,7 +94,8 @@ func (c *Clip) cut() (text []byte, truncated bool) {
 	}
 	text = append(start, c.note(c.total-int64(startBytes+endBytes))...)
 	if endBytes > 0 {
-		text = append(append(text, '\n'), end...)
+		text = append(text, '\n')
+		text = append(text, end...)
 	}
 	return text, true
 }
@@ -145,7 +146,8 @@ func cutStart(text []byte, n int) []byte {
 		return text
 	}
 	n = max(n, 0)
-	for least := max(n-utf8.UTFMax+1, 0); n > least && !utf8.RuneStart(text[n]); {
+	least := max(n-utf8.UTFMax+1, 0)
+	for n > least && !utf8.RuneStart(text[n]) {
 		n--
 	}
 	return text[:n]
@@ -154,7 +156,8 @@ func cutStart(text []byte, n int) []byte {
 // cutEnd is the last n bytes or fewer, in whole characters.
 func cutEnd(text []byte, n int) []byte {
 	text = text[len(text)-min(max(n, 0), len(text)):]
-	for least := max(len(text)-utf8.UTFMax+1, 0); len(text) > least && !utf8.RuneStart(text[0]); {
+	least := max(len(text)-utf8.UTFMax+1, 0)
+	for len(text) > least && !utf8.RuneStart(text[0]) {
 		text = text[1:]
 	}
 	return text

@@ -37,7 +37,7 @@ func CursorAt(screen *vt.Terminal) Cursor {
 	return cursor
 }
 
-// First is the number of the first line that may be news to the reader.
+// First is the number of the first line that may have changed since the reader had it.
 func (c Cursor) First() int64 { return c.Next - int64(len(c.Seen)) }
 
 // String is Next, and then the digests after a dot if there are any.

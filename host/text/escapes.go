@@ -134,7 +134,8 @@ func (t *Transcript) controlSequence(params []byte, final byte) {
 		return
 	}
 	n := max(mode, 1)
-	switch lines := &t.lines; final {
+	lines := &t.lines
+	switch final {
 	case 'A': // CUU
 		lines.moveRows(-n)
 	case 'B', 'e': // CUD, VPR

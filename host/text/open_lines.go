@@ -43,7 +43,7 @@ func (l *openLines) write(raw []byte) {
 			l.writeByte(raw[0])
 			raw = raw[1:]
 		}
-		l.release()
+		l.emitOldText()
 	}
 }
 
@@ -73,14 +73,14 @@ func (l *openLines) appendPlain(raw []byte) (rest []byte) {
 	return rest
 }
 
-// release gives out what has left the window.
-func (l *openLines) release() {
+// emitOldText gives out what has left the window.
+func (l *openLines) emitOldText() {
 	for len(l.text) >= 2*windowBytes {
-		l.giveOut(windowBytes)
+		l.emit(windowBytes)
 	}
 }
 
-func (l *openLines) giveOut(n int) {
+func (l *openLines) emit(n int) {
 	if n > 0 {
 		l.out(l.text[:n])
 		l.midLine = l.text[n-1] != '\n'
@@ -125,15 +125,15 @@ func (l *openLines) putChar() {
 	l.char = l.char[:copy(l.char, l.char[size:])]
 }
 
-// breakOffChar writes the bytes of a character that will not be finished.
-func (l *openLines) breakOffChar() {
+// flushPartialChar writes the bytes of a character that will not be finished.
+func (l *openLines) flushPartialChar() {
 	for len(l.char) > 0 {
 		l.putChar()
 	}
 }
 
 func (l *openLines) lineFeed() {
-	l.breakOffChar()
+	l.flushPartialChar()
 	switch {
 	case len(l.rows) == 0:
 		for range l.returns - 1 { // the last one is the terminal's
@@ -166,7 +166,7 @@ func (l *openLines) applyReturns() {
 		return
 	}
 	l.returns = 0
-	l.breakOffChar()
+	l.flushPartialChar()
 	switch {
 	case l.jumped || len(l.rows) == 0 && l.atLineStart():
 	case l.openLastLine():
@@ -183,14 +183,14 @@ func (l *openLines) atLineStart() bool {
 	return l.text[len(l.text)-1] == '\n'
 }
 
-// edit makes the cursor's line ready for a move or an erasure, if it can still be changed.
-func (l *openLines) edit() (ok bool) {
+// beginEdit makes the cursor's line ready for a move or an erasure, if it can still be changed.
+func (l *openLines) beginEdit() (ok bool) {
 	l.applyReturns()
-	l.breakOffChar()
+	l.flushPartialChar()
 	return !l.jumped && l.openLastLine()
 }
 
-// openLastLine sees to it that there are rows.
+// openLastLine turns the last line into a row, unless there are rows already.
 func (l *openLines) openLastLine() (ok bool) {
 	if len(l.rows) > 0 {
 		return true
@@ -198,7 +198,8 @@ func (l *openLines) openLastLine() (ok bool) {
 	if !l.openLine(len(l.text)) {
 		return false
 	}
-	l.x, l.y = len(l.rows[0].cells), 0
+	l.x = len(l.rows[0].cells)
+	l.y = 0
 	return true
 }
 
@@ -218,7 +219,8 @@ func (l *openLines) openLine(end int) (ok bool) {
 	start := from + bytes.LastIndexByte(l.text[from:end], '\n') + 1
 	line := l.text[start:end]
 	mostColumns := len(line) + (tabWidth-1)*bytes.Count(line, []byte{'\t'})
-	if start == 0 && l.midLine || mostColumns > maxColumns {
+	startWasEmitted := start == 0 && l.midLine
+	if startWasEmitted || mostColumns > maxColumns {
 		return false
 	}
 	l.rows = slices.Insert(l.rows, 0, newEditRow(string(line)))
@@ -228,7 +230,7 @@ func (l *openLines) openLine(end int) (ok bool) {
 
 // closeRows turns the rows into text again, and puts the cursor at its end.
 func (l *openLines) closeRows() {
-	l.breakOffChar()
+	l.flushPartialChar()
 	// Of the empty rows below the cursor, which an erased display leaves, one may stand for a final newline.
 	for n := len(l.rows); n > l.y+1 && l.rows[n-1].isEmpty() && l.rows[n-2].isEmpty(); n-- {
 		l.rows = l.rows[:n-1]
@@ -245,7 +247,7 @@ func (l *openLines) closeRows() {
 // finish gives out everything.
 func (l *openLines) finish() {
 	l.closeRows()
-	l.giveOut(len(l.text))
+	l.emit(len(l.text))
 	l.returns = 0
 	l.saved = nil
 }

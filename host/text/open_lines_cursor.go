@@ -9,20 +9,20 @@ func (l *openLines) jump() {
 }
 
 func (l *openLines) moveColumns(n int) {
-	if l.edit() {
+	if l.beginEdit() {
 		l.x = min(max(l.x+n, 0), maxColumns)
 	}
 }
 
 func (l *openLines) moveToColumn(x int) {
-	if l.edit() {
+	if l.beginEdit() {
 		l.x = x
 	}
 }
 
 // moveRows goes down, or up if n is negative, as far as there are open lines.
 func (l *openLines) moveRows(n int) {
-	if !l.edit() {
+	if !l.beginEdit() {
 		return
 	}
 	for l.y+n < 0 {
@@ -38,14 +38,14 @@ func (l *openLines) moveRows(n int) {
 
 func (l *openLines) saveCursor() {
 	l.saved = nil
-	if l.edit() {
+	if l.beginEdit() {
 		l.saved = &position{column: l.x, line: l.line + l.y}
 	}
 }
 
 // restoreCursor goes back to the saved place, if its line is still open.
 func (l *openLines) restoreCursor() {
-	if l.saved == nil || !l.edit() {
+	if l.saved == nil || !l.beginEdit() {
 		l.jump()
 		return
 	}
@@ -60,10 +60,12 @@ func (l *openLines) restoreCursor() {
 func (l *openLines) atEnd() bool { return len(l.rows) == 0 && l.returns == 0 }
 
 func (l *openLines) eraseInLine(mode int) {
-	if mode == 0 && l.atEnd() || !l.edit() {
+	nothingToErase := mode == 0 && l.atEnd()
+	if nothingToErase || !l.beginEdit() {
 		return
 	}
-	switch row := &l.rows[l.y]; mode {
+	row := &l.rows[l.y]
+	switch mode {
 	case 0:
 		row.truncate(l.x)
 	case 1:
@@ -78,26 +80,26 @@ func (l *openLines) eraseInDisplay(mode int) {
 	switch {
 	case mode == 2:
 		l.jump()
-	case mode == 0 && !l.atEnd() && l.edit():
+	case mode == 0 && !l.atEnd() && l.beginEdit():
 		l.rows = l.rows[:l.y+1]
 		l.rows[l.y].truncate(l.x)
 	}
 }
 
 func (l *openLines) eraseCharacters(n int) {
-	if l.edit() {
+	if l.beginEdit() {
 		l.rows[l.y].erase(l.x, l.x+n)
 	}
 }
 
 func (l *openLines) deleteCharacters(n int) {
-	if l.edit() {
+	if l.beginEdit() {
 		l.rows[l.y].remove(l.x, l.x+n)
 	}
 }
 
 func (l *openLines) deleteRows(n int) {
-	if !l.edit() {
+	if !l.beginEdit() {
 		return
 	}
 	l.rows = slices.Delete(l.rows, l.y, min(l.y+n, len(l.rows)))

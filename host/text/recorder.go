@@ -44,7 +44,8 @@ func (r *Recorder) Row(number int64, row []byte, last bool) {
 		if !last && len(r.line) <= len(before) {
 			return
 		}
-		row, r.line = r.line, nil
+		row = r.line
+		r.line = nil
 		if string(row) == before {
 			return
 		}
@@ -103,16 +104,21 @@ func TrimNewlineMark(above string, screen *vt.Terminal) string {
 	_, y := screen.Cursor()
 	for _, row := range slices.Backward(screen.Screen()[:y]) {
 		text := row.Text()
-		if _, endsAbove := CutShownSuffix(above, text+"\n"); text == "" || !endsAbove {
+		_, endsAbove := CutShownSuffix(above, text+"\n")
+		if text == "" || !endsAbove {
 			continue // a row of the prompt
 		}
 		spans := slices.DeleteFunc(row.Spans, func(s vt.Span) bool { return strings.TrimSpace(s.Text) == "" })
-		if len(spans) > 0 && len(spans[len(spans)-1].Text) == 1 && spans[len(spans)-1].Style.Attrs&vt.Inverse != 0 {
+		if len(spans) > 0 && isInverseCharacter(spans[len(spans)-1]) {
 			return above[:len(above)-2] + "\n"
 		}
 		break
 	}
 	return above
+}
+
+func isInverseCharacter(span vt.Span) bool {
+	return len(span.Text) == 1 && span.Style.Attrs&vt.Inverse != 0
 }
 
 // A Matcher looks for a pattern in text that streams past.
@@ -151,7 +157,10 @@ func (m *Matcher) Search(onScreen string) {
 }
 
 // Reset forgets the text so far, and any match in it.
-func (m *Matcher) Reset() { m.recent, m.found = nil, false }
+func (m *Matcher) Reset() {
+	m.recent = nil
+	m.found = false
+}
 
 // Found says whether a search has succeeded.
 func (m *Matcher) Found() bool { return m.found }

@@ -17,7 +17,9 @@ func Rows(screen *vt.Terminal, request wire.RowsRequest) wire.RowsReply {
 	if request.Before != nil {
 		end = min(end, max(*request.Before, oldest))
 	}
-	reply.Oldest, reply.From = oldest, max(oldest, end-int64(min(max(request.History, 0), wire.MaxRowsPerRequest)))
+	count := min(max(request.History, 0), wire.MaxRowsPerRequest)
+	reply.Oldest = oldest
+	reply.From = max(oldest, end-int64(count))
 	for _, row := range screen.RetiredRows(reply.From, end) {
 		out := wire.Row{Wrapped: row.Wrapped}
 		for _, span := range row.Spans {
@@ -29,7 +31,8 @@ func Rows(screen *vt.Terminal, request wire.RowsRequest) wire.RowsReply {
 		return reply
 	}
 	col, cursorRow := screen.Cursor()
-	rows, used := screen.Screen(), cursorRow+1
+	rows := screen.Screen()
+	used := cursorRow + 1
 	for y, cells := range screen.Cells() {
 		cursor := -1
 		if y == cursorRow && modes.CursorVisible {
@@ -52,10 +55,17 @@ func screenRow(cells []vt.Cell, wrapped bool, cursor int, grid bool) wire.Row {
 	atCursor := func(x int) bool { return x <= cursor && cursor < x+cells[x].Width }
 	needsWidth := func(x int) bool { return grid && len(cells[x].Text) > 1 }
 	alone := func(x int) bool { return atCursor(x) || needsWidth(x) }
+	continuesSpan := func(start, x int) bool {
+		if cells[x].Width == 0 { // the second half of a wide character
+			return true
+		}
+		return !alone(start) && !alone(x) && cells[x].Style == cells[start].Style
+	}
 	row := wire.Row{Wrapped: wrapped}
 	for x := 0; x < len(cells); {
-		start, text := x, []byte(cells[x].Text)
-		for x++; x < len(cells) && (cells[x].Width == 0 || !alone(start) && !alone(x) && cells[x].Style == cells[start].Style); x++ {
+		start := x
+		text := []byte(cells[x].Text)
+		for x++; x < len(cells) && continuesSpan(start, x); x++ {
 			text = append(text, cells[x].Text...)
 		}
 		span := spanOf(string(text), cells[start].Style)

@@ -10,16 +10,16 @@ import (
 const checkpointVersion = 1
 
 type checkpointHeader struct {
-	version, cols, rows, topLine, retired, fed, parkedRow, previous, midLine int
+	version, cols, rows, topLine, retired, lowestFedRow, primaryCursorRow, previous, midLine int
 }
 
 func (h *checkpointHeader) fields() []*int {
-	return []*int{&h.version, &h.cols, &h.rows, &h.topLine, &h.retired, &h.fed, &h.parkedRow, &h.previous, &h.midLine}
+	return []*int{&h.version, &h.cols, &h.rows, &h.topLine, &h.retired, &h.lowestFedRow, &h.primaryCursorRow, &h.previous, &h.midLine}
 }
 
 // Checkpoint is the whole state but for the history, a half-read sequence included.
 func (t *Terminal) Checkpoint() (out []byte) {
-	header := checkpointHeader{checkpointVersion, t.cols, t.rows, int(t.topLine), int(t.history.end), t.fed, t.parkedRow, int(t.previous), 0}
+	header := checkpointHeader{checkpointVersion, t.cols, t.rows, int(t.topLine), int(t.history.end), t.lowestFedRow, t.primaryCursorRow, int(t.previous), 0}
 	if t.history.midLine {
 		header.midLine = 1
 	}
@@ -27,9 +27,12 @@ func (t *Terminal) Checkpoint() (out []byte) {
 		out = binary.AppendUvarint(out, uint64(*field))
 	}
 	for _, title := range t.titles {
-		out = append(appendTitle(out, title), "\x1b[22t"...)
+		out = appendTitle(out, title)
+		out = append(out, "\x1b[22t"...) // push it
 	}
-	out = append(append(appendTitle(out, ""), t.Snapshot(0)...), t.parser.held...)
+	out = appendTitle(out, "")
+	out = append(out, t.Snapshot(0)...)
+	out = append(out, t.parser.held...)
 	if t.parser.state == afterString {
 		out = append(out, esc)
 	}
@@ -51,7 +54,9 @@ func Restore(checkpoint []byte) (*Terminal, error) {
 	t := New(header.cols, header.rows)
 	t.Feed(checkpoint)
 	t.history = history{end: int64(header.retired), midLine: header.midLine != 0}
-	t.topLine, t.previous = int64(header.topLine), precedent(header.previous)
-	t.fed, t.parkedRow = min(header.fed, t.rows-1), min(header.parkedRow, t.rows-1)
+	t.topLine = int64(header.topLine)
+	t.previous = lastInput(header.previous)
+	t.lowestFedRow = min(header.lowestFedRow, t.rows-1)
+	t.primaryCursorRow = min(header.primaryCursorRow, t.rows-1)
 	return t, nil
 }

@@ -35,21 +35,21 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 		t.title = Printable(payload, maxTitleBytes)
 	case 8:
 		_, target, _ := bytes.Cut(payload, []byte{';'})
-		t.pen.Link = ""
+		t.style.Link = ""
 		if len(target) <= maxLinkBytes {
-			t.pen.Link = Printable(target, maxLinkBytes)
+			t.style.Link = Printable(target, maxLinkBytes)
 		}
 	case 4:
 		for fields := strings.Split(string(payload), ";"); len(fields) >= 2; fields = fields[2:] {
 			if n, err := strconv.ParseUint(fields[0], 10, 8); err == nil && fields[1] == "?" {
-				t.reportColor("4;"+fields[0], Indexed(uint8(n)).In(t.queried()), terminator)
+				t.reportColor("4;"+fields[0], Indexed(uint8(n)).In(t.cachedPalette()), terminator)
 			}
 		}
 	case 10, 11, 12: // each further field is about the next code
 		places := []int{Foreground, Background, CursorColor}[code-10:]
 		for i, field := range strings.Split(string(payload), ";") {
 			if field == "?" && i < len(places) {
-				t.reportColor(strconv.Itoa(code+i), t.queried()[places[i]], terminator)
+				t.reportColor(strconv.Itoa(code+i), t.cachedPalette()[places[i]], terminator)
 			}
 		}
 	case 7501: // a program asks whether it may report its state
@@ -66,10 +66,11 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 
 // Printable is up to limit bytes of text, as valid UTF-8 without control characters.
 func Printable(text []byte, limit int) string {
+	valid := strings.ToValidUTF8(string(text[:min(len(text), limit)]), "")
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return -1
 		}
 		return r
-	}, strings.ToValidUTF8(string(text[:min(len(text), limit)]), ""))
+	}, valid)
 }

@@ -5,7 +5,7 @@ type cursor struct {
 	x, y        int
 	wrapPending bool // the last column is written, and the next character wraps
 	origin      bool
-	pen         Style
+	style       Style
 	graphics    [2]bool // whether G0 and G1 are the line-drawing set
 	shift       int     // which of them is in use
 }
@@ -13,9 +13,12 @@ type cursor struct {
 // moveTo places the cursor, within the margins in origin mode.
 func (t *Terminal) moveTo(x, y int) {
 	if t.origin {
-		x, y = clamp(x, t.left, t.right), clamp(y, t.top, t.bottom)
+		x = clamp(x, t.left, t.right)
+		y = clamp(y, t.top, t.bottom)
 	}
-	t.x, t.y, t.wrapPending = clamp(x, 0, t.cols-1), clamp(y, 0, t.rows-1), false
+	t.x = clamp(x, 0, t.cols-1)
+	t.y = clamp(y, 0, t.rows-1)
+	t.wrapPending = false
 }
 
 // home is the cell that absolute positions count from.
@@ -61,28 +64,33 @@ func (t *Terminal) lineFeed() {
 		t.y++
 	}
 	if t.active == &t.primary {
-		t.fed = max(t.fed, t.y)
+		t.lowestFedRow = max(t.lowestFedRow, t.y)
 	}
 }
 
 func (t *Terminal) reverseIndex() {
 	if t.y != t.top {
 		t.moveBy(0, -1)
-	} else if t.wrapPending = false; t.insideColumns() {
+		return
+	}
+	t.wrapPending = false
+	if t.insideColumns() {
 		t.scroll(t.top, -1)
 	}
 }
 
 // tab moves by n stops, backwards if n is negative.
 func (t *Terminal) tab(n int) {
-	for last := t.edge() - 1; n > 0 && t.x < last; {
+	last := t.edge() - 1
+	for n > 0 && t.x < last {
 		t.x++
 		if t.tabs[t.x] {
 			n--
 		}
 	}
-	for first, _ := t.home(); n < 0 && t.x > first; {
-		t.x = t.x - 1
+	first, _ := t.home()
+	for n < 0 && t.x > first {
+		t.x--
 		t.wrapPending = false
 		if t.tabs[t.x] {
 			n++
@@ -92,12 +100,13 @@ func (t *Terminal) tab(n int) {
 
 func (t *Terminal) saveCursor() {
 	t.active.saved = t.cursor
-	t.active.saved.wrapPending, t.active.saved.pen.Link = false, ""
+	t.active.saved.wrapPending = false
+	t.active.saved.style.Link = ""
 }
 
 func (t *Terminal) restoreCursor() {
 	saved := t.active.saved
-	saved.pen.Link = t.pen.Link
+	saved.style.Link = t.style.Link
 	t.cursor = saved
 	t.moveTo(saved.x, saved.y)
 }

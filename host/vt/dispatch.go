@@ -38,7 +38,8 @@ func (t *Terminal) escape(final byte) {
 		t.alignmentTest()
 	case p.intermediate != 0:
 	case final == ']' || final == 'P' || final == '_' || final == '^' || final == 'X' || final == 'k': // k is screen's title
-		p.state, p.stringKind = inString, final
+		p.state = inString
+		p.stringKind = final
 		return
 	default:
 		t.simpleEscape(final)
@@ -93,14 +94,15 @@ func (t *Terminal) plainSequence(final byte) {
 		t.selectRendition()
 		return
 	}
-	n, mode := p.param(0, 1), p.params[0]
+	n := p.param(0, 1)
+	mode := p.params[0]
 	switch final {
 	case '@': // ICH
 		t.shiftCharacters(n)
 	case 'P': // DCH
 		t.shiftCharacters(-n)
 	case 'X': // ECH
-		t.active.rows[t.y].fill(t.x, min(t.x+n, t.cols), t.eraser())
+		t.active.rows[t.y].fill(t.x, min(t.x+n, t.cols), t.erasedCell())
 		t.wrapPending = false
 	case 'J': // ED
 		t.eraseInDisplay(mode)
@@ -179,7 +181,8 @@ func (t *Terminal) motion(final byte, n int) {
 
 func (t *Terminal) privateSequence(final byte) {
 	p := &t.parser
-	switch isDEC := p.private == '?'; {
+	isDEC := p.private == '?'
+	switch {
 	case isDEC && (final == 'h' || final == 'l'): // DECSET, DECRST
 		t.setModes(true, final == 'h')
 	case isDEC && (final == 'J' || final == 'K'): // DECSED, DECSEL: no cell is protected
@@ -197,7 +200,8 @@ func (t *Terminal) privateSequence(final byte) {
 
 func (t *Terminal) intermediateSequence(final byte) {
 	p := &t.parser
-	switch n := p.param(0, 1); string([]byte{p.intermediate, final}) {
+	n := p.param(0, 1)
+	switch string([]byte{p.intermediate, final}) {
 	case " @": // SL
 		t.shiftColumns(t.left, -n)
 	case " A": // SR

@@ -2,23 +2,23 @@ package vt
 
 import "slices"
 
-// eraser is the cell that erasing leaves: blank, in the pen's background.
-func (t *Terminal) eraser() cell {
-	if t.pen.BG == 0 {
+// erasedCell is the cell that erasing leaves: blank, in the current background.
+func (t *Terminal) erasedCell() cell {
+	if t.style.BG == 0 {
 		return blank
 	}
 	t.sweepTables()
-	return cell{' ', t.tables.styleID(&Style{BG: t.pen.BG})}
+	return cell{' ', t.tables.styleID(&Style{BG: t.style.BG})}
 }
 
 func (t *Terminal) eraseRows(from, to int) {
-	with := t.eraser()
+	with := t.erasedCell()
 	for _, r := range t.active.rows[from:to] {
 		r.cells = r.cells[:0]
 		r.wrapped = false
 		r.hash = 0
 		r.tabs = r.tabs[:0]
-		r.draft.clear()
+		r.asciiText.clear()
 		if with != blank {
 			r.fill(0, t.cols, with)
 		}
@@ -39,7 +39,8 @@ func (t *Terminal) scrollOff(n int) {
 		for _, r := range t.primary.rows[:n] {
 			t.retire(r)
 		}
-		t.scrolled, t.fed = true, max(t.fed-n, 0)
+		t.scrolled = true
+		t.lowestFedRow = max(t.lowestFedRow-n, 0)
 	}
 	t.scroll(t.top, n)
 }
@@ -77,7 +78,8 @@ func rotate(rows []*row, n int) {
 
 // scrollColumns is scroll between a left and a right margin.
 func (t *Terminal) scrollColumns(rows []*row, n int) {
-	with, from, to := t.eraser(), t.left, t.right+1
+	with := t.erasedCell()
+	from, to := t.left, t.right+1
 	for _, r := range rows {
 		r.unwrap()
 		r.extend(to)
@@ -100,7 +102,7 @@ func (t *Terminal) shiftColumns(x, n int) {
 	if !t.insideMargins() {
 		return
 	}
-	with := t.eraser()
+	with := t.erasedCell()
 	for _, r := range t.active.rows[t.top : t.bottom+1] {
 		r.shift(x, t.right+1, n, with)
 	}
@@ -109,7 +111,7 @@ func (t *Terminal) shiftColumns(x, n int) {
 // shiftCharacters is ICH, or DCH if n is negative.
 func (t *Terminal) shiftCharacters(n int) {
 	if t.insideColumns() {
-		t.active.rows[t.y].shift(t.x, t.right+1, n, t.eraser())
+		t.active.rows[t.y].shift(t.x, t.right+1, n, t.erasedCell())
 		t.wrapPending = false
 	}
 }
@@ -128,14 +130,15 @@ func (t *Terminal) eraseInLine(mode int) {
 	r := t.active.rows[t.y]
 	switch {
 	case mode == 0 && !t.wrapPending:
-		r.fill(t.x, t.cols, t.eraser())
+		r.fill(t.x, t.cols, t.erasedCell())
 		r.unwrap()
 		// fish forces a wrap with blanks to get its prompt onto a row of its own.
-		if t.x == 0 && t.y > 0 && t.active.rows[t.y-1].wrapped && len(t.active.rows[t.y-1].used()) < t.cols-1 {
+		startsWrappedRow := t.x == 0 && t.y > 0 && t.active.rows[t.y-1].wrapped
+		if startsWrappedRow && len(t.active.rows[t.y-1].used()) < t.cols-1 {
 			t.endLineAbove(t.y)
 		}
 	case mode == 1:
-		r.fill(0, t.x+1, t.eraser())
+		r.fill(0, t.x+1, t.erasedCell())
 	case mode == 2:
 		t.eraseRows(t.y, t.y+1)
 	}
@@ -143,8 +146,9 @@ func (t *Terminal) eraseInLine(mode int) {
 
 // eraseInDisplay is ED. Clearing the whole primary screen loses nothing: its text goes to history.
 func (t *Terminal) eraseInDisplay(mode int) {
+	justWentHome := t.x == 0 && t.y == 0 && t.previous == afterHome
 	switch {
-	case mode == 2 || mode == 0 && t.x == 0 && t.y == 0 && t.previous == afterHome:
+	case mode == 2, mode == 0 && justWentHome:
 		if t.active == &t.primary {
 			t.retireScreen()
 		}
@@ -169,14 +173,14 @@ func (t *Terminal) eraseInDisplay(mode int) {
 
 // retireScreen sends the primary screen's rows in use to history, as it is about to be erased.
 func (t *Terminal) retireScreen() {
-	rows := t.primary.rows[:max(t.primary.rowsWithText(), t.fed)]
+	rows := t.primary.rows[:max(t.primary.rowsWithText(), t.lowestFedRow)]
 	for i, r := range rows {
 		if i == len(rows)-1 {
 			r.unwrap()
 		}
 		t.retire(r)
 	}
-	t.fed = 0
+	t.lowestFedRow = 0
 }
 
 // rowsWithText counts the rows down to the last one that is not blank.

@@ -48,7 +48,7 @@ func (h *history) hideAll() { h.hidden = h.end }
 
 func (t *Terminal) retire(r *row) {
 	h := &t.history
-	c := h.room(t.topLine, rowHeader+4*t.cols)
+	c := h.chunkFor(t.topLine, rowHeader+4*t.cols)
 	start := len(c.data)
 	data, runs := t.pack(r, append(c.data, make([]byte, rowHeader)...), h.runs[:0])
 	text := data[start+rowHeader:]
@@ -66,7 +66,8 @@ func (t *Terminal) retire(r *row) {
 	c.data = data
 	h.runs = runs
 	h.midLine = r.wrapped
-	h.bytes, h.end = h.bytes+len(c.data)-start, h.end+1
+	h.bytes += len(c.data) - start
+	h.end++
 	if t.OnRetire != nil {
 		t.emit(t.OnRetire, t.topLine, text, data[tabsStart:], r.wrapped)
 	}
@@ -85,23 +86,25 @@ func (t *Terminal) emit(f RowFunc, line int64, text, tabs []byte, wrapped bool) 
 	t.rowTabs = outer
 }
 
-// room is the chunk for the next row, which is of that line and of about that size.
-func (h *history) room(line int64, size int) *chunk {
+// chunkFor is the chunk for the next row, which is of that line and of about that size.
+func (h *history) chunkFor(line int64, size int) *chunk {
 	if last := len(h.chunks) - 1; last >= 0 && len(h.chunks[last].data)+size <= chunkBytes {
 		return &h.chunks[last]
 	}
 	for len(h.chunks) > 1 && (h.end-h.chunks[1].row >= HistoryRows || h.bytes > maxHistoryBytes) {
 		h.spare = h.chunks[0].data
-		h.bytes, h.chunks = h.bytes-len(h.spare), slices.Delete(h.chunks, 0, 1)
+		h.bytes -= len(h.spare)
+		h.chunks = slices.Delete(h.chunks, 0, 1)
 	}
 	if h.spare == nil && len(h.chunks) > 0 { // the first one grows as needed
 		h.spare = make([]byte, 0, chunkBytes)
 	}
-	h.chunks, h.spare = append(h.chunks, chunk{h.spare[:0], h.end, line, h.midLine}), nil
+	h.chunks = append(h.chunks, chunk{h.spare[:0], h.end, line, h.midLine})
+	h.spare = nil
 	return &h.chunks[len(h.chunks)-1]
 }
 
-// rows gives the rows from the last chunk on of which startsEarly is true.
+// rows iterates over the rows, beginning with the last chunk for which startsEarly is true.
 func (h *history) rows(startsEarly func(chunk) bool) iter.Seq[packedRow] {
 	first := max(len(h.chunks)-1, 0)
 	for first > 0 && !startsEarly(h.chunks[first]) {

@@ -28,7 +28,8 @@ const maxKittyStack = 8
 // Modes is the terminal's modes.
 func (t *Terminal) Modes() Modes {
 	modes := t.modes
-	modes.AltScreen, modes.Origin = t.active != &t.primary, t.origin
+	modes.AltScreen = t.active != &t.primary
+	modes.Origin = t.origin
 	if stack := t.active.kitty; len(stack) > 0 {
 		modes.KittyKeyboard = stack[len(stack)-1]
 	}
@@ -99,7 +100,8 @@ func (t *Terminal) setModes(dec, on bool) {
 
 // setDECMode does what a DEC mode means beyond its switch.
 func (t *Terminal) setDECMode(number int, on bool) {
-	switch choice := t.modes.choice(number); {
+	choice := t.modes.choice(number)
+	switch {
 	case choice != nil && on:
 		*choice = number
 	case choice == &t.modes.MouseTracking || choice != nil && *choice == number:
@@ -140,9 +142,12 @@ func (t *Terminal) setDECMode(number int, on bool) {
 func (t *Terminal) showAlternate(on bool) {
 	switch {
 	case !on:
-		t.active, t.alternate = &t.primary, screen{}
+		t.active = &t.primary
+		t.alternate = screen{}
 	case t.active == &t.primary:
-		t.active, t.alternate, t.parkedRow = &t.alternate, screen{rows: blankRows(t.rows)}, t.y
+		t.active = &t.alternate
+		t.alternate = screen{rows: blankRows(t.rows)}
+		t.primaryCursorRow = t.y
 		t.eraseRows(0, t.rows)
 	}
 }
@@ -158,7 +163,8 @@ func (t *Terminal) setKittyKeyboard(operation byte, flags, how int) {
 		if len(stack) == 0 {
 			stack = append(stack, 0)
 		}
-		switch last := &stack[len(stack)-1]; how {
+		last := &stack[len(stack)-1]
+		switch how {
 		case 1:
 			*last = flags
 		case 2:
@@ -180,5 +186,6 @@ func (t *Terminal) softReset() {
 	m.AppKeypad = false
 	m.SideMargins = false
 	t.resetMargins()
-	t.cursor, t.active.saved = cursor{x: t.x, y: t.y}, cursor{}
+	t.cursor = cursor{x: t.x, y: t.y}
+	t.active.saved = cursor{}
 }

@@ -22,8 +22,8 @@ func (t *Terminal) Palette() *Palette {
 	return &palette
 }
 
-// queried asks Theme once for each Feed, since some programs query hundreds of colours in a row.
-func (t *Terminal) queried() *Palette {
+// cachedPalette asks Theme once for each Feed, since some programs query hundreds of colours in a row.
+func (t *Terminal) cachedPalette() *Palette {
 	if t.palette == nil {
 		t.palette = t.Palette()
 	}
@@ -46,8 +46,10 @@ func (t *Terminal) reportColor(which string, c [3]byte, terminator string) {
 // reportScheme tells a program whether the background is dark or light.
 func (t *Terminal) reportScheme() {
 	const dark, light = 1, 2
-	scheme, bg := dark, t.queried()[Background]
-	if luma := (299*int(bg[0]) + 587*int(bg[1]) + 114*int(bg[2])) / 1000; luma >= 128 {
+	scheme := dark
+	bg := t.cachedPalette()[Background]
+	luma := (299*int(bg[0]) + 587*int(bg[1]) + 114*int(bg[2])) / 1000
+	if luma >= 128 {
 		scheme = light
 	}
 	t.answer("\x1b[?997;%dn", scheme)

@@ -106,7 +106,7 @@ func (t *Terminal) readGround(output []byte) int {
 				continue
 			}
 			t.forward(output[:i])
-			if t.previous == afterNul { // which ends here for viewers too, who may not get the sequence
+			if t.previous == afterNul { // viewers may not get this sequence, so a DEL ends the NUL's effect for them
 				t.previous = afterOther
 				t.forward([]byte{del})
 			}
@@ -117,12 +117,13 @@ func (t *Terminal) readGround(output []byte) int {
 			i++
 		case !utf8.FullRune(output[i:]):
 			t.forward(output[:i])
-			t.parser.state, t.parser.held = inRune, append(t.parser.held, output[i:]...)
+			t.parser.state = inRune
+			t.parser.held = append(t.parser.held, output[i:]...)
 			return len(output)
 		default:
 			r, size := utf8.DecodeRune(output[i:])
 			for size == 1 && i+1 < len(output) && !utf8.FullRune(output[start:i+2]) {
-				i++ // a character that breaks off gets one mark, however far it came
+				i++ // an incomplete character becomes one U+FFFD, whatever its length
 			}
 			i += size
 			if r < 0xa0 { // a C1 control, which some viewers would obey
@@ -142,7 +143,7 @@ func (t *Terminal) readGround(output []byte) int {
 }
 
 // mayBeHeldBack says whether c can start something that viewers do not get: a query or a C1 control. They
-// would not see a character break off there, and might finish it with later bytes, so they get its mark instead.
+// might complete an incomplete character before it with later bytes, so they get U+FFFD instead.
 func mayBeHeldBack(c byte) bool { return c == esc || c == 0xc2 }
 
 // printableLength counts the printable ASCII at the start of text, eight bytes at a time.
@@ -167,14 +168,15 @@ func (t *Terminal) readPlainSGR(output []byte) (used int) {
 	if len(output) < 3 || output[1] != '[' {
 		return 0
 	}
-	p, count, value := &t.parser, 0, 0
+	p := &t.parser
+	count, value := 0, 0
 	for i, c := range output[2:min(len(output), maxParams)] {
 		if c-'0' <= 9 {
 			value = min(value*10+int(c-'0'), maxParam)
 			continue
 		}
 		p.params[count] = value
-		count = count + 1
+		count++
 		value = 0
 		if c == 'm' {
 			p.count = count
@@ -200,7 +202,8 @@ func (t *Terminal) readRune(c byte) (used int) {
 		p.held = longer
 		return 1
 	case size > 1:
-		p.held, used = longer, 1
+		p.held = longer
+		used = 1
 	case mayBeHeldBack(c):
 		p.held = utf8.AppendRune(p.held[:0], utf8.RuneError)
 	}
@@ -213,7 +216,8 @@ func (t *Terminal) readRune(c byte) (used int) {
 }
 
 func (p *parser) begin() {
-	p.state, p.held = inEscape, append(p.held[:0], esc)
+	p.state = inEscape
+	p.held = append(p.held[:0], esc)
 	p.params[0] = 0
 	p.count = 1
 	p.colons = 0
@@ -231,7 +235,8 @@ func (t *Terminal) readSequence(output []byte) int {
 			case c == esc:
 				p.begin()
 			case c == can || c == sub || c > del:
-				p.state, p.held = ground, p.held[:0]
+				p.state = ground
+				p.held = p.held[:0]
 				return i
 			case c != 0:
 				t.control(c)
@@ -244,7 +249,8 @@ func (t *Terminal) readSequence(output []byte) int {
 		}
 		switch {
 		case c < '0':
-			p.malformed, p.intermediate = p.malformed || p.intermediate != 0, c
+			p.malformed = p.malformed || p.intermediate != 0
+			p.intermediate = c
 		case p.state == inEscape && c == '[' && p.intermediate == 0:
 			p.state = inCSI
 		case p.state == inEscape:
@@ -255,7 +261,8 @@ func (t *Terminal) readSequence(output []byte) int {
 		case c <= ';':
 			p.nextParam(c == ':')
 		case c < '@':
-			p.malformed, p.private = p.malformed || len(p.held) != 3, c
+			p.malformed = p.malformed || len(p.held) != 3 // it must follow ESC [ directly
+			p.private = c
 		default:
 			p.answered = p.malformed || len(p.held) == maxSequence
 			if !p.answered {
@@ -305,7 +312,8 @@ func (t *Terminal) readString(output []byte) int {
 	}
 	if !p.streaming && len(p.held)+n > maxString {
 		t.forward(p.held)
-		p.streaming, p.held = true, p.held[:0]
+		p.streaming = true
+		p.held = p.held[:0]
 	}
 	if p.streaming {
 		t.forward(output[:n])
@@ -344,7 +352,8 @@ func (t *Terminal) endString(terminator string) {
 	if !p.streaming {
 		t.command(p.stringKind, p.held[2:], terminator)
 	}
-	p.held, p.streaming = append(p.held, terminator...), false
+	p.held = append(p.held, terminator...)
+	p.streaming = false
 	t.finish()
 }
 

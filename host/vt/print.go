@@ -18,9 +18,9 @@ var lineDrawing = [...]rune{
 	'⎺', '⎻', '─', '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
 }
 
-func (t *Terminal) penID() uint32 {
+func (t *Terminal) currentStyleID() uint32 {
 	t.sweepTables()
-	return t.tables.styleID(&t.pen)
+	return t.tables.styleID(&t.style)
 }
 
 // edge is the column past the last one that text can take from where the cursor stands.
@@ -39,7 +39,7 @@ func (t *Terminal) printASCII(text []byte) {
 			if t.graphics[t.shift] && c >= '_' {
 				char = lineDrawing[c-'_']
 			}
-			t.put(cell{char, t.penID()}, 1)
+			t.put(cell{char, t.currentStyleID()}, 1)
 		}
 		return
 	}
@@ -47,7 +47,8 @@ func (t *Terminal) printASCII(text []byte) {
 		if t.wrapPending {
 			t.wrap()
 		}
-		style, n := t.penID(), min(len(text), t.edge()-t.x)
+		style := t.currentStyleID()
+		n := min(len(text), t.edge()-t.x)
 		t.active.rows[t.y].write(t.x, text[:n], style)
 		text = text[n:]
 		t.advance(n)
@@ -57,7 +58,8 @@ func (t *Terminal) printASCII(text []byte) {
 func (t *Terminal) advance(width int) {
 	t.previous = afterText
 	if edge := t.edge(); t.x+width >= edge {
-		t.x, t.wrapPending = edge-1, t.modes.AutoWrap
+		t.x = edge - 1
+		t.wrapPending = t.modes.AutoWrap
 	} else {
 		t.x += width
 	}
@@ -68,7 +70,9 @@ func (t *Terminal) wrap() {
 	if !t.modes.AutoWrap {
 		return
 	}
-	if r := t.active.rows[t.y]; t.fullWidth() && (t.y == t.bottom || t.y < t.rows-1) {
+	r := t.active.rows[t.y]
+	hasNextRow := t.y == t.bottom || t.y < t.rows-1
+	if t.fullWidth() && hasNextRow {
 		r.wrapped = true
 	} else {
 		r.unwrap()
@@ -79,16 +83,20 @@ func (t *Terminal) wrap() {
 
 // print takes a character that is not ASCII.
 func (t *Terminal) print(r rune) {
-	style, width := t.penID(), displaywidth.Rune(r)
+	style := t.currentStyleID()
+	width := displaywidth.Rune(r)
 	const softHyphen, firstEmoji = 0xad, 0x2600
 	if r == softHyphen { // programs count it, by wcwidth, as a column
 		width = 1
 	}
 	isCJK := r >= 0x2e80 && r < 0x10000
-	if (width == 0 || r >= firstEmoji && !isCJK) && t.join(r, width) || width == 0 {
+	mayJoin := width == 0 || r >= firstEmoji && !isCJK
+	if mayJoin && t.join(r, width) {
 		return
 	}
-	t.put(cell{r, style}, width)
+	if width != 0 {
+		t.put(cell{r, style}, width)
+	}
 }
 
 func (t *Terminal) put(c cell, width int) {
@@ -145,13 +153,16 @@ func (t *Terminal) join(r rune, runeWidth int) bool {
 	c := line.at(x)
 	var buffer [maxClusterBytes + utf8.UTFMax]byte
 	cluster := utf8.AppendRune(t.tables.appendChar(buffer[:0], c.char), r)
-	if len(cluster) > maxClusterBytes || runeWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster)) {
+	standsApart := runeWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster))
+	if standsApart || len(cluster) > maxClusterBytes {
 		return false
 	}
 	c.char = t.tables.clusterChar(cluster)
 	const emojiStyle = 0xfe0f
-	if r == emojiStyle && width == 1 && cluster[0] != ' ' && t.right > t.left {
-		t.x, t.wrapPending = x, false
+	becomesWide := r == emojiStyle && width == 1 && cluster[0] != ' ' && t.right > t.left
+	if becomesWide {
+		t.x = x
+		t.wrapPending = false
 		if t.modes.Insert {
 			line.shift(x, t.edge(), -1, blank)
 		}
@@ -161,7 +172,8 @@ func (t *Terminal) join(r rune, runeWidth int) bool {
 	line.extend(x + 1)
 	line.forgetTabs(x, x+1)
 	t.previous = afterText
-	line.cells[x], line.hash = c, 0
+	line.cells[x] = c
+	line.hash = 0
 	return true
 }
 
@@ -172,18 +184,24 @@ func isOneCluster(text []byte) bool {
 
 // repeat is REP. Viewers get its result instead, as one that has just joined would not know what to repeat.
 func (t *Terminal) repeat(n int) {
-	style := t.penID()
+	style := t.currentStyleID()
 	t.parser.answered = true
-	if x, width := t.lastPrinted(); width > 0 && t.previous == afterText && t.active.rows[t.y].at(x).char < clusterBase {
-		c := cell{t.active.rows[t.y].at(x).char, style}
-		for range min(n, 2*MaxSize) {
-			t.put(c, width)
-			if t.Forward != nil {
-				if c.char >= firstFlagLetter {
-					t.parser.out = append(t.parser.out, 0) // or viewers would join what stands apart here
-				}
-				t.parser.out = t.tables.appendChar(t.parser.out, c.char)
-			}
+	x, width := t.lastPrinted()
+	if width == 0 || t.previous != afterText {
+		return
+	}
+	c := cell{t.active.rows[t.y].at(x).char, style}
+	if c.char >= clusterBase {
+		return
+	}
+	for range min(n, 2*MaxSize) {
+		t.put(c, width)
+		if t.Forward == nil {
+			continue
 		}
+		if c.char >= firstFlagLetter {
+			t.parser.out = append(t.parser.out, 0) // or viewers would join what stands apart here
+		}
+		t.parser.out = t.tables.appendChar(t.parser.out, c.char)
 	}
 }

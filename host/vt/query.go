@@ -26,7 +26,8 @@ func (t *Terminal) answer(format string, args ...any) {
 func (t *Terminal) report(final byte) {
 	p := &t.parser
 	homeX, homeY := t.home()
-	switch query := string([]byte{max(p.private, ' '), final}); {
+	query := string([]byte{max(p.private, ' '), final})
+	switch {
 	case query == " c":
 		t.answer(deviceAttributes)
 	case query == ">c":
@@ -52,8 +53,10 @@ func (t *Terminal) report(final byte) {
 
 func (t *Terminal) reportMode(dec bool, number int) {
 	const unknown, set, reset, always = 0, 1, 2, 3
-	modes, state, prefix := t.Modes(), unknown, ""
-	flag, choice := modes.flag(dec, number), modes.choice(number)
+	modes := t.Modes()
+	flag := modes.flag(dec, number)
+	choice := modes.choice(number)
+	state := unknown
 	switch {
 	case flag != nil && *flag, dec && choice != nil && *choice == number:
 		state = set
@@ -62,6 +65,7 @@ func (t *Terminal) reportMode(dec bool, number int) {
 	case dec && number == 2027: // grapheme clusters
 		state = always
 	}
+	prefix := ""
 	if dec {
 		prefix = "?"
 	}
@@ -87,7 +91,8 @@ func (t *Terminal) windowOperation(operation int) {
 		}
 	case 23:
 		if last := len(t.titles) - 1; last >= 0 && t.parser.param(1, 2) == 2 {
-			t.title, t.titles = t.titles[last], t.titles[:last]
+			t.title = t.titles[last]
+			t.titles = t.titles[:last]
 		}
 	default:
 		t.parser.answered = true // nor does a program get to move or resize a viewer's window
@@ -98,7 +103,7 @@ func (t *Terminal) windowOperation(operation int) {
 func (t *Terminal) reportSetting(name string) {
 	switch name {
 	case "m":
-		t.answer("\x1bP1$r%sm\x1b\\", t.pen.appendSGR(nil))
+		t.answer("\x1bP1$r%sm\x1b\\", t.style.appendSGR(nil))
 	case "r":
 		t.answer("\x1bP1$r%d;%dr\x1b\\", t.top+1, t.bottom+1)
 	case "s":

@@ -7,21 +7,23 @@ func (t *Terminal) Resize(cols, rows int) {
 	if cols == t.cols && rows == t.rows {
 		return
 	}
-	at, onPrimary := &t.cursor, t.active == &t.primary
-	if !onPrimary {
+	at := &t.cursor
+	if t.active != &t.primary {
 		at = &t.primary.saved
-		at.y = t.parkedRow
+		at.y = t.primaryCursorRow
 		t.wrapPending = false
 		t.cropAlternate(cols, rows)
 	}
 	fresh := t.reflow(cols, at)
 	t.cols, t.rows = cols, rows
-	for ; len(fresh) > rows; fresh, at.y = fresh[1:], max(at.y-1, 0) {
+	for len(fresh) > rows {
 		t.retire(fresh[0])
+		fresh = fresh[1:]
+		at.y = max(at.y-1, 0)
 	}
 	t.primary.rows = append(fresh, blankRows(rows-len(fresh))...)
-	t.fed = at.y
-	t.parkedRow = at.y
+	t.lowestFedRow = at.y
+	t.primaryCursorRow = at.y
 	t.scrolled = true
 	t.resetMargins()
 	t.tabs = defaultTabs(t.tabs, cols)
@@ -44,8 +46,9 @@ func (t *Terminal) cropAlternate(cols, rows int) {
 func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 	old := t.primary.rows[:max(t.primary.rowsWithText(), at.y+1)]
 	var line []cell
-	var tabs []tabSpan       // of line
-	offset, oldY := -1, at.y // of the cursor in line
+	var tabs []tabSpan // of line
+	offset := -1       // of the cursor in line
+	oldY := at.y
 	for y, r := range old {
 		if y == oldY {
 			offset = len(line) + at.x
@@ -73,7 +76,8 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 				r.tabs, tabs = cutTabs(tabs, taken)
 				r.tabs = fitTabs(r.tabs, cols)
 			} else {
-				r.tabs, tabs = fitTabs(tabs, cols), nil
+				r.tabs = fitTabs(tabs, cols)
+				tabs = nil
 			}
 			line = line[taken:]
 			more = r.wrapped
@@ -83,7 +87,8 @@ func (t *Terminal) reflow(cols int, at *cursor) (fresh []*row) {
 				at.wrapPending = offset >= cols
 				offset = -1
 			}
-			fresh, offset = append(fresh, r), offset-taken
+			fresh = append(fresh, r)
+			offset -= taken
 		}
 		offset = -1
 	}
@@ -96,7 +101,8 @@ func cutRow(line []cell, cols int) (r *row, taken int) {
 	r = &row{cells: append([]cell(nil), line[:taken]...)}
 	if taken < len(line) && line[taken].char == wideTail {
 		if cols == 1 { // there is no room for a wide character at all
-			r.cells[0].char, taken = '\ufffd', 2
+			r.cells[0].char = '\ufffd'
+			taken = 2
 		} else {
 			taken--
 			r.cells[taken] = cell{char: wrapPad}

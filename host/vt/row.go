@@ -18,11 +18,11 @@ func (c cell) bits() uint64 { return uint64(c.style)<<32 | uint64(uint32(c.char)
 
 // A row holds only as many cells as have been written. The rest are blank.
 type row struct {
-	cells   []cell
-	draft   draft     // in place of cells
-	tabs    []tabSpan // from left to right
-	wrapped bool      // its line goes on in the next row
-	hash    uint64    // 0 after a change
+	cells     []cell
+	asciiText asciiText // in place of cells
+	tabs      []tabSpan // from left to right
+	wrapped   bool      // its line goes on in the next row
+	hash      uint64    // 0 after a change
 }
 
 func blankRows(n int) []*row {
@@ -34,7 +34,7 @@ func blankRows(n int) []*row {
 }
 
 func (r *row) at(x int) cell {
-	r.settle()
+	r.ensureCells()
 	if x < len(r.cells) {
 		return r.cells[x]
 	}
@@ -43,7 +43,7 @@ func (r *row) at(x int) cell {
 
 // open returns cells from up to to, all of which the caller overwrites. A wide character that is cut in two is blanked.
 func (r *row) open(from, to int) []cell {
-	r.settle()
+	r.ensureCells()
 	r.forgetTabs(from, to)
 	r.hash = 0
 	if from != len(r.cells) {
@@ -59,7 +59,8 @@ func (r *row) open(from, to int) []cell {
 }
 
 func (r *row) extend(length int) {
-	for r.settle(); len(r.cells) < length; {
+	r.ensureCells()
+	for len(r.cells) < length {
 		r.cells = append(r.cells, blank)
 	}
 }
@@ -73,13 +74,14 @@ func (r *row) split(x int) {
 
 func (r *row) fill(from, to int, with cell) {
 	r.forgetTabs(from, to)
-	if with == blank && from >= len(r.cells)+len(r.draft.text) {
+	if with == blank && from >= len(r.cells)+len(r.asciiText.text) {
 		return
 	}
-	r.settle()
+	r.ensureCells()
 	if with == blank && to >= len(r.cells) {
 		r.split(from)
-		r.cells, r.hash = r.cells[:min(from, len(r.cells))], 0
+		r.cells = r.cells[:min(from, len(r.cells))]
+		r.hash = 0
 		return
 	}
 	cells := r.open(from, to)
@@ -112,14 +114,15 @@ func (r *row) shift(from, to, n int, with cell) {
 // unwrap ends the row's line.
 func (r *row) unwrap() {
 	if n := len(r.cells); n > 0 && r.cells[n-1].char == wrapPad {
-		r.cells[n-1], r.hash = blank, 0
+		r.cells[n-1] = blank
+		r.hash = 0
 	}
 	r.wrapped = false
 }
 
 // used is the cells without the plain blanks at their end.
 func (r *row) used() []cell {
-	r.settle()
+	r.ensureCells()
 	n := len(r.cells)
 	for n > 0 && r.cells[n-1] == blank {
 		n--
@@ -140,7 +143,7 @@ func (r *row) content(cols int) []cell {
 }
 
 func (r *row) hasText() bool {
-	r.settle()
+	r.ensureCells()
 	for _, c := range r.cells {
 		if c.char != ' ' {
 			return true

@@ -2,32 +2,34 @@ package vt
 
 // selectRendition is SGR.
 func (t *Terminal) selectRendition() {
-	p, pen := &t.parser, &t.pen
+	p := &t.parser
+	style := &t.style
 	for i := 0; i < p.count; i++ {
-		code, parts := p.params[i], p.subParams(i)
+		code := p.params[i]
+		parts := p.subParams(i)
 		i += len(parts)
 		switch {
 		case code == 0:
-			*pen = Style{Link: pen.Link}
+			*style = Style{Link: style.Link}
 		case code >= 30 && code <= 37:
-			pen.FG = Indexed(uint8(code - 30))
+			style.FG = Indexed(uint8(code - 30))
 		case code >= 40 && code <= 47:
-			pen.BG = Indexed(uint8(code - 40))
+			style.BG = Indexed(uint8(code - 40))
 		case code >= 90 && code <= 97:
-			pen.FG = Indexed(uint8(code - 90 + 8))
+			style.FG = Indexed(uint8(code - 90 + 8))
 		case code >= 100 && code <= 107:
-			pen.BG = Indexed(uint8(code - 100 + 8))
+			style.BG = Indexed(uint8(code - 100 + 8))
 		case code == 38 || code == 48 || code == 58:
-			color := [...]*Color{&pen.FG, &pen.BG, &pen.UnderlineColor}[(code-38)/10]
+			color := [...]*Color{&style.FG, &style.BG, &style.UnderlineColor}[(code-38)/10]
 			if len(parts) == 0 {
 				i += color.parse(p.params[i+1:p.count], false)
 			} else {
 				color.parse(parts, len(parts) > 4)
 			}
 		case code == 4 && len(parts) > 0:
-			pen.Underline = uint8(min(parts[0], 5))
+			style.Underline = uint8(min(parts[0], 5))
 		default:
-			pen.apply(code)
+			style.apply(code)
 		}
 	}
 }

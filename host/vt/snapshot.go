@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// neutral undoes all that changes how text lands on a screen. It moves the cursor.
-const neutral = "\x1b[0m\x1b]8;;\x1b\\\x1b(B\x1b)B\x0f\x1b[4l\x1b[20l\x1b[?6l\x1b[?7h\x1b[?69l\x1b[r"
+// resetDrawing undoes all that changes how text lands on a screen. It moves the cursor.
+const resetDrawing = "\x1b[0m\x1b]8;;\x1b\\\x1b(B\x1b)B\x0f\x1b[4l\x1b[20l\x1b[?6l\x1b[?7h\x1b[?69l\x1b[r"
 
 // Snapshot is the sequences that bring any terminal of this size to this one's state, with up
 // to historyRows rows in its scrollback. What Forward gets from now on goes on from there.
 func (t *Terminal) Snapshot(historyRows int) []byte {
-	out := []byte("\x18\x1b[?1049l" + neutral + "\x1b[H\x1b[J")
+	out := []byte("\x18\x1b[?1049l" + resetDrawing + "\x1b[H\x1b[J")
 	history := t.RetiredRows(t.history.end-int64(historyRows), t.history.end)
 	for i, r := range history {
 		out = r.AppendANSI(out)
@@ -20,20 +20,23 @@ func (t *Terminal) Snapshot(historyRows int) []byte {
 		}
 	}
 	out = t.appendScreen(out, &t.primary)
-	if t.active == &t.primary {
-		out = append(out, "\x1b7"...)
-	} else {
-		out = append(t.appendScreen(append(out, "\x1b[?1049h"+neutral+"\x1b[H\x1b[J"...), &t.alternate), "\x1b7"...)
+	if t.active != &t.primary {
+		out = append(out, "\x1b[?1049h"+resetDrawing+"\x1b[H\x1b[J"...)
+		out = t.appendScreen(out, &t.alternate)
 	}
-	out = t.appendTabs(append(out, neutral...))
+	out = append(out, "\x1b7"+resetDrawing...) // DECSC
+	out = t.appendTabs(out)
 	out = fmt.Appendf(out, "\x1b[%d;%dr", t.top+1, t.bottom+1)
 	if t.modes.SideMargins {
 		out = fmt.Appendf(out, "\x1b[?69h\x1b[%d;%ds", t.left+1, t.right+1)
 	}
 	homeX, homeY := t.home()
 	out = t.appendCursor(out, t.active, t.cursor, homeX, homeY)
-	out = appendMode(appendMode(appendMode(out, "4", t.modes.Insert), "20", t.modes.NewLine), "?7", t.modes.AutoWrap)
-	out = appendMode(t.modes.appendInput(out), "?2026", t.modes.Synchronized)
+	out = appendMode(out, "4", t.modes.Insert)
+	out = appendMode(out, "20", t.modes.NewLine)
+	out = appendMode(out, "?7", t.modes.AutoWrap)
+	out = t.modes.appendInput(out)
+	out = appendMode(out, "?2026", t.modes.Synchronized)
 	if t.title != "" {
 		out = appendTitle(out, t.title)
 	}
@@ -55,14 +58,15 @@ func (t *Terminal) appendScreen(out []byte, s *screen) []byte {
 	for y, r := range s.rows {
 		cells := r.content(t.cols)
 		continued := y > 0 && s.rows[y-1].wrapped
-		if continued && s.rows[y-1].at(t.cols-1).char == wrapPad && r.at(1).char != wideTail {
+		followsPadding := continued && s.rows[y-1].at(t.cols-1).char == wrapPad
+		if followsPadding && r.at(1).char != wideTail {
 			out = append(out, "\u3000\r\x1b[2X"...)
 		} else if continued && len(cells) == 0 {
 			out = append(out, " \r"...)
 		}
 		out = t.appendCells(out, cells)
 		if continued && !r.wrapped && len(cells) > 0 && len(cells) < t.cols {
-			out = append(out, "\x1b[K"...) // a wrap that scrolls fills the new row with the pen's background
+			out = append(out, "\x1b[K"...) // a wrap that scrolls fills the new row with the current background
 		}
 		if !r.wrapped && y < t.rows-1 {
 			out = append(out, "\r\n"...)
@@ -84,7 +88,8 @@ func (t *Terminal) appendCells(out []byte, cells []cell) []byte {
 			if start > 0 || cells[0].char >= firstFlagLetter {
 				spans[0].Text = "\x00" + spans[0].Text
 			}
-			line.Spans, start = append(line.Spans, spans...), x
+			line.Spans = append(line.Spans, spans...)
+			start = x
 		}
 	}
 	return line.AppendANSI(out)
@@ -98,18 +103,21 @@ func appendKittyPop(out []byte, s *screen) []byte {
 	return fmt.Appendf(out, "\x1b[<%du", maxKittyStack)
 }
 
-// appendCursor takes a neutral terminal to c. A pending wrap comes back by writing the last character again.
+// appendCursor takes a terminal from resetDrawing to c. A pending wrap comes back by writing the last character again.
 func (t *Terminal) appendCursor(out []byte, s *screen, c cursor, homeX, homeY int) []byte {
 	var last []cell
-	if r := s.rows[c.y]; c.wrapPending && r.at(c.x).char != wrapPad && r.at(c.x+1).char != wideTail {
+	r := s.rows[c.y]
+	if c.wrapPending && r.at(c.x).char != wrapPad && r.at(c.x+1).char != wideTail {
 		last = []cell{r.at(c.x)}
 		if last[0].char == wideTail {
 			c.x--
 			last[0] = r.at(c.x)
 		}
 	}
-	out = fmt.Appendf(appendMode(out, "?6", c.origin), "\x1b[%d;%dH", c.y-homeY+1, c.x-homeX+1)
-	out = appendChange(t.appendCells(out, last), Style{}, c.pen)
+	out = appendMode(out, "?6", c.origin)
+	out = fmt.Appendf(out, "\x1b[%d;%dH", c.y-homeY+1, c.x-homeX+1)
+	out = t.appendCells(out, last)
+	out = appendChange(out, Style{}, c.style)
 	for i, designate := range []string{"\x1b(0", "\x1b)0"} {
 		if c.graphics[i] {
 			out = append(out, designate...)
@@ -139,7 +147,8 @@ func appendStops(out []byte, tabs []bool) []byte {
 }
 
 func appendMode(out []byte, mode string, on bool) []byte {
-	out = append(append(out, "\x1b["...), mode...)
+	out = append(out, "\x1b["...)
+	out = append(out, mode...)
 	if on {
 		return append(out, 'h')
 	}

@@ -79,7 +79,8 @@ func (s Style) pack() string {
 	for _, number := range []Color{s.FG, s.BG, s.UnderlineColor} {
 		out = binary.AppendUvarint(out, uint64(number))
 	}
-	out = binary.AppendUvarint(append(out, byte(s.Attrs), s.Underline), uint64(len(s.Link)))
+	out = append(out, byte(s.Attrs), s.Underline)
+	out = binary.AppendUvarint(out, uint64(len(s.Link)))
 	return string(out) + s.Link
 }
 
@@ -107,13 +108,17 @@ func cutNumber(data []byte) (int, []byte) {
 // appendChange adds the sequences that take a terminal from one style to another.
 func appendChange(out []byte, from, to Style) []byte {
 	if from.Link != to.Link {
-		out = append(append(append(out, "\x1b]8;;"...), to.Link...), "\x1b\\"...)
+		out = append(out, "\x1b]8;;"...)
+		out = append(out, to.Link...)
+		out = append(out, "\x1b\\"...)
 	}
 	from.Link = to.Link
 	if from == to {
 		return out
 	}
-	return append(to.appendSGR(append(out, "\x1b["...)), 'm')
+	out = append(out, "\x1b["...)
+	out = to.appendSGR(out)
+	return append(out, 'm')
 }
 
 func (s Style) appendSGR(out []byte) []byte {
@@ -129,12 +134,15 @@ func (s Style) appendSGR(out []byte) []byte {
 	if s.Underline > 1 {
 		out = append(out, ':', '0'+s.Underline)
 	}
-	return s.UnderlineColor.appendSGR(s.BG.appendSGR(s.FG.appendSGR(out, 30), 40), 50)
+	out = s.FG.appendSGR(out, 30)
+	out = s.BG.appendSGR(out, 40)
+	return s.UnderlineColor.appendSGR(out, 50)
 }
 
 func (c Color) appendSGR(out []byte, base int) []byte {
 	var numbers []int
-	switch n, indexed := c.Index(); {
+	n, indexed := c.Index()
+	switch {
 	case c == 0:
 	case !indexed:
 		r, g, b := c.RGB()

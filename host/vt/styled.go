@@ -25,11 +25,13 @@ func (r Row) Text() string {
 
 // AppendANSI adds the row with escape sequences for its styles. It begins and ends in the default style.
 func (r Row) AppendANSI(out []byte) []byte {
-	var pen Style
+	var style Style
 	for _, span := range r.Spans {
-		out, pen = append(appendChange(out, pen, span.Style), span.Text...), span.Style
+		out = appendChange(out, style, span.Style)
+		out = append(out, span.Text...)
+		style = span.Style
 	}
-	return appendChange(out, pen, Style{})
+	return appendChange(out, style, Style{})
 }
 
 func (t *Terminal) styled(cells []cell) (r Row) {
@@ -39,7 +41,9 @@ func (t *Terminal) styled(cells []cell) (r Row) {
 			n++
 		}
 		t.scratch = t.tables.appendText(t.scratch[:0], cells[:n])
-		r.Spans, cells = append(r.Spans, Span{string(t.scratch), t.tables.styles[cells[0].style].Style}), cells[n:]
+		style := t.tables.styles[cells[0].style].Style
+		r.Spans = append(r.Spans, Span{string(t.scratch), style})
+		cells = cells[n:]
 	}
 	return r
 }
@@ -69,7 +73,8 @@ func (t *Terminal) RetiredRows(from, to int64) (rows []Row) {
 	for r := range t.history.rows(func(c chunk) bool { return c.row <= from }) {
 		if r.index >= to {
 			break
-		} else if r.index >= from {
+		}
+		if r.index >= from {
 			rows = append(rows, r.unpack())
 		}
 	}
@@ -98,10 +103,13 @@ func (t *Terminal) Cells() [][]Cell {
 	for y, r := range t.active.rows {
 		grid[y] = make([]Cell, t.cols)
 		for x := range grid[y] {
-			c, out := r.at(x), &grid[y][x]
+			c := r.at(x)
+			out := &grid[y][x]
 			*out = Cell{" ", 1, t.tables.styles[c.style].Style}
 			if c.char == wideTail {
-				out.Text, out.Width, grid[y][x-1].Width = "", 0, 2
+				out.Text = ""
+				out.Width = 0
+				grid[y][x-1].Width = 2
 			} else if c.char > ' ' {
 				out.Text = string(t.tables.appendChar(t.scratch[:0], c.char))
 			}

@@ -112,8 +112,9 @@ func (t *Terminal) sweepTables() {
 	t.tables.reset()
 	for _, s := range []*screen{&t.primary, &t.alternate} {
 		for _, r := range s.rows {
-			r.settle()
-			r.hash, cells = 0, cells+len(r.cells)
+			r.ensureCells()
+			r.hash = 0
+			cells = cells + len(r.cells)
 			for i := range r.cells {
 				c := &r.cells[i]
 				c.style = t.tables.styleID(&old.styles[c.style].Style)

@@ -35,14 +35,15 @@ func (t *Terminal) horizontalTab() {
 	if t.wrapPending {
 		span = tabSpan{t.x + 1, t.x + 1, 1}
 	}
-	if r := t.active.rows[t.y]; t.active == &t.primary && r.isBlank(span.from, span.to) {
+	r := t.active.rows[t.y]
+	if t.active == &t.primary && r.isBlank(span.from, span.to) {
 		r.addTab(span)
 	}
 }
 
 func (r *row) isBlank(from, to int) bool {
-	if from < len(r.draft.text) {
-		r.settle()
+	if from < len(r.asciiText.text) {
+		r.ensureCells()
 	}
 	for x := from; x < min(to, len(r.cells)); x++ {
 		if r.cells[x].char != ' ' {
@@ -70,7 +71,7 @@ func (r *row) addTab(span tabSpan) {
 	}
 }
 
-// forgetTabs is for cells that are written or erased. An empty span goes with the cell before it.
+// forgetTabs drops the spans of cells that are written or erased. An empty span belongs to the cell before it.
 func (r *row) forgetTabs(from, to int) {
 	if len(r.tabs) > 0 { // no more than this, so that it is inlined in the path of plain output
 		r.dropTabs(from, to)
@@ -125,7 +126,7 @@ func (t *Terminal) packTabs(out []byte, r *row) []byte {
 
 // textLength is the bytes that these columns have as text.
 func (t *Terminal) textLength(r *row, from, to int) int {
-	length := to - from // right for a draft, and for blanks at the end
+	length := to - from // right for asciiText, and for blanks at the end
 	var buffer [maxClusterBytes]byte
 	for x := from; x < min(to, len(r.cells)); x++ {
 		length += len(t.tables.appendChar(buffer[:0], r.cells[x].char)) - 1

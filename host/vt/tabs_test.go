@@ -23,7 +23,7 @@ func TestATabIsKeptWhileItsCellsStayBlank(t *testing.T) {
 		"a\t\x1b[H\x1b[2Jb":       "a\t\nb",
 		"a\x1b[?1049h\t\x1b[?47l": "a",
 	} {
-		if got := allText(fed(20, 4, output)); got != want+"\n" {
+		if got := allText(lowestFedRow(20, 4, output)); got != want+"\n" {
 			t.Errorf("%q gives %q, want %q", output, got, want)
 		}
 	}
@@ -32,7 +32,7 @@ func TestATabIsKeptWhileItsCellsStayBlank(t *testing.T) {
 func TestTabsShowAsBlanksUnlessAskedFor(t *testing.T) {
 	var got []string
 	collect := func(_ int64, row []byte, _ bool) { got = append(got, string(row)) }
-	terminal := fed(20, 1, "a\tb\t\nc\td\t")
+	terminal := lowestFedRow(20, 1, "a\tb\t\nc\td\t")
 	terminal.History(0, collect)
 	terminal.Primary(collect)
 	if text := strings.Join(got, "|"); text != "a       b|c       d" || bytes.Contains(terminal.Snapshot(9), []byte{'\t'}) {

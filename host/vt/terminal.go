@@ -18,9 +18,9 @@ type Terminal struct {
 	Forward      func(output []byte)            // gets the stream less those queries, never cut inside a sequence that matters
 	OnRetire     RowFunc                        // gets each row that leaves the primary screen
 	OnOSC        func(code int, payload []byte) // gets each operating system command
-	OnPaste      func(on bool)                  // hears that bracketed paste has been switched
-	OnLineFeed   func()                         // hears of a line feed before the cursor moves
-	OnEraseBelow func()                         // hears that the screen has been erased from the start of the cursor's row on
+	OnPaste      func(on bool)                  // is called when bracketed paste is switched
+	OnLineFeed   func()                         // is called for a line feed, before the cursor moves
+	OnEraseBelow func()                         // is called when the screen is erased from the start of the cursor's row on
 	Theme        func(own Palette) Palette      // gives the colours to use in place of the terminal's own
 
 	cols, rows         int
@@ -33,11 +33,11 @@ type Terminal struct {
 	title                    string
 	titles                   []string // pushed ones
 
-	topLine   int64 // the number of the line that the primary screen begins in
-	fed       int   // the lowest row of the primary screen that a line feed has reached
-	parkedRow int   // the primary screen's cursor row while the alternate one is up
-	previous  precedent
-	history   history
+	topLine          int64 // the number of the line that the primary screen begins in
+	lowestFedRow     int   // the lowest row of the primary screen that a line feed has reached
+	primaryCursorRow int   // the primary screen's cursor row while the alternate one is up
+	previous         lastInput
+	history          history
 
 	parser   parser
 	tables   tables
@@ -49,11 +49,11 @@ type Terminal struct {
 	palette  *Palette // nil until it is needed after a Feed
 }
 
-// precedent is what came last in the stream, for the few cases where that matters.
-type precedent uint8
+// lastInput is what came last in the stream, for the few cases where that matters.
+type lastInput uint8
 
 const (
-	afterOther precedent = iota
+	afterOther lastInput = iota
 	afterText            // REP repeats it
 	afterHome            // ED 0 then clears the screen, as `clear` does on some systems
 	afterNul             // keeps two emoji from joining
@@ -77,16 +77,20 @@ func New(cols, rows int) *Terminal {
 
 // reset is the state of a terminal that has just been switched on, but for its history.
 func (t *Terminal) reset() {
-	t.primary, t.alternate = screen{rows: blankRows(t.rows)}, screen{}
+	t.primary = screen{rows: blankRows(t.rows)}
+	t.alternate = screen{}
 	t.active = &t.primary
 	t.cursor = cursor{}
-	t.fed = 0
+	t.lowestFedRow = 0
 	t.modes = Modes{AutoWrap: true, CursorVisible: true}
 	t.resetMargins()
 	t.tabs = defaultTabs(nil, t.cols)
 }
 
-func (t *Terminal) resetMargins() { t.top, t.bottom, t.left, t.right = 0, t.rows-1, 0, t.cols-1 }
+func (t *Terminal) resetMargins() {
+	t.top, t.bottom = 0, t.rows-1
+	t.left, t.right = 0, t.cols-1
+}
 
 // defaultTabs extends or cuts tabs to cols, with a stop at every eighth new column.
 func defaultTabs(tabs []bool, cols int) []bool {
@@ -112,7 +116,8 @@ func (t *Terminal) Title() string { return t.title }
 // Drawing the same thing again is no change.
 func (t *Terminal) Changed() bool {
 	if t.scrolled {
-		t.scrolled, t.hash = false, 0
+		t.scrolled = false
+		t.hash = 0
 		return true
 	}
 	before := t.hash
@@ -123,7 +128,7 @@ func (t *Terminal) Changed() bool {
 	return t.hash != before
 }
 
-// Compact lets go of the buffers that a burst of output has grown.
+// Compact frees the buffers that a burst of output has grown.
 func (t *Terminal) Compact() {
 	t.scratch = nil
 	t.parser.out = nil

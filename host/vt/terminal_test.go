@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func fed(cols, rows int, stream string) *Terminal {
+func lowestFedRow(cols, rows int, stream string) *Terminal {
 	t := New(cols, rows)
 	t.Feed([]byte(strings.ReplaceAll(stream, "\n", "\r\n")))
 	return t
@@ -43,7 +43,7 @@ func TestText(t *testing.T) {
 		{"images", "a\x1bPq#0~~\x1b\\b\x1b_Gf=1;AAAA\x1b\\c\x1b]1337;File=:" + strings.Repeat("A", 3*maxString) + "\ad", "abcd"},
 		{"line drawing", "\x1b(0lqk\x1b(Bq", "┌─┐q"},
 	} {
-		if got := allText(fed(10, 4, c.stream)); got != c.want+"\n" {
+		if got := allText(lowestFedRow(10, 4, c.stream)); got != c.want+"\n" {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want+"\n")
 		}
 	}
@@ -51,7 +51,7 @@ func TestText(t *testing.T) {
 
 func TestWidths(t *testing.T) {
 	for text, want := range map[string]int{"e\u0301": 1, "漢": 2, "😀": 2, "👍🏽": 2, "👩‍👩‍👧": 2, "🇸🇪": 2, "🇸🇪🇳🇴": 4, "❤": 1, "❤️": 2, "1️⃣": 2, "😀😀": 4} {
-		terminal := fed(20, 2, text)
+		terminal := lowestFedRow(20, 2, text)
 		if col, _ := terminal.Cursor(); col != want || terminal.ScreenText() != text {
 			t.Errorf("%q takes %d columns and reads %q, want %d", text, col, terminal.ScreenText(), want)
 		}
@@ -142,9 +142,9 @@ func TestGarbageCostsBoundedMemory(t *testing.T) {
 
 func TestLeaveUndoesEveryMode(t *testing.T) {
 	const modes = "a\n\x1b[?1049;1;5;69;1003;1006;1004;2004;2026h\x1b[?25;7l\x1b=\x1b[4h\x1b[>1u\x1b[>4;2m\x1b[5 q\x1b[2;3r\x1b[31m\x1b(0\x1b[3g"
-	program, user := fed(20, 4, modes), fed(20, 4, modes)
+	program, user := lowestFedRow(20, 4, modes), lowestFedRow(20, 4, modes)
 	user.Feed(append(program.Leave(), "\tq"...))
-	sameState(t, user, fed(20, 4, "a\n\tq"))
+	sameState(t, user, lowestFedRow(20, 4, "a\n\tq"))
 }
 
 func BenchmarkColouredOutput(b *testing.B) {

@@ -35,7 +35,7 @@ func (t *Terminal) primaryRow() int {
 	if t.active == &t.primary {
 		return t.y
 	}
-	return t.parkedRow
+	return t.primaryCursorRow
 }
 
 // History gives f the retired rows of the lines from number from on, as far as memory reaches.
@@ -92,7 +92,8 @@ func (t *Terminal) BeforeCursor() string {
 	if t.wrapPending {
 		end++
 	}
-	return string(t.tables.appendText(out, cells[:min(end, len(cells))])) + strings.Repeat(" ", max(end-len(cells), 0))
+	out = t.tables.appendText(out, cells[:min(end, len(cells))])
+	return string(out) + strings.Repeat(" ", max(end-len(cells), 0))
 }
 
 // AfterCursor is the rest of the cursor's row, and then each row below it, without blanks at their ends.

@@ -10,9 +10,12 @@ import (
 func (t *Terminal) Undo() []byte {
 	out := []byte("\x18\x1b[?2026l")
 	if t.active != &t.primary {
-		out = append(appendKittyPop(out, t.active), "\x1b[?1049l"...)
+		out = appendKittyPop(out, t.active)
+		out = append(out, "\x1b[?1049l"...)
 	}
-	out = Modes{CursorVisible: true}.appendInput(append(appendKittyPop(out, &t.primary), neutral...))
+	out = appendKittyPop(out, &t.primary)
+	out = append(out, resetDrawing...)
+	out = Modes{CursorVisible: true}.appendInput(out)
 	if t.modes.ModifyOtherKeys != 0 {
 		out = append(out, "\x1b[>4m"...)
 	}
@@ -35,7 +38,7 @@ func (t *Terminal) Leave() []byte {
 
 // Paint draws the visible screen on a terminal of another size, cut so that the cursor's row shows.
 func (t *Terminal) Paint(cols, rows int) []byte {
-	out := []byte("\x1b[?25l" + neutral)
+	out := []byte("\x1b[?25l" + resetDrawing)
 	top := max(t.y+1-rows, 0)
 	for y := range rows {
 		out = fmt.Appendf(out, "\x1b[%d;1H\x1b[2K", y+1)
@@ -45,5 +48,6 @@ func (t *Terminal) Paint(cols, rows int) []byte {
 			out = t.styled(visible.cells).AppendANSI(out)
 		}
 	}
-	return t.modes.appendInput(fmt.Appendf(out, "\x1b[%d;%dH", t.y-top+1, t.x+1))
+	out = fmt.Appendf(out, "\x1b[%d;%dH", t.y-top+1, t.x+1)
+	return t.modes.appendInput(out)
 }

@@ -138,6 +138,7 @@ func (r UpdateRequest) ApplyAccess(meta *registry.Meta) {
 		meta.Share = *r.Share
 	}
 	if r.Rotate {
-		meta.Token, meta.WatchToken = registry.NewToken(), registry.NewToken()
+		meta.Token = registry.NewToken()
+		meta.WatchToken = registry.NewToken()
 	}
 }

@@ -22,13 +22,13 @@ const (
 	FrameExit     = 'X' // from the host: the final record, as JSON
 	FrameInput    = 'I' // to the host: keys
 	FrameResize   = 'R' // to the host: the viewer's new size
-	FrameRepaint  = 'P' // to the host: a wish for a snapshot, or with any payload for a FrameWhole
+	FrameRepaint  = 'P' // to the host: asks for a snapshot, or with any payload for a FrameWhole
 	FrameWhole    = 'W' // from the host: a snapshot with history, as the first one has
 )
 
 const (
 	maxFrameBytes = 256 << 20
-	// trustedFrameBytes is how much memory a header gets on its word alone. The rest grows as the payload comes.
+	// trustedFrameBytes is the most that is allocated before the payload arrives, since a header may be wrong.
 	trustedFrameBytes = 2 << 20
 )
 
@@ -40,15 +40,17 @@ func WriteFrame(w io.Writer, kind byte, payload []byte) error {
 
 // AppendFrame adds a frame whose payload is in two parts.
 func AppendFrame(to []byte, kind byte, first, second []byte) []byte {
-	to = binary.BigEndian.AppendUint32(append(to, kind), uint32(len(first)+len(second)))
-	return append(append(to, first...), second...)
+	to = append(to, kind)
+	to = binary.BigEndian.AppendUint32(to, uint32(len(first)+len(second)))
+	to = append(to, first...)
+	return append(to, second...)
 }
 
 // ReadFrame receives one frame. It gives io.EOF only between two.
 func ReadFrame(r io.Reader) (kind byte, payload []byte, err error) { return ReadFrameInto(r, nil) }
 
-// ReadFrameInto is ReadFrame with room for the payload, which spares a flood the garbage.
-func ReadFrameInto(r io.Reader, room []byte) (kind byte, payload []byte, err error) {
+// ReadFrameInto is ReadFrame with a buffer for the payload, so that a flood makes no garbage.
+func ReadFrameInto(r io.Reader, buffer []byte) (kind byte, payload []byte, err error) {
 	var header [5]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return 0, nil, err
@@ -57,8 +59,8 @@ func ReadFrameInto(r io.Reader, room []byte) (kind byte, payload []byte, err err
 	if length > maxFrameBytes {
 		return 0, nil, fmt.Errorf("a frame of %d bytes is over the limit", length)
 	}
-	if int(length) <= cap(room) {
-		payload = room[:length]
+	if int(length) <= cap(buffer) {
+		payload = buffer[:length]
 		_, err = io.ReadFull(r, payload)
 	}
 	for err == nil && len(payload) < int(length) {
@@ -75,7 +77,8 @@ func ReadFrameInto(r io.Reader, room []byte) (kind byte, payload []byte, err err
 
 // Bytes is the size as it stands at the start of a payload.
 func (s Size) Bytes() []byte {
-	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(nil, uint16(s.Cols)), uint16(s.Rows))
+	cols := binary.BigEndian.AppendUint16(nil, uint16(s.Cols))
+	return binary.BigEndian.AppendUint16(cols, uint16(s.Rows))
 }
 
 // CutSize takes a size off the start of a payload.

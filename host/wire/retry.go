@@ -11,13 +11,13 @@ import (
 // MaxKeyLength is the longest retry key, in characters.
 const MaxKeyLength = 256
 
-const madeUpKeyPrefix = "localterm-auto-"
+const generatedKeyPrefix = "localterm-auto-"
 
 // MadeUpKey is a key for a client's own reconnects. No later call repeats it, so a host keeps it off the disk.
-func MadeUpKey() string { return madeUpKeyPrefix + registry.NewToken() }
+func MadeUpKey() string { return generatedKeyPrefix + registry.NewToken() }
 
 // IsMadeUpKey says whether key has come from MadeUpKey.
-func IsMadeUpKey(key string) bool { return strings.HasPrefix(key, madeUpKeyPrefix) }
+func IsMadeUpKey(key string) bool { return strings.HasPrefix(key, generatedKeyPrefix) }
 
 func checkKey(key string) error {
 	if utf8.RuneCountInString(key) > MaxKeyLength {

@@ -295,7 +295,7 @@ type Page struct {
 	Mark    Mark     `json:"mark"`
 }
 
-// Mark says how far a session has come. POST /changes takes one, and answers with a later one.
+// Mark counts a session's changes. POST /changes takes one, and answers with a later one.
 type Mark struct {
 	Output  int64 `json:"output,omitempty"` // bytes of output
 	Inbox   int64 `json:"inbox,omitempty"`  // changes to the inbox
@@ -311,5 +311,6 @@ type ChangesRequest struct {
 
 // Passed says whether mark is later than the request's.
 func (r ChangesRequest) Passed(mark Mark) bool {
-	return r.Output != nil && mark.Output > *r.Output || r.Inbox != nil && mark.Inbox > *r.Inbox || r.Resizes != nil && mark.Resizes > *r.Resizes
+	passed := func(count int64, since *int64) bool { return since != nil && count > *since }
+	return passed(mark.Output, r.Output) || passed(mark.Inbox, r.Inbox) || passed(mark.Resizes, r.Resizes)
 }

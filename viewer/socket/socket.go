@@ -2,14 +2,10 @@
 package socket
 
 import (
-	"bufio"
 	"context"
-	"net"
 	"net/http"
 
 	"nhooyr.io/websocket" // the same code as its successor, to which this line is the whole move
-
-	"localterm/host/direct"
 )
 
 // MaxMessageBytes limits what the other side may send at once.
@@ -20,24 +16,12 @@ type Conn struct{ conn *websocket.Conn }
 
 // Accept upgrades a request, or answers it with an error. It checks no origin: the caller has decided who may come in.
 func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
-	conn, err := websocket.Accept(directWriter{w}, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil, err
 	}
 	conn.SetReadLimit(MaxMessageBytes)
 	return &Conn{conn}, nil
-}
-
-// directWriter hands its connection over with direct reads and writes.
-type directWriter struct{ http.ResponseWriter }
-
-func (w directWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
-	if err == nil {
-		conn = direct.Conn(conn)
-		buffers.Writer.Reset(conn) // the library does that for the reader
-	}
-	return conn, buffers, err
 }
 
 // Dial opens a websocket. status is the HTTP status of the handshake, or 0 if none came.

@@ -21,7 +21,7 @@ type call struct {
 	// Under the table's lock.
 	tries    []*Try // that have not left
 	accepted bool   // it goes on with no caller and no deadline
-	spent    bool   // it has begun to type
+	used     bool   // it has begun to type
 	finished bool
 	result   Result
 }
@@ -40,16 +40,16 @@ func (c *call) gone() bool {
 func (c *call) BeforeTyping() error {
 	c.table.mu.Lock()
 	defer c.table.mu.Unlock()
-	if c.spent {
+	if c.used {
 		return nil
 	}
 	if err := c.refusal(); err != nil {
 		c.table.forget(c)
 		return err
 	}
-	c.spent = true
+	c.used = true
 	if c.key != "" {
-		c.table.spentKeysFor(c.key).add(c.key)
+		c.table.usedKeysFor(c.key).add(c.key)
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (c *call) finish(result Result) {
 	defer c.table.mu.Unlock()
 	c.result = result
 	c.finished = true
-	if c.spent {
+	if c.used {
 		c.table.trim(c)
 	} else {
 		c.table.forget(c) // so that a retry starts afresh
@@ -105,7 +105,7 @@ func (t *Try) refusal() error {
 func (t *Try) Accept() error {
 	t.call.table.mu.Lock()
 	defer t.call.table.mu.Unlock()
-	if t.call.spent {
+	if t.call.used {
 		return nil
 	}
 	if err := t.refusal(); err != nil {
@@ -134,7 +134,7 @@ func Await[Reply any](ctx context.Context, try *Try) (reply Reply, err error) {
 	}
 	result := try.call.result
 	reply, _ = result.Reply.(Reply)
-	if result.Err != nil && try.call.spent && !try.First {
+	if result.Err != nil && try.call.used && !try.First {
 		code := cmp.Or(wire.CodeOf(result.Err), wire.CodeInternal)
 		return reply, wire.Errorf(code, "nothing was typed now: the first call with this key began to type, so its text may have run, and then failed: %v", result.Err)
 	}

@@ -63,12 +63,12 @@ type Result struct {
 type Table struct {
 	mu             sync.Mutex // also guards the calls
 	keyed          []*call    // oldest first
-	chosen, madeUp spentKeys
+	chosen, madeUp usedKeys
 }
 
 // NewTable keeps the keys that callers chose in the file at path, where a later host finds them.
 func NewTable(path string) *Table {
-	return &Table{chosen: spentKeys{path: path, limit: keptChosenKeys}, madeUp: spentKeys{limit: keptMadeUpKeys}}
+	return &Table{chosen: usedKeys{path: path, limit: keptChosenKeys}, madeUp: usedKeys{limit: keptMadeUpKeys}}
 }
 
 // Join adds a try to the call with its key, or makes a new call, which the try must then Run. Either way it must Leave.
@@ -76,7 +76,7 @@ func (t *Table) Join(request Request) (*Try, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c := t.find(request.Key)
-	if c != nil && !c.spent && c.gone() { // it will never type, as nobody can join it any more
+	if c != nil && !c.used && c.gone() { // it will never type, as nobody can join it any more
 		t.forget(c)
 		c = nil
 	}
@@ -85,7 +85,7 @@ func (t *Table) Join(request Request) (*Try, error) {
 	}
 	first := c == nil
 	if first {
-		if err := t.refuseSpent(request.Key); err != nil {
+		if err := t.refuseUsed(request.Key); err != nil {
 			return nil, err
 		}
 		c = &call{table: t, key: request.Key, content: request.Content, done: make(chan struct{})}
@@ -111,22 +111,22 @@ func (t *Table) forget(c *call) {
 	t.keyed = slices.DeleteFunc(t.keyed, func(other *call) bool { return other == c })
 }
 
-func (t *Table) spentKeysFor(key string) *spentKeys {
+func (t *Table) usedKeysFor(key string) *usedKeys {
 	if wire.IsMadeUpKey(key) {
 		return &t.madeUp
 	}
 	return &t.chosen
 }
 
-func (t *Table) refuseSpent(key string) error {
+func (t *Table) refuseUsed(key string) error {
 	if key == "" {
 		return nil
 	}
-	spent, err := t.spentKeysFor(key).has(key)
+	used, err := t.usedKeysFor(key).has(key)
 	if err != nil {
 		return wire.Errorf(wire.CodeInternal, "nothing was typed: cannot tell whether this key was used before: %v", err)
 	}
-	if spent {
+	if used {
 		return errSpent
 	}
 	return nil

@@ -185,7 +185,7 @@ func TestTheFileKeepsTheLatestKeysAcrossHosts(t *testing.T) {
 	const limit = 4
 	path := keysPath(t)
 	for n := range 3 * limit {
-		keys := spentKeys{path: path, limit: limit}
+		keys := usedKeys{path: path, limit: limit}
 		for earlier := range n + 1 {
 			want := earlier < n && earlier >= n-limit
 			if got, err := keys.has(fmt.Sprint(earlier)); got != want || err != nil {

@@ -92,7 +92,8 @@ func run(env []string, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), callLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{program}, args...)...)
-	cmd.Env, cmd.WaitDelay = env, time.Second
+	cmd.Env = env
+	cmd.WaitDelay = time.Second
 	said, err := cmd.CombinedOutput()
 	return strings.TrimSpace(string(said)), err
 }

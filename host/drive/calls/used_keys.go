@@ -13,9 +13,9 @@ import (
 // A record is a key's number, from 1, and its hash. Nothing of what was typed is in it.
 const recordBytes = 16
 
-// spentKeys is a ring of the latest keys under which something was typed. Its file is the same
+// usedKeys is a ring of the latest keys under which something was typed. Its file is the same
 // ring, so it never grows past the limit and is never rewritten.
-type spentKeys struct {
+type usedKeys struct {
 	path  string // "" keeps them in memory only
 	limit uint64
 
@@ -30,9 +30,9 @@ func hashOf(key string) uint64 {
 	return binary.LittleEndian.Uint64(sum[:])
 }
 
-func (s *spentKeys) slot(number uint64) uint64 { return (number - 1) % s.limit }
+func (s *usedKeys) slot(number uint64) uint64 { return (number - 1) % s.limit }
 
-func (s *spentKeys) has(key string) (bool, error) {
+func (s *usedKeys) has(key string) (bool, error) {
 	if s.path != "" && !s.loaded {
 		if err := s.load(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return false, err
@@ -42,7 +42,7 @@ func (s *spentKeys) has(key string) (bool, error) {
 	return slices.Contains(s.hashes, hashOf(key)), nil
 }
 
-func (s *spentKeys) load() error {
+func (s *usedKeys) load() error {
 	file, err := os.Open(s.path)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (s *spentKeys) load() error {
 }
 
 // add follows a call of has.
-func (s *spentKeys) add(key string) {
+func (s *usedKeys) add(key string) {
 	s.count++
 	slot := s.slot(s.count)
 	if slot == uint64(len(s.hashes)) {
@@ -78,7 +78,7 @@ func (s *spentKeys) add(key string) {
 }
 
 // save does not sync: what the kernel has outlives a host, and a turn must not wait for the disk.
-func (s *spentKeys) save() error {
+func (s *usedKeys) save() error {
 	file, err := os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

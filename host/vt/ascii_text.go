@@ -2,9 +2,9 @@ package vt
 
 import "encoding/binary"
 
-// A draft is ASCII text that was printed from a row's first column on. Most rows of a flood scroll
+// asciiText is ASCII text that was printed from a row's first column on. Most rows of a flood scroll
 // into history like that, so a row keeps them as they came, and makes cells only when something needs those.
-type draft struct {
+type asciiText struct {
 	text []byte
 	runs []styleRun
 }
@@ -14,13 +14,13 @@ type styleRun struct {
 	style  uint32
 }
 
-func (d *draft) clear() { d.text, d.runs = d.text[:0], d.runs[:0] }
+func (d *asciiText) clear() { d.text, d.runs = d.text[:0], d.runs[:0] }
 
 // write puts ASCII text at column x.
 func (r *row) write(x int, text []byte, style uint32) {
-	d := &r.draft
+	d := &r.asciiText
 	if len(r.cells) > 0 || x < len(d.text) {
-		widen(r.open(x, x+len(text)), text, style)
+		fillFromASCII(r.open(x, x+len(text)), text, style)
 		return
 	}
 	r.forgetTabs(x, x+len(text))
@@ -30,11 +30,12 @@ func (r *row) write(x int, text []byte, style uint32) {
 		}
 		d.addRun(gap, 0)
 	}
-	d.text, r.hash = append(d.text, text...), 0
+	d.text = append(d.text, text...)
+	r.hash = 0
 	d.addRun(len(text), style)
 }
 
-func (d *draft) addRun(length int, style uint32) {
+func (d *asciiText) addRun(length int, style uint32) {
 	if last := len(d.runs) - 1; last >= 0 && d.runs[last].style == style {
 		d.runs[last].length += length
 	} else {
@@ -42,41 +43,50 @@ func (d *draft) addRun(length int, style uint32) {
 	}
 }
 
-// settle must come before any use of a row's cells.
-func (r *row) settle() {
-	if len(r.draft.text) > 0 {
+// ensureCells must come before any use of a row's cells.
+func (r *row) ensureCells() {
+	if len(r.asciiText.text) > 0 {
 		r.makeCells()
 	}
 }
 
 func (r *row) makeCells() {
-	text, runs := r.draft.text, r.draft.runs
-	r.draft.clear()
+	text, runs := r.asciiText.text, r.asciiText.runs
+	r.asciiText.clear()
 	tabs := r.tabs
 	r.tabs = nil // nothing is overwritten here
 	cells := r.open(0, len(text))
 	r.tabs = tabs
 	for _, run := range runs {
-		widen(cells[:run.length], text, run.style)
+		fillFromASCII(cells[:run.length], text, run.style)
 		cells, text = cells[run.length:], text[run.length:]
 	}
 }
 
-// widen fills cells from ASCII text.
-func widen(cells []cell, text []byte, style uint32) {
+// fillFromASCII fills cells from ASCII text.
+func fillFromASCII(cells []cell, text []byte, style uint32) {
 	for i, c := range text[:len(cells)] {
 		cells[i] = cell{rune(c), style}
 	}
+}
+
+// isWholeRow says whether the text can be stored as it is, with no blanks to add or trim.
+func (d *asciiText) isWholeRow(wrapped bool, cols int) bool {
+	if wrapped {
+		return len(d.text) == cols
+	}
+	return len(d.text) > 0 && d.text[len(d.text)-1] != ' '
 }
 
 // pack adds a row's part of its line to text, and its styles to runs, as history stores them.
 func (t *Terminal) pack(r *row, text, runs []byte) (moreText, moreRuns []byte) {
 	addRun := func(length int, style uint32, isLast bool) {
 		if style != 0 || !isLast {
-			runs = append(binary.AppendUvarint(runs, uint64(length)), t.tables.styles[style].packed...)
+			runs = binary.AppendUvarint(runs, uint64(length))
+			runs = append(runs, t.tables.styles[style].packed...)
 		}
 	}
-	if d := &r.draft; len(d.text) > 0 && (r.wrapped && len(d.text) == t.cols || !r.wrapped && d.text[len(d.text)-1] != ' ') {
+	if d := &r.asciiText; d.isWholeRow(r.wrapped, t.cols) {
 		for i, run := range d.runs {
 			addRun(run.length, run.style, i == len(d.runs)-1)
 		}

@@ -9,31 +9,31 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A program may ask for keys without blocking, and nap in between. It is never found
+// A program may ask for keys without blocking, and sleep in between. It is never found
 // reading the terminal, and from outside it looks like one that works in short steps.
 
-// maxNap is the longest sleep after which a key would still seem to be taken at once.
-const maxNap = 300 * time.Millisecond
+// maxShortSleep is the longest sleep after which a key would still seem to be taken at once.
+const maxShortSleep = 300 * time.Millisecond
 
-// nap tells one short sleep from the next.
-type nap struct {
-	tid  int
-	runs string
+// shortSleep tells one short sleep from the next.
+type shortSleep struct {
+	tid      int
+	counters string
 }
 
 // sleepingFor judges a thread that waits for nothing but the time to pass.
 func (s sleeper) sleepingFor(length time.Duration) activity {
-	if length > maxNap {
-		return works
+	if length > maxShortSleep {
+		return working
 	}
-	s.survey.nap = nap{s.tid, s.runs}
-	return naps
+	s.jobScan.shortSleep = shortSleep{s.tid, s.counters}
+	return sleepsBriefly
 }
 
 // sleeping judges a call that sleeps for, or until, the time at address.
 func (s sleeper) sleeping(c call, address uint64) activity {
-	if !s.survey.line.takesKeys() {
-		return works
+	if !s.jobScan.line.takesKeys() {
+		return working
 	}
 	unit := time.Nanosecond
 	if c.number == sysSelect {
@@ -46,7 +46,7 @@ func (s sleeper) sleeping(c call, address uint64) activity {
 	if c.number == unix.SYS_CLOCK_NANOSLEEP && c.args[1]&unix.TIMER_ABSTIME != 0 {
 		var now unix.Timespec
 		if err := unix.ClockGettime(int32(c.args[0]), &now); err != nil {
-			return works
+			return working
 		}
 		length -= time.Duration(now.Nano())
 	}
@@ -63,17 +63,17 @@ func (t *thread) readTime(address uint64, unit time.Duration) (time.Duration, er
 	return time.Duration(seconds)*time.Second + time.Duration(fraction)*unit, err
 }
 
-// notePolling takes a look at a busy job, and reports whether it may be polling for keys.
-// That takes two naps in a row, since the end of a long sleep looks like one.
-func (h *history) notePolling(s *survey) bool {
+// recordPolling records a scan of a busy job, and reports whether it may be polling for keys.
+// That takes two short sleeps in a row, since the end of a long sleep looks like one.
+func (h *history) recordPolling(s *jobScan) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	onlyNaps := s.found&mayWork == naps && s.line.takesKeys() && !s.pending
+	onlySleeps := s.found&mayBeWorking == sleepsBriefly && s.line.takesKeys() && !s.pending
 	switch {
-	case !onlyNaps:
-		h.firstNap = nap{}
-	case h.firstNap == nap{}:
-		h.firstNap = s.nap
+	case !onlySleeps:
+		h.firstSleep = shortSleep{}
+	case h.firstSleep == shortSleep{}:
+		h.firstSleep = s.shortSleep
 	}
-	return onlyNaps && h.firstNap != s.nap
+	return onlySleeps && h.firstSleep != s.shortSleep
 }
