@@ -72,7 +72,7 @@ func mcpVerb() *verb {
 		Description: "claude mcp add localterm -- localterm mcp",
 		Flags: []cli.Flag{&cli.Int64Flag{
 			Name:  "patience-ms",
-			Value: mcp.DefaultPatience.Milliseconds(),
+			Value: mcp.DefaultReplyWithin.Milliseconds(),
 			Usage: `answer "still running" after ` + "`N` ms",
 		}},
 		Action: atHome(func(c *invocation, home registry.Home) error {

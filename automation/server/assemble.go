@@ -57,7 +57,7 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	api.RegisterEpics(table, team)
 	requests := messages.OpenRequests(home, events)
 	workers = append(workers, requests.Run)
-	table.Mount(mcp.Bus{Manager: team, Requests: requests, Events: events}, agent.MCPPath)
+	table.Mount(mcp.AgentServer{Manager: team, Requests: requests, Events: events}, agent.MCPPath)
 	v1 := gateway.New(team, events)
 	workers = append(workers, v1.Run)
 	table.Mount(v1, gateway.Path)

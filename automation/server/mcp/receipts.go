@@ -3,24 +3,24 @@ package mcp
 import (
 	"encoding/json"
 	"sync"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// receipts tell a tool whether its result has been written out. The SDK does not, so a result is known by its text.
+// receipts tell a tool whether its result has been written out. The SDK does not, so a result is recognised by its text.
 type receipts struct {
 	mu      sync.Mutex
 	waiting map[string]func(written bool)
 }
 
-// expect calls settle after the write of a result that is like no other under way.
+func newReceipts() *receipts { return &receipts{waiting: map[string]func(bool){}} }
+
+// expect has settle called once result has been written, or has failed to be. No other result under way may be equal to it.
 func (r *receipts) expect(result object, settle func(written bool)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.waiting[resultOf(result, nil).Content[0].(*sdk.TextContent).Text] = settle
+	r.waiting[textOf(resultOf(result, nil))] = settle
 }
 
-// settle hears of each line that the SDK has tried to write.
+// settle is called with each line that the SDK has tried to write.
 func (r *receipts) settle(line []byte, written bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -14,9 +14,9 @@ const maxSlowCalls = 256
 
 // slowCalls runs work apart from the tool call that asked for it, so that the call can return before the client's timeout.
 type slowCalls struct {
-	life     context.Context
-	patience time.Duration
-	running  sync.WaitGroup
+	ctx         context.Context // ends all work
+	replyWithin time.Duration
+	running     sync.WaitGroup
 
 	mu    sync.Mutex
 	calls map[string]*slowCall
@@ -28,20 +28,25 @@ type slowCall struct {
 	err    error
 }
 
+func newSlowCalls(ctx context.Context, replyWithin time.Duration) *slowCalls {
+	return &slowCalls{ctx: ctx, replyWithin: replyWithin, calls: map[string]*slowCall{}}
+}
+
+// start begins work, and gives its result, or after replyWithin a handle for resume.
 func (s *slowCalls) start(ctx context.Context, work func(context.Context) (any, error)) (any, error) {
 	handle, call := "call-"+registry.NewToken()[:8], &slowCall{done: make(chan struct{})}
 	if !s.admit(handle, call) {
 		return nil, fmt.Errorf("%d calls are still running, which is the limit", maxSlowCalls)
 	}
-	working, giveUp := context.WithCancel(s.life)
+	working, cancel := context.WithCancel(s.ctx)
 	s.running.Go(func() {
-		defer giveUp()
+		defer cancel()
 		call.result, call.err = work(working)
 		close(call.done)
 	})
 	result, err := s.resume(ctx, handle)
 	if ctx.Err() != nil { // the client has cancelled, so it never learns the handle
-		giveUp()
+		cancel()
 	}
 	return result, err
 }
@@ -85,7 +90,7 @@ func (s *slowCalls) resume(ctx context.Context, handle string) (any, error) {
 		defer s.mu.Unlock()
 		delete(s.calls, handle)
 		return call.result, call.err
-	case <-time.After(s.patience):
+	case <-time.After(s.replyWithin):
 	case <-ctx.Done():
 	}
 	return object{"status": "still running", "handle": handle, "next": "call wait with this handle"}, nil

@@ -16,28 +16,29 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// lastAnswers is how long calls may go on after the end of input, which a script's pipe brings at once.
-const lastAnswers = 5 * time.Second
+// drainTimeout is how long calls may go on after the end of input, which comes at once when a script pipes its calls in.
+const drainTimeout = 5 * time.Second
 
 // stdio is standard input and output. The SDK's own transport ends at the first line that it
 // cannot read, and every call under way with it, so this one answers such lines itself.
 func stdio(receipts *receipts) sdk.Transport {
-	messages, sift := io.Pipe()
-	out := &answers{lineWriter: lineWriter{to: os.Stdout}, receipts: receipts, written: make(chan struct{}, 1)}
+	reader, writer := io.Pipe()
+	out := newReplyWriter(os.Stdout, receipts)
 	go func() {
-		err := siftLines(os.Stdin, sift, out)
-		out.await(lastAnswers)
-		sift.CloseWithError(err)
+		err := filterLines(os.Stdin, writer, out)
+		out.await(drainTimeout)
+		writer.CloseWithError(err)
 	}()
-	return &sdk.IOTransport{Reader: messages, Writer: out}
+	return &sdk.IOTransport{Reader: reader, Writer: out}
 }
 
-// siftLines passes on the lines that are JSON-RPC messages, and refuses the others.
-func siftLines(in io.Reader, messages io.Writer, out *answers) error {
+// filterLines passes on the lines that are JSON-RPC messages, and refuses the others.
+func filterLines(in io.Reader, messages io.Writer, out *replyWriter) error {
 	refuse := func(problem *jsonrpc.Error) {
 		_ = json.NewEncoder(&out.lineWriter).Encode(object{"jsonrpc": "2.0", "id": nil, "error": problem}) // the client may have gone
 	}
-	for lines := bufio.NewReaderSize(in, maxRequestBytes); ; {
+	lines := bufio.NewReaderSize(in, maxRequestBytes)
+	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) { // at once, as the line may never end
 			refuse(&jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is over the limit of %d MiB", maxRequestBytes>>20)})
@@ -50,7 +51,7 @@ func siftLines(in io.Reader, messages io.Writer, out *answers) error {
 		if len(line) > 0 {
 			message, problem := readMessage(line)
 			if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-				out.owed.Add(1)
+				out.unanswered.Add(1)
 			}
 			if problem != nil {
 				refuse(problem)
@@ -75,18 +76,22 @@ func readMessage(line []byte) (jsonrpc.Message, *jsonrpc.Error) {
 	return message, nil
 }
 
-// answers is what the SDK writes, which is one line for each call.
-type answers struct {
+// A replyWriter takes what the SDK writes, which is one line for each call.
+type replyWriter struct {
 	lineWriter
-	receipts *receipts
-	owed     atomic.Int64
-	written  chan struct{}
+	receipts   *receipts
+	unanswered atomic.Int64
+	written    chan struct{}
 }
 
-func (a *answers) Write(line []byte) (int, error) {
+func newReplyWriter(to io.Writer, receipts *receipts) *replyWriter {
+	return &replyWriter{lineWriter: lineWriter{to: to}, receipts: receipts, written: make(chan struct{}, 1)}
+}
+
+func (a *replyWriter) Write(line []byte) (int, error) {
 	n, err := a.lineWriter.Write(line)
 	a.receipts.settle(line, err == nil)
-	a.owed.Add(-1)
+	a.unanswered.Add(-1)
 	select {
 	case a.written <- struct{}{}:
 	default:
@@ -95,8 +100,9 @@ func (a *answers) Write(line []byte) (int, error) {
 }
 
 // await waits until every call has its answer, or for limit.
-func (a *answers) await(limit time.Duration) {
-	for timeout := time.After(limit); a.owed.Load() > 0; {
+func (a *replyWriter) await(limit time.Duration) {
+	timeout := time.After(limit)
+	for a.unanswered.Load() > 0 {
 		select {
 		case <-a.written:
 		case <-timeout:

@@ -1,5 +1,5 @@
-// Package mcp serves localterm to agents over the Model Context Protocol: the bus between spawned
-// agents over HTTP, and terminals for any client over standard input and output.
+// Package mcp serves localterm to agents over the Model Context Protocol: AgentServer joins spawned
+// agents over HTTP, and ServeTerminals gives any client terminals over standard input and output.
 package mcp
 
 import (
@@ -17,6 +17,9 @@ import (
 	"localterm/registry/schema"
 )
 
+const maxRequestBytes = 1 << 20
+
+// none is the arguments of a tool that takes none.
 type none struct{}
 
 // An image is a result that is a PNG.
@@ -75,5 +78,5 @@ func resultOf(result any, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: strings.TrimSuffix(text.String(), "\n")}}}
 }
 
-// object is a result that is put together on the spot.
+// object is a result that has no type of its own.
 type object = map[string]any

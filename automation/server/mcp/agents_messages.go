@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -14,7 +13,10 @@ import (
 	"localterm/registry/schema"
 )
 
-const defaultAskSeconds, maxAskSeconds = 120, 600
+const (
+	defaultAskSeconds = 120
+	maxAskSeconds     = 600
+)
 
 type notifyArguments struct {
 	Workspace string `json:"workspace" is:"required"`
@@ -51,28 +53,31 @@ type replyArguments struct {
 }
 
 func (c caller) addMessageTools(server *sdk.Server) {
-	addTool(server, "notify_session", "Type a message to another agent. It is held while that agent shows a prompt. No answer comes back.",
-		func(ctx context.Context, a notifyArguments) (any, error) {
-			if err := messages.CheckText(a.Text); err != nil {
-				return nil, err
-			}
-			target, err := c.other(ctx, a.Workspace)
-			if err != nil {
-				return nil, err
-			}
-			return handOff(ctx, target, a.Text, a.Submit)
-		})
+	addTool(server, "notify_session", "Type a message to another agent. It is held while that agent shows a prompt. No answer comes back.", c.notify)
 	addTool(server, "send_snippet", "As notify_session, with a stored text.", c.sendSnippet)
 	addTool(server, "ask_session", "Ask another agent, once its turn is over, and wait for the answer. At the timeout the request stays open.", c.ask)
-	addTool(server, "reply_request", "Answer a <localterm-request> that you were given.", func(ctx context.Context, a replyArguments) (any, error) {
-		request, err := c.Requests.Reply(a.ID, c.self.Workspace.Key, a.Text)
-		return object{"request_id": request.ID, "status": request.Status, "asker": request.Asker}, err
-	})
+	addTool(server, "reply_request", "Answer a <localterm-request> that you were given.", c.reply)
 	addTool(server, "poll_request", "How a request stands, and what its target is doing.", c.poll)
 }
 
-// other is the agent in a workspace that is not the caller's.
-func (c caller) other(ctx context.Context, workspace string) (agent.Terminal, error) {
+func (c caller) notify(ctx context.Context, a notifyArguments) (any, error) {
+	if err := messages.CheckText(a.Text); err != nil {
+		return nil, err
+	}
+	target, err := c.otherAgent(ctx, a.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	return inject(ctx, target, a.Text, a.Submit)
+}
+
+func (c caller) reply(_ context.Context, a replyArguments) (any, error) {
+	request, err := c.Requests.Reply(a.ID, c.self.Workspace.Key, a.Text)
+	return object{"request_id": request.ID, "status": request.Status, "asker": request.Asker}, err
+}
+
+// otherAgent is the agent in a workspace that is not the caller's.
+func (c caller) otherAgent(ctx context.Context, workspace string) (agent.Terminal, error) {
 	target, err := c.Agents.AgentIn(ctx, workspace)
 	if err == nil && target.Workspace.Key == c.self.Workspace.Key {
 		err = messages.Refuse("%s is your own workspace", target.Workspace.Key)
@@ -80,7 +85,7 @@ func (c caller) other(ctx context.Context, workspace string) (agent.Terminal, er
 	return target, err
 }
 
-func handOff(ctx context.Context, target agent.Terminal, text string, submit *bool) (object, error) {
+func inject(ctx context.Context, target agent.Terminal, text string, submit *bool) (object, error) {
 	submits := submit == nil || *submit
 	_, err := target.Session.Inject(ctx, wire.InjectRequest{Text: text, NoSubmit: !submits})
 	return object{"handed_off": true, "workspace": target.Workspace.Key, "submit_requested": submits, "delivery_confirmed": false}, err
@@ -90,14 +95,14 @@ func (c caller) render(target agent.Terminal, a snippetArguments) (string, error
 	return messages.Snippets{Home: c.Agents.Home}.Render(target.Workspace.Dir, a.Key, a.Vars)
 }
 
-func (c caller) noteSnippet(target agent.Terminal, key string) messages.Usage {
+func (c caller) recordSnippet(target agent.Terminal, key string) messages.Usage {
 	usage, _ := messages.Snippets{Home: c.Agents.Home}.Used(target.Workspace.Key, key) // the text is on its way all the same
 	c.Events.AnnounceFor(target.ID, bus.SnippetDelivered{Key: key})
 	return usage
 }
 
 func (c caller) sendSnippet(ctx context.Context, a sendSnippetArguments) (any, error) {
-	target, err := c.other(ctx, a.Workspace)
+	target, err := c.otherAgent(ctx, a.Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +110,9 @@ func (c caller) sendSnippet(ctx context.Context, a sendSnippetArguments) (any, e
 	if err != nil {
 		return nil, err
 	}
-	result, err := handOff(ctx, target, text, a.Submit)
+	result, err := inject(ctx, target, text, a.Submit)
 	if err == nil {
-		usage := c.noteSnippet(target, a.Key)
+		usage := c.recordSnippet(target, a.Key)
 		result["key"], result["recent"], result["count"] = a.Key, usage.Recent, usage.Count
 	}
 	return result, err
@@ -117,29 +122,44 @@ func (c caller) ask(ctx context.Context, a askArguments) (any, error) {
 	if (a.Text == nil) == (a.Snippet == nil) {
 		return nil, messages.Refuse("give text or snippet, and not both")
 	}
-	target, err := c.other(ctx, a.Workspace)
-	if err == nil && a.Snippet != nil {
-		a.Text = new(string)
-		*a.Text, err = c.render(target, *a.Snippet)
-	}
+	target, err := c.otherAgent(ctx, a.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	request, err := c.Requests.Ask(c.self, target, *a.Text)
-	if err == nil && a.Snippet != nil {
-		c.noteSnippet(target, a.Snippet.Key)
+	text := schema.OrZero(a.Text)
+	if a.Snippet != nil {
+		text, err = c.render(target, *a.Snippet)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && a.Mode != "async" {
-		seconds := min(max(*cmp.Or(a.Seconds, new(defaultAskSeconds)), 1), maxAskSeconds)
-		waiting, cancel := context.WithTimeout(c.leaving, time.Duration(seconds)*time.Second)
-		defer cancel()
-		request, err = c.Requests.Await(waiting, request.ID)
+	request, err := c.Requests.Ask(c.self, target, text)
+	if err != nil {
+		return nil, err
 	}
+	if a.Snippet != nil {
+		c.recordSnippet(target, a.Snippet.Key)
+	}
+	if a.Mode == "async" {
+		return describeRequest(request), nil
+	}
+	waiting, cancel := context.WithTimeout(c.requestCtx, a.timeout())
+	defer cancel()
+	request, err = c.Requests.Await(waiting, request.ID)
 	return describeRequest(request), err
 }
 
+func (a askArguments) timeout() time.Duration {
+	seconds := defaultAskSeconds
+	if a.Seconds != nil {
+		seconds = min(max(*a.Seconds, 1), maxAskSeconds)
+	}
+	return time.Duration(seconds) * time.Second
+}
+
 func describeRequest(request messages.Request) object {
-	result := object{"request_id": request.ID, "status": request.Status, "target": request.Target, "delivered": request.AfterTurns != nil || len(request.Replies) > 0}
+	delivered := request.AfterTurns != nil || len(request.Replies) > 0
+	result := object{"request_id": request.ID, "status": request.Status, "target": request.Target, "delivered": delivered}
 	if count := len(request.Replies); count > 0 {
 		reply := request.Replies[count-1]
 		result["answer"], result["source"], result["answered_at"] = reply.Text, reply.Source, reply.At
