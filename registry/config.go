@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -55,7 +53,12 @@ type AgentConfig struct {
 	ResumeArgs []string `json:"resumeArgs"` // added when it is revived
 }
 
-func (h Home) configPath() string { return h.Path("config.json") }
+// configLock guards config.json, ports.json and the token.
+const configLock = "config.lock"
+
+func configStore[T atomicfile.Record](h Home) Store[T] {
+	return Store[T]{Path: h.Path("config.json"), Version: configVersion, Lock: configLock}
+}
 
 func defaultConfig() Config {
 	config := Config{GraceSeconds: new(30), MaxSessions: 1000}
@@ -66,9 +69,11 @@ func defaultConfig() Config {
 // Config reads the settings. With an error come the defaults.
 func (h Home) Config() (Config, error) {
 	config := defaultConfig()
-	var stored rawConfig
-	err := cmp.Or(atomicfile.ReadJSON(h.configPath(), &config, configVersion), atomicfile.ReadJSON(h.configPath(), &stored, configVersion))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := configStore[Config](h).ReadInto(&config); err != nil {
+		return defaultConfig(), err
+	}
+	stored, err := configStore[rawConfig](h).Read()
+	if err != nil {
 		return defaultConfig(), err
 	}
 	config.Unknown = unknownKeys(map[string]any(stored), reflect.TypeFor[Config](), "")
@@ -79,24 +84,29 @@ func (h Home) Config() (Config, error) {
 // rawConfig keeps the keys that this version does not know.
 type rawConfig map[string]any
 
+// FormatVersion refuses nothing, as the file is also read as a Config.
 func (rawConfig) FormatVersion() int { return 0 }
+
+// SetFormatVersion keeps a version that the file has.
+func (c rawConfig) SetFormatVersion(version int) {
+	if _, present := c["version"]; !present {
+		c["version"] = version
+	}
+}
 
 // SetConfig stores settings by their keys in the file, and leaves the others as they are.
 func (h Home) SetConfig(changes map[string]any) error {
 	if err := h.Create(); err != nil {
 		return err
 	}
-	return WithLock(h.Path("config.lock"), func() error {
+	return configStore[rawConfig](h).Update(func(stored *rawConfig) error {
 		if _, err := h.Config(); err != nil {
 			return err
 		}
-		stored := rawConfig{"version": configVersion}
-		if err := atomicfile.ReadJSON(h.configPath(), &stored, configVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		if *stored == nil {
+			*stored = rawConfig{}
 		}
-		for key, value := range changes {
-			stored[key] = value
-		}
-		return atomicfile.WriteJSON(h.configPath(), stored)
+		maps.Copy(*stored, changes)
+		return nil
 	})
 }

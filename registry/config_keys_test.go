@@ -24,7 +24,7 @@ func TestUnknownKeysAreNamedAndNearMissesFailClosed(t *testing.T) {
 		{`{"agent":{"maxEpicWorkers":1}}`, "agent.maxEpicWorkers>agent.max_epic_workers ", false},
 		{`{"agents":{"mine":{"resume_args":[]}}}`, "agents.mine.resume_args>agents.mine.resumeArgs ", false},
 	} {
-		if err := os.WriteFile(home.configPath(), []byte(row.config), 0o600); err != nil {
+		if err := os.WriteFile(home.Path("config.json"), []byte(row.config), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		config, err := home.Config()

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"errors"
-	"io/fs"
 	"maps"
 
 	"localterm/registry/atomicfile"
@@ -16,30 +14,26 @@ type lastPorts struct {
 	Ports map[string]int `json:"ports"`
 }
 
-func (h Home) lastPorts() (lastPorts, error) {
-	var stored lastPorts
-	if err := atomicfile.ReadJSON(h.Path("ports.json"), &stored, portsVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return lastPorts{}, err
-	}
-	return stored, nil
+func (h Home) portsStore() Store[lastPorts] {
+	return Store[lastPorts]{Path: h.Path("ports.json"), Version: portsVersion, Lock: configLock}
 }
 
 // LastPort is the port that a listener last had, or 0.
 func (h Home) LastPort(listener string) int {
-	stored, _ := h.lastPorts() // a damaged file costs only the memory
+	stored, _ := h.portsStore().Read() // with a damaged file, the listener picks a new port
 	return stored.Ports[listener]
 }
 
 // SetLastPorts remembers listeners' ports.
 func (h Home) SetLastPorts(ports map[string]int) error {
-	return WithLock(h.Path("config.lock"), func() error {
-		stored, err := h.lastPorts()
+	return h.portsStore().Update(func(stored *lastPorts) error {
 		merged := map[string]int{}
 		maps.Copy(merged, stored.Ports)
 		maps.Copy(merged, ports)
-		if err != nil || maps.Equal(merged, stored.Ports) {
-			return err
+		if maps.Equal(merged, stored.Ports) {
+			return ErrUnchanged
 		}
-		return atomicfile.WriteJSON(h.Path("ports.json"), lastPorts{atomicfile.Versioned{Version: portsVersion}, merged})
+		stored.Ports = merged
+		return nil
 	})
 }

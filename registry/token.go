@@ -29,7 +29,7 @@ func (h Home) Token(rotate bool) (token string, err error) {
 	if err := h.Create(); err != nil {
 		return "", err
 	}
-	err = WithLock(h.Path("config.lock"), func() error {
+	err = WithLock(h.Path(configLock), func() error {
 		token, err = h.StoredToken()
 		if !rotate && (err != nil || token != "") {
 			return err

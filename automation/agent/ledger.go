@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"localterm/registry"
@@ -23,28 +22,17 @@ type workspaceFile struct {
 	Archived     []Archived        `json:"archived,omitempty"` // oldest first
 }
 
-func (m Manager) read() (file workspaceFile, err error) {
-	if err = atomicfile.ReadJSON(m.Home.Path(WorkspacesFile), &file, workspacesVersion); errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return file, err
+func (m Manager) store() registry.Store[workspaceFile] {
+	return registry.Store[workspaceFile]{Path: m.Home.Path(WorkspacesFile), Version: workspacesVersion, Lock: "workspaces.lock"}
 }
+
+func (m Manager) read() (workspaceFile, error) { return m.store().Read() }
 
 func (m Manager) change(edit func(*workspaceFile) error) error {
 	if err := m.Home.Create(); err != nil {
 		return err
 	}
-	return registry.WithLock(m.Home.Path("workspaces.lock"), func() error {
-		file, err := m.read()
-		if err == nil {
-			err = edit(&file)
-		}
-		file.Version = workspacesVersion
-		if err != nil {
-			return err
-		}
-		return atomicfile.WriteJSON(m.Home.Path(WorkspacesFile), file)
-	})
+	return m.store().Update(edit)
 }
 
 func parseRow(row json.RawMessage) (w Workspace, err error) {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -71,9 +70,9 @@ func (s *state) runIDs() map[string]bool {
 
 type store struct{ home registry.Home }
 
+// save takes no lock, as only the supervisor writes the file.
 func (st store) save(s *state) error {
-	s.Version = storeVersion
-	return atomicfile.WriteJSON(st.home.Path(storeFile), s)
+	return registry.Store[state]{Path: st.home.Path(storeFile), Version: storeVersion}.Write(*s)
 }
 
 // storedFile is state with its records unread, so that a bad one costs only itself.
@@ -86,12 +85,11 @@ type storedFile struct {
 func (st store) read() (*storedFile, error) {
 	var file storedFile
 	path := st.home.Path(storeFile)
-	switch err := atomicfile.ReadJSON(path, &file, storeVersion); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
+	found, err := registry.Store[storedFile]{Path: path, Version: storeVersion}.ReadInto(&file)
+	if !found {
 		return nil, err
-	case file.Version < 1 || file.Automations == nil:
+	}
+	if file.Version < 1 || file.Automations == nil {
 		return nil, fmt.Errorf("%s is not a file of automations: it lacks a version or the list", path)
 	}
 	for _, earlier := range file.SetAside {
@@ -202,15 +200,18 @@ type storedOutput struct {
 	Output
 }
 
+func (st store) outputStore(runID string) registry.Store[storedOutput] {
+	return registry.Store[storedOutput]{Path: filepath.Join(st.runDir(runID), "output.json"), Version: outputVersion}
+}
+
 func (st store) writeOutput(runID string, output Output) error {
 	if err := os.MkdirAll(st.runDir(runID), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.WriteJSON(filepath.Join(st.runDir(runID), "output.json"), storedOutput{atomicfile.Versioned{Version: outputVersion}, output})
+	return st.outputStore(runID).Write(storedOutput{Output: output})
 }
 
 func (st store) readOutput(runID string) Output {
-	var stored storedOutput
-	_ = atomicfile.ReadJSON(filepath.Join(st.runDir(runID), "output.json"), &stored, outputVersion) // many runs have none
+	stored, _ := st.outputStore(runID).Read() // a damaged file shows as no output
 	return stored.Output
 }

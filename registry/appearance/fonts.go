@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
@@ -65,7 +66,7 @@ type storedFonts struct {
 	FontSettings
 }
 
-func (f *FontSettings) tidy() {
+func (f *FontSettings) normalize() {
 	if FontName(f.ActiveID) == "" {
 		f.ActiveID = defaultFont
 	}
@@ -75,23 +76,29 @@ func (f *FontSettings) tidy() {
 // Fonts reads the fonts. With an error come the defaults.
 func (s Store) Fonts() (Fonts, error) {
 	var stored storedFonts
-	found, err := s.read(fontsFile, &stored)
+	found, err := fileOf[storedFonts](s, fontsFile).ReadInto(&stored)
 	if !found {
 		stored = storedFonts{}
 	}
-	stored.tidy()
+	stored.normalize()
 	return Fonts{stored.FontSettings, found}, err
 }
 
 func (s Store) updateFonts(change func(*Fonts) error) (Fonts, error) {
-	return update(s, s.Fonts, func(f *Fonts) error {
-		err := change(f)
-		f.tidy()
-		f.Initialized = true
-		return err
-	}, func(f Fonts) error {
-		return atomicfile.WriteJSON(s.Home.Path(fontsFile), storedFonts{atomicfile.Versioned{Version: formatVersion}, f.FontSettings})
+	var fonts Fonts
+	file := fileOf[storedFonts](s, fontsFile)
+	err := update(s, file, func(stored *storedFonts) error {
+		stored.normalize()
+		fonts = Fonts{stored.FontSettings, file.Exists()}
+		if err := change(&fonts); err != nil {
+			return err
+		}
+		fonts.normalize()
+		fonts.Initialized = true
+		stored.FontSettings = fonts.FontSettings
+		return nil
 	})
+	return fonts, err
 }
 
 // SetFonts applies all of a change, or none of it.
@@ -118,7 +125,7 @@ func assign[T any](setting, value *T) {
 func (s Store) MigrateFonts(settings FontSettings) (Fonts, error) {
 	return s.updateFonts(func(f *Fonts) error {
 		if f.Initialized {
-			return errSettled
+			return registry.ErrUnchanged
 		}
 		f.FontSettings = settings
 		return nil

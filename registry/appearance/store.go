@@ -4,7 +4,6 @@ package appearance
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -26,37 +25,21 @@ var (
 // Store is the appearance of one home. It holds nothing: each call reads the files.
 type Store struct{ Home registry.Home }
 
-// read fills record from a file, which need not exist.
-func (s Store) read(name string, record interface{ FormatVersion() int }) (found bool, err error) {
-	err = atomicfile.ReadJSON(s.Home.Path(name), record, formatVersion)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
+func fileOf[T atomicfile.Record](s Store, name string) registry.Store[T] {
+	return registry.Store[T]{Path: s.Home.Path(name), Version: formatVersion, Lock: "appearance.lock"}
 }
 
-// update loads a state, changes it and saves it, all under the lock. A file that cannot be read is left as it is.
-func update[State any](s Store, load func() (State, error), change func(*State) error, save func(State) error) (state State, err error) {
+// update is file.Update, with advice on a file that cannot be read.
+func update[T atomicfile.Record](s Store, file registry.Store[T], edit func(*T) error) error {
 	if err := s.Home.Create(); err != nil {
-		return state, err
+		return err
 	}
-	err = registry.WithLock(s.Home.Path("appearance.lock"), func() error {
-		state, err = load()
-		if err != nil {
-			return fmt.Errorf("%w (nothing was changed: repair or remove the file)", err)
-		}
-		if err := change(&state); errors.Is(err, errSettled) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		return save(state)
-	})
-	return state, err
+	err := file.Update(edit)
+	if errors.As(err, &registry.ReadError{}) {
+		return fmt.Errorf("%w (nothing was changed: repair or remove the file)", err)
+	}
+	return err
 }
-
-// errSettled ends a migration that comes too late, with no change and no error.
-var errSettled = errors.New("already initialized")
 
 // label makes text one line of at most limit UTF-16 units, which is how the API counts.
 func label(text string, limit int) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
@@ -91,12 +92,12 @@ func (t *ThemeSettings) Shown(dark bool) Theme {
 	} else if id == Auto {
 		id = t.LightID
 	}
-	theme, _ := t.find(id) // tidy has seen to it
+	theme, _ := t.find(id) // normalize has seen to it
 	return theme
 }
 
-// tidy makes each custom theme valid and its id unique, and has each setting name a theme.
-func (t *ThemeSettings) tidy() {
+// normalize makes each custom theme valid and its id unique, and has each setting name a theme.
+func (t *ThemeSettings) normalize() {
 	written := t.Custom
 	t.Custom = []Theme{}
 	for _, theme := range written {
@@ -119,11 +120,11 @@ func (t *ThemeSettings) tidy() {
 // Themes reads the themes. With an error come the defaults.
 func (s Store) Themes() (Themes, error) {
 	var stored storedThemes
-	found, err := s.read(themesFile, &stored)
+	found, err := fileOf[storedThemes](s, themesFile).ReadInto(&stored)
 	if !found {
 		stored = storedThemes{}
 	}
-	stored.tidy()
+	stored.normalize()
 	return Themes{stored.ThemeSettings, found}, err
 }
 
@@ -134,14 +135,20 @@ func (s Store) Chosen(t Themes) bool {
 }
 
 func (s Store) updateThemes(change func(*Themes) error) (Themes, error) {
-	return update(s, s.Themes, func(t *Themes) error {
-		err := change(t)
-		t.tidy()
-		t.Initialized = true
-		return err
-	}, func(t Themes) error {
-		return atomicfile.WriteJSON(s.Home.Path(themesFile), storedThemes{atomicfile.Versioned{Version: formatVersion}, t.ThemeSettings})
+	var themes Themes
+	file := fileOf[storedThemes](s, themesFile)
+	err := update(s, file, func(stored *storedThemes) error {
+		stored.normalize()
+		themes = Themes{stored.ThemeSettings, file.Exists()}
+		if err := change(&themes); err != nil {
+			return err
+		}
+		themes.normalize()
+		themes.Initialized = true
+		stored.ThemeSettings = themes.ThemeSettings
+		return nil
 	})
+	return themes, err
 }
 
 // SetTheme makes a theme, or Auto, the active one.
@@ -199,7 +206,7 @@ func (s Store) DeleteTheme(id string) (Themes, error) {
 func (s Store) MigrateThemes(settings ThemeSettings) (Themes, error) {
 	return s.updateThemes(func(t *Themes) error {
 		if t.Initialized {
-			return errSettled
+			return registry.ErrUnchanged
 		}
 		t.ThemeSettings = settings
 		return nil

@@ -29,7 +29,8 @@ func Replace(path string, data []byte) error {
 	if err == nil {
 		err = temp.Sync()
 	}
-	if err = errors.Join(err, temp.Close()); err == nil {
+	err = errors.Join(err, temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
@@ -56,9 +57,15 @@ type Versioned struct {
 // FormatVersion is the version that the record was written with.
 func (v Versioned) FormatVersion() int { return v.Version }
 
+// SetFormatVersion is called before the record is written.
+func (v *Versioned) SetFormatVersion(version int) { v.Version = version }
+
+// A Record is a struct that embeds Versioned.
+type Record interface{ FormatVersion() int }
+
 // ReadJSON fills record from path. A file of a version above newest is an error, so that
 // callers never overwrite what a later release wrote.
-func ReadJSON(path string, record interface{ FormatVersion() int }, newest int) error {
+func ReadJSON(path string, record Record, newest int) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err

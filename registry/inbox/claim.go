@@ -95,7 +95,7 @@ func (d *Delivery) Done() error {
 		return nil
 	}
 	defer d.Close()
-	err := registry.WithLock(d.box.lockPath(), func() (err error) {
+	err := registry.WithLock(d.box.store().LockPath(), func() (err error) {
 		for _, claim := range d.claims {
 			err = errors.Join(err, os.Rename(claim.Path(), strings.TrimSuffix(claim.Path(), held)+done))
 		}
@@ -104,7 +104,7 @@ func (d *Delivery) Done() error {
 	if err != nil {
 		return fmt.Errorf("mark the messages as delivered: %w", err)
 	}
-	_ = d.box.locked(d.box.store) // or else the next update stores it
+	_ = d.box.locked(d.box.save) // or else the next update stores it
 	return nil
 }
 

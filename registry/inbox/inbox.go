@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -83,20 +82,28 @@ type record struct {
 // Box is the inbox of the session in this folder.
 type Box registry.Dir
 
-func (b Box) path() string { return registry.Dir(b).Path("inbox.json") }
-
-func (b Box) lockPath() string { return registry.Dir(b).Path("inbox.lock") }
+func (b Box) store() registry.Store[record] {
+	return registry.Store[record]{Path: registry.Dir(b).Path("inbox.json"), Version: version, Lock: "inbox.lock"}
+}
 
 // All returns every message that is kept, oldest first, and marks none.
 func (b Box) All() ([]Message, error) {
-	stored := record{Messages: []Message{}}
-	if err := atomicfile.ReadJSON(b.path(), &stored, version); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	stored, err := b.store().Read()
+	if err != nil {
 		return nil, err
+	}
+	return b.currentMessages(stored), nil
+}
+
+// currentMessages is the stored messages, with the deliveries that only claim files record so far.
+func (b Box) currentMessages(stored record) []Message {
+	if stored.Messages == nil {
+		return []Message{}
 	}
 	if count, _ := pending(stored.Messages); count > 0 {
 		b.markDone(stored.Messages)
 	}
-	return stored.Messages, nil
+	return stored.Messages
 }
 
 // Pending counts the undelivered messages.
@@ -229,13 +236,7 @@ func checkText(text string) error {
 }
 
 func (b Box) locked(work func([]Message) error) error {
-	return registry.WithLock(b.lockPath(), func() error {
-		messages, err := b.All()
-		if err != nil {
-			return err
-		}
-		return work(messages)
-	})
+	return b.store().Locked(func(stored record) error { return work(b.currentMessages(stored)) })
 }
 
 func (b Box) update(change func([]Message) ([]Message, error)) error {
@@ -244,13 +245,13 @@ func (b Box) update(change func([]Message) ([]Message, error)) error {
 		if err != nil {
 			return err
 		}
-		return b.store(messages)
+		return b.save(messages)
 	})
 }
 
-// store takes all that locked gave, so the deliveries that were noted beside the file are now in it.
-func (b Box) store(messages []Message) error {
-	if err := atomicfile.WriteJSON(b.path(), record{atomicfile.Versioned{Version: version}, messages}); err != nil {
+// save writes the messages that locked gave. They include the finished deliveries, so those claim files can go.
+func (b Box) save(messages []Message) error {
+	if err := b.store().Write(record{Messages: messages}); err != nil {
 		return err
 	}
 	for _, claim := range b.claimFiles(done) {

@@ -45,7 +45,7 @@ func boxOf(t *testing.T, count int, message Message) Box {
 		message.ID = fmt.Sprint(i)
 		stored.Messages = append(stored.Messages, message)
 	}
-	if err := atomicfile.WriteJSON(box.path(), stored); err != nil {
+	if err := atomicfile.WriteJSON(box.store().Path, stored); err != nil {
 		t.Fatal(err)
 	}
 	return box
@@ -177,18 +177,18 @@ func TestOnlyTheOldestDeliveredAreForgotten(t *testing.T) {
 func TestDamagedOrNewerFileIsNeverOverwritten(t *testing.T) {
 	for _, content := range []string{"", `{"version":1,"messages":[{"id":"a"`, `{"version":2,"messages":[{"id":"a"}]}`} {
 		box := Box(t.TempDir())
-		if err := os.WriteFile(box.path(), []byte(content), 0o600); err != nil {
+		if err := os.WriteFile(box.store().Path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		_, addErr := box.Add("text", "test")
 		_, takeErr := box.Take(Limit{})
 		_, replyErr := box.Reply("a", "text")
 		for i, err := range []error{addErr, takeErr, replyErr} {
-			if err == nil || !strings.Contains(err.Error(), box.path()) {
+			if err == nil || !strings.Contains(err.Error(), box.store().Path) {
 				t.Errorf("%q, call %d: got %v, want an error that names the file", content, i, err)
 			}
 		}
-		if after, _ := os.ReadFile(box.path()); string(after) != content {
+		if after, _ := os.ReadFile(box.store().Path); string(after) != content {
 			t.Errorf("%q became %q", content, after)
 		}
 	}

@@ -2,9 +2,7 @@ package secret
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"localterm/registry"
@@ -43,26 +41,21 @@ func processIndex(processes []Process, name string) int {
 	return slices.IndexFunc(processes, func(p Process) bool { return p.Name == name })
 }
 
-// read leaves record empty if the file is missing, and otherwise holds it to check.
-func (v Vault) read(file string, record interface{ FormatVersion() int }, newest int, check func() error) error {
-	path := v.home.Path(file)
-	if err := atomicfile.ReadJSON(path, record, newest); errors.Is(err, fs.ErrNotExist) {
+// checkedStore is one of the vault's files. Its writers hold the lock that change takes.
+func checkedStore[T atomicfile.Record](path string, version int, check func(T) error) registry.Store[T] {
+	return registry.Store[T]{Path: path, Version: version, Lock: "secrets.lock", Check: func(record T) error {
+		if record.FormatVersion() < 1 {
+			return fmt.Errorf("%s is not readable: it has no format version", path)
+		}
+		if err := check(record); err != nil {
+			return fmt.Errorf("%s is not readable: %s", path, err.Error()) // without its code, as the caller is not at fault
+		}
 		return nil
-	} else if err != nil {
-		return err
-	}
-	if record.FormatVersion() < 1 {
-		return fmt.Errorf("%s is not readable: it has no format version", path)
-	}
-	if err := check(); err != nil {
-		return fmt.Errorf("%s is not readable: %s", path, err.Error()) // without its code, as the caller is not at fault
-	}
-	return nil
+	}}
 }
 
-func (v Vault) entries() ([]entry, error) {
-	var record secretsRecord
-	err := v.read(secretsFile, &record, secretsVersion, func() (err error) {
+func (v Vault) secretsStore() registry.Store[secretsRecord] {
+	return checkedStore(v.home.Path(secretsFile), secretsVersion, func(record secretsRecord) (err error) {
 		for _, e := range record.Secrets {
 			err = cmp.Or(err, CheckName(e.Name), CheckEnvVar(e.EnvVar))
 			for _, program := range e.Programs {
@@ -71,6 +64,19 @@ func (v Vault) entries() ([]entry, error) {
 		}
 		return err
 	})
+}
+
+func (v Vault) processesStore() registry.Store[processesRecord] {
+	return checkedStore(v.home.Path(processesFile), processesVersion, func(record processesRecord) (err error) {
+		for _, process := range record.Processes {
+			err = cmp.Or(err, CheckProcessName(process.Name))
+		}
+		return err
+	})
+}
+
+func (v Vault) entries() ([]entry, error) {
+	record, err := v.secretsStore().Read()
 	return record.Secrets, err
 }
 
@@ -81,30 +87,34 @@ type policy struct {
 	outdated  bool // the files are of version 1
 }
 
-func (v Vault) policy() (p policy, err error) {
-	p.entries, err = v.entries()
+func (v Vault) policy() (policy, error) {
+	entries, err := v.entries()
 	if err != nil {
-		return p, err
+		return policy{}, err
 	}
-	var record processesRecord
-	err = v.read(processesFile, &record, processesVersion, func() (err error) {
-		for i, process := range record.Processes {
-			err = cmp.Or(err, CheckProcessName(process.Name))
-			record.Processes[i].RequestedSecrets = orEmpty(process.RequestedSecrets)
-		}
-		return err
-	})
-	p.processes = orEmpty(record.Processes)
-	for i, e := range p.entries {
+	return v.policyWith(entries)
+}
+
+// policyWith reads the processes, and adds those that entries of version 1 name.
+func (v Vault) policyWith(entries []entry) (policy, error) {
+	record, err := v.processesStore().Read()
+	p := policy{entries: entries, processes: orEmpty(record.Processes)}
+	for i, process := range p.processes {
+		p.processes[i].RequestedSecrets = orEmpty(process.RequestedSecrets)
+	}
+	for i, e := range entries {
 		for _, program := range e.Programs {
-			p.wire(program, e.Name)
+			p.grant(program, e.Name)
 		}
-		p.entries[i].Programs, p.outdated = nil, p.outdated || e.Programs != nil
+		if e.Programs != nil {
+			p.outdated = true
+		}
+		p.entries[i].Programs = nil
 	}
 	return p, err
 }
 
-func (p *policy) wire(program, secret string) {
+func (p *policy) grant(program, secret string) {
 	if i := processIndex(p.processes, program); i < 0 {
 		p.processes = append(p.processes, Process{program, []string{secret}})
 	} else if !slices.Contains(p.processes[i].RequestedSecrets, secret) {
@@ -117,26 +127,29 @@ func (v Vault) change(work func(policy) error) error {
 	if err := v.home.Create(); err != nil {
 		return err
 	}
-	return registry.WithLock(v.home.Path("secrets.lock"), func() error {
-		p, err := v.policy()
-		if err == nil && p.outdated {
-			if err = v.saveProcesses(p.processes); err == nil {
-				err = v.saveEntries(p.entries)
-			}
-		}
+	return v.secretsStore().Locked(func(record secretsRecord) error {
+		p, err := v.policyWith(record.Secrets)
 		if err != nil {
 			return err
+		}
+		if p.outdated {
+			if err := v.saveProcesses(p.processes); err != nil {
+				return err
+			}
+			if err := v.saveEntries(p.entries); err != nil {
+				return err
+			}
 		}
 		return work(p)
 	})
 }
 
 func (v Vault) saveEntries(entries []entry) error {
-	return atomicfile.WriteJSON(v.home.Path(secretsFile), secretsRecord{atomicfile.Versioned{Version: secretsVersion}, orEmpty(entries)})
+	return v.secretsStore().Write(secretsRecord{Secrets: orEmpty(entries)})
 }
 
 func (v Vault) saveProcesses(processes []Process) error {
-	if err := atomicfile.WriteJSON(v.home.Path(processesFile), processesRecord{atomicfile.Versioned{Version: processesVersion}, processes}); err != nil {
+	if err := v.processesStore().Write(processesRecord{Processes: processes}); err != nil {
 		return err
 	}
 	return v.writeShims(processes)

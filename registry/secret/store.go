@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
@@ -45,14 +46,19 @@ type choice struct {
 	Store Kind `json:"store"`
 }
 
-func (v Vault) chosen() (Kind, error) {
-	var record choice
-	err := v.read(choiceFile, &record, choiceVersion, func() error {
-		if system := systemKeyring().kind(); record.Store != File && record.Store != system {
+func (v Vault) choiceStore() registry.Store[choice] {
+	return checkedStore(v.home.Path(choiceFile), choiceVersion, func(record choice) error {
+		system := systemKeyring().kind()
+		if record.Store != File && record.Store != system {
 			return fmt.Errorf("its store is %q, and this system has %q and %q", record.Store, system, File)
 		}
 		return nil
 	})
+}
+
+// chosen is the store that the first value went to, or "".
+func (v Vault) chosen() (Kind, error) {
+	record, err := v.choiceStore().Read()
 	return record.Store, err
 }
 
@@ -95,12 +101,12 @@ func (v Vault) put(name, value string) error {
 	if recorded != "" {
 		return backend(values.set(name, value))
 	}
-	path := v.home.Path(choiceFile)
-	if err := atomicfile.WriteJSON(path, choice{atomicfile.Versioned{Version: choiceVersion}, values.kind()}); err != nil {
+	file := v.choiceStore()
+	if err := file.Write(choice{Store: values.kind()}); err != nil {
 		return err
 	}
 	if err := values.set(name, value); err != nil {
-		return errors.Join(backend(err), os.Remove(path))
+		return errors.Join(backend(err), os.Remove(file.Path))
 	}
 	return nil
 }

@@ -3,14 +3,13 @@ package github
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/http"
 	"time"
 
 	"localterm/automation/task/tracker"
+	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
@@ -49,7 +48,8 @@ func (c *client) cachePath() string {
 
 func loadCache(path string) (*cache, error) {
 	c := &cache{path: path, used: map[string]bool{}}
-	if err := atomicfile.ReadJSON(path, c, cacheVersion); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	file := registry.Store[cache]{Path: path, Version: cacheVersion}
+	if _, err := file.ReadInto(c); err != nil {
 		return nil, fmt.Errorf("%w (it is only a cache: once it is deleted, a poll fills it again)", err)
 	}
 	c.Version = cacheVersion
