@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"localterm/host/agentstate"
+	"localterm/automation/agent/definition"
 )
 
 const maxHookBytes = 16 << 20
@@ -21,7 +21,7 @@ func hookVerb() *verb {
 			if len(data) == 0 {
 				data, _ = io.ReadAll(io.LimitReader(os.Stdin, maxHookBytes))
 			}
-			hook, parseError := agentstate.ParseHook(data)
+			hook, parseError := definition.ParseHook(data)
 			if session, err := c.findSession(os.Getenv("LOCALTERM_SESSION_ID")); err == nil && parseError == nil {
 				_ = session.Hook(c.Context, hook)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/automation/agent/definition"
 	"localterm/automation/agent/integrate"
 )
 
@@ -31,7 +32,7 @@ func integrateVerb() *verb {
 		Usage:       "set up a coding agent to work with localterm",
 		Description: "localterm integrate claude",
 	}
-	for _, agent := range integrate.Agents() {
+	for _, agent := range definition.All() {
 		command.Subverbs = append(command.Subverbs, &verb{
 			Name:        agent.ID,
 			Usage:       "give " + agent.Name + " the skill and the MCP server",
@@ -44,7 +45,7 @@ func integrateVerb() *verb {
 	return command
 }
 
-func integrateAgent(c *invocation, agent integrate.Agent) error {
+func integrateAgent(c *invocation, agent definition.Agent) error {
 	if err := positionals(c); err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func integrateAgent(c *invocation, agent integrate.Agent) error {
 	if err != nil {
 		return err
 	}
-	changes, err := agent.Plan(program, c.Bool("remove"))
+	changes, err := integrate.Plan(agent.Integration, program, c.Bool("remove"))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 
+	"localterm/automation/install/service"
 	"localterm/automation/server/control"
 	"localterm/registry"
 	"localterm/viewer/share"
@@ -35,23 +36,27 @@ func uninstallVerb() *verb {
 
 func install(c *invocation, home registry.Home) error {
 	port, usage := portOf(c)
-	service, err := control.ServiceOf(home)
+	svc, err := service.For(home)
 	if err := cmp.Or(usage, err); err != nil {
 		return err
 	}
-	if _, err := service.Installed(); err != nil {
+	if _, err := svc.Installed(); err != nil {
 		return err
 	}
 	lastPort := home.LastPort("owner")
-	if err := service.Define(port); err != nil {
+	if err := svc.Define(port, control.BasicEnv()); err != nil {
 		return err
 	}
-	if err := service.Load(c.Context); err != nil && runtime.GOOS == "darwin" {
+	stopSupervisor := func() error {
+		_, err := control.Stop(home)
+		return err
+	}
+	if err := svc.Load(c.Context, stopSupervisor); err != nil && runtime.GOOS == "darwin" {
 		return err
 	} else if err != nil { // as in a container, or an image that is being built
 		c.note("warning: the service is not enabled: %v", err)
 		c.note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
-		if err := c.printLines("wrote " + service.Path()); err != nil || !c.Bool("tailscale") {
+		if err := c.printLines("wrote " + svc.Path()); err != nil || !c.Bool("tailscale") {
 			return err
 		}
 		s, err := control.Ensure(c.Context, home, control.StartTimeout) // the route needs a port to lead to
@@ -60,7 +65,7 @@ func install(c *invocation, home registry.Home) error {
 		}
 		return joinTailnet(c, s, lastPort)
 	}
-	if err := control.Linger(c.Context); err != nil {
+	if err := service.Linger(c.Context); err != nil {
 		c.note("warning: your last logout will end the service and its sessions, until you run `sudo loginctl enable-linger %d` (%v)", os.Getuid(), err)
 	}
 	ctx, cancel := context.WithTimeout(c.Context, control.StartTimeout)
@@ -76,15 +81,15 @@ func install(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	return c.printLines("installed "+service.Path(), fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
+	return c.printLines("installed "+svc.Path(), fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
 }
 
 func uninstall(c *invocation, home registry.Home) error {
-	service, err := control.ServiceOf(home)
+	svc, err := service.For(home)
 	if err != nil {
 		return err
 	}
-	installed, err := service.Installed()
+	installed, err := svc.Installed()
 	if err != nil {
 		return err
 	}
@@ -92,14 +97,14 @@ func uninstall(c *invocation, home registry.Home) error {
 	if !installed {
 		return c.printLines("the service is not installed.")
 	}
-	refusal, err := service.Remove(c.Context)
+	refusal, err := svc.Remove(c.Context)
 	if err != nil {
 		return err
 	}
 	if refusal != nil {
 		c.note("warning: %v", refusal)
 	}
-	return c.printLines("removed " + service.Path() + "; sessions go on")
+	return c.printLines("removed " + svc.Path() + "; sessions go on")
 }
 
 // joinTailnet has tailscale serve a supervisor that was on lastPort before.

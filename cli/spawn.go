@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/agent"
+	"localterm/automation/agent/definition"
 	"localterm/automation/server/control"
 	"localterm/automation/server/mcp"
 	"localterm/automation/task/assign"
@@ -27,7 +29,7 @@ func spawnVerb() *verb {
 		ArgsUsage:   "[WORKSPACE]",
 		Description: "Without a WORKSPACE, this directory becomes one.\n\nlocalterm spawn fix-login --agent claude --prompt 'Fix the login test.'",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: claude, codex, gemini, pi, or one from config.json"},
+			&cli.StringFlag{Name: "agent", Value: agent.DefaultAgent, Usage: "the `AGENT`: " + strings.Join(definition.IDs(), ", ") + ", or one from config.json"},
 			&cli.StringFlag{Name: "prompt", Usage: "its first `TEXT`, which is handed over once it can take it"},
 			&cli.StringFlag{Name: "role", Usage: "its `ROLE`: worker, reviewer, planner, coordinator or integrator"},
 			&cli.StringFlag{Name: "task", Usage: "work on this `TASK`, in its own workspace and worktree"},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"localterm/automation/install/service"
 	"localterm/automation/server"
 	"localterm/automation/server/control"
 	"localterm/registry"
@@ -125,7 +126,7 @@ func start(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if _, isService := control.InstalledService(home); port != 0 && port != s.Port && isService {
+	if _, isService := service.Find(home); port != 0 && port != s.Port && isService {
 		c.note("note: the service keeps its port; `localterm install --port %d` moves it", port)
 	} else if port != 0 && port != s.Port {
 		c.note("note: `localterm restart --port %d` moves it", port)

@@ -14,7 +14,7 @@ const patternsFile = "agent-patterns.json"
 // loadAgentPatterns runs under mu.
 func (h *Host) loadAgentPatterns() agentstate.Patterns {
 	custom, _ := os.ReadFile(h.dir.Home().Path(patternsFile)) // there is usually none
-	patterns, err := agentstate.Load(custom)
+	patterns, err := agentstate.Load(h.builtInPatterns(), custom)
 	if err != nil {
 		h.patternsProblem = patternsFile + " is ignored: " + err.Error()
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"localterm/host/agentstate"
 	"localterm/host/drive"
 	"localterm/host/drive/calls"
 	"localterm/host/ready"
@@ -66,6 +67,7 @@ type Host struct {
 	meta            registry.Meta
 	unsaved         bool   // meta has changed, and a write of it is due
 	givenTitle      string // the one that the session was started with
+	builtInPatterns func() agentstate.Patterns
 	patternsProblem string // with the user's agent patterns
 	killReason      string
 	killCause       string

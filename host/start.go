@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/host/agentstate"
 	"localterm/host/drive"
 	"localterm/host/drive/calls"
 	"localterm/host/launch/scope"
@@ -28,7 +29,8 @@ import (
 
 // Main is a host process: it reads a wire.Launch, answers with a wire.Launched, and returns
 // its exit status when the session is over.
-func Main() int {
+// builtInPatterns gives those of the built-in coding agents, and is called at first need.
+func Main(builtInPatterns func() agentstate.Patterns) int {
 	// Catching these also gives the program their default actions, whatever the launcher ignored.
 	stop := make(chan os.Signal, 4)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP)
@@ -40,7 +42,7 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "error: a host is started by `localterm run`:", err)
 		return 2
 	}
-	h, err := start(launch)
+	h, err := start(launch, builtInPatterns)
 	if err != nil {
 		replyError := json.NewEncoder(os.Stdout).Encode(wire.Launched{Error: err.Error()})
 		if replyError != nil && launch.Ticket != nil {
@@ -87,8 +89,9 @@ func (h *Host) enterScope(env [][]byte) {
 
 // start returns once the program runs and its record is on disk. After a failure the process
 // exits, which frees all that it holds, and the launcher removes the folder.
-func start(launch wire.Launch) (h *Host, err error) {
+func start(launch wire.Launch, builtInPatterns func() agentstate.Patterns) (h *Host, err error) {
 	h = &Host{dir: registry.Dir(launch.Dir), options: launch.Options, firstDir: string(launch.Cwd), killed: make(chan error, 1)}
+	h.builtInPatterns = builtInPatterns
 	for _, value := range launch.Masked {
 		h.hide(string(value))
 	}

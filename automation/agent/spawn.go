@@ -14,13 +14,8 @@ import (
 	"localterm/registry"
 )
 
-// What a spawned agent finds in its environment.
-const (
-	MCPURLVariable    = "LOCALTERM_MCP_URL"
-	MCPBearerVariable = "LOCALTERM_MCP_TOKEN"
-	// MCPPath is where the supervisor serves MCP to spawned agents.
-	MCPPath = "/mcp"
-)
+// MCPPath is where the supervisor serves MCP to spawned agents.
+const MCPPath = "/mcp"
 
 // DefaultAgent is the one that is spawned when none is named.
 const DefaultAgent = "claude"
@@ -48,7 +43,7 @@ type SpawnRequest struct {
 	Supervisor string
 }
 
-// Spawned is the outcome of an SpawnRequest.
+// Spawned is the outcome of a SpawnRequest.
 type Spawned struct {
 	client.Session
 	Meta     registry.Meta
@@ -56,10 +51,10 @@ type Spawned struct {
 	Warnings []string
 }
 
-// Check refuses an order that is wrong in itself, and spells its role properly.
+// Check refuses a request that is wrong in itself, and corrects the case of its role.
 func (m Manager) Check(request *SpawnRequest) error {
 	if request.Agent != "" {
-		if _, err := m.recipe(request.Agent); err != nil {
+		if _, err := m.launchFunc(request.Agent, false); err != nil {
 			return err
 		}
 	}
@@ -81,7 +76,7 @@ func (m Manager) Spawn(ctx context.Context, request SpawnRequest) (spawned Spawn
 	if err := m.Check(&request); err != nil {
 		return spawned, err
 	}
-	// Under a lock, so that two orders for one workspace give one agent.
+	// Under a lock, so that two requests for one workspace give one agent.
 	err = registry.WithLock(m.Home.Path("spawn.lock"), func() error {
 		w, err := m.WorkspaceFor(ctx, request)
 		if err == nil {
@@ -97,18 +92,18 @@ func (m Manager) Spawn(ctx context.Context, request SpawnRequest) (spawned Spawn
 	return spawned, err
 }
 
-// WorkspaceAmong is the one that the order names, or else the one at its directory.
-func (o SpawnRequest) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
-	if o.Workspace != "" || o.Cwd == "" {
-		return findWorkspace(all, o.Workspace)
+// WorkspaceAmong is the one that the request names, or else the one at its directory.
+func (r SpawnRequest) WorkspaceAmong(all []Workspace) (w Workspace, found bool) {
+	if r.Workspace != "" || r.Cwd == "" {
+		return findWorkspace(all, r.Workspace)
 	}
-	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Dir == filepath.Clean(o.Cwd) }); i >= 0 {
+	if i := slices.IndexFunc(all, func(w Workspace) bool { return w.Dir == filepath.Clean(r.Cwd) }); i >= 0 {
 		return all[i], true
 	}
 	return w, false
 }
 
-// WorkspaceFor is the order's workspace. Where it names none, its directory is one, or becomes one.
+// WorkspaceFor is the request's workspace. If it names none, that is the one at its directory, which is made if need be.
 func (m Manager) WorkspaceFor(ctx context.Context, request SpawnRequest) (Workspace, error) {
 	all, _, err := m.Workspaces()
 	if err != nil {
@@ -129,18 +124,24 @@ func (m Manager) WorkspaceFor(ctx context.Context, request SpawnRequest) (Worksp
 
 func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (Spawned, error) {
 	if request.Agent != "" && !request.ForceNew {
-		if t, found, err := m.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent == request.Agent }); found || err != nil {
-			return Spawned{Session: t.Session, Meta: t.Meta, Reused: true}, err
+		running, found, err := m.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent == request.Agent })
+		if found || err != nil {
+			return Spawned{Session: running.Session, Meta: running.Meta, Reused: true}, err
 		}
 	}
 	spec := launch.Spec{Cwd: cmp.Or(request.Cwd, w.Dir), Size: wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows}}
-	spec.Label, spec.Spawn = w.Key, &registry.Spawn{Workspace: w.Key, Agent: request.Agent, Role: cmp.Or(request.Role, w.Role), Args: request.Args}
+	spec.Spawn = &registry.Spawn{Workspace: w.Key, Agent: request.Agent, Role: cmp.Or(request.Role, w.Role), Args: request.Args}
 	var warnings []string
 	var err error
 	if request.Agent == "" {
-		spec.Label, spec.Command = w.Key+"-shell", request.Prompt
-	} else if warnings, err = m.prepare(&spec, request.Supervisor, false); err != nil {
-		return Spawned{}, err
+		spec.Label = w.Key + "-shell"
+		spec.Command = request.Prompt
+	} else {
+		spec.Label = w.Key
+		warnings, err = m.prepare(&spec, request.Supervisor, false)
+		if err != nil {
+			return Spawned{}, err
+		}
 	}
 	err = m.change(func(file *workspaceFile) error {
 		file.LastTerminal++
@@ -161,14 +162,13 @@ func (m Manager) spawn(ctx context.Context, w Workspace, request SpawnRequest) (
 
 // prepare fills in how an agent is started or resumed, with a fresh bearer.
 func (m Manager) prepare(spec *launch.Spec, supervisor string, resume bool) (warnings []string, err error) {
-	recipe, err := m.recipe(spec.Spawn.Agent)
+	command, err := m.agentCommand(spec.Spawn, supervisor, resume)
 	if err != nil {
 		return nil, err
 	}
-	bearer := registry.NewToken() + registry.NewToken()
-	spec.Spawn.BearerHash = hashOf(bearer)
-	spec.Env = append(spec.Env, MCPURLVariable+"="+supervisor+MCPPath, MCPBearerVariable+"="+bearer)
-	return recipe(&invocation{Spec: spec, home: m.Home, mcpURL: supervisor + MCPPath, args: spec.Spawn.Args, resume: resume})
+	spec.Argv = command.Argv
+	spec.Env = append(spec.Env, command.Env...)
+	return command.Warnings, nil
 }
 
 // Revive is client.Session.Revive, in which a spawned agent resumes its conversation. supervisor gives its origin if need be.

@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	"localterm/automation/agent/definition"
 	"localterm/automation/job/runner"
 	"localterm/automation/server"
 	"localterm/cli"
@@ -14,7 +15,7 @@ import (
 
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == wire.HostArg {
-		os.Exit(host.Main())
+		os.Exit(host.Main(definition.Patterns))
 	}
 	if len(os.Args) > 1 && os.Args[1] == wire.SupervisorArg {
 		os.Exit(server.Main(os.Args[2:]))

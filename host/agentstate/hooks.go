@@ -3,6 +3,7 @@ package agentstate
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -14,39 +15,79 @@ type Hook struct {
 	Answer       string `json:"answer,omitempty"` // the last message of a turn
 }
 
-// ParseHook reads the JSON that Claude Code, Codex and Gemini CLI hand to a hook, or Codex to its notify program.
-func ParseHook(data []byte) (Hook, error) {
-	var fields map[string]any
-	err := json.Unmarshal(data, &fields)
-	text := func(keys ...string) (first string) {
-		for _, key := range keys {
-			value, _ := fields[key].(string)
-			first = cmp.Or(first, value)
-		}
-		return first
+// A HookFormat is what one agent's hooks send, beyond what all agents have in common: the events SessionStart,
+// SessionEnd and Notification, and the keys hook_event_name, session_id, prompt and last_assistant_message.
+type HookFormat struct {
+	// The names of the events that stand for each state. Those of Blocked ask for a permission.
+	Idle, Working, Blocked, Done, Failed []string
+	// The keys that it uses in place of the common ones, if any.
+	EventKey, ConversationKey, AnswerKey string
+}
+
+func (f HookFormat) stateOf(event string) State {
+	switch {
+	case slices.Contains(f.Idle, event):
+		return Idle
+	case slices.Contains(f.Working, event):
+		return Working
+	case slices.Contains(f.Blocked, event):
+		return Blocked
+	case slices.Contains(f.Done, event):
+		return Done
+	case slices.Contains(f.Failed, event):
+		return Failed
 	}
-	hook := Hook{Conversation: text("session_id", "thread-id"), Prompt: text("prompt"), Answer: text("last_assistant_message", "last-assistant-message", "prompt_response")}
-	event := text("hook_event_name", "type")
-	if (event == "SessionStart" || event == "SessionEnd") && text("source") != "resume" {
+	return ""
+}
+
+// hookFields is the JSON that an agent hands to a hook.
+type hookFields map[string]any
+
+// text is "" for a value that is missing or is no string.
+func (f hookFields) text(key string) string {
+	value, _ := f[key].(string)
+	return value
+}
+
+func (f hookFields) question() string {
+	input, _ := f["tool_input"].(map[string]any)
+	return OneLine(cmp.Or(hookFields(input).text("command"), f.text("message"), f.text("tool_name")))
+}
+
+// ParseHook reads the JSON that an agent hands to a hook, in any of these formats.
+func ParseHook(data []byte, formats []HookFormat) (Hook, error) {
+	var fields hookFields
+	err := json.Unmarshal(data, &fields)
+	event := fields.text("hook_event_name")
+	hook := Hook{
+		Conversation: fields.text("session_id"),
+		Prompt:       fields.text("prompt"),
+		Answer:       fields.text("last_assistant_message"),
+	}
+	for _, format := range formats {
+		event = cmp.Or(event, fields.text(format.EventKey))
+		hook.Conversation = cmp.Or(hook.Conversation, fields.text(format.ConversationKey))
+		hook.Answer = cmp.Or(hook.Answer, fields.text(format.AnswerKey))
+	}
+	for _, format := range formats {
+		hook.State = cmp.Or(hook.State, format.stateOf(event))
+	}
+
+	source := fields.text("source")
+	isStartOrEnd := event == "SessionStart" || event == "SessionEnd"
+	if isStartOrEnd && source != "resume" {
 		hook.Conversation = "" // before its first prompt, there is nothing to resume
 	}
-	switch event {
-	case "SessionStart", "Interrupt":
-		if text("source") != "compact" { // which comes in the middle of a turn
-			hook.State = Idle
-		}
-	case "UserPromptSubmit", "PreToolUse", "PostToolUse", "BeforeAgent", "BeforeTool", "AfterTool":
-		hook.State = Working
-	case "PermissionRequest", "Notification":
-		if event == "PermissionRequest" || strings.Contains(strings.ToLower(text("notification_type")), "permission") {
-			input, _ := fields["tool_input"].(map[string]any)
-			command, _ := input["command"].(string)
-			hook.Status = Status{State: Blocked, Kind: "permission", Question: OneLine(cmp.Or(command, text("message", "tool_name")))}
-		}
-	case "Stop", "AfterAgent", "agent-turn-complete":
-		hook.State = Done
-	case "StopFailure":
-		hook.State = Failed
+	notificationType := strings.ToLower(fields.text("notification_type"))
+	switch {
+	case event == "SessionStart" && source != "compact": // a compaction comes in the middle of a turn
+		hook.State = Idle
+	case event == "Notification" && strings.Contains(notificationType, "permission"):
+		hook.State = Blocked
+	}
+	if hook.State == Blocked {
+		hook.Kind = "permission"
+		hook.Question = fields.question()
 	}
 	return hook, err
 }

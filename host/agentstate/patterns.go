@@ -1,7 +1,7 @@
 package agentstate
 
 import (
-	_ "embed" // the patterns
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,12 +13,8 @@ import (
 	"localterm/registry/plaintext"
 )
 
-// Screen text changes between an agent's releases, so what to look for is data that a user can replace.
-//
-//go:embed patterns.json
-var builtIn []byte
-
-// Patterns is how each agent is recognised and read, by its id.
+// Patterns is how each agent is recognised and read, by its id. Screen text changes between an agent's
+// releases, so these are data that a user can replace.
 type Patterns map[string]*Agent
 
 // Agent is one agent's patterns. All are RE2.
@@ -39,10 +35,11 @@ type StatePatterns struct {
 	compiled map[State]*regexp.Regexp
 }
 
-// Load is the built-in patterns, with the agents of custom (which may be empty) in place of theirs.
-func Load(custom []byte) (patterns Patterns, err error) {
-	if err := json.Unmarshal(builtIn, &patterns); err != nil || len(custom) == 0 {
-		return patterns, err
+// Load adds the agents of custom, a JSON object or nothing, to patterns. They replace those with the same id.
+// If custom has a fault, patterns is returned unchanged with the error.
+func Load(patterns Patterns, custom []byte) (Patterns, error) {
+	if len(custom) == 0 {
+		return patterns, nil
 	}
 	var own Patterns
 	if err := json.Unmarshal(plaintext.Decode(custom), &own); err != nil {
@@ -51,7 +48,8 @@ func Load(custom []byte) (patterns Patterns, err error) {
 	for id, agent := range own {
 		if agent == nil {
 			return patterns, fmt.Errorf("%s is null", id)
-		} else if err := agent.compile(); err != nil {
+		}
+		if err := agent.compile(); err != nil {
 			return patterns, fmt.Errorf("%s: %w", id, err)
 		}
 	}
@@ -61,23 +59,41 @@ func Load(custom []byte) (patterns Patterns, err error) {
 
 // Recognise is the id of the agent that a command line runs, or "". An interpreter's script counts too.
 func (p Patterns) Recognise(argv []string) string {
-	names := []string{}
-	for i, arg := range argv {
-		name := filepath.Base(arg)
-		if i > 0 && strings.HasPrefix(arg, "-") {
-			continue
-		}
-		names = append(names, strings.TrimSuffix(name, filepath.Ext(name)))
-		if i > 0 || !slices.Contains([]string{"node", "bun", "deno", "python", "sh", "bash"}, strings.TrimRight(name, ".0123456789")) {
-			break
-		}
-	}
+	names := programNames(argv)
 	for _, id := range slices.Sorted(maps.Keys(p)) {
 		if slices.ContainsFunc(p[id].Programs, func(program string) bool { return slices.Contains(names, program) }) {
 			return id
 		}
 	}
 	return ""
+}
+
+// programNames is the name of the program and, if that is an interpreter, of its script.
+func programNames(argv []string) []string {
+	if len(argv) == 0 {
+		return nil
+	}
+	names := []string{bareName(argv[0])}
+	if !isInterpreter(argv[0]) {
+		return names
+	}
+	for _, arg := range argv[1:] {
+		if !strings.HasPrefix(arg, "-") {
+			return append(names, bareName(arg))
+		}
+	}
+	return names
+}
+
+// bareName is a file's name without its folder and its extension.
+func bareName(path string) string {
+	name := filepath.Base(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func isInterpreter(path string) bool {
+	unversioned := strings.TrimRight(filepath.Base(path), ".0123456789")
+	return slices.Contains([]string{"node", "bun", "deno", "python", "sh", "bash"}, unversioned)
 }
 
 func (a *Agent) compile() error {
@@ -126,24 +142,28 @@ func (a *Agent) Read(title, screen string) Match {
 	if a == nil || a.compile() != nil {
 		return Match{}
 	}
-	if at := a.Screen.find(Blocked, screen); at >= 0 || a.Title.find(Blocked, title) >= 0 {
-		question, _, _ := strings.Cut(screen[max(at, 0):], "\n")
-		if at < 0 {
-			question = title
-		}
-		return Match{Blocked, OneLine(strings.Trim(question, " │┃|"))}
+	if at := a.Screen.find(Blocked, screen); at >= 0 {
+		line, _, _ := strings.Cut(screen[at:], "\n")
+		return blockedBy(line)
 	}
-	for _, evidence := range []struct {
-		*StatePatterns
-		text string
-	}{{&a.Title, title}, {&a.Screen, screen}} {
-		for _, state := range []State{Working, Idle} {
-			if evidence.find(state, evidence.text) >= 0 {
-				return Match{State: state}
-			}
+	if a.Title.find(Blocked, title) >= 0 {
+		return blockedBy(title)
+	}
+	return Match{State: cmp.Or(a.Title.workingOrIdle(title), a.Screen.workingOrIdle(screen))}
+}
+
+func blockedBy(question string) Match {
+	return Match{State: Blocked, Question: OneLine(strings.Trim(question, " │┃|"))}
+}
+
+// workingOrIdle is which of the two text shows, or "".
+func (m *StatePatterns) workingOrIdle(text string) State {
+	for _, state := range []State{Working, Idle} {
+		if m.find(state, text) >= 0 {
+			return state
 		}
 	}
-	return Match{}
+	return ""
 }
 
 // Readable says whether the agent's state can be told from outside at all.

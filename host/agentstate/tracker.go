@@ -48,8 +48,8 @@ type Tracker struct {
 	records map[string]Status // by the id in a report
 	hook    Status
 	hookAt  time.Time
-	guess   Status // the last word of the weaker evidence
-	worked  bool
+	guess   Status // the last result of guessStatus
+	worked  bool   // it has had a turn, so being idle counts as done
 }
 
 // Report takes the payload of an OSC 7501.
@@ -59,18 +59,22 @@ func (t *Tracker) Report(payload string) {
 		key, value, _ := strings.Cut(pair, "=")
 		fields[key] = value
 	}
-	id, status := fields["id"], Status{State: State(fields["state"]), App: vt.Printable([]byte(fields["app"]), 64)}
+	id := fields["id"]
+	status := Status{State: State(fields["state"]), App: vt.Printable([]byte(fields["app"]), 64)}
 	if status.State == Blocked {
 		message, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(fields["msg"], "=")) // a damaged one is cut short
-		status.Kind, status.Question = vt.Printable([]byte(fields["kind"]), 64), OneLine(string(message))
+		status.Kind = vt.Printable([]byte(fields["kind"]), 64)
+		status.Question = OneLine(string(message))
 	}
 	_, known := t.records[id]
+	hasRoom := known || id == "" || len(t.records) < maxRecords
+	isValid := status.State.BetweenTurns() || status.State == Working || status.State == Blocked
 	switch {
 	case status.State == "clear" && id == "":
 		*t = Tracker{}
 	case status.State == "clear":
 		delete(t.records, id)
-	case (status.State.BetweenTurns() || status.State == Working || status.State == Blocked) && (known || id == "" || len(t.records) < maxRecords):
+	case isValid && hasRoom:
 		if t.records == nil {
 			t.records = map[string]Status{}
 		}
@@ -84,12 +88,14 @@ func OneLine(text string) string {
 }
 
 // Reported is what the agent itself says. A block in any record outranks the rest.
-func (t *Tracker) Reported() (status Status) {
-	status, blockedID := t.records[""], ""
+func (t *Tracker) Reported() Status {
+	status := t.records[""]
+	blockedID := ""
 	for id, record := range t.records {
 		switch {
-		case record.State == Blocked && (status.State != Blocked || id < blockedID):
-			status, blockedID = record, id
+		case record.State == Blocked && (status.State != Blocked || id < blockedID): // of several, the lowest id
+			status = record
+			blockedID = id
 		case record.State == Working && status.State == "":
 			status = record
 		}
@@ -121,31 +127,49 @@ func (t *Tracker) Status(seen Observation) Status {
 	}
 	t.guess = t.guessStatus(seen)
 	// What it does before anybody has typed is only its start.
-	t.worked = t.worked || t.guess.State == Working && !seen.LastInput.IsZero()
+	if t.guess.State == Working && !seen.LastInput.IsZero() {
+		t.worked = true
+	}
 	return t.guess
 }
 
-func (t *Tracker) guessStatus(s Observation) Status {
-	stalled := s.Now.Sub(s.LastOutput) > maxSilence && s.Now.Sub(t.hookAt) > maxSilence || s.Now.Sub(s.LastChange) > maxStillScreen && s.Now.Sub(t.hookAt) > maxStillScreen
+// guessStatus goes by hooks, the title and the screen, for an agent that sends no reports.
+func (t *Tracker) guessStatus(seen Observation) Status {
+	stalled := t.hasStalled(seen)
+	shown := seen.Match.State
 	// No hook fires on an answer or on Esc, so after a key the other evidence counts again.
-	hookHolds := s.Now.Sub(t.hookAt) < hookLifetime && s.LastInput.Before(t.hookAt)
-	rest := Status{State: Idle}
-	if t.guess.State == Failed {
-		rest = t.guess
-	} else if t.worked {
-		rest.State = Done
-	}
+	hookIsCurrent := seen.Now.Sub(t.hookAt) < hookLifetime && seen.LastInput.Before(t.hookAt)
+	hookIsContradicted := t.hook.State == Working && (stalled || shown == Blocked)
+	wasAnswered := t.guess.State == Blocked && t.hook.State == Blocked && seen.LastInput.After(t.hookAt)
 	switch {
-	case hookHolds && (t.hook.State != Working || !stalled && s.Match.State != Blocked):
+	case hookIsCurrent && !hookIsContradicted:
 		return t.hook
-	case s.Match.State == Blocked:
-		return Status{State: Blocked, Question: s.Match.Question}
-	case s.Match.State == Working && !stalled:
+	case shown == Blocked:
+		return Status{State: Blocked, Question: seen.Match.Question}
+	case shown == Working && !stalled:
 		return Status{State: Working}
-	case s.Match.State != "", t.guess.State == Working && stalled:
-		return rest
-	case t.guess.State == Blocked && t.hook.State == Blocked && s.LastInput.After(t.hookAt): // answered, and nothing else is known
+	case shown != "", t.guess.State == Working && stalled:
+		return t.statusBetweenTurns()
+	case wasAnswered:
 		return Status{State: Working}
 	}
 	return t.guess // a repaint clears no block
+}
+
+// hasStalled says whether the output or the screen has stood still, with no hook, for too long to be work.
+func (t *Tracker) hasStalled(seen Observation) bool {
+	sinceHook := seen.Now.Sub(t.hookAt)
+	silentFor := min(sinceHook, seen.Now.Sub(seen.LastOutput))
+	unchangedFor := min(sinceHook, seen.Now.Sub(seen.LastChange))
+	return silentFor > maxSilence || unchangedFor > maxStillScreen
+}
+
+func (t *Tracker) statusBetweenTurns() Status {
+	switch {
+	case t.guess.State == Failed:
+		return t.guess
+	case t.worked:
+		return Status{State: Done}
+	}
+	return Status{State: Idle}
 }

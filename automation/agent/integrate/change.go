@@ -32,7 +32,7 @@ type Change struct {
 	ownFolder bool
 }
 
-func (p part) plan(remove bool) (change Change, err error) {
+func (p Part) plan(remove bool) (change Change, err error) {
 	change = Change{Path: p.path, What: p.what, ownFolder: p.ownFolder}
 	change.target, err = followLinks(p.path)
 	if err != nil {
@@ -58,12 +58,18 @@ func (p part) plan(remove bool) (change Change, err error) {
 	if marked && change.text != "" {
 		change.text = byteOrderMark + change.text
 	}
-	// A rename would replace a file that its owner has made read-only.
 	change.Needed = true
-	if change.info != nil && (change.info.Mode()&0o222 == 0 || unix.Access(change.target, unix.W_OK) != nil) {
+	if change.isReadOnly() { // a rename would replace it all the same
 		return change, errors.New("it is read-only")
 	}
 	return change, nil
+}
+
+func (c Change) isReadOnly() bool {
+	if c.info == nil {
+		return false
+	}
+	return c.info.Mode()&0o222 == 0 || unix.Access(c.target, unix.W_OK) != nil
 }
 
 // followLinks is where a write to path would land, also through a link whose target is missing.

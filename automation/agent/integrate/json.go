@@ -13,14 +13,18 @@ import (
 
 const jsonServers = "mcpServers"
 
-func serverInJSON(path, program string) part {
-	return part{
-		path: path, what: fmt.Sprintf("%s.%s, which runs `%s mcp`", jsonServers, serverName, program), blank: "{}\n",
-		with: func(text string) (string, error) { return addToJSON(text, program) }, without: removeFromJSON,
+// ServerInJSON is our MCP server, under mcpServers in a JSON file.
+func ServerInJSON(path, program string) Part {
+	return Part{
+		path:    path,
+		what:    fmt.Sprintf("%s.%s, which runs `%s mcp`", jsonServers, ServerName, program),
+		blank:   "{}\n",
+		with:    func(text string) (string, error) { return addToJSON(text, program) },
+		without: removeFromJSON,
 	}
 }
 
-// jsonSettings is the way down to our entry. What the file lacks is nil.
+// jsonSettings is our entry and the objects that hold it. What the file lacks is nil.
 type jsonSettings struct{ root, servers, entry *hujson.Value }
 
 func parseJSON(text string) (s jsonSettings, err error) {
@@ -39,7 +43,7 @@ func parseJSON(text string) (s jsonSettings, err error) {
 	if s.servers.Value.Kind() != '{' {
 		return s, errors.New("its " + jsonServers + " is not an object")
 	}
-	s.entry = memberValue(s.servers, serverName)
+	s.entry = memberValue(s.servers, ServerName)
 	if s.entry != nil {
 		var entry any
 		standard := s.entry.Clone()
@@ -81,7 +85,7 @@ func addToJSON(text, program string) (string, error) {
 	if all := members(s.root); len(all) > 0 {
 		step = cmp.Or(indentAt(text, all[0].Name.StartOffset), step)
 	}
-	entry := fmt.Sprintf(`%q: { "command": %s, "args": ["mcp"] }`, serverName, quote(program))
+	entry := fmt.Sprintf(`%q: { "command": %s, "args": ["mcp"] }`, ServerName, quote(program))
 	if s.servers == nil {
 		return appendMember(text, s.root, step, quote(jsonServers)+": {", step+entry, "}"), nil
 	}
@@ -127,7 +131,8 @@ func removeFromJSON(text string) (string, error) {
 		return text, err
 	}
 	rest := cutMember(text, s.servers, s.entry)
-	if servers := rest[s.servers.StartOffset : s.servers.EndOffset-len(text)+len(rest)]; isEmptyObject(servers) {
+	removed := len(text) - len(rest)
+	if isEmptyObject(rest[s.servers.StartOffset : s.servers.EndOffset-removed]) {
 		rest = cutMember(text, s.root, s.servers)
 	}
 	if isEmptyObject(rest) {
@@ -143,14 +148,17 @@ func cutMember(text string, object, value *hujson.Value) string {
 	all := members(object)
 	i := slices.IndexFunc(all, func(m hujson.ObjectMember) bool { return m.Value.StartOffset == value.StartOffset })
 	name := all[i].Name
-	before, after := text[:beforeSpace(text, name.StartOffset)], text[value.EndOffset:]
+	before := text[:beforeSpace(text, name.StartOffset)]
+	after := text[value.EndOffset:]
 	if comma, found := commaAfter(text, value); found {
 		after = text[value.EndOffset:comma] + text[comma+1:]
 	} else if i > 0 {
 		comma, _ = commaAfter(text, &all[i-1].Value)
 		before = before[:comma] + before[comma+1:]
 	}
-	if restOfLine, _, _ := strings.Cut(after, "\n"); strings.Contains(string(name.BeforeExtra), "//") && !isBlank(restOfLine) {
+	restOfLine, _, _ := strings.Cut(after, "\n")
+	followsComment := strings.Contains(string(name.BeforeExtra), "//")
+	if followsComment && !isBlank(restOfLine) {
 		before += lineBreak(text) // or the comment would swallow it
 	}
 	return before + after

@@ -10,7 +10,7 @@ import (
 
 const whitespace = " \t\r\n"
 
-var errForeignServer = errors.New("its server " + serverName + " does not run `localterm mcp`: rename or remove that")
+var errForeignServer = errors.New("its server " + ServerName + " does not run `localterm mcp`: rename or remove that")
 
 // quote makes a string of JSON, which is one of TOML and of TypeScript too.
 func quote(text string) string {

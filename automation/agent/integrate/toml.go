@@ -14,10 +14,14 @@ const tomlServers = "mcp_servers"
 
 var errInline = errors.New("it has " + tomlServers + " or our server as an inline table: give each server a [" + tomlServers + ".NAME] section")
 
-func serverInTOML(path, program string) part {
-	return part{
-		path: path, what: fmt.Sprintf("[%s.%s], which runs `%s mcp`", tomlServers, serverName, program), blank: "\n",
-		with: func(text string) (string, error) { return addToTOML(text, program) }, without: removeFromTOML,
+// ServerInTOML is our MCP server, as a section of a TOML file. A new section also gets extraLines.
+func ServerInTOML(path, program string, extraLines ...string) Part {
+	return Part{
+		path:    path,
+		what:    fmt.Sprintf("[%s.%s], which runs `%s mcp`", tomlServers, ServerName, program),
+		blank:   "\n",
+		with:    func(text string) (string, error) { return addToTOML(text, program, extraLines) },
+		without: removeFromTOML,
 	}
 }
 
@@ -36,10 +40,10 @@ func tomlEntry(text string) (map[string]any, error) {
 	if !isTable && settings[tomlServers] != nil {
 		return nil, errors.New("its " + tomlServers + " is not a table")
 	}
-	if servers[serverName] != nil && !startsTerminals(servers[serverName]) {
+	if servers[ServerName] != nil && !startsTerminals(servers[ServerName]) {
 		return nil, errForeignServer
 	}
-	entry, _ := servers[serverName].(map[string]any)
+	entry, _ := servers[ServerName].(map[string]any)
 	return entry, nil
 }
 
@@ -55,19 +59,24 @@ func statements(text string) (all []statement) {
 	parser := unstable.Parser{KeepComments: true}
 	var section []string
 	for parser.Reset([]byte(text)); parser.NextExpression(); {
-		node, s := parser.Expression(), statement{}
+		node := parser.Expression()
 		offset := node.Raw.Offset
+		var s statement
 		if node.Kind != unstable.Comment {
 			for words := node.Key(); words.Next(); {
-				s.key, offset = append(s.key, string(words.Node().Data)), words.Node().Raw.Offset
+				s.key = append(s.key, string(words.Node().Data))
+				offset = words.Node().Raw.Offset
 			}
 			if node.Kind == unstable.KeyValue {
-				s.key, s.value = slices.Concat(section, s.key), node.Value().Raw
+				s.key = slices.Concat(section, s.key)
+				s.value = node.Value().Raw
 			} else {
 				section = s.key
 			}
 		}
-		s.start, s.end = beforeSpace(text, strings.LastIndexByte(text[:offset], '\n')+1), beforeSpace(text, len(text))
+		lineStart := strings.LastIndexByte(text[:offset], '\n') + 1
+		s.start = beforeSpace(text, lineStart)
+		s.end = beforeSpace(text, len(text))
 		if len(all) > 0 {
 			all[len(all)-1].end = s.start
 		}
@@ -76,25 +85,22 @@ func statements(text string) (all []statement) {
 	return all
 }
 
-func addToTOML(text, program string) (string, error) {
+func addToTOML(text, program string, extraLines []string) (string, error) {
 	entry, err := tomlEntry(text)
 	if err != nil || entry["command"] == program {
 		return text, err
 	}
 	if entry != nil { // the user's additions to it stay
 		for _, s := range statements(text) {
-			if slices.Equal(s.key, []string{tomlServers, serverName, "command"}) {
+			if slices.Equal(s.key, []string{tomlServers, ServerName, "command"}) {
 				return text[:s.value.Offset] + quote(program) + text[s.value.Offset+s.value.Length:], nil
 			}
 		}
 		return "", errInline
 	}
 	newline := lineBreak(text)
-	section := strings.Join([]string{
-		"[" + tomlServers + "." + serverName + "]", "command = " + quote(program), `args = ["mcp"]`,
-		// Codex gives a server only a few variables of its own choice, and these.
-		`env_vars = ["LOCALTERM_HOME", "LOCALTERM_PORT", "LOCALTERM_SHELL", "SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"]`,
-	}, newline)
+	lines := []string{"[" + tomlServers + "." + ServerName + "]", "command = " + quote(program), `args = ["mcp"]`}
+	section := strings.Join(append(lines, extraLines...), newline)
 	end := beforeSpace(text, len(text))
 	if end == 0 {
 		return section + newline, nil
@@ -111,7 +117,7 @@ func removeFromTOML(text string) (string, error) {
 		return text, err
 	}
 	for _, s := range slices.Backward(statements(text)) {
-		if len(s.key) >= 2 && s.key[0] == tomlServers && s.key[1] == serverName {
+		if len(s.key) >= 2 && s.key[0] == tomlServers && s.key[1] == ServerName {
 			text = text[:s.start] + text[s.end:]
 			if s.start == 0 {
 				text = strings.TrimLeft(text, "\r\n")

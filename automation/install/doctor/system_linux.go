@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"localterm/automation/install/service"
 	"localterm/automation/server/control"
 	"localterm/registry"
 )
@@ -28,7 +29,7 @@ func checkLingering(ctx context.Context, home registry.Home) []Finding {
 	cmd.Env, cmd.WaitDelay = append(os.Environ(), "LC_ALL=C"), time.Second
 	output, _ := cmd.CombinedOutput() // it also fails for a user who is not logged in
 	remedy := "run `sudo loginctl enable-linger " + user + "`"
-	_, isService := control.InstalledService(home)
+	_, isService := service.Find(home)
 	switch answer := string(output); {
 	case strings.Contains(answer, "Linger=yes"):
 		return passed("systemd keeps your processes after you log out")

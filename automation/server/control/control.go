@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"localterm/automation/install/service"
 	"localterm/automation/server/route"
 	"localterm/registry"
 )
@@ -62,9 +63,9 @@ type Login struct {
 
 func isAlive(home registry.Home) bool { return registry.IsLocked(home.Path(LockFile)) }
 
-// Find is the supervisor that serves home, if any. Files without the lock are only left over.
+// Find is the supervisor that serves home, if any. Its files count only while the lock is held.
 func Find(home registry.Home) (s Supervisor, ok bool) {
-	s = Supervisor{home, readNumber(home.Path(PIDFile)), readNumber(home.Path(PortFile))}
+	s = Supervisor{home: home, PID: readNumber(home.Path(PIDFile)), Port: readNumber(home.Path(PortFile))}
 	return s, s.PID > 1 && s.Port > 0 && isAlive(home)
 }
 
@@ -95,7 +96,8 @@ func (s Supervisor) Call(ctx context.Context, method, path string, body, reply a
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request) // and through no proxy
+	direct := &http.Transport{DisableKeepAlives: true} // unlike the default one, it uses no proxy
+	response, err := direct.RoundTrip(request)
 	if err == nil {
 		defer response.Body.Close()
 		data, err = io.ReadAll(response.Body)
@@ -123,33 +125,43 @@ func (s Supervisor) Status(ctx context.Context) (status Status, err error) {
 
 // Stop ends the supervisor, and returns once it is gone. Sessions go on. pid is 0 if none ran.
 func Stop(home registry.Home) (pid int, err error) {
-	if service, ok := InstalledService(home); ok {
+	if installed, ok := service.Find(home); ok {
 		if s, running := Find(home); running {
 			defer func() { pid = cmp.Or(pid, s.PID) }()
 		}
-		_ = runCommands(context.Background(), service.stop) // whatever still runs gets the signals
+		_ = installed.Stop(context.Background()) // whatever still runs gets the signals
 	}
 	began := time.Now()
-	for signal := syscall.SIGTERM; isAlive(home); time.Sleep(2 * time.Millisecond) {
-		holder := readNumber(home.Path(PIDFile)) // the lock vouches for it
-		switch waited := time.Since(began); {
+	killed := false
+	for ; isAlive(home); time.Sleep(pollInterval) {
+		holder := readNumber(home.Path(PIDFile)) // it is current, since the lock is held
+		waited := time.Since(began)
+		switch {
 		case pid != 0 && holder != 0 && holder != pid: // another has started since
 			return pid, nil
 		case waited > 2*stopGrace:
 			return pid, fmt.Errorf("the supervisor (pid %d) does not end", pid)
-		case holder > 1 && pid == 0, pid != 0 && waited > stopGrace && signal == syscall.SIGTERM:
-			if pid == 0 {
-				pid = holder
-			} else {
-				signal = syscall.SIGKILL
-			}
-			if err := syscall.Kill(pid, signal); err != nil && !errors.Is(err, syscall.ESRCH) {
-				return pid, fmt.Errorf("stop the supervisor (pid %d): %w", pid, err)
-			}
-			_ = syscall.Kill(pid, syscall.SIGCONT) // in case it was stopped
+		case pid == 0 && holder > 1:
+			pid = holder
+			err = sendSignal(pid, syscall.SIGTERM)
+		case pid != 0 && waited > stopGrace && !killed:
+			killed = true
+			err = sendSignal(pid, syscall.SIGKILL)
+		}
+		if err != nil {
+			return pid, err
 		}
 	}
 	return pid, nil
+}
+
+func sendSignal(pid int, signal syscall.Signal) error {
+	err := syscall.Kill(pid, signal)
+	if err != nil && !errors.Is(err, syscall.ESRCH) {
+		return fmt.Errorf("stop the supervisor (pid %d): %w", pid, err)
+	}
+	_ = syscall.Kill(pid, syscall.SIGCONT) // in case it was stopped
+	return nil
 }
 
 // NoticeRotation has a running supervisor drop what the old token has opened. Any request makes it do that.

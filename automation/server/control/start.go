@@ -14,16 +14,19 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"localterm/automation/install/service"
 	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
 )
 
 const (
-	// StartTimeout is how long whoever needs the supervisor waits for it.
+	// StartTimeout is how long a verb that needs the supervisor waits for it.
 	StartTimeout = 10 * time.Second
-	// AutostartTimeout is how long whoever can do without it does.
+	// AutostartTimeout is how long a verb waits that also works without it.
 	AutostartTimeout = time.Second
+
+	pollInterval = 2 * time.Millisecond
 )
 
 // Start starts the service, or else a detached supervisor with env, unless one runs, and returns when it serves.
@@ -38,31 +41,48 @@ func Start(ctx context.Context, home registry.Home, port int, env []string) (s S
 	// Starters take turns, so that a race leaves no loser around to take over after a stop.
 	startLock := flock.New(home.Path("start.lock"))
 	defer startLock.Close()
-	_, err = startLock.TryLockContext(ctx, 2*time.Millisecond)
-	for ; err == nil; err = ctx.Err() {
-		if s, ok := Find(home); ok {
-			return s, started, nil
-		}
-		if isAlive(home) { // starting or stopping
-			time.Sleep(2 * time.Millisecond)
-		} else if started {
-			return s, false, fmt.Errorf("the supervisor ended as it started (see %s)", home.Path(LogFile))
-		} else if service, ok := InstalledService(home); ok && service.begin(ctx) {
-			s, err = Await(ctx, home)
-			return s, err == nil, err
-		} else if started, err = true, spawn(ctx, home, port, env); err != nil {
-			break
-		}
+	_, err = startLock.TryLockContext(ctx, pollInterval)
+	if err == nil {
+		s, started, err = startLocked(ctx, home, port, env)
 	}
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
 		err = notServing(home)
 	}
-	return s, false, err
+	return s, started, err
+}
+
+// startLocked is Start for the holder of start.lock.
+func startLocked(ctx context.Context, home registry.Home, port int, env []string) (Supervisor, bool, error) {
+	spawned := false
+	for {
+		if s, ok := Find(home); ok {
+			return s, spawned, nil
+		}
+		switch {
+		case isAlive(home): // one is starting or stopping
+			time.Sleep(pollInterval)
+		case spawned:
+			return Supervisor{}, false, fmt.Errorf("the supervisor ended as it started (see %s)", home.Path(LogFile))
+		default:
+			installed, ok := service.Find(home)
+			if ok && installed.TryStart(ctx) {
+				s, err := Await(ctx, home)
+				return s, err == nil, err
+			}
+			if err := spawn(ctx, home, port, env); err != nil {
+				return Supervisor{}, false, err
+			}
+			spawned = true
+		}
+		if ctx.Err() != nil {
+			return Supervisor{}, false, ctx.Err()
+		}
+	}
 }
 
 // Await waits for a supervisor that another process starts.
 func Await(ctx context.Context, home registry.Home) (Supervisor, error) {
-	for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+	for ; ctx.Err() == nil; time.Sleep(pollInterval) {
 		if s, ok := Find(home); ok {
 			return s, nil
 		}
@@ -115,7 +135,10 @@ func spawn(ctx context.Context, home registry.Home, port int, env []string) erro
 	})
 	procs.CloseInherited()
 	process, err := os.StartProcess(binary, []string{"localterm", wire.SupervisorArg, strconv.Itoa(port)}, &os.ProcAttr{
-		Dir: "/", Env: append(env, homeEntry(home)), Files: []*os.File{null, theirs, theirs}, Sys: &syscall.SysProcAttr{Setsid: true},
+		Dir:   "/",
+		Env:   append(env, "LOCALTERM_HOME="+string(home)),
+		Files: []*os.File{null, theirs, theirs},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
 	theirs.Close()
 	if err != nil {
@@ -123,7 +146,7 @@ func spawn(ctx context.Context, home registry.Home, port int, env []string) erro
 	}
 	_ = process.Release() // it outlives this one
 	deadline, _ := ctx.Deadline()
-	_ = ours.SetReadDeadline(deadline) // a pipe takes one
+	_ = ours.SetReadDeadline(deadline) // pipes support deadlines
 	message, err := io.ReadAll(ours)
 	if len(message) > 0 && !isAlive(home) {
 		return errors.New(strings.TrimSpace(string(message)))

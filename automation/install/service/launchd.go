@@ -1,4 +1,4 @@
-package control
+package service
 
 import (
 	"fmt"
@@ -16,10 +16,15 @@ func launchd(userHome string) manager {
 	target := domain + "/" + agentLabel
 	bootOut := [][]string{{"launchctl", "bootout", target}}
 	return manager{
-		file: file, define: plist, variable: plistVariable, clear: bootOut, unload: bootOut,
-		load:  [][]string{{"launchctl", "enable", target}, {"launchctl", "bootstrap", domain, file}},
-		start: [][]string{{"launchctl", "kickstart", target}},
-		stop:  [][]string{{"launchctl", "kill", "SIGTERM", target}},
+		file:           file,
+		render:         plist,
+		renderVariable: plistVariable,
+		loadStarts:     true,
+		reset:          bootOut,
+		load:           [][]string{{"launchctl", "enable", target}, {"launchctl", "bootstrap", domain, file}},
+		start:          [][]string{{"launchctl", "kickstart", target}},
+		stop:           [][]string{{"launchctl", "kill", "SIGTERM", target}},
+		unload:         bootOut,
 	}
 }
 

@@ -1,4 +1,4 @@
-package control
+package service
 
 import (
 	"context"
@@ -17,15 +17,17 @@ func systemd(userHome string) manager {
 	if !filepath.IsAbs(config) {
 		config = filepath.Join(userHome, ".config")
 	}
-	control := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
+	systemctl := func(args ...string) []string { return append([]string{"systemctl", "--user"}, args...) }
 	return manager{
-		file: filepath.Join(config, "systemd", "user", unitName), define: unit, variable: unitVariable,
-		clear:  [][]string{control("reset-failed", unitName)},
-		load:   [][]string{control("daemon-reload"), control("enable", unitName)},
-		start:  [][]string{control("start", unitName)},
-		stop:   [][]string{control("stop", unitName)},
-		unload: [][]string{control("disable", "--now", unitName)},
-		forget: [][]string{control("daemon-reload")},
+		file:           filepath.Join(config, "systemd", "user", unitName),
+		render:         unit,
+		renderVariable: unitVariable,
+		reset:          [][]string{systemctl("reset-failed", unitName)},
+		load:           [][]string{systemctl("daemon-reload"), systemctl("enable", unitName)},
+		start:          [][]string{systemctl("start", unitName)},
+		stop:           [][]string{systemctl("stop", unitName)},
+		unload:         [][]string{systemctl("disable", "--now", unitName)},
+		afterRemove:    [][]string{systemctl("daemon-reload")},
 	}
 }
 
@@ -71,7 +73,8 @@ func Linger(ctx context.Context) error {
 		return nil
 	}
 	user := strconv.Itoa(os.Getuid())
-	if state, _ := exec.CommandContext(ctx, "loginctl", "show-user", user, "--property=Linger").Output(); string(state) == "Linger=yes\n" {
+	state, _ := exec.CommandContext(ctx, "loginctl", "show-user", user, "--property=Linger").Output()
+	if string(state) == "Linger=yes\n" {
 		return nil
 	}
 	return runCommands(ctx, [][]string{{"loginctl", "--no-ask-password", "enable-linger", user}})
