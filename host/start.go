@@ -25,6 +25,7 @@ import (
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/appearance"
+	"localterm/registry/watch"
 )
 
 // Main is a host process: it reads a wire.Launch, answers with a wire.Launched, and returns
@@ -263,8 +264,7 @@ func (h *Host) begin() {
 
 // wakeSupervisor touches the session's folder, as a supervisor watches the one above.
 func (h *Host) wakeSupervisor() {
-	now := time.Now()
-	_ = os.Chtimes(string(h.dir), now, now) // without it, the session is only noticed later
+	_ = watch.Touch(string(h.dir)) // without it, the session is only noticed later
 }
 
 func explainExec(path string, err error) error {

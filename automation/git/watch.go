@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"localterm/automation/job/trigger"
+	"localterm/registry/watch"
 )
 
 const (
@@ -26,9 +26,9 @@ const (
 // contains dir. It returns at once; ready is closed when each has been read for the first time.
 // happened and problem are called on the watch's own goroutine; problem hears "" when all is well again.
 // stop does not wait for a call that is under way, so it may be called from one.
-func Watch(folders *trigger.Folders, dir string, happened func(root string, events []string), problem func(string)) (ready <-chan struct{}, stop func()) {
+func Watch(folders *watch.Watcher, dir string, happened func(root string, events []string), problem func(string)) (ready <-chan struct{}, stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &watch{
+	w := &monitor{
 		folders: folders, dir: dir, happened: happened, problem: problem,
 		wake: make(chan struct{}, 1), due: map[string]set{}, problems: map[string]string{}, trees: map[string]*tree{},
 	}
@@ -37,8 +37,8 @@ func Watch(folders *trigger.Folders, dir string, happened func(root string, even
 	return done, stop
 }
 
-type watch struct {
-	folders  *trigger.Folders
+type monitor struct {
+	folders  *watch.Watcher
 	dir      string
 	happened func(root string, events []string)
 	problem  func(string)
@@ -64,10 +64,9 @@ type tree struct {
 	unwatch     func()
 }
 
-func (w *watch) run(ctx context.Context, ready chan<- struct{}) {
-	standing, unwatch := w.folders.Add(&trigger.Watch{
-		Tree:    trigger.Tree{Root: w.dir, Recursive: true},
-		Changed: func(trigger.Change) {},
+func (w *monitor) run(ctx context.Context, ready chan<- struct{}) {
+	standing, unwatch := w.folders.Add(&watch.Watch{
+		Tree:    watch.Tree{Root: w.dir, Recursive: true},
 		Found:   func(path string) { w.mark(filepath.Dir(path), "") },
 		Problem: func(text string) { w.setProblem("", text) },
 	})
@@ -117,7 +116,7 @@ func rootAbove(dir string) string {
 	}
 }
 
-func (w *watch) mark(root, written string) {
+func (w *monitor) mark(root, written string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.due[root] == nil {
@@ -127,14 +126,14 @@ func (w *watch) mark(root, written string) {
 	w.signal()
 }
 
-func (w *watch) signal() {
+func (w *monitor) signal() {
 	select {
 	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (w *watch) setProblem(folder, text string) {
+func (w *monitor) setProblem(folder, text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.problems[folder] != text {
@@ -146,7 +145,7 @@ func (w *watch) setProblem(folder, text string) {
 	}
 }
 
-func (w *watch) lookAtDue(ctx context.Context, born int64) {
+func (w *monitor) lookAtDue(ctx context.Context, born int64) {
 	w.mu.Lock()
 	roots := slices.Sorted(maps.Keys(w.due))
 	w.mu.Unlock()
@@ -175,7 +174,7 @@ func (w *watch) lookAtDue(ctx context.Context, born int64) {
 	w.reported = first
 }
 
-func (w *watch) look(ctx context.Context, root string, t *tree) ([]string, error) {
+func (w *monitor) look(ctx context.Context, root string, t *tree) ([]string, error) {
 	found, err := locate(root)
 	if err == nil && (t.repository == nil || found.gitDir != t.gitDir || found.hasTables() != t.hasTables()) {
 		w.follow(ctx, t, found)
@@ -190,11 +189,11 @@ func (w *watch) look(ctx context.Context, root string, t *tree) ([]string, error
 	return t.look(ctx, written, t.born)
 }
 
-func (w *watch) follow(ctx context.Context, t *tree, r *repository) {
+func (w *monitor) follow(ctx context.Context, t *tree, r *repository) {
 	w.release(t)
-	standing, unwatch := w.folders.Add(&trigger.Watch{
-		Tree: trigger.Tree{Root: r.commonDir, Recursive: true, Ignore: []string{"/{objects,modules,hooks,info,branches,lfs,annex,rr-cache,subtree-cache,svn}", "/logs/refs"}},
-		Changed: func(change trigger.Change) {
+	standing, unwatch := w.folders.Add(&watch.Watch{
+		Tree: watch.Tree{Root: r.commonDir, Recursive: true, Ignore: []string{"/{objects,modules,hooks,info,branches,lfs,annex,rr-cache,subtree-cache,svn}", "/logs/refs"}},
+		Changed: func(change watch.Change) {
 			if name, ok := r.concerns(change.Path); ok {
 				if name == stashRef && !change.Created { // pack-refs removes it too
 					name = ""
@@ -214,7 +213,7 @@ func (w *watch) follow(ctx context.Context, t *tree, r *repository) {
 	await(ctx, standing)
 }
 
-func (w *watch) release(t *tree) {
+func (w *monitor) release(t *tree) {
 	if t.repository != nil {
 		t.unwatch()
 		w.setProblem(t.gitDir, "")
@@ -223,7 +222,7 @@ func (w *watch) release(t *tree) {
 }
 
 // settle acts on the outcome of a look: it reports a failure, and tries again or gives the folder up.
-func (w *watch) settle(root string, err error) {
+func (w *monitor) settle(root string, err error) {
 	t, problem := w.trees[root], ""
 	again := func(delay time.Duration) { t.retry = time.AfterFunc(delay, func() { w.mark(root, "") }) }
 	if t.retry != nil {

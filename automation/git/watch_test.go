@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"localterm/automation/job/trigger"
 	"localterm/registry/testkit"
+	"localterm/registry/watch"
 )
 
-func runFolders(t *testing.T) *trigger.Folders {
-	folders := trigger.NewFolders()
+func runFolders(t *testing.T) *watch.Watcher {
+	folders := watch.New()
 	var running sync.WaitGroup
 	running.Go(func() { folders.Run(t.Context()) })
 	t.Cleanup(running.Wait)
@@ -51,7 +51,7 @@ func play(t *testing.T, root string, steps []step) {
 	}, func(problem string) { t.Error(problem) })
 	defer stop()
 	signs, heard := t.TempDir(), make(chan struct{}, 1)
-	standing, _ := folders.Add(&trigger.Watch{Tree: trigger.Tree{Root: signs}, Changed: func(trigger.Change) { heard <- struct{}{} }})
+	standing, _ := folders.Add(&watch.Watch{Tree: watch.Tree{Root: signs}, Changed: func(watch.Change) { heard <- struct{}{} }})
 	receive(t, standing)
 	receive(t, ready)
 	sh(t, root, "git tag start $(git hash-object -w --stdin)")
@@ -211,7 +211,7 @@ func playLinkedWorkTree(t *testing.T) {
 }
 
 // listen starts a watch, and gives a function that waits for an event at a root, and one with all it has heard.
-func listen(t *testing.T, folders *trigger.Folders, dir string) (expect func(line string), heard func() []string) {
+func listen(t *testing.T, folders *watch.Watcher, dir string) (expect func(line string), heard func() []string) {
 	var mu sync.Mutex
 	var lines []string
 	note := func(root string, events []string) {

@@ -9,6 +9,7 @@ import (
 
 	"localterm/automation/git"
 	"localterm/automation/job/trigger"
+	"localterm/registry/watch"
 )
 
 // armed is the live side of a trigger that is heeded. Its fields are under mu.
@@ -56,7 +57,7 @@ func (e *Engine) rearm() {
 
 func (e *Engine) arm(a *Automation) *armed {
 	t := &armed{key: armKey(a), stop: func() {}, owed: a.Pending != nil, changes: trigger.Changes{}}
-	signal := func(change trigger.Change) { e.locked(func() { e.signal(a.ID, t, change) }) }
+	signal := func(change watch.Change) { e.locked(func() { e.signal(a.ID, t, change) }) }
 	report := func(problem string) { e.locked(func() { t.problem = problem }) }
 	switch on := a.Trigger; {
 	case on.Kind == BySchedule:
@@ -71,9 +72,9 @@ func (e *Engine) arm(a *Automation) *armed {
 		default:
 		}
 	case on.Kind == ByWatch:
-		t.ready, t.stop = e.Folders.Add(&trigger.Watch{
+		t.ready, t.stop = e.Folders.Add(&watch.Watch{
 			Tree: a.tree(), Problem: report,
-			Changed: func(change trigger.Change) {
+			Changed: func(change watch.Change) {
 				if e.heeds(a, change) {
 					signal(change)
 				}
@@ -83,20 +84,20 @@ func (e *Engine) arm(a *Automation) *armed {
 		t.ready, t.stop = git.Watch(e.Folders, a.Cwd, func(root string, events []string) {
 			wanted := slices.ContainsFunc(events, func(event string) bool { return slices.Contains(on.Events, event) })
 			if wanted && (isWithin(a.Cwd, root) || e.hasSessionIn(a.Cwd)) {
-				signal(trigger.Change{})
+				signal(watch.Change{})
 			}
 		}, report)
 	}
 	return t
 }
 
-func (a *Automation) tree() trigger.Tree {
-	return trigger.Tree{Root: a.Cwd, Recursive: *a.Trigger.Recursive, Ignore: a.Trigger.Ignore}
+func (a *Automation) tree() watch.Tree {
+	return watch.Tree{Root: a.Cwd, Recursive: *a.Trigger.Recursive, Ignore: a.Trigger.Ignore}
 }
 
 // heeds says whether a change in a watch's tree is a signal.
-func (e *Engine) heeds(a *Automation, change trigger.Change) bool {
-	return !e.isOwnFile(a.Cwd, change.Path) && (change.Path == "" || trigger.Matches(a.Trigger.Filter, change.Path))
+func (e *Engine) heeds(a *Automation, change watch.Change) bool {
+	return !e.isOwnFile(a.Cwd, change.Path) && (change.Path == "" || watch.Matches(a.Trigger.Filter, change.Path))
 }
 
 // catchUpWatch signals a change that was made while no supervisor watched.
@@ -125,5 +126,5 @@ func (a *Automation) watchedThrough() time.Time {
 
 // isOwnFile keeps a watch on a folder above the state folder from being fed by localterm itself.
 func (e *Engine) isOwnFile(cwd, relative string) bool {
-	return !trigger.Within(string(e.Home), cwd) && trigger.Within(string(e.Home), strings.TrimSuffix(cwd, "/")+"/"+relative)
+	return !watch.Within(string(e.Home), cwd) && watch.Within(string(e.Home), strings.TrimSuffix(cwd, "/")+"/"+relative)
 }

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"localterm/automation/job/trigger"
 	"localterm/host/bus"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/watch"
 )
 
 // MaxAutomations limits how many there can be.
@@ -22,7 +22,7 @@ const MaxAutomations = 100
 type Parts struct {
 	Home      registry.Home
 	Events    *bus.Bus
-	Folders   *trigger.Folders
+	Folders   *watch.Watcher
 	Executors map[string]Executor // by the kind of runner
 	Secrets   func() (names []string, err error)
 	// Finished hears of each run's end, Changed of each change to an automation, and Deleted of each that is gone.

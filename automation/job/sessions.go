@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"localterm/automation/job/trigger"
 	"localterm/host/bus"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/watch"
 )
 
 // followSessions turns what happens in sessions into signals. Those that localterm started for its own ends give none.
@@ -29,7 +29,7 @@ func (e *Engine) followSessions(events *bus.Subscription) {
 						if a.Runner.Kind != SessionRunner { // which alone works in other people's sessions
 							t.feedback.Doubt()
 						}
-						e.signal(a.ID, t, trigger.Change{})
+						e.signal(a.ID, t, watch.Change{})
 					}
 				}
 			})
@@ -68,7 +68,7 @@ func isWithin(dir, path string) bool {
 		}
 		return filepath.Clean(path)
 	}
-	return trigger.Within(filepath.Clean(dir), path) || trigger.Within(resolve(dir), resolve(path))
+	return watch.Within(filepath.Clean(dir), path) || watch.Within(resolve(dir), resolve(path))
 }
 
 // hasSessionIn says whether somebody works in dir. Only then do the events of a repository that lies around it count.

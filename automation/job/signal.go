@@ -7,6 +7,7 @@ import (
 	"localterm/automation/job/trigger"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/watch"
 )
 
 const (
@@ -36,7 +37,7 @@ func (s Spec) hearsItself() bool { return s.Trigger.Kind == ByWatch || s.Trigger
 
 // signal takes a sign from a watch or an event. One that comes during a run, or just after, may be
 // that run's own doing, so it waits for the review. The caller holds mu.
-func (e *Engine) signal(id string, t *armed, change trigger.Change) {
+func (e *Engine) signal(id string, t *armed, change watch.Change) {
 	if e.armed[id] != t {
 		return
 	}

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"localterm/automation/job/trigger"
+	"localterm/registry/watch"
 )
 
 const onExit = `"kind":"event","events":["exit"]`
@@ -29,7 +29,7 @@ func (r *rig) source(more string) source {
 
 // write signals a change to a file, or an event for "".
 func (s source) write(name, content string) {
-	change := trigger.Change{Path: name}
+	change := watch.Change{Path: name}
 	if name != "" {
 		_, err := os.Stat(filepath.Join(s.Cwd, name))
 		change.Created = err != nil

@@ -13,6 +13,7 @@ import (
 	"localterm/automation/job/trigger"
 	"localterm/host/wire"
 	"localterm/registry/schema"
+	"localterm/registry/watch"
 )
 
 // Kinds of trigger, which are also what a run says has started it.
@@ -150,7 +151,7 @@ func (s Spec) checkValues() error {
 		}
 	}
 	for _, glob := range append([]string{s.Trigger.Filter}, s.Trigger.Ignore...) {
-		if !trigger.ValidGlob(glob) {
+		if !watch.ValidGlob(glob) {
 			return errInvalid("trigger.filter or trigger.ignore has %q, which is no glob", glob)
 		}
 	}

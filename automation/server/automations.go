@@ -8,19 +8,19 @@ import (
 
 	"localterm/automation/job"
 	"localterm/automation/job/runner"
-	"localterm/automation/job/trigger"
 	"localterm/automation/server/api"
 	"localterm/automation/server/route"
 	"localterm/host/bus"
 	"localterm/registry"
 	"localterm/registry/secret"
+	"localterm/registry/watch"
 	"localterm/viewer/notify"
 	"localterm/viewer/share"
 )
 
 // assembleAutomations puts the engine together with its runners, and adds its routes.
 func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus, shares *share.Manager, notifier *notify.Notifier) (*job.Engine, []worker) {
-	folders, agent := trigger.NewFolders(), runner.Agent{Home: home}
+	folders, agent := watch.New(), runner.Agent{Home: home}
 	engine := job.Open(job.Parts{
 		Home: home, Events: events, Folders: folders, Secrets: secret.Open(home).Names,
 		Executors: map[string]job.Executor{job.ShellRunner: runner.Shell{Home: home}, job.SessionRunner: runner.Session{Home: home}, job.AgentRunner: agent},

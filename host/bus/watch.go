@@ -4,32 +4,25 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"localterm/host/client"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/watch"
 )
-
-// rescanEvery stands in for a watch that the system has refused.
-const rescanEvery = time.Second
 
 const keptEnded = 1000
 
 // A Finder feeds a bus. It watches only the folder that holds the sessions, which a host touches
 // once it runs, and takes each session's events from its socket.
 type Finder struct {
-	bus     *Bus
-	home    registry.Home
-	watcher *fsnotify.Watcher // or nil
-	began   int64
+	bus   *Bus
+	home  registry.Home
+	began int64
 
 	following sync.WaitGroup
 	mu        sync.Mutex
@@ -48,50 +41,23 @@ type followed struct {
 	ended         bool
 }
 
-// NewFinder begins to look: what happens from now on reaches the bus, once Run is called.
+// NewFinder notes the time: what happens from now on reaches the bus, once Run is called.
 func NewFinder(bus *Bus, home registry.Home) *Finder {
 	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*followed{}}
 	f.told.Store(f.began)
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		if err = watcher.Add(home.SessionsPath()); err == nil {
-			f.watcher = watcher
-			return f
-		}
-		watcher.Close()
-	}
-	slog.Warn("cannot watch the sessions' folder (see the inotify limits), so it is scanned each second", "err", err)
 	return f
 }
 
 // Run follows all sessions until ctx ends.
 func (f *Finder) Run(ctx context.Context) {
 	defer f.following.Wait()
-	var changes <-chan fsnotify.Event
-	var overflows <-chan error
-	var ticks <-chan time.Time
-	if f.watcher != nil {
-		defer f.watcher.Close()
-		changes, overflows = f.watcher.Events, f.watcher.Errors
-	} else {
-		ticks = time.Tick(rescanEvery)
-	}
-	for f.scan(ctx); ; {
-		select {
-		case change := <-changes:
-			if change.Name != f.home.SessionsPath() {
-				f.adopt(ctx, filepath.Base(change.Name))
-			} else if change.Has(fsnotify.Remove | fsnotify.Rename) {
-				ticks = time.Tick(rescanEvery) // the watch went with the folder
-			}
-		case <-overflows:
+	watch.Follow(ctx, []string{f.home.SessionsPath()}, func(id string) {
+		if id == "" {
 			f.scan(ctx)
-		case <-ticks:
-			f.scan(ctx)
-		case <-ctx.Done():
-			return
+		} else {
+			f.adopt(ctx, id)
 		}
-	}
+	})
 }
 
 func (f *Finder) scan(ctx context.Context) {

@@ -8,6 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
+
+	"localterm/registry/watch"
 )
 
 const (
@@ -49,7 +51,7 @@ type Changed struct {
 const absent = "absent"
 
 // Add takes a signal.
-func (c Changes) Add(change Change) {
+func (c Changes) Add(change watch.Change) {
 	if _, known := c[change.Path]; !known {
 		c[change.Path] = Changed{created: change.Created}
 	}
@@ -96,7 +98,7 @@ func pattern(name string) string { return path.Dir(name) + "\x00" + path.Ext(nam
 func (f *Feedback) Doubt() { f.doubted = true }
 
 // BetweenRuns takes a signal that no run can have caused.
-func (f *Feedback) BetweenRuns(change Change) {
+func (f *Feedback) BetweenRuns(change watch.Change) {
 	f.chain = 0
 	if f.traces == nil {
 		f.traces = map[string]trace{}

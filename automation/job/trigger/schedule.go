@@ -1,3 +1,4 @@
+// Package trigger knows when an automation is due: by its schedule, or by changes that its own runs did not cause.
 package trigger
 
 import (

@@ -14,6 +14,7 @@ import (
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/schema"
+	"localterm/registry/watch"
 )
 
 // A feed translates the events on the bus into the gateway's, once for all streams, and publishes those there too.
@@ -52,7 +53,7 @@ func (f *feed) run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
 	working.Go(func() {
-		agent.Follow(ctx, []string{f.Agents.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
+		watch.FollowFiles(ctx, []string{f.Agents.Home.Path()}, func(name string) bool { return name == agent.WorkspacesFile }, func() { f.syncWorkspaces(ctx) })
 	})
 	metas, _ := f.Agents.Home.Running() // a terminal's files may be gone by the time that its exit arrives
 	for _, meta := range metas {

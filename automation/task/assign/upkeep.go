@@ -14,6 +14,7 @@ import (
 	"localterm/automation/task/tracker"
 	"localterm/host/bus"
 	"localterm/host/wire"
+	"localterm/registry/watch"
 )
 
 // claimsEvery is how often claims are looked after, however rarely their repository is polled.
@@ -38,7 +39,7 @@ func (m Manager) Run(ctx context.Context, events *bus.Bus) {
 	}
 	following.Go(func() {
 		first := true
-		agent.Follow(ctx, folders, fits, func() {
+		watch.FollowFiles(ctx, folders, fits, func() {
 			wake()
 			if !first {
 				events.Announce(bus.TasksChanged{})
