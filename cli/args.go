@@ -13,9 +13,9 @@ import (
 func textArgument(c *invocation, names ...string) ([]byte, error) {
 	last := len(names) - 1
 	if !c.Bool("stdin") {
-		return []byte(c.Args().Get(last)), positionals(c, names...)
+		return []byte(c.Args().Get(last)), expectArgs(c, names...)
 	}
-	if err := positionals(c, names[:last]...); err != nil {
+	if err := expectArgs(c, names[:last]...); err != nil {
 		return nil, err
 	}
 	return c.readStdin()
@@ -31,16 +31,18 @@ func (c *console) readStdin() ([]byte, error) {
 }
 
 // sessionAndText finds the session and the text of a verb that begins with ID and ends in TEXT.
-func sessionAndText(c *invocation, between ...string) (session client.Session, text []byte, err error) {
-	text, err = textArgument(c, slices.Concat([]string{"ID"}, between, []string{"TEXT"})...)
-	if err == nil {
-		session, err = c.findSession(c.Args().First())
+func sessionAndText(c *invocation, between ...string) (client.Session, []byte, error) {
+	names := slices.Concat([]string{"ID"}, between, []string{"TEXT"})
+	text, err := textArgument(c, names...)
+	if err != nil {
+		return client.Session{}, nil, err
 	}
+	session, err := c.findSession(c.Args().First())
 	return session, text, err
 }
 
-// positionals checks that the arguments with these names, and no more, were given.
-func positionals(c *invocation, names ...string) error {
+// expectArgs checks that the arguments with these names, and no more, were given.
+func expectArgs(c *invocation, names ...string) error {
 	if c.NArg() < len(names) {
 		return usagef(c, "%s is missing", names[c.NArg()])
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os/signal"
@@ -11,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"localterm/host/client"
-	"localterm/host/wire"
 	"localterm/registry/inbox"
 )
 
@@ -44,7 +42,7 @@ func askProgress(c *invocation) awaited {
 }
 
 func ask(c *invocation) error {
-	if err := cmp.Or(atLeast(c, 1, "timeout-ms"), atMost(c, wire.MaxWait.Milliseconds(), "timeout-ms")); err != nil {
+	if err := checkTimeoutMS(c); err != nil {
 		return err
 	}
 	session, text, err := sessionAndText(c)
@@ -67,29 +65,31 @@ func ask(c *invocation) error {
 }
 
 func awaitAnswer(c *invocation, session client.Session, questionID string) error {
-	if c.caller != nil {
-		if err := c.caller.Mark(questionID); err != nil {
-			return err
-		}
+	if err := c.markForCaller(questionID); err != nil {
+		return err
 	}
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which puts the answer back
-	ctx, cancel := context.WithTimeout(c.Context, time.Duration(c.Int64("timeout-ms"))*time.Millisecond)
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, so that the answer stays unread
+	ctx, cancel := context.WithTimeout(c.Context, milliseconds(c, "timeout-ms"))
 	defer cancel()
 	answered := false
-	err := session.AwaitAnswer(ctx, questionID, func(answer inbox.Message) (err error) {
+	err := session.AwaitAnswer(ctx, questionID, func(answer inbox.Message) error {
 		answered = true
-		if c.Bool("json") {
-			err = c.printJSON(answer)
-		} else {
-			err = c.printLines(answer.Text)
-		}
-		if err != nil || c.caller == nil {
+		if err := printAnswer(c, answer); err != nil {
 			return err
 		}
-		return c.caller.AwaitReceipt() // or a dropped link would take it with it
+		return c.awaitReceipt()
 	})
-	if err != nil && !answered && ctx.Err() != nil {
-		return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`", c.Int64("timeout-ms"), c.shownID(session.ID()))
+	timedOut := err != nil && !answered && ctx.Err() != nil
+	if timedOut {
+		return fmt.Errorf("timeout: no answer after %d ms; a later one shows in `localterm inbox %s`",
+			c.Int64("timeout-ms"), c.shownID(session.ID()))
 	}
 	return err
+}
+
+func printAnswer(c *invocation, answer inbox.Message) error {
+	if c.Bool("json") {
+		return c.printJSON(answer)
+	}
+	return c.printLines(answer.Text)
 }

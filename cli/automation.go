@@ -1,17 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"localterm/automation/job"
-	"localterm/automation/server/api"
-	"localterm/automation/server/control"
-	"localterm/registry"
 )
 
 func automationVerb() *verb {
@@ -32,7 +27,7 @@ func automationVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm automation ls",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action:      atHome(listAutomations),
+		Action:      withHome(listAutomations),
 	}
 	edit := automationSubverb("edit", "change what the flags name, and keep the rest", "--schedule 'weekdays at 6:00'", editAutomation, automationFlags()...)
 	for _, v := range []*verb{add, edit} {
@@ -68,129 +63,36 @@ func automationVerb() *verb {
 }
 
 // automationSubverb makes a verb whose one argument is an AUTOMATION.
-func automationSubverb(name, usage, exampleFlags string, run func(automations, job.View) error, flags ...cli.Flag) *verb {
+func automationSubverb(name, usage, exampleFlags string, run func(automationClient, job.View) error, flags ...cli.Flag) *verb {
 	return &verb{
 		Name:        name,
 		Usage:       usage,
 		ArgsUsage:   "AUTOMATION",
 		Description: strings.TrimSpace("localterm automation " + name + " nightly " + exampleFlags),
 		Flags:       append(flags, jsonFlag()),
-		Action:      onAutomation(run),
+		Action:      withAutomation(run),
 	}
 }
 
-func showAutomation(s automations, a job.View) error {
+func showAutomation(s automationClient, a job.View) error {
 	return s.callAndPrint(http.MethodGet, "/"+a.ID, nil, true)
 }
 
-func setEnabled(enabled bool) func(automations, job.View) error {
-	return func(s automations, a job.View) error {
+func setEnabled(enabled bool) func(automationClient, job.View) error {
+	return func(s automationClient, a job.View) error {
 		return s.change(http.MethodPatch, "/"+a.ID, map[string]bool{"enabled": enabled})
 	}
 }
 
-func resetAutomation(s automations, a job.View) error {
+func resetAutomation(s automationClient, a job.View) error {
 	body := map[string]bool{"clearHistory": s.c.Bool("clear-history")}
 	return s.change(http.MethodPost, "/"+a.ID+"/reset", body)
-}
-
-// automations is the supervisor's routes for them, as one command line uses those.
-type automations struct {
-	c          *invocation
-	home       registry.Home
-	supervisor control.Supervisor
-}
-
-func openAutomations(c *invocation) (s automations, err error) {
-	s.c = c
-	s.home, err = registry.Locate()
-	if err == nil {
-		s.supervisor, err = control.Ensure(c.Context, s.home, control.StartTimeout)
-	}
-	return s, err
-}
-
-func (s automations) call(method, path string, body, reply any) error {
-	return s.supervisor.Call(s.c.Context, method, "/api/automations"+path, body, reply)
-}
-
-func (s automations) list() ([]job.View, error) {
-	var reply api.AutomationsReply
-	err := s.call(http.MethodGet, "?logs=false", nil, &reply)
-	s.c.warn(reply.Warnings)
-	return reply.Automations, err
-}
-
-func (s automations) get(id string) (job.View, error) {
-	var reply api.AutomationReply
-	err := s.call(http.MethodGet, "/"+id, nil, &reply)
-	return reply.Automation, err
-}
-
-// change prints the changed automation, with its webhook's token only if the flags have changed the webhook.
-func (s automations) change(method, path string, body any) error {
-	changesWebhook := s.c.Bool("webhook") || s.c.IsSet("share")
-	return s.callAndPrint(method, path, body, changesWebhook)
-}
-
-// callAndPrint makes a call that answers with an automation, and prints that.
-func (s automations) callAndPrint(method, path string, body any, withToken bool) error {
-	var reply api.AutomationReply
-	if err := s.call(method, path, body, &reply); err != nil {
-		return err
-	}
-	if !withToken {
-		reply.Automation.Trigger.ID = ""
-	}
-	if s.c.Bool("json") {
-		return s.c.printJSON(reply.Automation)
-	}
-	return s.printAutomation(reply.Automation)
-}
-
-func onAutomation(run func(automations, job.View) error) action {
-	return func(c *invocation) error {
-		if err := positionals(c, "AUTOMATION"); err != nil {
-			return err
-		}
-		s, err := openAutomations(c)
-		if err != nil {
-			return err
-		}
-		all, err := s.list()
-		if err != nil {
-			return err
-		}
-		found, err := pickAutomation(all, c.Args().First())
-		if err != nil {
-			return err
-		}
-		return run(s, found)
-	}
-}
-
-func pickAutomation(all []job.View, ref string) (job.View, error) {
-	matches := slices.DeleteFunc(slices.Clone(all), func(a job.View) bool { return a.ID != ref && a.Name != ref })
-	if len(matches) == 0 && ref != "" {
-		matches = slices.DeleteFunc(all, func(a job.View) bool { return !strings.HasPrefix(a.ID, ref) })
-	}
-	var ids []string
-	for _, a := range matches {
-		ids = append(ids, a.ID)
-	}
-	switch len(matches) {
-	case 0:
-		return job.View{}, fmt.Errorf("there is no automation %q (see `localterm automation ls`)", ref)
-	case 1:
-		return matches[0], nil
-	}
-	return job.View{}, fmt.Errorf("more than one automation matches %q: %s (use one of these ids)", ref, strings.Join(ids, ", "))
 }
 
 func addAutomation(c *invocation) error {
 	name := c.String("name")
 	if name == "" || c.NArg() > 0 {
-		if err := positionals(c, "NAME"); err != nil {
+		if err := expectArgs(c, "NAME"); err != nil {
 			return err
 		}
 		name = c.Args().First()
@@ -212,7 +114,7 @@ func addAutomation(c *invocation) error {
 	return s.change(http.MethodPost, "", body)
 }
 
-func editAutomation(s automations, a job.View) error {
+func editAutomation(s automationClient, a job.View) error {
 	body, err := automationBody(s.c, a.Spec)
 	if err != nil {
 		return err
@@ -224,7 +126,7 @@ func editAutomation(s automations, a job.View) error {
 	return s.change(http.MethodPatch, "/"+a.ID, body)
 }
 
-func deleteAutomation(s automations, a job.View) error {
+func deleteAutomation(s automationClient, a job.View) error {
 	if err := s.call(http.MethodDelete, "/"+a.ID, nil, nil); err != nil {
 		return err
 	}

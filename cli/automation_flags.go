@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -55,38 +53,40 @@ func automationFlags() []cli.Flag {
 	}
 }
 
-// automationBody is the fields that the flags set, over the automation as it was.
-func automationBody(c *invocation, was job.Spec) (map[string]any, error) {
-	body := map[string]any{}
+// automationBody is the fields that the flags set, over the automation as it old.
+func automationBody(c *invocation, old job.Spec) (map[string]any, error) {
+	cwd, err := filepath.Abs(c.String("cwd"))
+	if err != nil {
+		return nil, err
+	}
 	limit := job.Limit{Kind: "forever"}
-	timeout := schema.OrNull(c.Int64("timeout-ms"))
 	if c.Int64("limit") != 0 {
 		limit = job.Limit{Kind: "count", Max: int(c.Int64("limit"))}
 	}
-	cwd, err := filepath.Abs(c.String("cwd"))
-	for _, f := range []struct {
-		flag, field string
-		value       any
-	}{
-		{"name", "name", c.String("name")},
-		{"cwd", "cwd", cwd},
-		{"close-on-finish", "closeOnFinish", c.Bool("close-on-finish")},
-		{"secret", "requestedSecrets", commaList(c, "secret")},
-		{"limit", "limit", limit},
-		{"timeout-ms", "timeoutMs", timeout},
-		{"overlap", "overlap", c.String("overlap")},
-		{"notify", "notify", c.String("notify")},
-		{"disabled", "enabled", !c.Bool("disabled")},
-	} {
-		if c.IsSet(f.flag) || f.flag == "cwd" && was.Cwd == "" {
-			body[f.field] = f.value
+	body := map[string]any{}
+	setIfGiven := func(flag, field string, value any) {
+		if c.IsSet(flag) {
+			body[field] = value
 		}
 	}
-	return body, cmp.Or(err, addTrigger(c, was.Trigger, body), addRunner(c, was.Runner, body))
-}
-
-func commaList(c *invocation, flag string) []string {
-	return append([]string{}, strings.FieldsFunc(strings.Join(c.StringSlice(flag), ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+	setIfGiven("name", "name", c.String("name"))
+	setIfGiven("close-on-finish", "closeOnFinish", c.Bool("close-on-finish"))
+	setIfGiven("secret", "requestedSecrets", commaList(c, "secret"))
+	setIfGiven("limit", "limit", limit)
+	setIfGiven("timeout-ms", "timeoutMs", schema.OrNull(c.Int64("timeout-ms")))
+	setIfGiven("overlap", "overlap", c.String("overlap"))
+	setIfGiven("notify", "notify", c.String("notify"))
+	setIfGiven("disabled", "enabled", !c.Bool("disabled"))
+	if c.IsSet("cwd") || old.Cwd == "" {
+		body["cwd"] = cwd
+	}
+	if err := addTrigger(c, old.Trigger, body); err != nil {
+		return nil, err
+	}
+	if err := addRunner(c, old.Runner, body); err != nil {
+		return nil, err
+	}
+	return body, nil
 }
 
 // A variant is one kind of trigger or runner, with its flags. The first of them chooses it.
@@ -96,37 +96,33 @@ type variant struct {
 }
 
 // chosenKind is the kind that the flags choose or change, or "" if none of them is given.
-func chosenKind(c *invocation, was string, variants ...variant) (kind string, err error) {
+func chosenKind(c *invocation, oldKind string, variants ...variant) (kind string, err error) {
 	var chosenBy string
 	for _, v := range variants {
 		i := slices.IndexFunc(v.flags, c.IsSet)
-		switch {
-		case i < 0:
-		case i > 0 && v.kind != was:
-			return "", usagef(c, "--%s goes with --%s", v.flags[i], v.flags[0])
-		case kind != "":
-			return "", usagef(c, "give --%s or --%s, not both", chosenBy, v.flags[i])
-		default:
-			kind = v.kind
-			chosenBy = v.flags[i]
+		if i < 0 {
+			continue
 		}
+		given := v.flags[i]
+		mainFlag := v.flags[0]
+		if given != mainFlag && v.kind != oldKind {
+			return "", usagef(c, "--%s goes with --%s", given, mainFlag)
+		}
+		if kind != "" {
+			return "", usagef(c, "give --%s or --%s, not both", chosenBy, given)
+		}
+		kind = v.kind
+		chosenBy = given
 	}
 	return kind, nil
 }
 
-// setTexts copies the flags that were given into their fields.
-func setTexts(c *invocation, fields map[string]*string) {
-	for flag, field := range fields {
-		if c.IsSet(flag) {
-			*field = c.String(flag)
-		}
-	}
-}
-
 func addTrigger(c *invocation, t job.Trigger, body map[string]any) error {
 	kind, err := chosenKind(c, t.Kind,
-		variant{job.BySchedule, []string{"schedule", "timezone", "catch-up"}}, variant{job.ByWatch, []string{"watch", "filter", "ignore", "no-recursive"}},
-		variant{job.ByEvent, []string{"event"}}, variant{job.ByWebhook, []string{"webhook", "share"}})
+		variant{job.BySchedule, []string{"schedule", "timezone", "catch-up"}},
+		variant{job.ByWatch, []string{"watch", "filter", "ignore", "no-recursive"}},
+		variant{job.ByEvent, []string{"event"}},
+		variant{job.ByWebhook, []string{"webhook", "share"}})
 	if kind == "" {
 		return err
 	}
@@ -134,7 +130,7 @@ func addTrigger(c *invocation, t job.Trigger, body map[string]any) error {
 	if kind != t.Kind {
 		t = job.Trigger{Kind: kind}
 	}
-	setTexts(c, map[string]*string{"timezone": &t.Timezone, "filter": &t.Filter, "share": &t.Share})
+	copyStringFlags(c, map[string]*string{"timezone": &t.Timezone, "filter": &t.Filter, "share": &t.Share})
 	if c.IsSet("schedule") {
 		t.Schedule = new(trigger.Schedule)
 		*t.Schedule, err = trigger.FromWords(c.String("schedule"))
@@ -164,7 +160,8 @@ func addTrigger(c *invocation, t job.Trigger, body map[string]any) error {
 
 func addRunner(c *invocation, r job.Runner, body map[string]any) error {
 	kind, err := chosenKind(c, r.Kind,
-		variant{job.ShellRunner, []string{"command"}}, variant{job.SessionRunner, []string{"session", "text", "deliver"}},
+		variant{job.ShellRunner, []string{"command"}},
+		variant{job.SessionRunner, []string{"session", "text", "deliver"}},
 		variant{job.AgentRunner, []string{"prompt", "thread", "model", "thinking", "harness"}})
 	if kind == "" {
 		return err
@@ -172,7 +169,7 @@ func addRunner(c *invocation, r job.Runner, body map[string]any) error {
 	if kind != r.Kind {
 		r = job.Runner{Kind: kind}
 	}
-	setTexts(c, map[string]*string{
+	copyStringFlags(c, map[string]*string{
 		"command":  &r.Command,
 		"session":  &r.Session,
 		"text":     &r.Text,
@@ -182,7 +179,10 @@ func addRunner(c *invocation, r job.Runner, body map[string]any) error {
 		"thinking": &r.Thinking,
 	})
 	if kind == job.AgentRunner && (c.IsSet("thread") || r.SessionMode == "") {
-		r.SessionMode = map[bool]string{false: "fresh", true: "thread"}[c.Bool("thread")]
+		r.SessionMode = "fresh"
+		if c.Bool("thread") {
+			r.SessionMode = "thread"
+		}
 	}
 	if c.IsSet("harness") {
 		r.Harness = harnessFor(c.String("harness"), *cmp.Or(r.Harness, &job.Harness{}))
@@ -192,12 +192,12 @@ func addRunner(c *invocation, r job.Runner, body map[string]any) error {
 }
 
 // harnessFor keeps the settings of the harness before it, if that is of the same kind.
-func harnessFor(command string, was job.Harness) *job.Harness {
+func harnessFor(command string, old job.Harness) *job.Harness {
 	switch {
 	case command != "pi":
-		return &job.Harness{Kind: "custom", Command: command, CompactCommand: was.CompactCommand}
-	case was.Kind == "pi":
-		return &was
+		return &job.Harness{Kind: "custom", Command: command, CompactCommand: old.CompactCommand}
+	case old.Kind == "pi":
+		return &old
 	}
 	return nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	firingLayout   = "Mon 2006-01-02 15:04 MST"
-	tunnelPatience = 30 * time.Second
+	firingLayout  = "Mon 2006-01-02 15:04 MST"
+	tunnelTimeout = 30 * time.Second
 )
 
 func listAutomations(c *invocation, _ registry.Home) error {
@@ -70,8 +70,6 @@ func firingTime(t job.Trigger, ms int64) time.Time {
 	return time.UnixMilli(ms).In(zone)
 }
 
-func shortID(id string) string { return id[:min(len(id), 8)] }
-
 func automationState(a job.View) string {
 	switch {
 	case a.Lifecycle != "active":
@@ -104,7 +102,7 @@ func runnerInWords(r job.Runner) string {
 	return r.Command
 }
 
-func (s automations) printAutomation(a job.View) error {
+func (s automationClient) printAutomation(a job.View) error {
 	runs := fmt.Sprint(a.RunCount)
 	if a.Limit.Max > 0 {
 		runs += fmt.Sprint(" of ", a.Limit.Max)
@@ -126,7 +124,7 @@ func (s automations) printAutomation(a job.View) error {
 		fields = append(fields, []string{"URL:", "see `localterm automation show " + shortID(a.ID) + "`"})
 	} else if a.Trigger.Kind == job.ByWebhook {
 		if automationState(a) != "enabled" {
-			a.Trigger.Share = "" // nothing is kept open for it
+			a.Trigger.Share = "" // only an enabled webhook is shared
 		}
 		for _, origin := range s.webhookOrigins(a.Trigger) {
 			fields = append(fields, []string{"POST to:", origin + api.WebhookPath + a.Trigger.ID})
@@ -143,9 +141,11 @@ func (s automations) printAutomation(a job.View) error {
 	return s.c.printFields(fields)
 }
 
-func (s automations) webhookOrigins(t job.Trigger) []string {
+// webhookOrigins is where a webhook can be reached. It waits for a shared one's address to come up.
+func (s automationClient) webhookOrigins(t job.Trigger) []string {
 	origins := []string{s.supervisor.URL()}
-	for deadline := time.Now().Add(tunnelPatience); ; time.Sleep(100 * time.Millisecond) {
+	deadline := time.Now().Add(tunnelTimeout)
+	for {
 		at := share.ReadAddresses(s.home, s.supervisor.PID, s.supervisor.Port)
 		origin := at.Tunnel
 		warning := at.TunnelWarning
@@ -162,6 +162,7 @@ func (s automations) webhookOrigins(t job.Trigger) []string {
 		case t.Share == "" || time.Now().After(deadline):
 			return origins
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 

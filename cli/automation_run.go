@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,44 +14,50 @@ import (
 	"localterm/automation/server/route"
 )
 
-func runAutomation(s automations, a job.View) error {
-	var begun api.RunReply
-	if err := s.call(http.MethodPost, "/"+a.ID+"/run", nil, &begun); err != nil {
+func runAutomation(s automationClient, a job.View) error {
+	var started api.RunReply
+	if err := s.call(http.MethodPost, "/"+a.ID+"/run", nil, &started); err != nil {
+		return err
+	}
+	if !s.c.Bool("wait") {
+		if s.c.Bool("json") {
+			return s.c.printJSON(started)
+		}
+		return s.c.printLines(started.RunID)
+	}
+	run, err := s.awaitRun(a.ID, started.RunID)
+	if err != nil {
+		return err
+	}
+	if err := s.printRun(run); err != nil {
 		return err
 	}
 	switch {
-	case !s.c.Bool("wait") && s.c.Bool("json"):
-		return s.c.printJSON(begun)
-	case !s.c.Bool("wait"):
-		return s.c.printLines(begun.RunID)
-	}
-	run, err := s.awaitRun(a.ID, begun.RunID)
-	if err == nil {
-		err = s.printRun(run)
-	}
-	switch {
-	case err != nil || run.Status == job.Completed:
-		return err
+	case run.Status == job.Completed:
+		return nil
 	case run.ExitCode == nil || *run.ExitCode == 0:
 		return errors.New("the run has failed: " + cmp.Or(run.Reason, "see its log"))
 	}
 	return programStatus(run.ExitCode)
 }
 
-// awaitRun asks until the run has ended, through restarts of the supervisor.
-func (s automations) awaitRun(id, runID string) (run job.RunView, err error) {
-	for pause := 10 * time.Millisecond; ; pause = min(pause+pause/2, 500*time.Millisecond) {
+// awaitRun polls until the run has ended, through restarts of the supervisor.
+func (s automationClient) awaitRun(id, runID string) (job.RunView, error) {
+	const longestPause = 500 * time.Millisecond
+	for pause := 10 * time.Millisecond; ; pause = min(pause+pause/2, longestPause) {
 		a, err := s.get(id)
-		if _, refused := errors.AsType[*route.Error](err); err != nil && !refused {
-			time.Sleep(time.Second) // whoever has stopped it may be starting it
+		if _, refused := errors.AsType[*route.Error](err); refused {
+			return job.RunView{}, err
+		}
+		if err != nil {
+			time.Sleep(time.Second) // whoever has stopped the supervisor may be starting it again
 			s, err = openAutomations(s.c)
-			if err == nil {
-				continue
+			if err != nil {
+				return job.RunView{}, err
 			}
+			continue
 		}
-		if err == nil {
-			run, err = pickRun(a, runID)
-		}
+		run, err := pickRun(a, runID)
 		if err != nil || run.Status != job.Running {
 			return run, err
 		}
@@ -62,16 +67,19 @@ func (s automations) awaitRun(id, runID string) (run job.RunView, err error) {
 
 // pickRun is the newest run whose id starts with prefix. With none given, skipped ones do not count.
 func pickRun(a job.View, prefix string) (job.RunView, error) {
-	i := slices.IndexFunc(a.Runs, func(run job.RunView) bool {
-		return strings.HasPrefix(run.RunID, prefix) && (prefix != "" || run.Status != job.Skipped)
-	})
-	if i < 0 {
-		return job.RunView{}, fmt.Errorf("%q has no %s in its history (see `localterm automation show %s`)", a.Name, strings.TrimSpace("run "+prefix), shortID(a.ID))
+	for _, run := range a.Runs {
+		if prefix == "" && run.Status == job.Skipped {
+			continue
+		}
+		if strings.HasPrefix(run.RunID, prefix) {
+			return run, nil
+		}
 	}
-	return a.Runs[i], nil
+	wanted := strings.TrimSpace("run " + prefix)
+	return job.RunView{}, fmt.Errorf("%q has no %s in its history (see `localterm automation show %s`)", a.Name, wanted, shortID(a.ID))
 }
 
-func printRunLog(s automations, a job.View) error {
+func printRunLog(s automationClient, a job.View) error {
 	a, err := s.get(a.ID)
 	if err != nil {
 		return err
@@ -86,7 +94,7 @@ func printRunLog(s automations, a job.View) error {
 	return s.printRun(run)
 }
 
-func (s automations) printRun(run job.RunView) error {
+func (s automationClient) printRun(run job.RunView) error {
 	if s.c.Bool("json") {
 		return s.c.printJSON(run)
 	}
@@ -99,7 +107,8 @@ func (s automations) printRun(run job.RunView) error {
 	_ = json.Unmarshal(data, &entries)
 	var lines []string
 	for _, entry := range entries {
-		lines = append(lines, plain(strings.TrimSpace(fmt.Sprintf("[%s] %s", cmp.Or(entry.Name, entry.Type), entry.Input))+"\n"+entry.Text))
+		heading := fmt.Sprintf("[%s] %s", cmp.Or(entry.Name, entry.Type), entry.Input)
+		lines = append(lines, strings.TrimSpace(heading), entry.Text)
 	}
 	return s.c.printLines(lines...)
 }

@@ -29,7 +29,7 @@ func captureVerb() *verb {
 			jsonFlag(),
 		},
 		Remote: &remoteRule{AfterDrop: repeat, Run: captureRemote},
-		Action: onSession(capture),
+		Action: withSession(capture),
 	}
 }
 
@@ -47,14 +47,19 @@ type captureJSON struct {
 }
 
 func capture(c *invocation, session client.Session) error {
-	if err := cmp.Or(atLeast(c, 1, "lines"), atMost(c, vt.HistoryRows, "lines"), exclusive(c, "png", "ansi"), exclusive(c, "png", "lines")); err != nil {
+	err := cmp.Or(
+		atLeast(c, 1, "lines"),
+		atMost(c, vt.HistoryRows, "lines"),
+		exclusive(c, "png", "ansi"),
+		exclusive(c, "png", "lines"),
+	)
+	if err != nil {
 		return err
 	}
 	if c.IsSet("output") && !c.Bool("png") {
 		return usagef(c, "--output goes with --png")
 	}
 	captured, err := session.Capture(c.Context, int(c.Int64("lines")), c.Bool("ansi"))
-	pane := captured.Text
 	screen := captured.Screen
 	c.noteDropped(captured.Dropped)
 	switch {
@@ -67,15 +72,15 @@ func capture(c *invocation, session client.Session) error {
 		}
 		return savePicture(c, session.ID(), image)
 	case c.Bool("json"):
-		out := captureJSON{Text: pane, Modes: screen.Modes(), Dropped: captured.Dropped}
+		out := captureJSON{Text: captured.Text, Modes: screen.Modes(), Dropped: captured.Dropped}
 		out.Cols, out.Rows = screen.Size()
 		out.Cursor.Col, out.Cursor.Row = screen.Cursor()
 		out.Cursor.Visible = out.Modes.CursorVisible
 		return c.printJSON(out)
-	case pane == "":
+	case captured.Text == "":
 		return nil
 	}
-	return c.printVerbatim(pane)
+	return c.printVerbatim(captured.Text)
 }
 
 // captureRemote saves the picture of a remote's session on this machine.
@@ -97,7 +102,7 @@ func savePicture(c *invocation, id string, image []byte) error {
 		_, err := c.stdout.Write(image)
 		return err
 	}
-	if err := checkOverwrite(c, path); err != nil && !isPNGFile(path) { // a new shot may replace the last
+	if err := checkOverwrite(c, path); err != nil && !isPNGFile(path) { // a picture may replace a picture
 		return err
 	}
 	if err := os.WriteFile(path, image, 0o600); err != nil {

@@ -38,19 +38,21 @@ func completeVerb() *verb {
 		Name:   "__complete",
 		Hidden: true,
 		Flags:  []cli.Flag{&cli.StringFlag{Name: "bash", Usage: "the `TEXT` that bash will replace; the argument is then the whole line"}},
-		Action: func(c *invocation) error {
-			root := &verb{Subverbs: allVerbs(), Flags: c.App.Flags}
-			if c.IsSet("bash") {
-				return c.printLines(completeForBash(root, c.Args().First(), c.String("bash"))...)
-			}
-			found := complete(root, c.Args().Slice())
-			lines := []string{found.kind}
-			for _, one := range found.candidates {
-				lines = append(lines, one.text+"\t"+plain(strings.Join(strings.Fields(one.about), " ")))
-			}
-			return c.printLines(lines...)
-		},
+		Action: printCandidates,
 	}
+}
+
+func printCandidates(c *invocation) error {
+	root := &verb{Subverbs: allVerbs(), Flags: c.App.Flags}
+	if c.IsSet("bash") {
+		return c.printLines(completeForBash(root, c.Args().First(), c.String("bash"))...)
+	}
+	found := complete(root, c.Args().Slice())
+	lines := []string{found.kind}
+	for _, one := range found.candidates {
+		lines = append(lines, one.text+"\t"+oneLine(one.about))
+	}
+	return c.printLines(lines...)
 }
 
 // What may stand at the cursor. The shell itself finds all but words.
@@ -69,7 +71,8 @@ type completion struct {
 type candidate struct{ text, about string }
 
 func (c *completion) add(text, about string) {
-	if text != "" && plain(text) == text && !strings.ContainsAny(text, "\t\n") {
+	fitsOneField := printable(text) == text && !strings.ContainsAny(text, "\t\n")
+	if text != "" && fitsOneField {
 		c.candidates = append(c.candidates, candidate{text, about})
 	}
 }

@@ -12,9 +12,12 @@ func completeForBash(root *verb, line, replaced string) []string {
 	kept, quote := splitLine(strings.TrimSuffix(line, replaced))
 	found := complete(root, words[1:])
 	lines := []string{found.kind}
+	typed := words[len(words)-1]
+	keptStart := kept[len(kept)-1]
 	for _, one := range found.candidates {
-		if strings.HasPrefix(one.text, words[len(words)-1]) {
-			lines = append(lines, quoteForBash(strings.TrimPrefix(one.text, kept[len(kept)-1]), quote))
+		if strings.HasPrefix(one.text, typed) {
+			rest := strings.TrimPrefix(one.text, keptStart)
+			lines = append(lines, quoteForBash(rest, quote))
 		}
 	}
 	return lines
@@ -23,7 +26,7 @@ func completeForBash(root *verb, line, replaced string) []string {
 // splitLine unquotes the words of an unfinished line. The last may be empty, or inside a quote that is still open.
 func splitLine(line string) (words []string, quote rune) {
 	var word strings.Builder
-	var begun, escaped bool
+	var inWord, escaped bool
 	for _, r := range line {
 		switch {
 		case escaped:
@@ -36,16 +39,16 @@ func splitLine(line string) (words []string, quote rune) {
 		case quote == 0 && (r == '"' || r == '\''):
 			quote = r
 		case quote == 0 && strings.ContainsRune(" \t\n", r):
-			if begun {
+			if inWord {
 				words = append(words, word.String())
 			}
 			word.Reset()
-			begun = false
+			inWord = false
 			continue
 		default:
 			word.WriteRune(r)
 		}
-		begun = true
+		inWord = true
 	}
 	return append(words, word.String()), quote
 }
@@ -58,7 +61,7 @@ func quoteForBash(text string, quote rune) string {
 		case quote == '\'' && r == '\'', quote == '"' && r == '!': // these can be escaped only outside the quote
 			out.WriteString(string([]rune{quote, '\\', r, quote}))
 		case quote == '"' && strings.ContainsRune("\"\\$`", r),
-			quote == 0 && r < unicode.MaxASCII && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./,+=:@%", r):
+			quote == 0 && isSpecialToBash(r):
 			out.WriteString(`\` + string(r))
 		default:
 			out.WriteRune(r)
@@ -68,4 +71,11 @@ func quoteForBash(text string, quote rune) string {
 		out.WriteRune(quote)
 	}
 	return out.String()
+}
+
+func isSpecialToBash(r rune) bool {
+	if r >= unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) {
+		return false
+	}
+	return !strings.ContainsRune("-_./,+=:@%", r)
 }

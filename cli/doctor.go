@@ -16,11 +16,11 @@ func doctorVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "It changes nothing. The exit status is 1 if a check fails, and 0 with only warnings.\n\nlocalterm doctor",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action:      atHome(examine),
+		Action:      withHome(runDoctor),
 	}
 }
 
-func examine(c *invocation, home registry.Home) (err error) {
+func runDoctor(c *invocation, home registry.Home) (err error) {
 	findings := doctor.Examine(c.Context, home)
 	failed := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed })
 	if c.Bool("json") {

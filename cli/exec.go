@@ -19,15 +19,6 @@ const (
 	waitingStatus = 125 // the command asks for something
 )
 
-func secondsFlag(defaultText string) cli.Flag {
-	return &cli.Int64Flag{Name: "timeout", Usage: "give up after `N` seconds", DefaultText: defaultText}
-}
-
-// secondsOf is --timeout in milliseconds.
-func secondsOf(c *invocation, mostMS int64) (int64, error) {
-	return c.Int64("timeout") * 1000, cmp.Or(atLeast(c, 0, "timeout"), atMost(c, mostMS/1000, "timeout"))
-}
-
 func execFlags() []cli.Flag {
 	return []cli.Flag{
 		secondsFlag("120"),
@@ -38,15 +29,20 @@ func execFlags() []cli.Flag {
 }
 
 func execRequest(c *invocation, command []byte) (wire.ExecRequest, error) {
-	timeout, err := secondsOf(c, wire.MaxExecTimeout.Milliseconds())
-	request := wire.ExecRequest{
+	timeout, err := timeoutInMS(c, wire.MaxExecTimeout)
+	if err != nil {
+		return wire.ExecRequest{}, err
+	}
+	if err := atLeast(c, 1, "output-limit-bytes"); err != nil {
+		return wire.ExecRequest{}, err
+	}
+	return wire.ExecRequest{
 		Command:     command,
 		TimeoutMS:   timeout,
 		OutputLimit: int(c.Int64("output-limit-bytes")),
 		Key:         c.String("key"),
 		Nested:      c.Bool("nested"),
-	}
-	return request, cmp.Or(err, atLeast(c, 1, "output-limit-bytes"))
+	}, nil
 }
 
 func execVerb() *verb {
@@ -99,26 +95,28 @@ func sessionExecVerb() *verb {
 		Flags:       append(execFlags(), keyFlag(), switchFlag("nested", "the prompt is that of a POSIX shell behind ssh, docker or kubectl")),
 		Remote:      &remoteRule{AfterDrop: repeat},
 		Progress:    sessionExecProgress,
-		Action: func(c *invocation) error {
-			command, err := textArgument(c, "ID", "COMMAND")
-			if err != nil {
-				return err
-			}
-			request, err := execRequest(c, command)
-			if err != nil {
-				return err
-			}
-			session, err := c.findSession(c.Args().First())
-			if err != nil {
-				return err
-			}
-			result, err := session.Exec(c.Context, request)
-			if err != nil {
-				return err
-			}
-			return printExec(c, result)
-		},
+		Action:      execInSession,
 	}
+}
+
+func execInSession(c *invocation) error {
+	command, err := textArgument(c, "ID", "COMMAND")
+	if err != nil {
+		return err
+	}
+	request, err := execRequest(c, command)
+	if err != nil {
+		return err
+	}
+	session, err := c.findSession(c.Args().First())
+	if err != nil {
+		return err
+	}
+	result, err := session.Exec(c.Context, request)
+	if err != nil {
+		return err
+	}
+	return printExec(c, result)
 }
 
 func sessionExecProgress(c *invocation) awaited {
@@ -135,7 +133,8 @@ func printExec(c *invocation, result client.Exec) error {
 	}
 	// A note, or the person's next prompt, must not be joined to an unfinished line.
 	hasNote := result.Truncated || result.SessionEnded || result.TimedOut || result.WaitingForInput
-	if len(result.Written) > 0 && !bytes.HasSuffix(result.Written, []byte{'\n'}) && (hasNote || isTerminal(os.Stdout)) {
+	endsMidLine := len(result.Written) > 0 && !bytes.HasSuffix(result.Written, []byte{'\n'})
+	if endsMidLine && (hasNote || isTerminal(os.Stdout)) {
 		c.note("")
 	}
 	if result.Truncated {

@@ -12,7 +12,7 @@ func exportVerb() *verb {
 		Description: "localterm export py > py.cast",
 		Remote:      &remoteRule{AfterDrop: repeat},
 		Completions: completions{"ID": allSessions},
-		Action:      onSession(export),
+		Action:      withSession(export),
 	}
 }
 

@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"fmt"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,46 +27,49 @@ func sizeFlags() []cli.Flag {
 
 func sizeOf(c *invocation) wire.Size { return wire.Size{Cols: c.Int("cols"), Rows: c.Int("rows")} }
 
-// required checks that flags were given.
-func required(c *invocation, flags ...string) error {
-	for _, flag := range flags {
-		if !c.IsSet(flag) {
-			return usagef(c, "--%s is missing", flag)
-		}
-	}
-	return nil
-}
-
-// atMost refuses a number past a limit.
-func atMost(c *invocation, most int64, flag string) error {
-	if c.Int64(flag) > most {
-		return fmt.Errorf("--%s %d is over the limit of %d", flag, c.Int64(flag), most)
-	}
-	return nil
-}
-
-// atLeast checks the number flags that were given.
-func atLeast(c *invocation, least int64, flags ...string) error {
-	for _, flag := range flags {
-		if c.IsSet(flag) && c.Int64(flag) < least {
-			return usagef(c, "--%s must be %d or more, not %d", flag, least, c.Int64(flag))
-		}
-	}
-	return nil
-}
-
-// exclusive checks that at most one of two flags was given.
-func exclusive(c *invocation, a, b string) error {
-	if c.IsSet(a) && c.IsSet(b) {
-		return usagef(c, "give --%s or --%s, not both", a, b)
-	}
-	return nil
-}
-
 func milliseconds(c *invocation, flag string) time.Duration {
 	return time.Duration(c.Int64(flag)) * time.Millisecond
 }
 
 func seconds(c *invocation, flag string) time.Duration {
 	return time.Duration(c.Int64(flag)) * time.Second
+}
+
+// commaList is the values of a flag that may be repeated, split at commas and spaces. It is never nil.
+func commaList(c *invocation, flag string) []string {
+	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+	values := []string{}
+	for _, given := range c.StringSlice(flag) {
+		values = append(values, strings.FieldsFunc(given, isSeparator)...)
+	}
+	return values
+}
+
+// copyStringFlags copies the flags that were given into their fields.
+func copyStringFlags(c *invocation, fields map[string]*string) {
+	for flag, field := range fields {
+		if c.IsSet(flag) {
+			*field = c.String(flag)
+		}
+	}
+}
+
+func cwdFlag() cli.Flag {
+	return &cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: this one)"}
+}
+
+func envFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
+}
+
+func keyFlag() cli.Flag {
+	return &cli.StringFlag{Name: "key", Usage: "type only once for this `KEY`, however often the call is repeated"}
+}
+
+func timeoutFlag() cli.Flag {
+	return &cli.Int64Flag{Name: "timeout-ms", Value: wire.DefaultTimeout.Milliseconds(), Usage: "give up after `N` ms"}
+}
+
+func secondsFlag(defaultText string) cli.Flag {
+	return &cli.Int64Flag{Name: "timeout", Usage: "give up after `N` seconds", DefaultText: defaultText}
 }

@@ -20,14 +20,14 @@ func fontVerb() *verb {
 				Usage:       "list the fonts; * marks the active one",
 				ArgsUsage:   " ",
 				Description: "localterm font list",
-				Action:      atHome(listFonts),
+				Action:      withHome(listFonts),
 			},
 			{
 				Name:        "get",
 				Usage:       "print the active font and its switches",
 				ArgsUsage:   " ",
 				Description: "localterm font get",
-				Action:      atHome(showFont),
+				Action:      withHome(showFont),
 			},
 			{
 				Name:        "set",
@@ -47,8 +47,12 @@ func fontVerb() *verb {
 					return changeFont(c, appearance.FontChange{ActiveID: new(appearance.CustomFont), CustomFamily: &family})
 				}),
 			},
-			fontSwitch("nerd-font", "add the Nerd Font symbols to any font", func(on *bool) appearance.FontChange { return appearance.FontChange{NerdFont: on} }),
-			fontSwitch("ligatures", "join characters such as => where the font can", func(on *bool) appearance.FontChange { return appearance.FontChange{Ligatures: on} }),
+			fontSwitch("nerd-font", "add the Nerd Font symbols to any font", func(on *bool) appearance.FontChange {
+				return appearance.FontChange{NerdFont: on}
+			}),
+			fontSwitch("ligatures", "join characters such as => where the font can", func(on *bool) appearance.FontChange {
+				return appearance.FontChange{Ligatures: on}
+			}),
 		},
 	}
 }
@@ -70,7 +74,7 @@ func fontSwitch(name, usage string, change func(on *bool) appearance.FontChange)
 
 func changeFont(c *invocation, change appearance.FontChange) error {
 	var fonts appearance.Fonts
-	if err := restyle(c, http.MethodPut, "/api/fonts", change, &fonts); err != nil {
+	if err := changeAppearance(c, http.MethodPut, "/api/fonts", change, &fonts); err != nil {
 		return err
 	}
 	if change.ActiveID == nil {
@@ -88,8 +92,7 @@ func activeFont(fonts appearance.Fonts) string {
 }
 
 func fontSwitches(fonts appearance.Fonts) string {
-	word := map[bool]string{true: "on", false: "off"}
-	return fmt.Sprintf("nerd font: %s   ligatures: %s", word[fonts.NerdFont], word[fonts.Ligatures])
+	return fmt.Sprintf("nerd font: %s   ligatures: %s", onOrOff(fonts.NerdFont), onOrOff(fonts.Ligatures))
 }
 
 func showFont(c *invocation, home registry.Home) error {
@@ -115,5 +118,9 @@ func listFonts(c *invocation, home registry.Home) error {
 		}
 		rows = append(rows, choiceRow(font.ID == fonts.ActiveID, font.ID, name, source))
 	}
-	return cmp.Or(c.printTable(rows), c.printLines("", "  custom family: "+cmp.Or(fonts.CustomFamily, "(none)"), "  "+fontSwitches(fonts)))
+	if err := c.printTable(rows); err != nil {
+		return err
+	}
+	family := cmp.Or(fonts.CustomFamily, "(none)")
+	return c.printLines("", "  custom family: "+family, "  "+fontSwitches(fonts))
 }

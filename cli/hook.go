@@ -16,16 +16,19 @@ func hookVerb() *verb {
 		ArgsUsage: "[JSON]",
 		Description: "It prints nothing and never fails, since agents act on a hook's output and status.\n\n" +
 			`echo '{"hook_event_name":"Stop"}' | localterm hook`,
-		Action: func(c *invocation) error {
-			data := []byte(c.Args().Get(max(c.NArg()-1, 0)))
-			if len(data) == 0 {
-				data, _ = io.ReadAll(io.LimitReader(os.Stdin, maxHookBytes))
-			}
-			hook, parseError := definition.ParseHook(data)
-			if session, err := c.findSession(os.Getenv("LOCALTERM_SESSION_ID")); err == nil && parseError == nil {
-				_ = session.Hook(c.Context, hook)
-			}
-			return nil
-		},
+		Action: reportHook,
 	}
+}
+
+func reportHook(c *invocation) error {
+	data := []byte(c.Args().Get(max(c.NArg()-1, 0)))
+	if len(data) == 0 {
+		data, _ = io.ReadAll(io.LimitReader(os.Stdin, maxHookBytes))
+	}
+	hook, parseError := definition.ParseHook(data)
+	session, findError := c.findSession(os.Getenv("LOCALTERM_SESSION_ID"))
+	if parseError == nil && findError == nil {
+		_ = session.Hook(c.Context, hook)
+	}
+	return nil
 }

@@ -39,7 +39,7 @@ func inboxVerb() *verb {
 		},
 		Remote:      &remoteRule{AfterDrop: inboxAfterDrop},
 		Completions: completions{"ID": allSessions},
-		Action:      onSession(readInbox),
+		Action:      withSession(readInbox),
 	}
 }
 
@@ -101,28 +101,13 @@ func readInbox(c *invocation, session client.Session) error {
 	if err := exclusive(c, "watch", "all"); err != nil {
 		return err
 	}
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, which says that the messages stay unread
-	show := func(messages []inbox.Message) error {
-		if c.Bool("json") {
-			return c.printJSON(messages)
-		}
-		var lines []string
-		for _, m := range messages {
-			if m.Source == inbox.SourceAgent {
-				m.Text = "agent: " + m.Text
-			}
-			lines = append(lines, fmt.Sprintf("%s  %s  %s", m.ID, time.UnixMilli(m.TS).Format(time.TimeOnly), indented(m.Text)))
-			for _, reply := range m.Replies() {
-				lines = append(lines, "  reply: "+indented(reply.Text))
-			}
-		}
-		return c.printLines(lines...)
-	}
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must be an error, so that the messages stay unread
 	deliver := func(messages []inbox.Message) error {
-		if err := show(messages); err != nil || c.caller == nil || len(messages) == 0 {
+		err := printMessages(c, messages)
+		if err != nil || len(messages) == 0 {
 			return err
 		}
-		return c.caller.AwaitReceipt() // or a dropped link would take them with it
+		return c.awaitReceipt()
 	}
 	switch {
 	case c.Bool("watch"):
@@ -132,11 +117,31 @@ func readInbox(c *invocation, session client.Session) error {
 		if err != nil {
 			return err
 		}
-		return show(messages)
+		return printMessages(c, messages)
 	}
 	return session.ReadInbox(c.Context, deliver)
 }
 
+func printMessages(c *invocation, messages []inbox.Message) error {
+	if c.Bool("json") {
+		return c.printJSON(messages)
+	}
+	var lines []string
+	for _, m := range messages {
+		if m.Source == inbox.SourceAgent {
+			m.Text = "agent: " + m.Text
+		}
+		sentAt := time.UnixMilli(m.TS).Format(time.TimeOnly)
+		lines = append(lines, fmt.Sprintf("%s  %s  %s", m.ID, sentAt, indented(m.Text)))
+		for _, reply := range m.Replies() {
+			lines = append(lines, "  reply: "+indented(reply.Text))
+		}
+	}
+	return c.printLines(lines...)
+}
+
+// indented sets a text's later lines in from the margin.
 func indented(text string) string {
-	return plain(strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ").Replace(strings.TrimRight(text, "\r\n")))
+	text = printable(strings.TrimRight(text, "\r\n"))
+	return strings.ReplaceAll(text, "\n", "\n    ")
 }

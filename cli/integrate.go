@@ -16,14 +16,16 @@ func skillVerb() *verb {
 		Usage:       "print the Agent Skill that teaches a coding agent these verbs",
 		ArgsUsage:   " ",
 		Description: "localterm skill > SKILL.md",
-		Action: func(c *invocation) error {
-			err := positionals(c)
-			if err == nil {
-				_, err = os.Stdout.WriteString(integrate.Skill)
-			}
-			return err
-		},
+		Action:      printSkill,
 	}
+}
+
+func printSkill(c *invocation) error {
+	err := expectArgs(c)
+	if err == nil {
+		_, err = os.Stdout.WriteString(integrate.Skill)
+	}
+	return err
 }
 
 func integrateVerb() *verb {
@@ -46,7 +48,7 @@ func integrateVerb() *verb {
 }
 
 func integrateAgent(c *invocation, agent definition.Agent) error {
-	if err := positionals(c); err != nil {
+	if err := expectArgs(c); err != nil {
 		return err
 	}
 	program, onPath, err := integrate.Program()
@@ -59,18 +61,18 @@ func integrateAgent(c *invocation, agent definition.Agent) error {
 	}
 	done := "installed"
 	planned := "would install"
-	needless := "up to date"
+	unchanged := "up to date"
 	if c.Bool("remove") {
 		done = "removed"
 		planned = "would remove"
-		needless = "not in"
+		unchanged = "not in"
 	} else if !onPath {
 		c.note("warning: the skill calls `localterm`, which is not on your PATH")
 	}
 	for _, change := range changes {
 		outcome := done
 		if !change.Needed {
-			outcome = needless
+			outcome = unchanged
 		} else if c.Bool("dry-run") {
 			outcome = planned
 		} else if err := change.Apply(); err != nil {

@@ -11,18 +11,20 @@ func killVerb() *verb {
 		ArgsUsage:   "ID",
 		Description: "localterm kill py",
 		Remote:      &remoteRule{AfterDrop: repeat},
-		Action: onSession(func(c *invocation, session client.Session) error {
-			meta, err := session.Kill(c.Context)
-			if err != nil {
-				return err
-			}
-			c.note("%s has ended (%s)", c.shownID(meta.ID), client.Outcome(meta))
-			if meta.Warning != "" {
-				c.warn([]string{meta.Warning})
-			}
-			return nil
-		}),
+		Action:      withSession(kill),
 	}
+}
+
+func kill(c *invocation, session client.Session) error {
+	meta, err := session.Kill(c.Context)
+	if err != nil {
+		return err
+	}
+	c.note("%s has ended (%s)", c.shownID(meta.ID), client.Outcome(meta))
+	if meta.Warning != "" {
+		c.warn([]string{meta.Warning})
+	}
+	return nil
 }
 
 func removeVerb() *verb {
@@ -33,6 +35,6 @@ func removeVerb() *verb {
 		Description: "localterm rm py",
 		Remote:      &remoteRule{AfterDrop: giveUp},
 		Completions: completions{"ID": endedSessions},
-		Action:      onSession(func(c *invocation, session client.Session) error { return session.Remove() }),
+		Action:      withSession(func(_ *invocation, session client.Session) error { return session.Remove() }),
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -10,17 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"localterm/automation/server/control"
 	"localterm/host/client"
-	"localterm/registry"
 	"localterm/registry/schema"
-	"localterm/viewer/guard"
 	"localterm/viewer/share"
 )
-
-func qrFlag() cli.Flag {
-	return switchFlag("qr", "show the link as a QR code, also outside a terminal")
-}
 
 func urlsVerb() *verb {
 	return &verb{
@@ -34,31 +26,12 @@ func urlsVerb() *verb {
 			switchFlag("rotate", "replace them first, which cuts off whoever has the old ones"),
 		},
 		Remote: &remoteRule{AfterDrop: giveUp, Run: showRemoteLinks},
-		Action: onSession(urls),
+		Action: withSession(urls),
 	}
 }
 
-func loginVerb() *verb {
-	return &verb{
-		Name:        "login",
-		Usage:       "print a one-time link that gives a browser the owner's rights",
-		ArgsUsage:   " ",
-		Description: "localterm login --qr",
-		Flags:       []cli.Flag{qrFlag()},
-		Action:      atHome(login),
-	}
-}
-
-// addresses is where the supervisor can be reached, by its files alone.
-func addresses(home registry.Home) share.Addresses {
-	if s, ok := control.Find(home); ok {
-		return share.ReadAddresses(home, s.PID, s.Port)
-	}
-	return share.Addresses{}
-}
-
-// askLinks calls one of a session's routes that answer with its links.
-func askLinks(c *invocation, session client.Session, method, path string, body any) (links share.Links, err error) {
+// requestLinks calls one of a session's routes that answer with its links.
+func requestLinks(c *invocation, session client.Session, method, path string, body any) (links share.Links, err error) {
 	err = callSupervisor(c, session.Dir.Home(), method, "/api/sessions/"+session.ID()+path, body, &links)
 	return links, err
 }
@@ -70,7 +43,7 @@ func urls(c *invocation, session client.Session) error {
 		method = http.MethodPost
 		path = "/urls/rotate"
 	}
-	links, err := askLinks(c, session, method, path, nil)
+	links, err := requestLinks(c, session, method, path, nil)
 	if err != nil {
 		return err
 	}
@@ -83,9 +56,7 @@ func showLinks(c *invocation, out *os.File, links share.Links) error {
 		links.ID = c.shownID(links.ID)
 		return c.printJSON(links)
 	}
-	for _, warning := range links.Warnings {
-		c.note("warning: %s", warning) // it may quote a program
-	}
+	c.warn(links.Warnings)
 	var text strings.Builder
 	for _, s := range links.Surfaces {
 		fmt.Fprintf(&text, "%s:\n  view:  %s\n  watch: %s\n  kill:  %s\n", s.Name, s.ViewURL, s.WatchURL, s.KillURL)
@@ -95,7 +66,7 @@ func showLinks(c *invocation, out *os.File, links share.Links) error {
 	}
 	var err error
 	if c.Bool("json") {
-		out = os.Stderr
+		out = os.Stderr // for the QR code
 		err = c.printJSON(links)
 	} else {
 		_, err = out.WriteString(text.String())
@@ -104,7 +75,8 @@ func showLinks(c *invocation, out *os.File, links share.Links) error {
 		return err
 	}
 	best := links.Surfaces[0]
-	if !best.Remote() && c.Bool("qr") && !strings.Contains(links.ID, ":") {
+	isOnThisMachine := !strings.Contains(links.ID, ":")
+	if c.Bool("qr") && isOnThisMachine && !best.Remote() {
 		c.note("note: this link works on this machine only; `localterm share %s --lan` or --tunnel makes one for a phone", links.ID)
 	}
 	return showQR(c, out, best.ViewURL, best.Remote() && !c.Bool("json"))
@@ -131,22 +103,4 @@ func noteIfLoopback(f *forwarding, links share.Links) {
 
 func (c *console) noteLoopback(machine string, port int) {
 	c.note("note: that address is %s's own; to use it here, forward the port, as with `ssh -L %d:127.0.0.1:%[2]d`", machine, port)
-}
-
-func login(c *invocation, home registry.Home) error {
-	s, err := control.Ensure(c.Context, home, control.StartTimeout)
-	if err != nil {
-		return err
-	}
-	var link control.Login
-	status, err := s.Status(c.Context)
-	if err := cmp.Or(err, s.Call(c.Context, http.MethodPost, "/api/login", nil, &link)); err != nil {
-		return err
-	}
-	c.note("This link works once, for %d minutes, and gives a browser a shell on this machine:", guard.LoginLife/time.Minute)
-	remote := status.Surface == share.Tailnet
-	if !remote && c.Bool("qr") {
-		c.note("note: it works on this machine only; `localterm install --tailscale` makes one for a phone")
-	}
-	return cmp.Or(c.printLines(status.URL+link.Path), showQR(c, os.Stdout, status.URL+link.Path, remote))
 }

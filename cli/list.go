@@ -2,14 +2,12 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -33,21 +31,21 @@ func listVerb() *verb {
 			&cli.Int64Flag{Name: "timeout-ms", Value: 5000, Usage: "give up on a remote after `N` ms"},
 			jsonFlag(),
 		},
-		Action: atHome(list),
+		Action: withHome(list),
 	}
 }
 
-// listed is a row of the list.
-type listed struct {
+// A listRow is a session as `list` shows it.
+type listRow struct {
 	sessionJSON
 	Remote string `json:"remote,omitempty"`
-	// Asks is the agent's last words to the person, while they have no answer. It is in JSON only between machines.
+	// Asks is the agent's question to the person, while it has no answer. It is in JSON only between machines.
 	Asks string `json:"asks,omitempty"`
 }
 
 // listSessions also warns of the records that cannot be read.
 func listSessions(c *invocation) ([]wire.Status, error) {
-	if err := positionals(c); err != nil {
+	if err := expectArgs(c); err != nil {
 		return nil, err
 	}
 	home, err := registry.Locate()
@@ -62,13 +60,16 @@ func listSessions(c *invocation) ([]wire.Status, error) {
 }
 
 func list(c *invocation, home registry.Home) error {
+	if err := checkTimeoutMS(c); err != nil {
+		return err
+	}
 	forPerson := !c.Bool("json") && c.caller == nil && isTerminal(os.Stdout)
 	rows, err := listHere(c, home, forPerson || c.caller != nil)
-	if err := cmp.Or(atLeast(c, 1, "timeout-ms"), atMost(c, wire.MaxWait.Milliseconds(), "timeout-ms"), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.Bool("all") {
-		rows = append(rows, listRemotesSessions(c, home, forPerson)...)
+		rows = append(rows, listAllRemotes(c, home, forPerson)...)
 	}
 	if c.Bool("json") {
 		return c.printJSON(rows)
@@ -96,14 +97,14 @@ func list(c *invocation, home registry.Home) error {
 	return c.printTable(table)
 }
 
-func listHere(c *invocation, home registry.Home, withQuestions bool) ([]listed, error) {
+func listHere(c *invocation, home registry.Home, withQuestions bool) ([]listRow, error) {
 	statuses, err := listSessions(c)
-	noteKept(c, home, statuses)
+	noteKeptSessions(c, home, statuses)
 	var at share.Addresses
 	if c.Bool("json") {
 		at = addresses(home)
 	}
-	rows := make([]listed, len(statuses))
+	rows := make([]listRow, len(statuses))
 	for i, status := range statuses {
 		rows[i].sessionJSON = c.toSessionJSON(status, at)
 		if withQuestions && status.Status == registry.Running {
@@ -113,11 +114,11 @@ func listHere(c *invocation, home registry.Home, withQuestions bool) ([]listed, 
 	return rows, err
 }
 
-// noteKept says which ended sessions stay past their day, and which of those the size cap has taken.
-func noteKept(c *invocation, home registry.Home, statuses []wire.Status) {
+// noteKeptSessions says which ended sessions are kept past the usual 24 hours, and which of those were removed to stay under the size cap.
+func noteKeptSessions(c *invocation, home registry.Home, statuses []wire.Status) {
 	const capGiB = registry.KeepEndedBytes >> 30
 	for _, session := range home.TakeEvicted() {
-		c.note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", plain(session), capGiB)
+		c.note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", printable(session), capGiB)
 	}
 	if c.Bool("json") {
 		return
@@ -139,44 +140,46 @@ func noteKept(c *invocation, home registry.Home, statuses []wire.Status) {
 	}
 }
 
-// listRemotesSessions asks all at once. One that fails is a warning.
-func listRemotesSessions(c *invocation, home registry.Home, withQuestions bool) []listed {
+// listAllRemotes asks all remotes at once. One that fails is a warning.
+func listAllRemotes(c *invocation, home registry.Home, withQuestions bool) []listRow {
 	remotes, err := remote.Store{Home: home}.List()
 	if err != nil {
 		c.note("warning: %v", err)
 	}
-	limit := c.Int64("timeout-ms")
-	ctx, cancel := context.WithTimeoutCause(c.Context, time.Duration(limit)*time.Millisecond, fmt.Errorf("no answer in %d ms (see --timeout-ms)", limit))
+	timedOut := fmt.Errorf("no answer in %d ms (see --timeout-ms)", c.Int64("timeout-ms"))
+	ctx, cancel := context.WithTimeoutCause(c.Context, milliseconds(c, "timeout-ms"), timedOut)
 	defer cancel()
-	answers := make([][]listed, len(remotes))
+	answers := make([][]listRow, len(remotes))
 	var asking sync.WaitGroup
 	for i, r := range remotes {
-		asking.Go(func() {
-			var printed, said bytes.Buffer
-			outcome, err := r.Run(ctx, remote.Call{
-				Args:     []string{"list", "--json"},
-				Stdout:   &printed,
-				Stderr:   &said,
-				Recovery: remote.Repeat,
-			})
-			if err == nil && outcome.Status == 0 {
-				err = decodeFrom(r, printed.Bytes(), &answers[i])
-			}
-			if err != nil {
-				c.note("warning: %v", err)
-			}
-			for line := range strings.Lines(said.String()) {
-				_, message, _ := strings.Cut(strings.TrimSpace(line), ": ")
-				c.note("warning: %s: %s", r.Name, message)
-			}
-			for j := range answers[i] {
-				answers[i][j].Remote = r.Name
-				if !withQuestions {
-					answers[i][j].Asks = ""
-				}
-			}
-		})
+		asking.Go(func() { answers[i] = c.listOneRemote(ctx, r) })
 	}
 	asking.Wait()
-	return slices.Concat(answers...)
+	rows := slices.Concat(answers...)
+	if !withQuestions {
+		for i := range rows {
+			rows[i].Asks = ""
+		}
+	}
+	return rows
+}
+
+func (c *console) listOneRemote(ctx context.Context, r remote.Remote) (rows []listRow) {
+	var stdout, stderr bytes.Buffer
+	call := remote.Call{Args: []string{"list", "--json"}, Stdout: &stdout, Stderr: &stderr, Recovery: remote.Repeat}
+	outcome, err := r.Run(ctx, call)
+	if err == nil && outcome.Status == 0 {
+		err = decodeFrom(r, stdout.Bytes(), &rows)
+	}
+	if err != nil {
+		c.note("warning: %v", err)
+	}
+	for line := range strings.Lines(stderr.String()) {
+		_, message, _ := strings.Cut(strings.TrimSpace(line), ": ") // after "warning" or "error"
+		c.note("warning: %s: %s", r.Name, message)
+	}
+	for i := range rows {
+		rows[i].Remote = r.Name
+	}
+	return rows
 }

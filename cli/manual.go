@@ -14,7 +14,7 @@ func manualVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm manual | man -l -",
 		Action: func(c *invocation) error {
-			if err := positionals(c); err != nil {
+			if err := expectArgs(c); err != nil {
 				return err
 			}
 			return c.printLines(manualOf(c.App, allVerbs())...)

@@ -41,7 +41,8 @@ func (m *mirror) show(update client.Update) {
 
 func (m *mirror) fits() bool {
 	cols, rows := m.screen.Size()
-	return m.size == wire.Size{Cols: cols, Rows: rows} || m.size.Check() != nil
+	sizeIsUnknown := m.size.Check() != nil
+	return sizeIsUnknown || m.size == wire.Size{Cols: cols, Rows: rows}
 }
 
 func (m *mirror) resize(size wire.Size) {

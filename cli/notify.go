@@ -41,21 +41,21 @@ func notifyVerb() *verb {
 					switchFlag("screen", "send the screen's last lines too"),
 					qrFlag(),
 				},
-				Action: atHome(setUpNotify),
+				Action: withHome(setUpNotify),
 			},
 			{
 				Name:        "test",
 				Usage:       "send a notification now",
 				ArgsUsage:   " ",
 				Description: "localterm notify test",
-				Action:      atHome(testNotify),
+				Action:      withHome(testNotify),
 			},
 			{
 				Name:        "off",
 				Usage:       "turn notifications off, and forget their settings",
 				ArgsUsage:   " ",
 				Description: "localterm notify off",
-				Action:      atHome(func(c *invocation, home registry.Home) error { return home.SetConfig(map[string]any{"notify": nil}) }),
+				Action:      withHome(turnNotifyOff),
 			},
 		},
 	}
@@ -72,11 +72,12 @@ func notifySettings(c *invocation, present *registry.Notify) (registry.Notify, e
 	if err := cmp.Or(exclusive(c, "ntfy", "webhook"), atLeast(c, 1, "work-seconds"), atMost(c, 1<<30, "work-seconds")); err != nil {
 		return settings, err
 	}
+	amendsPresent := present != nil && c.NumFlags() > 0 && !c.IsSet("ntfy")
 	switch {
 	case c.IsSet("webhook"):
 		settings.Format = notify.Webhook
 		settings.URL = c.String("webhook")
-	case !c.IsSet("ntfy") && present != nil && c.NumFlags() > 0: // or `--screen` would move them from a private server to a public one
+	case amendsPresent: // otherwise `--screen` alone would move them from a private server to a public one
 		settings = *present
 	case !c.IsSet("ntfy"):
 		settings.URL = publicNtfy + "localterm-" + registry.NewToken()
@@ -96,22 +97,35 @@ func notifySettings(c *invocation, present *registry.Notify) (registry.Notify, e
 		settings.Events = strings.Split(strings.ReplaceAll(c.String("on"), " ", ""), ",")
 	}
 	if c.Bool("token-stdin") {
-		token, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenBytes+1))
+		token, err := readToken(c)
 		if err != nil {
-			return settings, fmt.Errorf("read standard input: %w", err)
+			return settings, err
 		}
-		if len(token) > maxTokenBytes {
-			return settings, fmt.Errorf("the token is over the limit of %d KiB", maxTokenBytes>>10)
-		}
-		settings.Token = strings.TrimSpace(string(token))
-		if settings.Token == "" {
-			return settings, usagef(c, "standard input has no token")
-		}
+		settings.Token = token
 	}
 	if err := notify.Check(settings); err != nil {
 		return settings, usagef(c, "%v", err)
 	}
 	return settings, nil
+}
+
+func readToken(c *invocation) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxTokenBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("read standard input: %w", err)
+	}
+	if len(data) > maxTokenBytes {
+		return "", fmt.Errorf("the token is over the limit of %d KiB", maxTokenBytes>>10)
+	}
+	token := strings.TrimSpace(string(data))
+	if token == "" {
+		return "", usagef(c, "standard input has no token")
+	}
+	return token, nil
+}
+
+func turnNotifyOff(_ *invocation, home registry.Home) error {
+	return home.SetConfig(map[string]any{"notify": nil})
 }
 
 func setUpNotify(c *invocation, home registry.Home) error {
@@ -140,9 +154,10 @@ func setUpNotify(c *invocation, home registry.Home) error {
 	return cmp.Or(c.printLines(settings.URL), showQR(c, os.Stdout, settings.URL, true))
 }
 
-// testNotify goes through the supervisor, since its way to the network is the one that counts.
+// testNotify goes through the supervisor, since that sends the real ones, and its proxy or network may differ.
 func testNotify(c *invocation, home registry.Home) error {
-	if config, err := home.Config(); config.Notify == nil {
+	config, err := home.Config()
+	if config.Notify == nil {
 		return cmp.Or(err, notify.ErrNotSetUp)
 	}
 	if err := callSupervisor(c, home, http.MethodPost, "/api/notify/test", nil, nil); err != nil {

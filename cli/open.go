@@ -23,9 +23,9 @@ func openVerb() *verb {
 		Remote:      &remoteRule{AfterDrop: giveUp},
 		Action: func(c *invocation) error {
 			if c.NArg() > 0 {
-				return onSession(browseSessionPage)(c)
+				return withSession(browseSessionPage)(c)
 			}
-			return atHome(func(c *invocation, home registry.Home) error { return openPage(c, home, "") })(c)
+			return withHome(func(c *invocation, home registry.Home) error { return openPage(c, home, "") })(c)
 		},
 	}
 }
@@ -37,7 +37,7 @@ func browserAttachVerb() *verb {
 		ArgsUsage:   "ID",
 		Description: "localterm session attach work",
 		Remote:      &remoteRule{AfterDrop: giveUp},
-		Action:      onSession(browseSessionPage),
+		Action:      withSession(browseSessionPage),
 	}
 }
 
@@ -45,8 +45,10 @@ func openFlag() cli.Flag { return switchFlag("open", "then open a shell in the b
 
 // thenOpen does what --open asks for, once a verb has succeeded.
 func thenOpen(run func(*invocation, registry.Home) error) action {
-	return atHome(func(c *invocation, home registry.Home) error {
-		if err := run(c, home); err != nil || !c.Bool("open") || c.Bool("foreground") {
+	return withHome(func(c *invocation, home registry.Home) error {
+		err := run(c, home)
+		opensNow := c.Bool("open") && !c.Bool("foreground") // in the foreground, start has opened it
+		if err != nil || !opensNow {
 			return err
 		}
 		return openPage(c, home, "")
@@ -64,12 +66,15 @@ func openPage(c *invocation, home registry.Home, query string) error {
 		return err
 	}
 	address := s.URL() + "/" + query
-	if config, _ := home.Config(); config.RequireToken || !guard.KnowsUsers() {
+	config, _ := home.Config() // an unreadable one requires the token
+	needsLogin := config.RequireToken || !guard.KnowsUsers()
+	if needsLogin {
 		var login control.Login
 		if err := s.Call(c.Context, http.MethodPost, "/api/login", nil, &login); err != nil {
 			return err
 		}
-		address = s.URL() + strings.Replace(login.Path, "#", query+"#", 1)
+		path, fragment, _ := strings.Cut(login.Path, "#")
+		address = s.URL() + path + query + "#" + fragment
 	}
 	if !desktop.Built() {
 		c.note("note: this binary has only the list of sessions; scripts/build, with npm installed, adds the terminal")

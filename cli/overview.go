@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
-
 	"localterm/host/agentstate"
 	"localterm/host/client"
 	"localterm/host/ready"
@@ -18,90 +16,73 @@ import (
 	"localterm/registry/schema"
 )
 
-type cell struct {
-	text   string
-	colour colour
-}
+// The columns of the overview.
+const (
+	idColumn = iota
+	nameColumn
+	stateColumn
+	ageColumn
+	activeColumn
+)
 
-// printOverview is `list` for a person: it fits the terminal, and ends with whoever waits for them.
-func (c *console) printOverview(sessions []listed) error {
-	const shortestName, longestName, shortestCommand, gap = 8, 24, 12, 2
-	rows := [][]cell{{{"ID", faint}, {"NAME", faint}, {"STATE", faint}, {"AGE", faint}, {"ACTIVE", faint}, {"COMMAND", faint}}}
-	var waiting [][]cell
+// printOverview is `list` for a person: it fits the terminal, and ends with the sessions that wait for them.
+func (c *console) printOverview(sessions []listRow) error {
+	rows := grid{{{"ID", faint}, {"NAME", faint}, {"STATE", faint}, {"AGE", faint}, {"ACTIVE", faint}, {"COMMAND", faint}}}
+	var waiting grid
 	for _, s := range sessions {
-		rest := uncoloured
-		name := clip(oneLine(s.name()), longestName)
-		if s.Status != registry.Running {
-			rest = faint
-		}
-		rows = append(rows, []cell{
-			{s.ID, rest},
-			{name, rest},
-			s.stateCell(),
-			{age(s.StartedAt), rest},
-			{age(cmp.Or(s.LastByteAt, s.StartedAt)) + " ago", rest},
-			{s.activity(), rest},
-		})
+		rows = append(rows, s.overviewRow())
 		if need := s.need(); need != "" {
 			waiting = append(waiting, []cell{{s.ID, urgent}, {need, uncoloured}})
 		}
 	}
 	width := columnsOf(os.Stdout)
-	coloured := colourful(os.Stdout)
-	widthsOf := func(rows [][]cell) []int {
-		widths := make([]int, len(rows[0]))
-		for _, row := range rows {
-			for i, c := range row {
-				widths[i] = max(widths[i], displaywidth.String(oneLine(c.text))+gap)
-			}
-		}
-		return widths
-	}
-	widths := widthsOf(rows)
-	nameRoom := width - widths[0] - widths[2] - widths[3] - widths[4] - gap - shortestCommand
-	narrow := nameRoom < 0 // then the two ages make way
-	if narrow {
-		nameRoom += widths[3] + widths[4]
-	}
-	for i, row := range rows {
-		row[1].text = clip(row[1].text, max(nameRoom, shortestName))
-		if narrow {
-			rows[i] = slices.Delete(row, 3, 5)
-		}
-	}
-	// layOut aligns the columns, and gives the last one the room that is left.
-	layOut := func(rows [][]cell) (lines []string) {
-		widths := widthsOf(rows)
-		for _, row := range rows {
-			line := ""
-			room := width
-			for i, c := range row {
-				text := oneLine(c.text)
-				padding := ""
-				if i == len(row)-1 {
-					text = clip(text, max(room, 1))
-				} else {
-					padding = strings.Repeat(" ", widths[i]-displaywidth.String(text))
-					room = room - widths[i]
-				}
-				if coloured {
-					text = c.colour.paint(text)
-				}
-				line += text + padding
-			}
-			lines = append(lines, line)
-		}
-		return lines
-	}
-	lines := layOut(rows)
+	coloured := allowsColour(os.Stdout)
+	shrinkOverview(rows, width)
+	lines := rows.layOut(width, coloured)
 	if len(waiting) > 0 {
-		lines = append(append(lines, "", "Waiting for you:"), layOut(waiting)...)
+		lines = append(lines, "", "Waiting for you:")
+		lines = append(lines, waiting.layOut(width, coloured)...)
 	}
 	return c.printVerbatim(lines...)
 }
 
+func (s listRow) overviewRow() []cell {
+	const longestName = 24
+	shade := uncoloured
+	if s.Status != registry.Running {
+		shade = faint
+	}
+	lastActive := cmp.Or(s.LastByteAt, s.StartedAt)
+	return []cell{
+		{s.ID, shade},
+		{clip(oneLine(s.name()), longestName), shade},
+		s.stateCell(),
+		{age(s.StartedAt), shade},
+		{age(lastActive) + " ago", shade},
+		{s.activity(), shade},
+	}
+}
+
+// shrinkOverview leaves room for the command: it clips the names, and in a narrow terminal drops the two ages.
+func shrinkOverview(rows grid, width int) {
+	const shortestName, shortestCommand = 8, 12
+	widths := rows.columnWidths()
+	agesWidth := widths[ageColumn] + widths[activeColumn]
+	nameRoom := width - widths[idColumn] - widths[stateColumn] - agesWidth - columnGap - shortestCommand
+	dropAges := nameRoom < 0
+	if dropAges {
+		nameRoom += agesWidth
+	}
+	for i, row := range rows {
+		row[nameColumn].text = clip(row[nameColumn].text, max(nameRoom, shortestName))
+		if dropAges {
+			rows[i] = slices.Delete(row, ageColumn, activeColumn+1)
+		}
+	}
+}
+
 // need is what a session wants from a person, or "". A row may come from another machine, so it has only its JSON fields.
-func (s listed) need() string {
+func (s listRow) need() string {
 	status := wire.Status{
 		Meta:            registry.Meta{Status: s.Status, Cmd: s.Cmd},
 		Foreground:      schema.OrZero(s.Foreground),
@@ -113,10 +94,11 @@ func (s listed) need() string {
 }
 
 // stateCell has a mark as well as a colour, for those who see none.
-func (s listed) stateCell() cell {
+func (s listRow) stateCell() cell {
 	agent := schema.OrZero(s.AgentState)
 	reason := schema.OrZero(s.Reason)
-	switch running := s.Status == registry.Running; {
+	running := s.Status == registry.Running
+	switch {
 	case s.need() != "":
 		return cell{"! needs you", urgent}
 	case running && agent == agentstate.Failed:
@@ -144,10 +126,13 @@ func (s listed) stateCell() cell {
 }
 
 // activity is the session's command, and in a shell the job that has the terminal.
-func (s listed) activity() string {
+func (s listRow) activity() string {
 	program := filepath.Base(s.Cmd)
 	job := schema.OrZero(s.Foreground)
-	if name, _, _ := strings.Cut(job, " "); job != "" && len(s.Args) == 0 && strings.TrimPrefix(filepath.Base(name), "-") != program {
+	jobProgram, _, _ := strings.Cut(job, " ")
+	jobProgram = strings.TrimPrefix(filepath.Base(jobProgram), "-") // a login shell has a dash
+	runsAnotherProgram := job != "" && jobProgram != program
+	if runsAnotherProgram && len(s.Args) == 0 {
 		return program + " › " + job
 	}
 	return commandLine(program, s.Args)

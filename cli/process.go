@@ -21,7 +21,7 @@ func processVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm process list",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      onVault(listProcesses),
+				Action:      withVault(listProcesses),
 			},
 			{
 				Name:        "set",
@@ -34,14 +34,14 @@ func processVerb() *verb {
 					Usage:   "their `NAMES`, with commas between; without it, none",
 				}},
 				Completions: completions{"--secrets": secretNames},
-				Action:      onVault(setProcess, "PROGRAM"),
+				Action:      withVault(setProcess, "PROGRAM"),
 			},
 			{
 				Name:        "delete",
 				Usage:       "stop giving a program secrets",
 				ArgsUsage:   "PROGRAM",
 				Description: "localterm process delete pi",
-				Action:      onVault(deleteProcess, "PROGRAM"),
+				Action:      withVault(deleteProcess, "PROGRAM"),
 			},
 		},
 	}

@@ -34,7 +34,7 @@ func showProgress(c *invocation) {
 		return
 	}
 	personTypesInput := c.Bool("stdin") && isTerminal(os.Stdin)
-	if personTypesInput || !takesSequences(os.Stderr) {
+	if personTypesInput || !supportsEscapes(os.Stderr) {
 		return
 	}
 	if wait := c.verb.Progress(c); wait.what != "" {
@@ -68,7 +68,7 @@ func (p *progressLine) drawLocked(wait awaited, elapsed time.Duration) {
 	times := fmt.Sprintf(" (%s of %s)", formatClock(elapsed), formatClock(wait.limit))
 	subject := clip("waiting for "+oneLine(wait.what), max(room-len(times), 1))
 	line := clip(subject+times, room)
-	if colourful(os.Stderr) {
+	if allowsColour(os.Stderr) {
 		line = faint.paint(line)
 	}
 	fmt.Fprint(os.Stderr, "\r", line, "\x1b[K")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/urfave/cli/v2"
 	"rsc.io/qr"
 )
 
@@ -13,7 +14,8 @@ const qrMargin = 4
 
 // showQR draws link if --qr asks for it, or on a terminal if a phone can use it.
 func showQR(c *invocation, out *os.File, link string, forPhone bool) error {
-	if !c.Bool("qr") && (!forPhone || !isTerminal(out)) {
+	wanted := c.Bool("qr") || forPhone && isTerminal(out)
+	if !wanted {
 		return nil
 	}
 	code, err := qr.Encode(link, qr.L)
@@ -22,10 +24,11 @@ func showQR(c *invocation, out *os.File, link string, forPhone bool) error {
 	}
 	before := ""
 	after := "\n"
-	if colourful(out) { // white on black, whatever the theme
+	if allowsColour(out) { // white on black, whatever the theme
 		before = "\x1b[38;5;231;48;5;16m"
 		after = "\x1b[0m\n"
 	}
+	// A cell shows two modules, one above the other. The key says which are black.
 	cells := map[[2]bool]string{{false, false}: "█", {false, true}: "▀", {true, false}: "▄", {true, true}: " "}
 	var text strings.Builder
 	for y := -qrMargin; y < code.Size+qrMargin; y += 2 {
@@ -37,4 +40,8 @@ func showQR(c *invocation, out *os.File, link string, forPhone bool) error {
 	}
 	_, err = out.WriteString(text.String())
 	return err
+}
+
+func qrFlag() cli.Flag {
+	return switchFlag("qr", "show the link as a QR code, also outside a terminal")
 }

@@ -28,7 +28,7 @@ func remoteVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm remote ls --json",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      atHome(listRemotes),
+				Action:      withHome(listRemotes),
 			},
 			{
 				Name:        "rm",
@@ -46,7 +46,7 @@ func remoteVerb() *verb {
 
 func addRemote(c *invocation) error {
 	if c.NArg() < 2 {
-		return positionals(c, "NAME", "COMMAND")
+		return expectArgs(c, "NAME", "COMMAND")
 	}
 	home, err := registry.Locate()
 	if err != nil {
@@ -60,7 +60,8 @@ func addRemote(c *invocation) error {
 	if err != nil {
 		return err
 	}
-	defer c.noteIfSlow(added)()
+	cancelNote := c.noteIfSlow(added)
+	defer cancelNote()
 	if version, err := added.Probe(c.Context); err != nil {
 		c.note("warning: the remote is added, but %v", err)
 	} else {

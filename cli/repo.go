@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -52,7 +49,7 @@ func repoVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm repo ls",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      atHome(listRepos),
+				Action:      withHome(listRepos),
 			},
 			{
 				Name:        "sync",
@@ -85,8 +82,9 @@ func addRepo(c *invocation, home registry.Home) error {
 	repo, err := github.Add(c.Context, store, c.Args().First(), func(r *tracker.Repo) {
 		r.APIURL = cmp.Or(r.APIURL, os.Getenv("GITHUB_API_URL"), github.DefaultAPIURL)
 		r.PollSeconds = cmp.Or(r.PollSeconds, c.Int("every"))
-		setTexts(c, map[string]*string{"api-url": &r.APIURL, "secret": &r.Secret})
-		if c.IsSet("dir") || r.Dir == "" && r.Named(origin) {
+		copyStringFlags(c, map[string]*string{"api-url": &r.APIURL, "secret": &r.Secret})
+		adoptsThisClone := r.Dir == "" && r.Named(origin)
+		if c.IsSet("dir") || adoptsThisClone {
 			r.Dir = root
 		}
 		if c.IsSet("claims") {
@@ -99,9 +97,11 @@ func addRepo(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if err := syncRepo(c, store, repo.Name); errors.Is(err, errInterrupted) {
+	err = syncRepo(c, store, repo.Name)
+	if errors.Is(err, errInterrupted) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		c.note("warning: %s is listed, but this poll failed: %v", repo.Name, err)
 	}
 	if os.Getenv("LOCALTERM_AUTOSTART") != "off" {
@@ -110,7 +110,8 @@ func addRepo(c *invocation, home registry.Home) error {
 		}
 	}
 	if variable := github.TokenVariable(repo); variable != "" {
-		c.note("note: the token came from %s, which a supervisor that started by itself does not get: unless gh is logged in, store it with `localterm secret set github -e %s`", variable, variable)
+		c.note("note: the token came from %s, which a supervisor that started by itself does not get: "+
+			"unless gh is logged in, store it with `localterm secret set github -e %s`", variable, variable)
 	}
 	return printRepo(c, store, repo.Name)
 }
@@ -129,113 +130,31 @@ func syncRepo(c *invocation, store *tracker.Store, name string) error {
 }
 
 func syncRepos(c *invocation) error {
-	if c.NArg() > 0 {
-		return withArguments(func(c *invocation, home registry.Home) error {
-			return syncRepo(c, tracker.New(home), c.Args().First())
-		}, "REPO")(c)
+	if c.NArg() > 1 {
+		return expectArgs(c, "REPO")
 	}
-	return atHome(func(c *invocation, home registry.Home) error {
-		store := tracker.New(home)
-		catalog, failures := store.Catalog()
-		for _, repo := range catalog.Repos {
-			if tracker.IsLocal(repo.Name) {
-				continue
-			}
-			if err := syncRepo(c, store, repo.Name); errors.Is(err, errInterrupted) {
-				return err
-			} else if err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s: %w", repo.Name, err))
-			}
-		}
-		return failures
-	})(c)
-}
-
-type repoJSON struct {
-	tracker.Repo
-	Records int `json:"records"`
-	Open    int `json:"open"`
-}
-
-func describeRepo(store *tracker.Store, repo tracker.Repo) repoJSON {
-	described := repoJSON{Repo: repo}
-	content, err := store.Content(repo)
-	if err != nil {
-		described.Problem = err.Error()
-	}
-	for _, r := range content.Records {
-		if !r.Gone() {
-			described.Records++
-		}
-		if r.State == tracker.Open {
-			described.Open++
-		}
-	}
-	return described
-}
-
-func repoTable(repos ...repoJSON) [][]string {
-	rows := [][]string{{"REPO", "OPEN", "ALL", "POLLED", "CLAIMS", "DIR", "PROBLEM"}}
-	for _, r := range repos {
-		polled := "never"
-		claims := "off"
-		if r.Claims {
-			claims = "on"
-		}
-		if tracker.IsLocal(r.Name) {
-			polled = "-"
-			claims = "-"
-		} else if r.PolledAt != 0 {
-			polled = age(r.PolledAt) + " ago"
-		}
-		problem := strings.Join(strings.Fields(cmp.Or(r.Problem, r.Warning(time.Now()))), " ")
-		rows = append(rows, []string{
-			r.Name,
-			strconv.Itoa(r.Open),
-			strconv.Itoa(r.Records),
-			polled,
-			claims,
-			cmp.Or(r.Dir, "-"),
-			cmp.Or(problem, "-"),
-		})
-	}
-	return rows
-}
-
-func findRepo(store *tracker.Store, name string) (repoJSON, error) {
-	catalog, err := store.Catalog()
-	if repo := catalog.Find(name); repo != nil {
-		return describeRepo(store, *repo), err
-	}
-	return repoJSON{}, cmp.Or(err, tracker.ErrNoRepo(name))
-}
-
-func printRepo(c *invocation, store *tracker.Store, name string) error {
-	repo, err := findRepo(store, name)
+	home, err := registry.Locate()
 	if err != nil {
 		return err
-	} else if c.Bool("json") {
-		return c.printJSON(repo)
 	}
-	return c.printTable(repoTable(repo))
-}
-
-func listRepos(c *invocation, home registry.Home) error {
 	store := tracker.New(home)
-	catalog, err := store.Catalog()
-	if err != nil {
-		return err
+	if c.NArg() == 1 {
+		return syncRepo(c, store, c.Args().First())
 	}
-	repos := []repoJSON{}
+	catalog, failures := store.Catalog()
 	for _, repo := range catalog.Repos {
-		repos = append(repos, describeRepo(store, repo))
+		if tracker.IsLocal(repo.Name) {
+			continue
+		}
+		err := syncRepo(c, store, repo.Name)
+		if errors.Is(err, errInterrupted) {
+			return err
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", repo.Name, err))
+		}
 	}
-	if c.Bool("json") {
-		return c.printJSON(repos)
-	} else if len(repos) == 0 {
-		return c.printLines("no repositories (`localterm repo add OWNER/NAME` adds one)")
-	}
-	return c.printTable(repoTable(repos...))
+	return failures
 }
 
 func removeRepo(c *invocation, home registry.Home) error {
@@ -244,7 +163,8 @@ func removeRepo(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if tracker.IsLocal(repo.Name) && !c.Bool("force") && (repo.Records > 0 || repo.Problem != "") {
+	mayHaveTasks := repo.Records > 0 || repo.Problem != ""
+	if tracker.IsLocal(repo.Name) && mayHaveTasks && !c.Bool("force") {
 		return fmt.Errorf("the tasks of %s exist nowhere else: --force deletes them with it", repo.Name)
 	}
 	if err := assign.New(home).CheckUnused(repo.Repo); err != nil {

@@ -26,22 +26,25 @@ func reviveVerb() *verb {
 		},
 		Remote:      &remoteRule{AfterDrop: giveUp},
 		Completions: completions{"ID": endedSessions},
-		Action: func(c *invocation) error {
-			if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), checkEnvFlag(c)); err != nil {
-				return err
-			}
-			if c.Bool("all") {
-				return atHome(reviveLost)(c)
-			}
-			return onSession(revive)(c)
-		},
+		Action:      reviveOneOrAll,
 	}
+}
+
+func reviveOneOrAll(c *invocation) error {
+	if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), checkEnvFlag(c)); err != nil {
+		return err
+	}
+	if c.Bool("all") {
+		return withHome(reviveLost)(c)
+	}
+	return withSession(revive)(c)
 }
 
 func revive(c *invocation, session client.Session) error {
 	home := session.Dir.Home()
 	revival := launch.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
-	started, err := agent.Manager{Home: home}.Revive(session, revival, func() (string, error) { return supervisorURL(c, home) })
+	findSupervisor := func() (string, error) { return supervisorURL(c, home) }
+	started, err := agent.Manager{Home: home}.Revive(session, revival, findSupervisor)
 	if err != nil {
 		return err
 	}
@@ -50,7 +53,7 @@ func revive(c *invocation, session client.Session) error {
 }
 
 func reviveLost(c *invocation, home registry.Home) error {
-	metas, unreadable, err := home.List() // which collects nothing, so that even those past the size cap come back
+	metas, unreadable, err := home.List() // unlike client.List it removes nothing, so those past the size cap come back too
 	if err != nil {
 		return err
 	}
@@ -63,8 +66,8 @@ func reviveLost(c *invocation, home registry.Home) error {
 		if meta.Reason != registry.ReasonLost || meta.Owner != "" {
 			continue
 		}
-		session, err := c.findSession(meta.ID)
 		lost++
+		session, err := c.findSession(meta.ID)
 		if err == nil {
 			err = revive(c, session)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -29,25 +28,8 @@ func runVerb() *verb {
 		ArgsEndFlags: true,
 		Remote:       &remoteRule{AfterDrop: giveUp, Run: runRemote},
 		Completions:  completions{"--on": remoteNames},
-		Action:       run,
+		Action:       startSession,
 	}
-}
-
-func cwdFlag() cli.Flag {
-	return &cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: this one)"}
-}
-
-func envFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
-}
-
-func checkEnvFlag(c *invocation) error {
-	for _, entry := range c.StringSlice("env") {
-		if strings.IndexByte(entry, '=') < 1 {
-			return usagef(c, "--env takes K=V, not %q", entry)
-		}
-	}
-	return nil
 }
 
 // specOf reads the flags that all verbs which start a session share.
@@ -60,13 +42,16 @@ func specOf(c *invocation) (registry.Home, launch.Spec, error) {
 	return home, spec, err
 }
 
-func run(c *invocation) error {
-	wish, usage := wishOf(c)
-	home, spec, err := specOf(c)
-	if err := cmp.Or(usage, err); err != nil {
+func startSession(c *invocation) error {
+	sharing, err := sharingOf(c)
+	if err != nil {
 		return err
 	}
-	if wish.ForMS != 0 && !wish.LAN && !wish.Tunnel {
+	home, spec, err := specOf(c)
+	if err != nil {
+		return err
+	}
+	if sharing.ForMS != 0 && !sharesAnywhere(sharing) {
 		return usagef(c, "--for needs --lan or --tunnel")
 	}
 	spec.Name = c.String("name")
@@ -76,7 +61,9 @@ func run(c *invocation) error {
 		return err
 	}
 	c.warn(started.Warnings)
-	return cmp.Or(announce(c, started.ID()), showNewLinks(c, linksOfNew(c, started, wish)))
+	printError := printNewID(c, started.ID())
+	links := shareNewSession(c, started, sharing)
+	return cmp.Or(printError, showNewLinks(c, links))
 }
 
 func runRemote(f *forwarding) error {
@@ -84,7 +71,7 @@ func runRemote(f *forwarding) error {
 	if err := f.runJSON(&links, "qr"); err != nil {
 		return err
 	}
-	err := cmp.Or(announce(f.c, links.ID), showNewLinks(f.c, links))
+	err := cmp.Or(printNewID(f.c, links.ID), showNewLinks(f.c, links))
 	if wantsLinks(f.c) {
 		noteIfLoopback(f, links)
 	}
@@ -122,8 +109,8 @@ func onPersonsTerminal(c *invocation) bool {
 	return err == nil && (status.Clients > 0 || status.Status != registry.Running)
 }
 
-// announce gives a new session's id to a person, and bare to a script.
-func announce(c *invocation, id string) error {
+// printNewID gives a new session's id to a person, and bare to a script.
+func printNewID(c *invocation, id string) error {
 	if c.Bool("json") {
 		return nil
 	}

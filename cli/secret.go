@@ -26,7 +26,7 @@ func secretVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm secret list",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      onVault(listSecrets),
+				Action:      withVault(listSecrets),
 			},
 			{
 				Name:        "get",
@@ -34,7 +34,7 @@ func secretVerb() *verb {
 				ArgsUsage:   "NAME",
 				Description: "localterm secret get weather-key",
 				Completions: completions{"NAME": secretNames},
-				Action:      onVault(getSecret, "NAME"),
+				Action:      withVault(getSecret, "NAME"),
 			},
 			{
 				Name:        "set",
@@ -46,7 +46,7 @@ func secretVerb() *verb {
 					&cli.StringFlag{Name: "value", Aliases: []string{"v"}, Usage: "the `VALUE`, or - for standard input; without it, a new secret's is asked for"},
 				},
 				Completions: completions{"NAME": secretNames},
-				Action:      onVault(setSecret, "NAME"),
+				Action:      withVault(setSecret, "NAME"),
 			},
 			{
 				Name:        "delete",
@@ -54,7 +54,7 @@ func secretVerb() *verb {
 				ArgsUsage:   "NAME",
 				Description: "localterm secret delete weather-key",
 				Completions: completions{"NAME": secretNames},
-				Action:      onVault(deleteSecret, "NAME"),
+				Action:      withVault(deleteSecret, "NAME"),
 			},
 			exportSecretsVerb(),
 			importSecretsVerb(),
@@ -62,15 +62,11 @@ func secretVerb() *verb {
 	}
 }
 
-// onVault is the action of a verb with these arguments that works on the secrets.
-func onVault(run func(*invocation, secret.Vault) error, arguments ...string) action {
-	return func(c *invocation) error {
-		home, err := registry.Locate()
-		if err = cmp.Or(positionals(c, arguments...), err); err != nil {
-			return err
-		}
+// withVault is the action of a verb with these arguments that works on the secrets.
+func withVault(run func(*invocation, secret.Vault) error, names ...string) action {
+	return withArguments(func(c *invocation, home registry.Home) error {
 		return run(c, secret.Open(home))
-	}
+	}, names...)
 }
 
 func listSecrets(c *invocation, vault secret.Vault) error {
@@ -106,13 +102,16 @@ func getSecret(c *invocation, vault secret.Vault) error {
 func setSecret(c *invocation, vault secret.Vault) error {
 	name := c.Args().First()
 	envVar := strings.TrimSpace(c.String("env-var"))
+	if err := cmp.Or(requireFlags(c, "env-var"), secret.CheckName(name), secret.CheckEnvVar(envVar)); err != nil {
+		return err
+	}
 	names, err := vault.Names()
-	if err = cmp.Or(required(c, "env-var"), secret.CheckName(name), secret.CheckEnvVar(envVar), err); err != nil {
+	if err != nil {
 		return err
 	}
 	var value *string
 	if c.IsSet("value") || !slices.Contains(names, name) {
-		text, err := hiddenFlag(c, "value", "Value of "+name, secret.MaxValueBytes)
+		text, err := secretFromFlag(c, "value", "Value of "+name, secret.MaxValueBytes)
 		if err != nil {
 			return err
 		}
@@ -124,11 +123,14 @@ func setSecret(c *invocation, vault secret.Vault) error {
 	return c.printLines(fmt.Sprintf("set %s (%s)", name, envVar))
 }
 
-// deleteSecret leaves it to a supervisor that runs, since the automations are in its hands.
+// deleteSecret goes through the supervisor if one runs, since only that may change the automations.
 func deleteSecret(c *invocation, vault secret.Vault) error {
 	name := c.Args().First()
+	if err := secret.CheckName(name); err != nil {
+		return err
+	}
 	home, err := registry.Locate()
-	if err = cmp.Or(secret.CheckName(name), err); err != nil {
+	if err != nil {
 		return err
 	}
 	if supervisor, running := control.Find(home); running {

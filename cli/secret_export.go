@@ -27,7 +27,7 @@ func exportSecretsVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm secret export -o backup.age",
 		Flags:       append(exportFlags("output", "the `FILE` to write, or - for standard output"), switchFlag("force", "overwrite the file if it exists")),
-		Action:      onVault(exportSecrets),
+		Action:      withVault(exportSecrets),
 	}
 }
 
@@ -38,7 +38,7 @@ func importSecretsVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm secret import -i backup.age",
 		Flags:       exportFlags("input", "the `FILE` to read, or - for standard input"),
-		Action:      onVault(importSecrets),
+		Action:      withVault(importSecrets),
 	}
 }
 
@@ -47,14 +47,16 @@ func exportSecrets(c *invocation, vault secret.Vault) error {
 	if err := checkOverwrite(c, path); err != nil && path != "-" {
 		return err
 	}
-	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
+	passphrase, err := secretFromFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
 	if err != nil {
 		return err
 	}
 	if !c.IsSet("passphrase") {
-		if again, err := askHidden("Passphrase again", "passphrase"); err != nil {
+		again, err := askHidden("Passphrase again", "passphrase")
+		if err != nil {
 			return err
-		} else if again != passphrase {
+		}
+		if again != passphrase {
 			return errors.New("the two passphrases differ, so nothing was exported")
 		}
 	}
@@ -66,15 +68,18 @@ func exportSecrets(c *invocation, vault secret.Vault) error {
 		_, err := os.Stdout.WriteString(exported.Data)
 		return err
 	}
-	if info, statErr := os.Lstat(path); statErr == nil && !info.Mode().IsRegular() { // a rename would replace the link, pipe or device
-		err = os.WriteFile(path, []byte(exported.Data), 0o600)
-	} else {
-		err = atomicfile.Replace(path, []byte(exported.Data))
-	}
-	if err != nil {
+	if err := writeExport(path, []byte(exported.Data)); err != nil {
 		return err
 	}
 	return c.printLines(fmt.Sprintf("exported %d to %s (%d skipped for want of a value)", exported.Count, path, exported.Skipped))
+}
+
+func writeExport(path string, data []byte) error {
+	info, err := os.Lstat(path)
+	if err == nil && !info.Mode().IsRegular() { // a rename would replace the link, pipe or device
+		return os.WriteFile(path, data, 0o600)
+	}
+	return atomicfile.Replace(path, data)
 }
 
 func importSecrets(c *invocation, vault secret.Vault) (err error) {
@@ -93,7 +98,7 @@ func importSecrets(c *invocation, vault secret.Vault) (err error) {
 		return err
 	}
 	data = plaintext.Decode(data)
-	passphrase, err := hiddenFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
+	passphrase, err := secretFromFlag(c, "passphrase", "Passphrase", secret.MaxPassphraseBytes)
 	if err != nil {
 		return err
 	}

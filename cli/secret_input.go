@@ -11,9 +11,9 @@ import (
 	"golang.org/x/term"
 )
 
-// hiddenFlag is a flag's text: from standard input for -, less one final newline, and asked for if it was not given.
-// What it reads past limit is only enough for a refusal.
-func hiddenFlag(c *invocation, flag, question string, limit int64) (string, error) {
+// secretFromFlag is the value of a flag that holds a secret. If the flag is absent, the user is asked.
+// For -, it is standard input without one final newline, read just far enough past limit to be refused.
+func secretFromFlag(c *invocation, flag, question string, limit int64) (string, error) {
 	if !c.IsSet(flag) {
 		return askHidden(question, flag)
 	}
@@ -52,7 +52,8 @@ func askHidden(question, flag string) (string, error) {
 	}()
 	fmt.Fprintf(tty, "%s: ", question)
 	var line []byte
-	for key := make([]byte, 1); ; {
+	key := make([]byte, 1)
+	for {
 		if _, err := tty.Read(key); err != nil {
 			return "", fmt.Errorf("read the terminal: %w", err)
 		}

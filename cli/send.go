@@ -9,10 +9,6 @@ import (
 	"localterm/registry/secret"
 )
 
-func keyFlag() cli.Flag {
-	return &cli.StringFlag{Name: "key", Usage: "type only once for this `KEY`, however often the call is repeated"}
-}
-
 func sendVerb() *verb {
 	return &verb{
 		Name:        "send",
@@ -28,38 +24,47 @@ func sendVerb() *verb {
 		},
 		Remote:      &remoteRule{AfterDrop: repeat},
 		Completions: completions{"--secret": secretNames},
-		Action: func(c *invocation) error {
-			if c.IsSet("secret") {
-				return onVault(sendSecret, "ID")(c)
-			}
-			session, text, err := sessionAndText(c)
-			if err != nil {
-				return err
-			}
-			queued, err := session.Send(c.Context, wire.SendRequest{
-				Input: wire.Input{Data: text, Key: c.String("key")},
-				Enter: c.Bool("enter"),
-				Paste: c.Bool("paste"),
-			})
-			c.noteQueued(queued)
-			return err
-		},
+		Action:      send,
 	}
 }
 
+func send(c *invocation) error {
+	if c.IsSet("secret") {
+		return withVault(sendSecret, "ID")(c)
+	}
+	session, text, err := sessionAndText(c)
+	if err != nil {
+		return err
+	}
+	queued, err := session.Send(c.Context, wire.SendRequest{
+		Input: wire.Input{Data: text, Key: c.String("key")},
+		Enter: c.Bool("enter"),
+		Paste: c.Bool("paste"),
+	})
+	c.noteQueued(queued)
+	return err
+}
+
 func sendSecret(c *invocation, vault secret.Vault) error {
+	if err := cmp.Or(exclusive(c, "secret", "stdin"), exclusive(c, "secret", "paste")); err != nil {
+		return err
+	}
 	session, err := c.findSession(c.Args().First())
-	if err = cmp.Or(exclusive(c, "secret", "stdin"), exclusive(c, "secret", "paste"), err); err != nil {
+	if err != nil {
 		return err
 	}
 	value, err := vault.Value(c.String("secret"))
-	if err == nil {
-		_, err = session.Send(c.Context, wire.SendRequest{Input: wire.Input{Text: value, Key: c.String("key")}, Secret: true})
+	if err != nil {
+		return err
 	}
-	if err == nil && !session.Masks() {
+	input := wire.Input{Text: value, Key: c.String("key")}
+	if _, err := session.Send(c.Context, wire.SendRequest{Input: input, Secret: true}); err != nil {
+		return err
+	}
+	if !session.Masks() {
 		c.note("warning: an older localterm started this session, so if the program prints the secret, it is not masked")
 	}
-	return err
+	return nil
 }
 
 func (c *console) noteQueued(queued bool) {

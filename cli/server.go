@@ -35,7 +35,7 @@ func serverVerb() *verb {
 
 func serveAPI(c *invocation) error {
 	if c.NArg() > 1 {
-		return positionals(c, "ADDR:PORT")
+		return expectArgs(c, "ADDR:PORT")
 	}
 	token := strings.TrimSpace(os.Getenv(gateway.TokenVariable))
 	if token == "" && !c.Bool(noAuthFlag) {
@@ -45,7 +45,8 @@ func serveAPI(c *invocation) error {
 	if err != nil {
 		return err
 	}
-	listener, err := gateway.Listen(cmp.Or(c.Args().First(), os.Getenv(gateway.AddressVariable), gateway.DefaultAddress))
+	address := cmp.Or(c.Args().First(), os.Getenv(gateway.AddressVariable), gateway.DefaultAddress)
+	listener, err := gateway.Listen(address)
 	if err != nil {
 		return err
 	}

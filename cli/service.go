@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,7 +19,7 @@ func installVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "It keeps this shell's PATH, so run it again when that changes.\n\nlocalterm install",
 		Flags:       append(listenFlags(), switchFlag("tailscale", "also serve it to your tailnet, behind the token")),
-		Action:      atHome(install),
+		Action:      withHome(install),
 	}
 }
 
@@ -30,14 +29,17 @@ func uninstallVerb() *verb {
 		Usage:       "stop the service and remove it; sessions go on",
 		ArgsUsage:   " ",
 		Description: "localterm uninstall",
-		Action:      atHome(uninstall),
+		Action:      withHome(uninstall),
 	}
 }
 
 func install(c *invocation, home registry.Home) error {
-	port, usage := portOf(c)
+	port, err := portOf(c)
+	if err != nil {
+		return err
+	}
 	svc, err := service.For(home)
-	if err := cmp.Or(usage, err); err != nil {
+	if err != nil {
 		return err
 	}
 	if _, err := svc.Installed(); err != nil {
@@ -51,9 +53,11 @@ func install(c *invocation, home registry.Home) error {
 		_, err := control.Stop(home)
 		return err
 	}
-	if err := svc.Load(c.Context, stopSupervisor); err != nil && runtime.GOOS == "darwin" {
+	err = svc.Load(c.Context, stopSupervisor)
+	if err != nil && runtime.GOOS == "darwin" {
 		return err
-	} else if err != nil { // as in a container, or an image that is being built
+	}
+	if err != nil { // as in a container, or an image that is being built
 		c.note("warning: the service is not enabled: %v", err)
 		c.note("Where systemd runs for your user, run `localterm install` again. Without it, use `localterm start`.")
 		if err := c.printLines("wrote " + svc.Path()); err != nil || !c.Bool("tailscale") {
@@ -107,7 +111,7 @@ func uninstall(c *invocation, home registry.Home) error {
 	return c.printLines("removed " + svc.Path() + "; sessions go on")
 }
 
-// joinTailnet has tailscale serve a supervisor that was on lastPort before.
+// joinTailnet has tailscale serve the supervisor, in place of any route to lastPort.
 func joinTailnet(c *invocation, s control.Supervisor, lastPort int) error {
 	origin, err := share.ServeOnTailnet(c.Context, s.Port, lastPort)
 	if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -68,7 +67,7 @@ func newSessionVerb() *verb {
 }
 
 func newSession(c *invocation) error {
-	if err := positionals(c); err != nil {
+	if err := expectArgs(c); err != nil {
 		return err
 	}
 	home, spec, err := specOf(c)
@@ -118,33 +117,35 @@ func sessionListVerb() *verb {
 		Flags:       []cli.Flag{onFlag(), jsonFlag()},
 		Remote:      &remoteRule{AfterDrop: repeat},
 		Completions: completions{"--on": remoteNames},
-		Action: func(c *invocation) error {
-			statuses, err := listSessions(c)
-			if err != nil {
-				return err
-			}
-			items := client.Items(statuses)
-			for i := range items {
-				items[i].ID = c.shownID(items[i].ID)
-			}
-			if c.Bool("json") {
-				return c.printJSON(items)
-			}
-			rows := [][]string{{"ID", "PID", "STATE", "PIN", "C", "SHELL", "CWD / TITLE"}}
-			for _, s := range items {
-				rows = append(rows, []string{
-					s.ID,
-					strconv.Itoa(s.PID),
-					s.State,
-					pinWord(s.Pinned),
-					strconv.Itoa(s.Clients),
-					s.ShellName,
-					s.Cwd + "  " + s.Title,
-				})
-			}
-			return c.printTable(rows)
-		},
+		Action:      listRunning,
 	}
+}
+
+func listRunning(c *invocation) error {
+	statuses, err := listSessions(c)
+	if err != nil {
+		return err
+	}
+	items := client.Items(statuses)
+	for i := range items {
+		items[i].ID = c.shownID(items[i].ID)
+	}
+	if c.Bool("json") {
+		return c.printJSON(items)
+	}
+	rows := [][]string{{"ID", "PID", "STATE", "PIN", "C", "SHELL", "CWD / TITLE"}}
+	for _, s := range items {
+		rows = append(rows, []string{
+			s.ID,
+			strconv.Itoa(s.PID),
+			s.State,
+			pinWord(s.Pinned),
+			strconv.Itoa(s.Clients),
+			s.ShellName,
+			s.Cwd + "  " + s.Title,
+		})
+	}
+	return c.printTable(rows)
 }
 
 func currentVerb() *verb {
@@ -154,94 +155,34 @@ func currentVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm session current --json | jq -r .id",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action:      current,
+		Action:      showCurrent,
 	}
 }
 
-func current(c *invocation) error {
-	if err := positionals(c); err != nil {
+func showCurrent(c *invocation) error {
+	if err := expectArgs(c); err != nil {
+		return err
+	}
+	// With --json, a failure has an answer too.
+	fail := func(err error, answer map[string]any) error {
+		if c.Bool("json") {
+			return errors.Join(err, c.printJSON(answer))
+		}
 		return err
 	}
 	id := os.Getenv("LOCALTERM_SESSION_ID")
-	var answer any = map[string]string{"error": "not_in_session"}
-	err := errors.New("not in a localterm session: LOCALTERM_SESSION_ID is not set")
-	if id != "" {
-		var session client.Session
-		var status wire.Status
-		session, err = c.findSession(id)
-		if err == nil {
-			status, err = session.LiveStatus(c.Context)
-		}
-		if err == nil {
-			return printItem(c, client.ItemOf(status))
-		}
-		answer = map[string]any{"id": id, "live": false}
+	if id == "" {
+		err := errors.New("not in a localterm session: LOCALTERM_SESSION_ID is not set")
+		return fail(err, map[string]any{"error": "not_in_session"})
 	}
-	if c.Bool("json") {
-		return errors.Join(err, c.printJSON(answer))
-	}
-	return err
-}
-
-func resizeVerb() *verb {
-	return &verb{
-		Name:        "resize",
-		Usage:       "change the terminal's size",
-		ArgsUsage:   "ID",
-		Description: "localterm session resize work --cols 80 --rows 24",
-		Flags:       sizeFlags(),
-		Remote:      &remoteRule{AfterDrop: repeat},
-		Action: onSession(func(c *invocation, session client.Session) error {
-			if err := required(c, "cols", "rows"); err != nil {
-				return err
-			}
-			size := sizeOf(c)
-			return update(c, session, wire.UpdateRequest{Size: &size}, fmt.Sprintf("is %dx%d", size.Cols, size.Rows))
-		}),
-	}
-}
-
-func renameVerb() *verb {
-	return &verb{
-		Name:        "rename",
-		Usage:       "give a session a title, which stands for its id too",
-		ArgsUsage:   "ID NAME",
-		Description: "localterm session rename work build",
-		Remote:      &remoteRule{AfterDrop: giveUp},
-		Action: func(c *invocation) error {
-			session, err := openSession(c, "NAME")
-			if err != nil {
-				return err
-			}
-			name := strings.TrimSpace(c.Args().Get(1))
-			if name == "" {
-				return usagef(c, "NAME is blank")
-			}
-			return update(c, session, wire.UpdateRequest{Label: &name}, fmt.Sprintf("is called %q", name))
-		},
-	}
-}
-
-func pinVerb(name, usage string, pinned bool) *verb {
-	return &verb{
-		Name:        name,
-		Usage:       usage,
-		ArgsUsage:   "ID",
-		Description: "localterm session " + name + " work",
-		Remote:      &remoteRule{AfterDrop: repeat},
-		Action: onSession(func(c *invocation, session client.Session) error {
-			return update(c, session, wire.UpdateRequest{Pinned: &pinned}, "is "+pinWord(pinned))
-		}),
-	}
-}
-
-func update(c *invocation, session client.Session, request wire.UpdateRequest, outcome string) error {
-	status, err := session.Update(c.Context, request)
+	notLive := map[string]any{"id": id, "live": false}
+	session, err := c.findSession(id)
 	if err != nil {
-		return err
+		return fail(err, notLive)
 	}
-	if request.Label != nil {
-		c.noteName(status.Meta)
+	status, err := session.LiveStatus(c.Context)
+	if err != nil {
+		return fail(err, notLive)
 	}
-	return c.printLines(c.shownID(session.ID()) + " " + outcome)
+	return printItem(c, client.ItemOf(status))
 }

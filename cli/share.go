@@ -39,8 +39,8 @@ func shareVerb() *verb {
 	}
 }
 
-// wishOf reads the flags that say where to share.
-func wishOf(c *invocation) (api.ShareBody, error) {
+// sharingOf reads the flags that say where to share.
+func sharingOf(c *invocation) (api.ShareBody, error) {
 	span := c.Duration("for")
 	if c.IsSet("for") && (span < time.Second || span > longestShare) {
 		return api.ShareBody{}, usagef(c, "--for must be from 1s to a year, not %v", span)
@@ -48,16 +48,19 @@ func wishOf(c *invocation) (api.ShareBody, error) {
 	return api.ShareBody{LAN: c.Bool("lan"), Tunnel: c.Bool("tunnel"), ForMS: span.Milliseconds(), Path: os.Getenv("PATH")}, nil
 }
 
-func applyWish(c *invocation, session client.Session, wish api.ShareBody) (share.Links, error) {
-	if wish.Tunnel && addresses(session.Dir.Home()).Tunnel == "" {
+func applySharing(c *invocation, session client.Session, sharing api.ShareBody) (share.Links, error) {
+	if sharing.Tunnel && addresses(session.Dir.Home()).Tunnel == "" {
 		c.note("starting the tunnel…")
 	}
-	return askLinks(c, session, http.MethodPut, "/share", wish)
+	return requestLinks(c, session, http.MethodPut, "/share", sharing)
 }
 
 func shareSession(c *invocation) error {
-	wish, err := wishOf(c)
-	if err := cmp.Or(err, exclusive(c, "off", "lan"), exclusive(c, "off", "tunnel"), exclusive(c, "off", "for")); err != nil {
+	sharing, err := sharingOf(c)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(exclusive(c, "off", "lan"), exclusive(c, "off", "tunnel"), exclusive(c, "off", "for")); err != nil {
 		return err
 	}
 	session, err := openSession(c)
@@ -67,19 +70,23 @@ func shareSession(c *invocation) error {
 	if c.Bool("off") {
 		return stopSharing(c, session)
 	}
-	if meta, _ := session.Dir.Meta(); !wish.LAN && !wish.Tunnel && wish.ForMS != 0 && !share.Expired(meta.Share) {
-		wish.LAN = meta.Share.LAN
-		wish.Tunnel = meta.Share.Tunnel // only the time changes
+	meta, _ := session.Dir.Meta() // an unreadable record is not shared
+	changesOnlyTime := !sharesAnywhere(sharing) && sharing.ForMS != 0
+	if changesOnlyTime && !share.Expired(meta.Share) {
+		sharing.LAN = meta.Share.LAN
+		sharing.Tunnel = meta.Share.Tunnel
 	}
-	if !wish.LAN && !wish.Tunnel {
+	if !sharesAnywhere(sharing) {
 		return usagef(c, "give --lan, --tunnel or --off")
 	}
-	links, err := applyWish(c, session, wish)
+	links, err := applySharing(c, session, sharing)
 	if err != nil {
 		return err
 	}
 	return showLinks(c, os.Stdout, links)
 }
+
+func sharesAnywhere(sharing api.ShareBody) bool { return sharing.LAN || sharing.Tunnel }
 
 func shareRemote(f *forwarding) error {
 	if f.c.Bool("off") {
@@ -101,15 +108,17 @@ func stopSharing(c *invocation, session client.Session) error {
 	return nil
 }
 
-// linksOfNew shares a new session as wished. Whatever fails here, the session runs.
-func linksOfNew(c *invocation, started launch.Started, wish api.ShareBody) share.Links {
+// shareNewSession shares a new session if that was asked for, and returns its links. Whatever fails here, the session runs.
+func shareNewSession(c *invocation, started launch.Started, sharing api.ShareBody) share.Links {
 	home := started.Dir.Home()
-	if !wish.LAN && !wish.Tunnel {
+	if !sharesAnywhere(sharing) {
 		autostart(c, home)
-	} else if links, err := applyWish(c, started.Session, wish); err == nil {
-		return links
-	} else {
-		c.note("warning: the session has started, but is not shared: %v", err)
+		return addresses(home).Links(started.Meta)
 	}
-	return addresses(home).Links(started.Meta)
+	links, err := applySharing(c, started.Session, sharing)
+	if err != nil {
+		c.note("warning: the session has started, but is not shared: %v", err)
+		return addresses(home).Links(started.Meta)
+	}
+	return links
 }

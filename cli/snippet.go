@@ -41,7 +41,7 @@ func snippetVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm snippet ls",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      atHome(listSnippets),
+				Action:      withHome(listSnippets),
 			},
 			{
 				Name:        "rm",

@@ -89,9 +89,9 @@ func statusVerb() *verb {
 		Completions: completions{"ID": allSessions},
 		Action: func(c *invocation) error {
 			if c.NArg() == 0 {
-				return atHome(supervisorStatus)(c)
+				return withHome(supervisorStatus)(c)
 			}
-			return onSession(status)(c)
+			return withSession(status)(c)
 		},
 	}
 }

@@ -21,7 +21,7 @@ func stdioVerb() *verb {
 }
 
 func serveStdio(c *invocation) error {
-	if err := positionals(c); err != nil {
+	if err := expectArgs(c); err != nil {
 		return err
 	}
 	if c.caller != nil || isTerminal(os.Stdin) || isTerminal(os.Stdout) {

@@ -19,24 +19,25 @@ func noSuchVerb(c *invocation) error {
 	if len(meant) == 0 {
 		return usagef(c, "unknown verb %q", typed)
 	}
-	for i, verb := range meant {
-		meant[i] = "`" + c.Command.HelpName + " " + verb + "`"
+	for i, name := range meant {
+		meant[i] = "`" + c.Command.HelpName + " " + name + "`"
 	}
 	return usagef(c, "unknown verb %q: did you mean %s?", typed, strings.Join(meant, " or "))
 }
 
-// similarVerbs is what may have been meant, likeliest first: verbs that are spelled much like it, or that it lacks the group of.
+// similarVerbs is what may have been meant, likeliest first: verbs that are spelled much like it, and subverbs of that name.
 func similarVerbs(verbs []*verb, typed string) (similar []string) {
 	typed = strings.ToLower(typed)
 	distances := map[string]int{}
-	consider := func(verb string, distance int) {
-		distances[verb] = distance
-		if distance <= tolerance(typed) {
-			similar = append(similar, verb)
+	consider := func(name string, distance int) {
+		distances[name] = distance
+		if distance <= maxTypoDistance(typed) {
+			similar = append(similar, name)
 		}
 	}
+	byTypoDistance := func(a, b string) int { return cmp.Compare(typoDistance(typed, a), typoDistance(typed, b)) }
 	for _, v := range visible(verbs) {
-		nearest := slices.MinFunc(v.names(), func(a, b string) int { return cmp.Compare(typoDistance(typed, a), typoDistance(typed, b)) })
+		nearest := slices.MinFunc(v.names(), byTypoDistance)
 		consider(nearest, typoDistance(typed, nearest))
 		for _, below := range visible(v.Subverbs) {
 			if below.hasName(typed) {
@@ -57,8 +58,5 @@ func typoDistance(typed, name string) int {
 	return distance
 }
 
-func tolerance(typed string) int { return min(len(typed), max(2, len(typed)/2), 4) }
-
-func visible(verbs []*verb) []*verb {
-	return slices.DeleteFunc(slices.Clone(verbs), func(v *verb) bool { return v.Hidden })
-}
+// maxTypoDistance allows longer words more mistakes.
+func maxTypoDistance(typed string) int { return min(len(typed), max(2, len(typed)/2), 4) }

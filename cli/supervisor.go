@@ -25,7 +25,9 @@ func listenFlags() []cli.Flag {
 
 // portOf is the port that was asked for, or 0.
 func portOf(c *invocation) (int, error) {
-	if host := c.String("host"); host != "" && host != control.Address && host != "localhost" {
+	host := c.String("host")
+	isLoopback := host == "" || host == control.Address || host == "localhost"
+	if !isLoopback {
 		return 0, usagef(c, "the supervisor listens on %s only: for other machines there are `localterm share`, a tailnet and ssh", control.Address)
 	}
 	if port := c.Int64("port"); port < 0 || port >= 1<<16 {
@@ -54,7 +56,7 @@ func stopVerb() *verb {
 		Usage:       "stop the supervisor; sessions go on",
 		ArgsUsage:   " ",
 		Description: "localterm stop",
-		Action:      atHome(stop),
+		Action:      withHome(stop),
 	}
 }
 
@@ -66,28 +68,6 @@ func restartVerb() *verb {
 		Description: "localterm restart",
 		Flags:       append(listenFlags(), openFlag()),
 		Action:      thenOpen(restart),
-	}
-}
-
-func tokenVerb() *verb {
-	return &verb{
-		Name:        "token",
-		Usage:       "print the owner's token for the HTTP API",
-		ArgsUsage:   " ",
-		Description: `curl -H "Authorization: Bearer $(localterm token)" http://127.0.0.1:3417/api/health`,
-		Flags:       []cli.Flag{switchFlag("rotate", "replace it first, which logs every browser out and cuts off whoever has the old one")},
-		Action: atHome(func(c *invocation, home registry.Home) error {
-			token, err := home.Token(c.Bool("rotate"))
-			if err != nil {
-				return err
-			}
-			if c.Bool("rotate") {
-				if err := control.NoticeRotation(c.Context, home); err != nil {
-					c.note("warning: streams with the old token may still be open, so run `localterm restart`: %v", err)
-				}
-			}
-			return c.printLines(token)
-		}),
 	}
 }
 
@@ -126,15 +106,22 @@ func start(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	if _, isService := service.Find(home); port != 0 && port != s.Port && isService {
-		c.note("note: the service keeps its port; `localterm install --port %d` moves it", port)
-	} else if port != 0 && port != s.Port {
-		c.note("note: `localterm restart --port %d` moves it", port)
+	if port != 0 && port != s.Port {
+		noteHowToMove(c, home, port)
 	}
 	if started {
 		return c.printLines(fmt.Sprintf("localterm is running at %s (pid %d)", status.URL, s.PID))
 	}
 	return c.printLines(fmt.Sprintf("localterm is already running at %s (pid %d)", status.URL, s.PID))
+}
+
+// noteHowToMove is for a supervisor that runs on another port than the one asked for.
+func noteHowToMove(c *invocation, home registry.Home, port int) {
+	if _, isService := service.Find(home); isService {
+		c.note("note: the service keeps its port; `localterm install --port %d` moves it", port)
+		return
+	}
+	c.note("note: `localterm restart --port %d` moves it", port)
 }
 
 func stop(c *invocation, home registry.Home) error {
@@ -173,18 +160,7 @@ func supervisorStatus(c *invocation, home registry.Home) error {
 	c.warnOfConfig(home)
 	s, running := control.Find(home)
 	if !running {
-		count, err := home.CountRunning()
-		if c.Bool("json") {
-			return cmp.Or(err, c.printJSON(map[string]any{
-				"running":  false,
-				"pid":      nil,
-				"port":     nil,
-				"version":  registry.Version(),
-				"url":      nil,
-				"sessions": count,
-			}))
-		}
-		return cmp.Or(err, c.printLines("localterm is not running.", fmt.Sprintf("  sessions: %d", count)))
+		return printNotRunning(c, home)
 	}
 	status, err := s.Status(c.Context)
 	if err != nil {
@@ -206,23 +182,18 @@ func supervisorStatus(c *invocation, home registry.Home) error {
 	}))
 }
 
-// autostart brings the supervisor up for a new session, which works without it too. ok is false if there is none.
-func autostart(c *invocation, home registry.Home) (s control.Supervisor, ok bool) {
-	if os.Getenv("LOCALTERM_AUTOSTART") == "off" {
-		return control.Find(home)
+func printNotRunning(c *invocation, home registry.Home) error {
+	count, countError := home.CountRunning()
+	if c.Bool("json") {
+		status := map[string]any{
+			"running":  false,
+			"pid":      nil,
+			"port":     nil,
+			"version":  registry.Version(),
+			"url":      nil,
+			"sessions": count,
+		}
+		return cmp.Or(countError, c.printJSON(status))
 	}
-	s, err := control.Ensure(c.Context, home, control.AutostartTimeout)
-	if err != nil {
-		c.note("warning: the session runs, but has no web links yet: %v", err)
-	}
-	return s, err == nil
-}
-
-// callSupervisor makes one request, and starts the supervisor for it if need be.
-func callSupervisor(c *invocation, home registry.Home, method, path string, body, reply any) error {
-	s, err := control.Ensure(c.Context, home, control.StartTimeout)
-	if err != nil {
-		return err
-	}
-	return s.Call(c.Context, method, path, body, reply)
+	return cmp.Or(countError, c.printLines("localterm is not running.", fmt.Sprintf("  sessions: %d", count)))
 }

@@ -40,7 +40,7 @@ func tailVerb() *verb {
 		},
 		Remote:      &remoteRule{AfterDrop: tailAfterDrop},
 		Completions: completions{"ID": allSessions},
-		Action:      onSession(tail),
+		Action:      withSession(tail),
 	}
 }
 
@@ -79,18 +79,7 @@ func tail(c *invocation, session client.Session) (err error) {
 	case c.Bool("raw"):
 		return tailRaw(c, session, query)
 	case c.Bool("follow"):
-		return session.Follow(c.Context, query, func(text client.Tail) error {
-			if !text.Ended {
-				text.Partial = nil // it comes when it is finished
-			}
-			if len(text.Lines)+len(text.Partial) > 0 || text.Dropped {
-				err = printTail(c, text, 0)
-			}
-			if err != nil || text.Ended { // the cursor does not cover an unfinished last line
-				return err
-			}
-			return c.markForCaller(text.Cursor)
-		})
+		return follow(c, session, query)
 	}
 	text, err := session.Tail(c.Context, query)
 	if err != nil {
@@ -102,10 +91,34 @@ func tail(c *invocation, session client.Session) (err error) {
 	return printTail(c, text, query.Lines)
 }
 
+func follow(c *invocation, session client.Session, query client.TailQuery) error {
+	return session.Follow(c.Context, query, func(text client.Tail) error {
+		if !text.Ended {
+			text.Partial = nil // an unfinished line is printed once it is finished
+		}
+		hasNews := len(text.Lines) > 0 || len(text.Partial) > 0 || text.Dropped
+		if hasNews {
+			if err := printTail(c, text, 0); err != nil {
+				return err
+			}
+		}
+		if text.Ended { // no mark, as the cursor does not cover an unfinished last line
+			return nil
+		}
+		return c.markForCaller(text.Cursor)
+	})
+}
+
 func printTail(c *invocation, text client.Tail, limit int) error {
 	c.noteDropped(text.Dropped)
 	if c.Bool("json") {
-		return c.printJSON(tailJSON{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped})
+		return c.printJSON(tailJSON{
+			Text:    strings.Join(text.Lines, "\n"),
+			Lines:   len(text.Lines),
+			Partial: strings.Join(text.Partial, "\n"),
+			Cursor:  text.Cursor,
+			Dropped: text.Dropped,
+		})
 	}
 	return c.printVerbatim(client.LastOf(append(text.Lines, text.Partial...), limit)...)
 }
@@ -125,17 +138,13 @@ func tailRaw(c *invocation, session client.Session, query client.TailQuery) erro
 		return err
 	}
 	if c.Bool("follow") {
-		return session.FollowRaw(c.Context, query, func(raw client.Raw) error { return cmp.Or(show(raw), c.markForCaller(raw.Cursor)) })
+		return session.FollowRaw(c.Context, query, func(raw client.Raw) error {
+			return cmp.Or(show(raw), c.markForCaller(raw.Cursor))
+		})
 	}
 	raw, err := session.Raw(c.Context, query)
 	if err != nil {
 		return err
 	}
 	return show(raw)
-}
-
-func (c *console) noteDropped(dropped bool) {
-	if dropped {
-		c.note("warning: " + client.DroppedNote)
-	}
 }

@@ -9,11 +9,11 @@ import (
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// takesSequences says whether file is a terminal that acts on escape sequences.
-func takesSequences(file *os.File) bool { return os.Getenv("TERM") != "dumb" && isTerminal(file) }
+// supportsEscapes says whether file is a terminal that acts on escape sequences.
+func supportsEscapes(file *os.File) bool { return os.Getenv("TERM") != "dumb" && isTerminal(file) }
 
-// colourful says whether what goes to file may have colours. Whatever colours asks this.
-func colourful(file *os.File) bool { return os.Getenv("NO_COLOR") == "" && takesSequences(file) }
+// allowsColour says whether what goes to file may have colours.
+func allowsColour(file *os.File) bool { return os.Getenv("NO_COLOR") == "" && supportsEscapes(file) }
 
 // A colour is the parameters of an SGR sequence. These are from the user's theme, and so suit its background.
 type colour string

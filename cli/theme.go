@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -25,14 +24,14 @@ func themeVerb() *verb {
 				Usage:       "list the themes; * marks the active one",
 				ArgsUsage:   " ",
 				Description: "localterm theme list",
-				Action:      atHome(listThemes),
+				Action:      withHome(listThemes),
 			},
 			{
 				Name:        "get",
 				Usage:       "print the active theme",
 				ArgsUsage:   " ",
 				Description: "localterm theme get",
-				Action:      atHome(showTheme),
+				Action:      withHome(showTheme),
 			},
 			{
 				Name:        "set",
@@ -59,8 +58,8 @@ func themeVerb() *verb {
 	}
 }
 
-// restyle makes a change through the supervisor, which tells the open pages.
-func restyle(c *invocation, method, path string, body, reply any) error {
+// changeAppearance makes a change through the supervisor, which tells the open pages.
+func changeAppearance(c *invocation, method, path string, body, reply any) error {
 	home, err := registry.Locate()
 	if err != nil {
 		return err
@@ -99,19 +98,20 @@ func showTheme(c *invocation, home registry.Home) error {
 	if err != nil {
 		return err
 	}
-	active := choices[slices.IndexFunc(choices, func(theme appearance.Theme) bool { return theme.ID == activeID })]
+	i := slices.IndexFunc(choices, func(theme appearance.Theme) bool { return theme.ID == activeID })
+	active := choices[i]
 	return c.printLines(active.ID + "  (" + active.Name + ")")
 }
 
 func setTheme(c *invocation, id string) error {
-	if err := restyle(c, http.MethodPut, "/api/themes/active", map[string]string{"id": id}, nil); err != nil {
+	if err := changeAppearance(c, http.MethodPut, "/api/themes/active", map[string]string{"id": id}, nil); err != nil {
 		return err
 	}
 	return c.printLines("active theme: " + id)
 }
 
 func deleteTheme(c *invocation, id string) error {
-	if err := restyle(c, http.MethodDelete, "/api/themes/"+url.PathEscape(id), nil, nil); err != nil {
+	if err := changeAppearance(c, http.MethodDelete, "/api/themes/"+url.PathEscape(id), nil, nil); err != nil {
 		return err
 	}
 	return c.printLines("deleted " + id)
@@ -124,11 +124,15 @@ func importTheme(c *invocation, path string) error {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, appearance.MaxFileBytes+1)) // enough to be refused as too large
-	if err != nil || len(content) == 0 {
-		return cmp.Or(err, fmt.Errorf("%w: %s is empty", appearance.ErrInvalidTheme, path))
+	if err != nil {
+		return err
 	}
+	if len(content) == 0 {
+		return fmt.Errorf("%w: %s is empty", appearance.ErrInvalidTheme, path)
+	}
+	body := map[string]any{"data": content, "filename": filepath.Base(path)}
 	var reply struct{ Theme appearance.Theme }
-	if err := restyle(c, http.MethodPost, "/api/themes/import", map[string]any{"data": content, "filename": filepath.Base(path)}, &reply); err != nil {
+	if err := changeAppearance(c, http.MethodPost, "/api/themes/import", body, &reply); err != nil {
 		return err
 	}
 	return c.printLines("imported "+reply.Theme.Name, "  id: "+reply.Theme.ID)

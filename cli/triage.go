@@ -29,7 +29,7 @@ func triageVerb() *verb {
 	}
 }
 
-// A finding is a run that has something to say.
+// A finding is a run that has reported findings.
 type finding struct {
 	AutomationID string `json:"automationId"`
 	Automation   string `json:"automation"`
@@ -37,7 +37,8 @@ type finding struct {
 }
 
 func triage(c *invocation) error {
-	if c.NArg() > 1 || c.NArg() > 0 && c.Bool("mark-all-read") {
+	hasRun := c.NArg() > 0
+	if c.NArg() > 1 || hasRun && c.Bool("mark-all-read") {
 		return usagef(c, "give one RUN, or --mark-all-read, or neither")
 	}
 	s, err := openAutomations(c)
@@ -45,34 +46,49 @@ func triage(c *invocation) error {
 		return err
 	}
 	if c.Bool("mark-all-read") {
-		if err := s.supervisor.Call(c.Context, http.MethodPost, "/api/triage/mark-all-read", nil, nil); err != nil || !c.Bool("json") {
-			return err
-		}
-		return c.printJSON(map[string]bool{"ok": true})
+		return markAllRead(s)
 	}
 	all, err := s.list()
 	if err != nil {
 		return err
 	}
+	prefix := c.Args().First()
+	findings := findingsOf(all, prefix, hasRun || c.Bool("all"))
+	if !hasRun {
+		return listFindings(c, findings)
+	}
+	if len(findings) != 1 {
+		return fmt.Errorf("%d runs with findings match %q, and it takes one (see `localterm triage --all`)", len(findings), prefix)
+	}
+	found := findings[0]
+	err = showFinding(c, found)
+	if err != nil || c.Bool("keep-unread") {
+		return err
+	}
+	return s.call(http.MethodPost, "/"+found.AutomationID+"/runs/"+found.RunID+"/read", nil, nil)
+}
+
+func markAllRead(s automationClient) error {
+	err := s.supervisor.Call(s.c.Context, http.MethodPost, "/api/triage/mark-all-read", nil, nil)
+	if err != nil || !s.c.Bool("json") {
+		return err
+	}
+	return s.c.printJSON(map[string]bool{"ok": true})
+}
+
+// findingsOf is the findings of the runs whose id starts with prefix, newest first.
+func findingsOf(all []job.View, prefix string, includeRead bool) []finding {
 	findings := []finding{}
 	for _, a := range all {
 		for _, run := range a.Runs {
-			if run.Findings != nil && (run.Unread || c.Bool("all") || c.NArg() > 0) && strings.HasPrefix(run.RunID, c.Args().First()) {
+			wanted := run.Findings != nil && (run.Unread || includeRead)
+			if wanted && strings.HasPrefix(run.RunID, prefix) {
 				findings = append(findings, finding{a.ID, a.Name, run})
 			}
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.ScheduledFor, a.ScheduledFor) })
-	switch {
-	case c.NArg() == 0:
-		return listFindings(c, findings)
-	case len(findings) != 1:
-		return fmt.Errorf("%d runs with findings match %q, and it takes one (see `localterm triage --all`)", len(findings), c.Args().First())
-	}
-	if err := showFinding(c, findings[0]); err != nil || c.Bool("keep-unread") {
-		return err
-	}
-	return s.call(http.MethodPost, "/"+findings[0].AutomationID+"/runs/"+findings[0].RunID+"/read", nil, nil)
+	return findings
 }
 
 func listFindings(c *invocation, findings []finding) error {

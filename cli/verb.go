@@ -117,3 +117,7 @@ func (v *verb) command(out *console) *cli.Command {
 	}
 	return command
 }
+
+func visible(verbs []*verb) []*verb {
+	return slices.DeleteFunc(slices.Clone(verbs), func(v *verb) bool { return v.Hidden })
+}

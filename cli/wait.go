@@ -22,63 +22,7 @@ func patternFlags() []cli.Flag {
 	}
 }
 
-func screenWaitVerb() *verb {
-	return &verb{
-		Name:        "wait",
-		Usage:       "wait for text on the screen, or for the output to stop",
-		ArgsUsage:   "ID",
-		Description: "localterm session wait work --text done --timeout 10",
-		Flags: append(patternFlags(),
-			switchFlag("case-sensitive", "let case matter in --text"),
-			&cli.Int64Flag{Name: "idle-ms", Value: client.DefaultIdleMS, Usage: "with no text or regex, wait for `N` ms without output"},
-			secondsFlag("30"),
-		),
-		Remote:   &remoteRule{AfterDrop: repeat},
-		Progress: screenWaitProgress,
-		Action:   onSession(screenWait),
-	}
-}
-
-func screenWaitProgress(c *invocation) awaited {
-	id := c.Args().First()
-	limit := cmp.Or(seconds(c, "timeout"), client.DefaultScreenWait)
-	pattern := cmp.Or(c.String("text"), c.String("regex"))
-	if pattern == "" {
-		return awaited{"the output of " + id + " to stop", limit}
-	}
-	return awaited{fmt.Sprintf("%q in %s", pattern, id), limit}
-}
-
-func screenWait(c *invocation, session client.Session) error {
-	timeout, err := secondsOf(c, wire.MaxWait.Milliseconds())
-	if err := cmp.Or(err, atLeast(c, 1, "idle-ms")); err != nil {
-		return err
-	}
-	waited, err := session.WaitOnScreen(c.Context, client.ScreenWait{
-		Text:          c.String("text"),
-		Regex:         c.String("regex"),
-		CaseSensitive: c.Bool("case-sensitive"),
-		IdleMS:        c.Int64("idle-ms"),
-		TimeoutMS:     timeout,
-	})
-	if err == nil && c.Bool("json") {
-		err = c.printJSON(waited)
-	}
-	switch {
-	case err != nil:
-		return err
-	case waited.Matched:
-		c.note("matched after %d ms", waited.ElapsedMS)
-		return nil
-	case waited.Ended == wire.ReasonLost:
-		return lostHost(c.shownID(session.ID()))
-	case waited.Ended != "":
-		return fmt.Errorf("no match: session %s has ended (see `localterm tail %[1]s`)", c.shownID(session.ID()))
-	}
-	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, c.shownID(session.ID()))
-}
-
-func lostHost(id string) error {
+func errHostLost(id string) error {
 	return fmt.Errorf("the host of %s was lost (see `localterm revive %[1]s`)", id)
 }
 
@@ -116,10 +60,13 @@ type waitJSON struct {
 
 func waitForSessions(c *invocation) error {
 	if c.NArg() == 0 {
-		return positionals(c, "ID")
+		return expectArgs(c, "ID")
+	}
+	if err := cmp.Or(exclusive(c, "text", "regex"), atLeast(c, 1, "timeout-ms")); err != nil {
+		return err
 	}
 	pattern, err := client.Pattern(c.String("text"), c.String("regex"))
-	if err := cmp.Or(exclusive(c, "text", "regex"), atLeast(c, 1, "timeout-ms"), err); err != nil {
+	if err != nil {
 		return err
 	}
 	request := wire.WaitRequest{Pattern: pattern, WaitOptions: wire.WaitOptions{TimeoutMS: c.Int64("timeout-ms")}}
@@ -147,30 +94,43 @@ func waitForSessions(c *invocation) error {
 			arrivals <- result
 		})
 	}
-	var results []waitJSON
-	for range waits {
-		result := <-arrivals
-		results = append(results, result)
-		if result.err != nil {
-			return result.err
-		}
-		came := result.Reason == wanted || wanted == wire.ReasonExited && result.Reason == wire.ReasonLost
-		if c.Bool("any") && came {
-			results = []waitJSON{result}
-			break
-		}
+	results, err := collectWaits(c, arrivals, wanted)
+	if err != nil {
+		return err
 	}
-	slices.SortFunc(results, func(a, b waitJSON) int { return a.order - b.order })
 	if c.caller != nil { // it may wait on other machines too, and reports on all
 		return c.printJSON(results)
 	}
 	return reportWaits(c, results, wanted)
 }
 
+// collectWaits returns the results in the order of the arguments, or with --any the first that is as wanted.
+func collectWaits(c *invocation, arrivals <-chan waitJSON, wanted string) ([]waitJSON, error) {
+	var results []waitJSON
+	for range c.NArg() {
+		result := <-arrivals
+		if result.err != nil {
+			return nil, result.err
+		}
+		lossCountsAsExit := wanted == wire.ReasonExited && result.Reason == wire.ReasonLost
+		isWanted := result.Reason == wanted || lossCountsAsExit
+		if isWanted && c.Bool("any") {
+			return []waitJSON{result}, nil
+		}
+		results = append(results, result)
+	}
+	slices.SortFunc(results, func(a, b waitJSON) int { return a.order - b.order })
+	return results, nil
+}
+
 // waitFor prepares the wait for one session, on whichever machine it is.
 func waitFor(c *invocation, ref string, request wire.WaitRequest) (func() waitJSON, error) {
-	if f, err := forwardingFor(c, ref); f != nil || err != nil {
-		return func() waitJSON { return waitRemote(f) }, err
+	f, err := forwardingFor(c, ref)
+	if err != nil {
+		return nil, err
+	}
+	if f != nil {
+		return func() waitJSON { return waitRemote(f) }, nil
 	}
 	session, err := c.findSession(ref)
 	return func() waitJSON {
@@ -195,14 +155,14 @@ func reportWaits(c *invocation, results []waitJSON, wanted string) error {
 		case r.Reason == wire.ReasonTimeout:
 			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has not %s after %d ms; raise --timeout-ms", r.ID, wanted, c.Int64("timeout-ms")))
 		case r.Reason == wire.ReasonLost && wanted == wire.ReasonMatched:
-			missed = cmp.Or(missed, lostHost(r.ID))
+			missed = cmp.Or(missed, errHostLost(r.ID))
 		case r.Reason == wire.ReasonLost:
-			failed = cmp.Or(failed, lostHost(r.ID))
+			failed = cmp.Or(failed, errHostLost(r.ID))
 		case r.Reason != wanted:
 			missed = cmp.Or(missed, fmt.Errorf("%s ended without a match (see `localterm tail %s`)", r.ID, r.ID))
 		case r.Reason == wire.ReasonMatched:
 		case r.ExitCode == nil: // as an older version on another machine has it
-			failed = cmp.Or(failed, lostHost(r.ID))
+			failed = cmp.Or(failed, errHostLost(r.ID))
 		default:
 			line += fmt.Sprint(" ", *r.ExitCode)
 			if *r.ExitCode != 0 {

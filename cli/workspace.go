@@ -40,7 +40,7 @@ func workspaceVerb() *verb {
 				ArgsUsage:   " ",
 				Description: "localterm workspace ls",
 				Flags:       []cli.Flag{jsonFlag()},
-				Action:      atHome(listWorkspaces),
+				Action:      withHome(listWorkspaces),
 			},
 			{
 				Name:        "rm",
@@ -48,14 +48,7 @@ func workspaceVerb() *verb {
 				ArgsUsage:   "WORKSPACE",
 				Description: "localterm workspace rm fix-login",
 				Flags:       []cli.Flag{switchFlag("force", "also delete the files in its worktree that git ignores")},
-				Action: withArguments(func(c *invocation, home registry.Home) error {
-					fleet := agent.Manager{Home: home}
-					w, err := fleet.Workspace(c.Args().First())
-					if err != nil {
-						return err
-					}
-					return fleet.Remove(c.Context, w.Key, c.Bool("force"))
-				}, "WORKSPACE"),
+				Action:      withArguments(removeWorkspace, "WORKSPACE"),
 			},
 		},
 	}
@@ -84,8 +77,8 @@ func addWorkspace(c *invocation, home registry.Home) error {
 }
 
 func listWorkspaces(c *invocation, home registry.Home) error {
-	fleet := agent.Manager{Home: home}
-	workspaces, warnings, err := fleet.Workspaces()
+	manager := agent.Manager{Home: home}
+	workspaces, warnings, err := manager.Workspaces()
 	c.warn(warnings)
 	if err != nil {
 		return err
@@ -97,7 +90,7 @@ func listWorkspaces(c *invocation, home registry.Home) error {
 		c.note("no workspaces (make one with `localterm workspace add`)")
 		return nil
 	}
-	terminals, _, err := fleet.Terminals(c.Context)
+	terminals, _, err := manager.Terminals(c.Context)
 	running := map[string]string{}
 	for _, t := range terminals {
 		if t.Spawn.Agent != "" {
@@ -112,4 +105,13 @@ func listWorkspaces(c *invocation, home registry.Home) error {
 		}
 	}
 	return cmp.Or(err, c.printTable(rows))
+}
+
+func removeWorkspace(c *invocation, home registry.Home) error {
+	manager := agent.Manager{Home: home}
+	w, err := manager.Workspace(c.Args().First())
+	if err != nil {
+		return err
+	}
+	return manager.Remove(c.Context, w.Key, c.Bool("force"))
 }
