@@ -36,14 +36,20 @@ func parseAndRun(ctx context.Context, out *console, args []string) error {
 	if err != nil {
 		return err
 	}
+	return newApp(root, out).RunContext(ctx, append([]string{"localterm"}, ordered...))
+}
+
+func newApp(root *verb, out *console) *cli.App {
 	command := root.command(out)
 	cli.VersionFlag = &cli.BoolFlag{Name: "version", Aliases: []string{"V"}, Usage: "print the version", DisableDefaultText: true}
-	app := &cli.App{
+	return &cli.App{
 		Name:  "localterm",
 		Usage: "terminal sessions that outlive whoever started them",
 		Description: "An ID is a session's id, any unique prefix of it, or its name; NAME:ID is one on a remote.\n\n" +
 			"  localterm run --name py -- python3\n  localterm turn py '6 * 7'",
 		Version:                   registry.Version(),
+		CustomAppHelpTemplate:     helpTemplate,
+		Metadata:                  map[string]any{"groupedVerbs": groupedVerbs},
 		HideHelpCommand:           true, // or `run help` would not run help
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
@@ -51,7 +57,6 @@ func parseAndRun(ctx context.Context, out *console, args []string) error {
 		Commands:                  command.Subcommands,
 		Action:                    command.Action,
 	}
-	return app.RunContext(ctx, append([]string{app.Name}, ordered...))
 }
 
 // verbsFor builds only the verbs that a command line needs, since start-up is most of the time of a call.

@@ -29,7 +29,8 @@ func automationVerb() *verb {
 		Flags:       []cli.Flag{jsonFlag()},
 		Action:      withHome(listAutomations),
 	}
-	edit := automationSubverb("edit", "change what the flags name, and keep the rest", "--schedule 'weekdays at 6:00'", editAutomation, automationFlags()...)
+	edit := automationSubverb("edit", "change what the flags name, and keep the rest",
+		"--schedule 'weekdays at 6:00'", editAutomation, automationFlags()...)
 	for _, v := range []*verb{add, edit} {
 		v.Completions = completions{"--secret": secretNames, "--session": runningSessions}
 		v.SingleFlags = map[string]string{

@@ -66,5 +66,6 @@ func screenWait(c *invocation, session client.Session) error {
 	case waited.Ended != "":
 		return fmt.Errorf("no match: session %s has ended (see `localterm tail %[1]s`)", c.shownID(session.ID()))
 	}
-	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout", waited.ElapsedMS, c.shownID(session.ID()))
+	return fmt.Errorf("timeout: no match after %d ms; look with `localterm session capture %s`, or raise --timeout",
+		waited.ElapsedMS, c.shownID(session.ID()))
 }

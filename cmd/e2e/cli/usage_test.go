@@ -62,7 +62,9 @@ func walkVerbs(u *e2e.User, path string, visit func(path, help string, below []s
 	help := u.OK(append(strings.Fields(path)[1:], "--help")...)
 	var below []string
 	for _, line := range helpSection(help, "COMMANDS") {
-		below = append(below, strings.TrimSuffix(strings.Fields(line)[0], ","))
+		if isHeading := strings.HasSuffix(line, ":"); !isHeading {
+			below = append(below, strings.TrimSuffix(strings.Fields(line)[0], ","))
+		}
 	}
 	visit(path, help, below)
 	for _, verb := range below {
