@@ -39,12 +39,20 @@ func StateName(agent *wire.Agent) string {
 	}[agent.State]
 }
 
-// spawned is the records of the running terminals of one workspace, or of all for "", oldest first.
-func (m Manager) spawned(key string) ([]registry.Meta, error) {
+// runningIn is the records of the running terminals of one workspace, or of all for "", oldest first.
+func (m Manager) runningIn(key string) (spawned []registry.Meta, err error) {
 	metas, err := m.Home.Running()
-	return slices.DeleteFunc(metas, func(m registry.Meta) bool {
-		return m.Spawn == nil || key != "" && m.Spawn.Workspace != key
-	}), err
+	for _, meta := range metas {
+		if meta.Spawn != nil && (key == "" || meta.Spawn.Workspace == key) {
+			spawned = append(spawned, meta)
+		}
+	}
+	return spawned, err
+}
+
+// standInWorkspace is for a terminal whose workspace cannot be read.
+func standInWorkspace(meta registry.Meta) Workspace {
+	return Workspace{Key: meta.Spawn.Workspace, Name: meta.Spawn.Workspace, Dir: meta.Cwd}
 }
 
 // Terminals lists the running ones, by workspace and then by age.
@@ -55,7 +63,7 @@ func (m Manager) Terminals(ctx context.Context) (terminals []Terminal, warnings 
 		if status.Spawn == nil {
 			continue
 		}
-		t := Terminal{client.Session{Dir: m.Home.Dir(status.ID)}, status, Workspace{Key: status.Spawn.Workspace, Name: status.Spawn.Workspace, Dir: status.Cwd}}
+		t := Terminal{Session: client.Session{Dir: m.Home.Dir(status.ID)}, Status: status, Workspace: standInWorkspace(status.Meta)}
 		if i := slices.IndexFunc(workspaces, func(w Workspace) bool { return w.Key == t.Workspace.Key }); i >= 0 {
 			t.Workspace = workspaces[i]
 		}
@@ -65,9 +73,9 @@ func (m Manager) Terminals(ctx context.Context) (terminals []Terminal, warnings 
 	return terminals, warnings, cmp.Or(err, listError)
 }
 
-// terminal is the newest running one that fits.
+// terminal is the newest running one that matches.
 func (m Manager) terminal(ctx context.Context, key string, matches func(*registry.Spawn) bool) (t Terminal, found bool, err error) {
-	metas, err := m.spawned(key)
+	metas, err := m.runningIn(key)
 	for _, meta := range slices.Backward(metas) {
 		if !matches(meta.Spawn) {
 			continue
@@ -79,7 +87,7 @@ func (m Manager) terminal(ctx context.Context, key string, matches func(*registr
 		}
 		t.Workspace, err = m.Workspace(meta.Spawn.Workspace)
 		if err != nil {
-			t.Workspace = Workspace{Key: meta.Spawn.Workspace, Name: meta.Spawn.Workspace, Dir: meta.Cwd}
+			t.Workspace = standInWorkspace(meta)
 		}
 		return t, true, nil
 	}

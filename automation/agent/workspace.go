@@ -111,16 +111,22 @@ type NewWorkspace struct {
 
 // KeyFor is the key that a name gives: lower-case letters, digits and dashes.
 func KeyFor(name string) string {
-	key := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
-	return cmp.Or(strings.Trim(key[:min(len(key), maxKeyBytes-8)], "-"), "workspace")
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	words := strings.FieldsFunc(strings.ToLower(name), isSeparator)
+	key := strings.Join(words, "-")
+	key = key[:min(len(key), maxKeyBytes-8)] // leaves room for a number
+	return cmp.Or(strings.Trim(key, "-"), "workspace")
 }
 
 // CheckKey accepts what is safe as the name of a folder or a branch.
 func CheckKey(key string) error {
 	isForbidden := func(r rune) bool {
-		return r > unicode.MaxASCII || !strings.ContainsRune("-_.", r) && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		isAlphanumeric := r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+		return !isAlphanumeric && !strings.ContainsRune("-_.", r)
 	}
-	if key == "" || len(key) > maxKeyBytes || strings.ContainsFunc(key, isForbidden) || strings.IndexAny(key, "-.") == 0 {
+	badLength := key == "" || len(key) > maxKeyBytes
+	badStart := strings.HasPrefix(key, "-") || strings.HasPrefix(key, ".")
+	if badLength || badStart || strings.ContainsFunc(key, isForbidden) {
 		return fmt.Errorf("the key %.200q must be up to %d letters, digits, '-', '_' and '.', and start with a letter or digit", key, maxKeyBytes)
 	}
 	return nil
@@ -142,7 +148,14 @@ func (m Manager) Add(ctx context.Context, n NewWorkspace) (w Workspace, err erro
 	if err := n.check(); err != nil {
 		return w, err
 	}
-	w = Workspace{Key: cmp.Or(n.Key, KeyFor(n.Name)), Name: strings.TrimSpace(n.Name), Dir: filepath.Clean(n.Dir), Repo: repoName(ctx, n.Dir), CreatedAt: time.Now().UnixMilli(), Task: n.Task}
+	w = Workspace{
+		Key:       cmp.Or(n.Key, KeyFor(n.Name)),
+		Name:      strings.TrimSpace(n.Name),
+		Dir:       filepath.Clean(n.Dir),
+		Repo:      repoName(ctx, n.Dir),
+		CreatedAt: time.Now().UnixMilli(),
+		Task:      n.Task,
+	}
 	undo := func() {}
 	err = m.change(func(file *workspaceFile) (err error) {
 		if _, i := file.find(w.Key); i >= 0 {
@@ -151,7 +164,9 @@ func (m Manager) Add(ctx context.Context, n NewWorkspace) (w Workspace, err erro
 			return fmt.Errorf("there are %d workspaces, which is the limit: remove one first", MaxWorkspaces)
 		}
 		if n.Worktree || n.Branch != "" {
-			w.Source, w.Dir, w.Branch = w.Dir, m.Home.Path("worktrees", w.Key), cmp.Or(n.Branch, "localterm/"+w.Key)
+			w.Source = w.Dir
+			w.Dir = m.Home.Path("worktrees", w.Key)
+			w.Branch = cmp.Or(n.Branch, "localterm/"+w.Key)
 			undo, err = addWorktree(ctx, w)
 			if err != nil {
 				return err
@@ -202,13 +217,16 @@ func (m Manager) remove(ctx context.Context, key string, how removal) error {
 		if i < 0 {
 			return errNoWorkspace(key)
 		}
-		if running, err := m.spawned(key); err != nil {
+		running, err := m.runningIn(key)
+		if err != nil {
 			return err
-		} else if len(running) > 0 {
+		}
+		if len(running) > 0 {
 			return fmt.Errorf("session %s is running in the workspace: end it first with `localterm kill %s`", running[0].ID, running[0].ID)
 		}
 		if how.archive && w.Task != (tracker.Ref{}) {
-			file.Archived = append(file.Archived[max(len(file.Archived)-MaxWorkspaces+1, 0):], Archived{w.Task, key, time.Now().UnixMilli()})
+			excess := max(len(file.Archived)+1-MaxWorkspaces, 0)
+			file.Archived = append(file.Archived[excess:], Archived{Task: w.Task, Key: key, At: time.Now().UnixMilli()})
 		}
 		file.Rows = slices.Delete(file.Rows, i, i+1)
 		if w.Source == "" {

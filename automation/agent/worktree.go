@@ -17,8 +17,9 @@ import (
 // runGit may write and run the repository's hooks, which package git never does.
 func runGit(ctx context.Context, dir string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", args...)
+	command.Dir = dir
 	// From inside one of git's hooks, these would point at another repository.
-	command.Dir, command.Env = dir, slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 	})
@@ -70,17 +71,19 @@ func addWorktree(ctx context.Context, w Workspace) (undo func(), err error) {
 		return nil, err
 	}
 	args := []string{"worktree", "add", "--quiet", w.Dir, w.Branch}
-	_, isNew := runGit(ctx, w.Source, "rev-parse", "--verify", "refs/heads/"+w.Branch)
-	if isNew != nil {
+	_, err = runGit(ctx, w.Source, "rev-parse", "--verify", "refs/heads/"+w.Branch)
+	branchIsNew := err != nil
+	if branchIsNew {
 		args = []string{"worktree", "add", "--quiet", "-b", w.Branch, w.Dir}
 	}
-	_, taken := os.Lstat(w.Dir)
-	undo = func() {
+	_, err = os.Lstat(w.Dir)
+	dirIsNew := err != nil
+	undo = func() { // what it fails to remove is only untidy
 		ctx := context.WithoutCancel(ctx)
-		if taken != nil { // what fails to go is only untidy
+		if dirIsNew {
 			_, _ = runGit(ctx, w.Source, "worktree", "remove", "--force", w.Dir)
 		}
-		if isNew != nil {
+		if branchIsNew {
 			_, _ = runGit(ctx, w.Source, "branch", "-d", w.Branch)
 		}
 	}
@@ -123,8 +126,9 @@ func removeWorktree(ctx context.Context, w Workspace, deleteIgnored bool) error 
 	if len(changed) > 0 {
 		return fmt.Errorf("%s has uncommitted work (%s), so it stays: commit or discard that first", w.Dir, someFiles(changed))
 	}
-	// Its own branch, here or on a remote, does not count as having taken the commits in.
-	unmerged, err := runGit(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch, "--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
+	// Its own branch, here or on a remote, does not count as having merged the commits.
+	unmerged, err := runGit(ctx, w.Dir, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+w.Branch,
+		"--not", "--exclude="+w.Branch, "--branches", "--exclude=*/"+w.Branch, "--remotes")
 	if err != nil {
 		return err
 	}

@@ -19,13 +19,15 @@ func Browse(url string) error {
 		opener = "open"
 	}
 	chosen := strings.TrimSpace(os.Getenv("BROWSER"))
-	if chosen == "" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+	hasDisplay := runtime.GOOS == "darwin" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+	if chosen == "" && !hasDisplay {
 		return errors.New("there is no display, and BROWSER is not set")
 	}
 	argv := []string{cmp.Or(chosen, opener)}
 	if _, err := exec.LookPath(argv[0]); err != nil { // a command with flags, or a list of which the first counts
 		first, _, _ := strings.Cut(argv[0], ":")
-		argv = strings.Fields(cmp.Or(strings.TrimSpace(strings.ReplaceAll(first, "%s", "")), opener))
+		first = strings.TrimSpace(strings.ReplaceAll(first, "%s", ""))
+		argv = strings.Fields(cmp.Or(first, opener))
 	}
 	cmd := exec.Command(argv[0], append(argv[1:], url)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -19,7 +19,7 @@ const (
 	pieceBytes  = 32 << 10
 	// window is how much a page may have been sent and not yet drawn. Pictures get more, as they cannot be repainted.
 	window, pictureWindow = 128 << 10, 32 << 20
-	// backlog is the output from which a page is better served by the screen that it leads to.
+	// backlog is how much waiting output makes it quicker to repaint the screen than to send it all.
 	backlog = 512 << 10
 )
 
@@ -104,7 +104,8 @@ func (t *terminal) sendHeartbeats(ctx context.Context) {
 }
 
 func (t *terminal) follow(ctx context.Context, session client.Session, stream *client.Stream) error {
-	var whole, skipping bool // whether the page has missed nothing, and whether it waits for a repaint
+	whole := false    // the page has missed nothing
+	skipping := false // it waits for a repaint
 	for first := true; ; first = false {
 		update, err := stream.Next()
 		switch {
@@ -114,11 +115,13 @@ func (t *terminal) follow(ctx context.Context, session client.Session, stream *c
 		case update.Ended != nil:
 			return t.end(ctx, *update.Ended)
 		case update.Size != nil:
-			whole, skipping = first || update.Whole, false
+			whole = first || update.Whole
+			skipping = false
 			err = t.paint(ctx, *update.Size, whole, update.Data)
 		case skipping:
 		case len(update.Data) > backlog && !hasPicture(update.Data):
-			whole, skipping = false, true
+			whole = false
+			skipping = true
 			_ = stream.Repaint(false) // a host that has gone still has its last frame to be read
 		default:
 			err = t.send(ctx, update.Data)

@@ -25,11 +25,13 @@ func isForeignOrigin(r *http.Request) bool {
 		return false
 	}
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
+	if err != nil {
 		return true
 	}
-	// No page can set the second header, so it comes from a proxy that has rewritten the first.
-	return !strings.EqualFold(origin.Host, r.Host) && !strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host"))
+	isWebPage := origin.Host != "" && (origin.Scheme == "http" || origin.Scheme == "https")
+	// No page can set X-Forwarded-Host, so it comes from a proxy that has rewritten Host.
+	isOurs := strings.EqualFold(origin.Host, r.Host) || strings.EqualFold(origin.Host, r.Header.Get("X-Forwarded-Host"))
+	return !isWebPage || !isOurs
 }
 
 func isLoopbackName(host string) bool {

@@ -1,5 +1,5 @@
 // Package guard decides who may use the owner's listener. A terminal is a shell on the owner's
-// machine, so every route behind it is a door to that.
+// machine, so every route must be protected as that shell would be.
 package guard
 
 import (
@@ -16,9 +16,9 @@ import (
 
 // Guard stands in front of every route and websocket of the owner's listener.
 type Guard struct {
-	home           registry.Home
-	logins         logins
-	latestLifetime latestLifetime
+	home   registry.Home
+	logins logins
+	latest latestLifetime
 	// lookupError is why users cannot be told apart on this system. With it, nobody gets in by their uid.
 	lookupError error
 }
@@ -73,38 +73,55 @@ func (g *Guard) Wrap(next http.Handler, ownToken ...string) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		config, err := g.home.Config()
-		config.RequireToken = config.RequireToken || err != nil // a damaged file may have asked for that
-		config.RequireToken = config.RequireToken || g.lookupError != nil
+		config, configError := g.home.Config()
 		origin := r.Header.Get("Origin")
-		listed := origin != "" && origin != "null" && slices.ContainsFunc(config.AllowedOrigins, func(allowed string) bool {
-			return strings.EqualFold(strings.TrimRight(allowed, "/"), origin)
-		})
+		listed := isListedOrigin(origin, config.AllowedOrigins)
 		if listed && allowCORS(w, r, origin) {
 			return
 		}
-		tokenLifetime := g.currentLifetime()
-		if refused := check(r, tokenLifetime.token, config.RequireToken, listed); refused != nil {
-			if err != nil && refused.status == http.StatusUnauthorized {
-				refused.text += "; the settings cannot be read: " + err.Error()
-			}
-			if g.lookupError != nil && refused.status == http.StatusUnauthorized {
-				refused.text += "; local users cannot be told apart: " + g.lookupError.Error()
-			}
-			if i := slices.IndexFunc(config.Unknown, registry.UnknownKey.RequiresToken); i >= 0 && refused.status == http.StatusUnauthorized {
-				refused.text += "; " + config.Unknown[i].String()
+		// Settings that cannot be read may have asked for the token.
+		requireToken := config.RequireToken || configError != nil || g.lookupError != nil
+		lifetime := g.currentLifetime()
+		refused := check(r, lifetime.token, requireToken, listed)
+		switch {
+		case refused != nil:
+			if refused.status == http.StatusUnauthorized {
+				refused.text += g.whyTokenIsRequired(config, configError)
 			}
 			refused.write(w)
-		} else if tokenLifetime.admitted(r) {
-			tokenLifetime.serve(next, w, r)
-		} else {
+		case lifetime.admitted(r):
+			lifetime.serve(next, w, r)
+		default:
 			next.ServeHTTP(w, r)
 		}
 	})
 }
 
-// ByUser sends the owner's requests to own, and so root's, as which Tailscale's and portless's proxies run.
-// Those of the machine's other users go to others.
+func isListedOrigin(origin string, allowedOrigins []string) bool {
+	if origin == "" || origin == "null" {
+		return false
+	}
+	return slices.ContainsFunc(allowedOrigins, func(allowed string) bool {
+		return strings.EqualFold(strings.TrimRight(allowed, "/"), origin)
+	})
+}
+
+// whyTokenIsRequired names the causes that the owner has not chosen, each after a semicolon.
+func (g *Guard) whyTokenIsRequired(config registry.Config, configError error) (causes string) {
+	if configError != nil {
+		causes += "; the settings cannot be read: " + configError.Error()
+	}
+	if g.lookupError != nil {
+		causes += "; local users cannot be told apart: " + g.lookupError.Error()
+	}
+	if i := slices.IndexFunc(config.Unknown, registry.UnknownKey.RequiresToken); i >= 0 {
+		causes += "; " + config.Unknown[i].String()
+	}
+	return causes
+}
+
+// ByUser sends the owner's requests to own, and those of the machine's other users to others.
+// Root counts as the owner, since the proxies of Tailscale and portless run as root.
 func (g *Guard) ByUser(own, others http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		trustedUser := g.lookupError == nil && (comesFrom(r, os.Geteuid()) || comesFrom(r, rootUID))
@@ -162,11 +179,13 @@ func check(r *http.Request, token string, requireToken, listed bool) *refusal {
 		}
 		return nil
 	}
-	// From here on the browser vouches for the request, so it must not come from another site's page.
-	switch site := r.Header.Get("Sec-Fetch-Site"); {
+	// Without a token, the browser's own credentials count, so the request must not come from another site's page.
+	site := r.Header.Get("Sec-Fetch-Site")
+	isFromAnotherSite := site != "" && site != "none" && site != "same-origin"
+	switch {
 	case listed:
 		return unauthorized("a listed origin needs the token")
-	case site != "" && site != "none" && site != "same-origin":
+	case isFromAnotherSite:
 		return forbidden("cross-origin")
 	case hasLoginCookie(r, token):
 		return nil

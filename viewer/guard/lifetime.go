@@ -13,18 +13,18 @@ type tokenLifetime struct {
 	cancel context.CancelFunc
 }
 
-// latestLifetime notices a rotation at the first request after it.
+// latestLifetime is kept so that the first request after a rotation can end it.
 type latestLifetime struct {
-	mu     sync.Mutex // also while the file is read, so that a slow reader cannot bring the old token back
-	latest tokenLifetime
+	mu       sync.Mutex // also while the file is read, so that a slow reader cannot bring the old token back
+	lifetime tokenLifetime
 }
 
 // currentLifetime has no token if none can be read, and then nothing matches it.
 func (g *Guard) currentLifetime() tokenLifetime {
-	g.latestLifetime.mu.Lock()
-	defer g.latestLifetime.mu.Unlock()
+	g.latest.mu.Lock()
+	defer g.latest.mu.Unlock()
 	token, _ := g.home.StoredToken()
-	latest := &g.latestLifetime.latest
+	latest := &g.latest.lifetime
 	if token == "" {
 		return tokenLifetime{}
 	}
@@ -44,10 +44,11 @@ func (t tokenLifetime) admitted(r *http.Request) bool {
 	return presented || hasLoginCookie(r, t.token)
 }
 
-// serve cancels the request when the tenure ends, which closes a stream or a websocket.
+// serve cancels the request when the token is replaced, which closes a stream or a websocket.
 func (t tokenLifetime) serve(next http.Handler, w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	defer context.AfterFunc(t.ctx, cancel)()
+	stop := context.AfterFunc(t.ctx, cancel)
+	defer stop()
 	next.ServeHTTP(w, r.WithContext(ctx))
 }

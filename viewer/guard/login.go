@@ -45,7 +45,8 @@ type login struct {
 
 // NewLogin makes the path of a link that gives one browser the owner's rights.
 func (g *Guard) NewLogin() string {
-	l, code := &g.logins, registry.NewToken()
+	code := registry.NewToken()
+	l := &g.logins
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.links == nil {
@@ -59,8 +60,10 @@ func (g *Guard) NewLogin() string {
 func (l *logins) use(code []byte) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	defer delete(l.links, sha256.Sum256(code))
-	return time.Now().Before(l.links[sha256.Sum256(code)].expires)
+	hash := sha256.Sum256(code)
+	link, found := l.links[hash]
+	delete(l.links, hash)
+	return found && time.Now().Before(link.expires)
 }
 
 func (l *logins) unused() (codes []string) {
@@ -81,7 +84,7 @@ func (g *Guard) serveLogin(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, loginPage) // the caller may have hung up
 		return
 	}
-	code, _ := io.ReadAll(io.LimitReader(r.Body, 256)) // a part is a wrong code
+	code, _ := io.ReadAll(io.LimitReader(r.Body, 256)) // a code that is cut short matches none
 	token, _ := g.home.StoredToken()
 	if token == "" || isForeignOrigin(r) || !g.logins.use(code) {
 		forbidden("the login link was used or is too old").write(w)
@@ -90,8 +93,13 @@ func (g *Guard) serveLogin(w http.ResponseWriter, r *http.Request) {
 	value := cookieValue(token)
 	http.SetCookie(w, &http.Cookie{
 		// Ports share their cookies, so each supervisor's has a name of its own.
-		Name: cookieName + value[:8], Value: value, Path: "/", MaxAge: int(cookieLifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.Header.Get("X-Forwarded-Proto") == "https",
+		Name:     cookieName + value[:8],
+		Value:    value,
+		Path:     "/",
+		MaxAge:   int(cookieLifetime.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 	w.WriteHeader(http.StatusNoContent)
 }

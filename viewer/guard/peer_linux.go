@@ -67,13 +67,14 @@ func diagnose(source, destination *net.TCPAddr) (uid, inode uint32, err error) {
 		ID                                        socketID
 		Expires, ReadQueue, WriteQueue, UID, Node uint32
 	}
-	if _, err := binary.Decode(buffer[:n], binary.NativeEndian, &reply); err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY || reply.State == listening {
+	_, err = binary.Decode(buffer[:n], binary.NativeEndian, &reply)
+	if err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY || reply.State == listening {
 		return 0, 0, unix.ENOENT
 	}
 	return reply.UID, reply.Node, nil
 }
 
-// scanProc is diagnose by the slow way. Its inode is 0 where there is no such socket.
+// scanProc gives what diagnose does from /proc, which is slower. Its inode is 0 where there is no such socket.
 func scanProc(source, destination *net.TCPAddr) (uid, inode uint32) {
 	address := func(a *net.TCPAddr) string {
 		return fmt.Sprintf("%08X:%04X", binary.NativeEndian.Uint32(a.IP.To4()), a.Port)

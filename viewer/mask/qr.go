@@ -3,7 +3,7 @@ package mask
 import "strings"
 
 // A code that is half drawn or wrapped cannot be decoded here, though a viewer could piece it together. So whatever
-// has a code's grain is hidden: blocks and blanks alone, in many short stripes. Bars and rules have few, long ones.
+// looks like a code is hidden: only blocks and blanks, in many short stripes. Bars and rules have few, long ones.
 const (
 	moduleChars  = " \u00a0█▀▄#"
 	shortStripe  = 6 // cells
@@ -15,7 +15,7 @@ func isModule(c cell) bool { return strings.ContainsRune(moduleChars, c.char) }
 // isBlank is true of a cell that shows nothing.
 func isBlank(c cell) bool { return c.char == ' ' && c.span.BG == nil && c.span.Attrs == 0 }
 
-// lookAlike passes over the colour of full blocks, in which progress bars have gradients.
+// lookAlike ignores the colour of full blocks, in which progress bars have gradients.
 func lookAlike(a, b cell) bool {
 	isHalf := a.char == '▀' || a.char == '▄'
 	return a.char == b.char && a.span.BG == b.span.BG && a.span.Attrs == b.span.Attrs && (!isHalf || a.span.FG == b.span.FG)

@@ -26,7 +26,8 @@ func (l *limits) allow(source string) (dropped int, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.total == nil {
-		l.total, l.sources = rate.NewLimiter(rate.Every(totalEvery), totalBurst), map[string]*rate.Limiter{}
+		l.total = rate.NewLimiter(rate.Every(totalEvery), totalBurst)
+		l.sources = map[string]*rate.Limiter{}
 	}
 	if l.sources[source] == nil {
 		maps.DeleteFunc(l.sources, func(_ string, limiter *rate.Limiter) bool { return limiter.Tokens() >= sourceBurst })
@@ -36,6 +37,7 @@ func (l *limits) allow(source string) (dropped int, ok bool) {
 		l.dropped++
 		return 0, false
 	}
-	dropped, l.dropped = l.dropped, 0
+	dropped = l.dropped
+	l.dropped = 0
 	return dropped, true
 }

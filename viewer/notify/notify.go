@@ -87,7 +87,8 @@ func (n *Notifier) compose(ctx context.Context, settings registry.Notify, event 
 	if meta, err := session.Dir.Meta(); err == nil {
 		// The command's arguments and the terminal's title may hold what is not for a third party.
 		m.Title = cmp.Or(m.Title, fmt.Sprintf("%s (%s)", cmp.Or(meta.Name, meta.ID), filepath.Base(meta.Cmd)))
-		switch best := addresses.Links(meta).Surfaces[0]; settings.Link {
+		best := addresses.Links(meta).Surfaces[0]
+		switch settings.Link {
 		case LinkView:
 			m.URL = best.ViewURL
 		case LinkWatch:
@@ -105,5 +106,6 @@ func (n *Notifier) compose(ctx context.Context, settings registry.Notify, event 
 
 func lastLines(ctx context.Context, session client.Session) string {
 	screen, _, _ := session.Pane(ctx, 0, false) // without it, the notice still goes
-	return strings.Join(client.LastOf(strings.Split(strings.TrimSpace(screen), "\n"), screenLines), "\n")
+	lines := strings.Split(strings.TrimSpace(screen), "\n")
+	return strings.Join(client.LastOf(lines, screenLines), "\n")
 }

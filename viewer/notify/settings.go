@@ -36,7 +36,7 @@ const (
 	onDone     = "done"    // its turn has ended
 )
 
-// DefaultWorkSeconds is how long a program must have worked for its wait to be news.
+// DefaultWorkSeconds is how long a program must have worked before its wait for input is notified.
 const DefaultWorkSeconds = 60
 
 // Events is all that can be chosen.

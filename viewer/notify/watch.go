@@ -35,7 +35,7 @@ func (n *Notifier) Run(ctx context.Context) {
 			return
 		}
 		kind := cmp.Or(kindOf(&event, states), agentKindOf(event, agents))
-		if kind == "" || kind == onWaiting && agents[event.Session].State != "" { // an agent's own word is the news
+		if kind == "" || kind == onWaiting && agents[event.Session].State != "" { // an agent is notified by its own state
 			continue
 		}
 		config, _ := n.home.Config() // a damaged file sets nothing up
@@ -48,7 +48,7 @@ func (n *Notifier) Run(ctx context.Context) {
 	}
 }
 
-// kindOf is what an event would be news of, or "". It keeps states, and corrects the event's WorkedMS by them.
+// kindOf is the kind of notification that an event causes, or "". It updates states, and corrects the event's WorkedMS by them.
 func kindOf(event *bus.Event, states map[string]wire.Event) string {
 	switch event.Type {
 	case wire.EventNotification:
@@ -80,7 +80,7 @@ func kindOf(event *bus.Event, states map[string]wire.Event) string {
 	return ""
 }
 
-// agentKindOf is what an event would be news of about a coding agent, or "". It keeps agents.
+// agentKindOf is the kind of notification that a coding agent's event causes, or "". It updates agents.
 func agentKindOf(event bus.Event, agents map[string]agentstate.Status) string {
 	if event.Type == wire.EventExited {
 		delete(agents, event.Session)
@@ -128,7 +128,7 @@ func (n *Notifier) describe(kind string, event bus.Event, mayShowScreen bool) st
 	case onWaiting:
 		return "Waits for input, after " + (time.Duration(event.WorkedMS) * time.Millisecond).Round(time.Second).String() + " of work."
 	}
-	messages, _ := client.Session{Dir: n.home.Dir(event.Session)}.Messages() // the words below do without
+	messages, _ := client.Session{Dir: n.home.Dir(event.Session)}.Messages() // without them, the general text is sent
 	for _, message := range messages {
 		if message.ID == event.MessageID {
 			return cmp.Or(message.Reply, message.Text)

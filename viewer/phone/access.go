@@ -22,7 +22,7 @@ const (
 	controller
 )
 
-// A access is one token's way into one session, through one listener.
+// An access is one token's use of one session, through one listener.
 type access struct {
 	session client.Session
 	meta    registry.Meta // as it was on entry
@@ -47,7 +47,7 @@ func (a access) roleIn(meta registry.Meta) role {
 	return noAccess
 }
 
-// stillAllowed asks the stored record, which has the last word.
+// stillAllowed reads the stored record again, since the token or the share may have changed.
 func (a access) stillAllowed() bool {
 	meta, err := a.session.Dir.Meta()
 	return err == nil && a.roleIn(meta) == a.role
@@ -105,7 +105,7 @@ func (x *tokenIndex) find(ctx context.Context, token string) (id string, err err
 	return id, nil
 }
 
-// freshScan waits for a scan that begins after the call. All who wait share that scan, and scans rest in between.
+// freshScan waits for a scan that begins after the call. All who wait share that scan, and there is a pause between scans.
 func (x *tokenIndex) freshScan(ctx context.Context) (*scan, error) {
 	calledAt := time.Now()
 	x.scanning.Lock()

@@ -19,7 +19,7 @@ const (
 	historyPage  = 300 // rows
 )
 
-// A action is the body of a POST. Whatever comes with the same Key happens once.
+// An action is the body of a POST. Whatever comes with the same Key happens once.
 type action struct {
 	Key   string `json:"key"`
 	Text  string `json:"text"`
@@ -39,7 +39,8 @@ func readAction(w http.ResponseWriter, r *http.Request) (body action, err error)
 		return body, wire.Errorf(wire.CodeInvalid, "the body is not the JSON of an input or a message: %v", err)
 	}
 	// A message's key becomes its id, which agents put on command lines.
-	if len(body.Key) < 8 || len(body.Key) > 64 || strings.Trim(body.Key, "0123456789abcdef") != "" {
+	isHex := strings.Trim(body.Key, "0123456789abcdef") == ""
+	if !isHex || len(body.Key) < 8 || len(body.Key) > 64 {
 		return body, wire.Errorf(wire.CodeInvalid, "key must be 8 to 64 lower-case hex digits")
 	}
 	return body, nil

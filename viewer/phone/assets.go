@@ -101,5 +101,5 @@ func writeNotice(w http.ResponseWriter, status int, heading, text, actions strin
 	w.Header().Set("Content-Type", contentType("notice.html"))
 	w.WriteHeader(status)
 	blanks := strings.NewReplacer("{heading}", html.EscapeString(heading), "{text}", html.EscapeString(text), "{actions}", actions)
-	_, _ = blanks.WriteString(w, string(file("notice.html"))) // the reader has left
+	_, _ = blanks.WriteString(w, string(file("notice.html"))) // the caller may have hung up
 }

@@ -117,15 +117,20 @@ func (f *feed) followScreen(ctx context.Context) {
 			pause(ctx, recheck)
 			continue
 		}
-		f.update(func(p *snapshot) { p.rows, p.run = &rows, began.run })
+		f.update(func(p *snapshot) {
+			p.rows = &rows
+			p.run = began.run
+		})
 		delay := framePause
 		if output > 0 && rows.Mark.Output-output > floodBytes {
 			delay = floodPause
 		}
 		output = rows.Mark.Output
 		pause(ctx, delay)
-		if ended, err := f.session.AwaitChange(ctx, rows.Mark); ended {
-			for f.phase() == began && pause(ctx, recheck/4) { // until the end is on record, and then until a revival
+		ended, err := f.session.AwaitChange(ctx, rows.Mark)
+		if ended {
+			// Wait until the end is recorded, and on the next round until a revival.
+			for f.phase() == began && pause(ctx, recheck/4) {
 			}
 		} else if err != nil {
 			pause(ctx, recheck)
@@ -151,14 +156,16 @@ func (f *feed) readRecord(ctx context.Context) {
 	colors := chosenColors(appearance.Store{Home: f.session.Dir.Home()})
 	need := client.NeedOf(status, "") // this page shows an open question in its chat
 	f.update(func(p *snapshot) {
-		p.meta, p.summary, p.colors = &status.Meta, summarize(status, need), colors
+		p.meta = &status.Meta
+		p.summary = summarize(status, need)
+		p.colors = colors
 		if err == nil {
 			p.messages = messages
 		}
 	})
 }
 
-// awaitEvent returns after the session's next event and those that wait behind it, or when it is time to look anyway.
+// awaitEvent returns after the session's next event and any that are queued behind it, or after recheck.
 func (f *feed) awaitEvent(ctx context.Context, events *bus.Subscription) {
 	ctx, cancel := context.WithTimeout(ctx, recheck)
 	defer cancel()

@@ -82,7 +82,8 @@ func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message
 	for _, m := range messages {
 		states[m.ID] = messageState{m.DeliveredAt != nil, len(m.Replies())}
 		if old, known := d.messages[m.ID]; !known || old != states[m.ID] {
-			m.Text, m.Reply = text.Shorten(m.Text, maxShownBytes), text.Shorten(m.Reply, maxShownBytes)
+			m.Text = text.Shorten(m.Text, maxShownBytes)
+			m.Reply = text.Shorten(m.Reply, maxShownBytes)
 			m.EarlierReplies = slices.Clone(m.EarlierReplies) // other viewers have them too
 			for i, reply := range m.EarlierReplies {
 				m.EarlierReplies[i].Text = text.Shorten(reply.Text, maxShownBytes)
@@ -98,7 +99,10 @@ func historyEnd(rows *wire.RowsReply) int64 { return rows.From + int64(len(rows.
 
 func diffRows(sent, now snapshot) *rowsFrame {
 	rows := now.rows
-	f := &rowsFrame{now.run, rows.Cols, rows.Alt, rows.Oldest, rows.From, rows.History, rows.Screen}
+	f := &rowsFrame{
+		Run: now.run, Cols: rows.Cols, Alt: rows.Alt, Oldest: rows.Oldest,
+		From: rows.From, History: rows.History, Screen: rows.Screen,
+	}
 	if sent.rows == nil || sent.run != now.run {
 		return f
 	}
@@ -106,7 +110,8 @@ func diffRows(sent, now snapshot) *rowsFrame {
 	if f.From < rows.From {
 		f.From = max(historyEnd(rows)-floodRows, rows.From)
 	}
-	f.History, f.Screen = rows.History[f.From-rows.From:], slices.Clone(rows.Screen)
+	f.History = rows.History[f.From-rows.From:]
+	f.Screen = slices.Clone(rows.Screen)
 	for y, row := range rows.Screen {
 		if i := slices.IndexFunc(sent.rows.Screen, func(old json.RawMessage) bool { return bytes.Equal(old, row) }); i >= 0 {
 			f.Screen[y] = strconv.AppendInt(nil, int64(i), 10)

@@ -38,7 +38,9 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	known := s.lastLines
 	s.mu.Unlock()
-	entries, lastLines, now := []entry{}, map[ending]string{}, time.Now().UnixMilli()
+	entries := []entry{}
+	lastLines := map[ending]string{}
+	now := time.Now().UnixMilli()
 	for _, status := range statuses {
 		if status.Owner == registry.OneShotOwner {
 			continue
@@ -54,7 +56,8 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 			if !cached {
 				line = lastLine(r.Context(), session)
 			}
-			e.LastLine, lastLines[end] = line, line
+			e.LastLine = line
+			lastLines[end] = line
 		}
 		entries = append(entries, e)
 	}

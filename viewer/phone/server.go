@@ -103,16 +103,19 @@ var (
 
 // refuse answers with an error. The page retries those from 500 up.
 func refuse(w http.ResponseWriter, r *http.Request, err error) {
-	status, code := http.StatusInternalServerError, wire.CodeOf(err)
+	status := http.StatusInternalServerError
+	code := wire.CodeOf(err)
 	switch {
 	case errors.Is(err, errNoSession), errors.Is(err, registry.ErrNoSession):
 		status = http.StatusNotFound
 		code = "not_found"
 		err = errNoSession
 	case errors.Is(err, errWatchOnly):
-		status, code = http.StatusForbidden, "watch_only"
+		status = http.StatusForbidden
+		code = "watch_only"
 	case errors.Is(err, inbox.ErrRefused), code == wire.CodeInvalid:
-		status, code = http.StatusBadRequest, wire.CodeInvalid
+		status = http.StatusBadRequest
+		code = wire.CodeInvalid
 	case code == wire.CodeTooLarge:
 		status = http.StatusRequestEntityTooLarge
 	case code == wire.CodeExited, code == wire.CodeBusy:
@@ -132,7 +135,7 @@ func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Acc
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // the reader has left
+	_ = json.NewEncoder(w).Encode(value) // the caller may have hung up
 }
 
 // pause returns false if ctx ends first.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// heartbeat is how often a page hears something at least. The page counts on it.
+	// heartbeat is the longest time between two frames. The page takes a longer silence for a broken connection.
 	heartbeat = 5 * time.Second
 	// pageTimeout is how long a page may take to read a frame or to answer a ping.
 	pageTimeout = 30 * time.Second
@@ -37,15 +37,20 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, a access) e
 	workers.Go(func() {
 		defer cancel()
 		conn.Limit(1024)
-		_, _, _ = conn.Read(ctx) // a page says nothing, so this lasts until it leaves
+		_, _, _ = conn.Read(ctx) // a page sends nothing, so this returns when it leaves
 	})
 	workers.Go(func() {
 		defer cancel()
-		for pause(ctx, heartbeat) && a.stillAllowed() && withPageTimeout(ctx, conn.Ping) == nil {
+		for pause(ctx, heartbeat) {
+			if !a.stillAllowed() || withPageTimeout(ctx, conn.Ping) != nil {
+				return
+			}
 		}
 	})
 	workers.Go(func() {
-		for a.session.Attend(ctx); pause(ctx, heartbeat); a.session.Attend(ctx) { // again, in case it is revived
+		a.session.Attend(ctx)
+		for pause(ctx, heartbeat) {
+			a.session.Attend(ctx) // the session may have been revived
 		}
 	})
 	s.push(ctx, conn, f, a)
@@ -58,7 +63,7 @@ func withPageTimeout(ctx context.Context, work func(context.Context) error) erro
 	return work(ctx)
 }
 
-// push keeps a page up to date until it leaves or is no longer welcome. One that lags skips to the latest snapshot.
+// push keeps a page up to date until it leaves or loses its access. One that lags skips to the latest snapshot.
 func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, a access) {
 	var budgetUsedUntil time.Time
 	quiet := time.NewTimer(heartbeat)
@@ -69,13 +74,17 @@ func (s *Server) push(ctx context.Context, conn *socket.Conn, f *feed, a access)
 			return false
 		}
 		quiet.Reset(heartbeat)
-		budgetUsedUntil = time.Now().Add(max(time.Until(budgetUsedUntil), 0) + time.Duration(len(data))*time.Second/bytesPerSecond)
-		return pause(ctx, min(time.Until(budgetUsedUntil)-burst, heartbeat))
+		cost := time.Duration(len(data)) * time.Second / bytesPerSecond
+		owed := max(time.Until(budgetUsedUntil), 0) + cost
+		budgetUsedUntil = time.Now().Add(owed)
+		return pause(ctx, min(owed-burst, heartbeat))
 	}
 	filter := watcherFilter{server: s}
-	for d := (differ{role: a.role}); ; {
+	d := differ{role: a.role}
+	for {
 		now, changed := f.current()
-		if now.meta != nil && now.meta != d.sent.meta && a.roleIn(*now.meta) != a.role && !a.stillAllowed() {
+		hasNewRecord := now.meta != nil && now.meta != d.sent.meta
+		if hasNewRecord && a.roleIn(*now.meta) != a.role && !a.stillAllowed() {
 			return
 		}
 		if a.role == watcher {

@@ -18,7 +18,7 @@ func (s *Server) mask(ctx context.Context) (*mask.Mask, error) {
 	return fresh.mask(), nil
 }
 
-// A watcherFilter takes the tokens out of one watcher's pictures.
+// A watcherFilter takes the tokens out of one watcher's snapshots.
 type watcherFilter struct {
 	server         *Server
 	source, masked snapshot // the last one
@@ -26,7 +26,8 @@ type watcherFilter struct {
 
 func (f *watcherFilter) apply(ctx context.Context, source snapshot) (snapshot, error) {
 	masked := source
-	masked.rows, masked.summary = f.masked.rows, f.masked.summary
+	masked.rows = f.masked.rows
+	masked.summary = f.masked.summary
 	if source.rows == f.source.rows && source.summary == f.source.summary {
 		return masked, nil
 	}
@@ -38,7 +39,8 @@ func (f *watcherFilter) apply(ctx context.Context, source snapshot) (snapshot, e
 	if source.rows != f.source.rows {
 		masked.rows = new(maskRows(m, *source.rows))
 	}
-	f.source, f.masked = source, masked
+	f.source = source
+	f.masked = masked
 	return masked, nil
 }
 
@@ -52,6 +54,8 @@ func maskSummary(m *mask.Mask, s summary) summary {
 // maskRows takes history and screen as one, since a token may begin in the first and end in the second.
 func maskRows(m *mask.Mask, rows wire.RowsReply) wire.RowsReply {
 	all := m.Rows(slices.Concat(rows.History, rows.Screen))
-	rows.History, rows.Screen = all[:len(rows.History)], all[len(rows.History):]
+	screenAt := len(rows.History)
+	rows.History = all[:screenAt]
+	rows.Screen = all[screenAt:]
 	return rows
 }

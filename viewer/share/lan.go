@@ -14,13 +14,15 @@ func lanOrigin(l *listener) (origin, warning string) {
 	} else if l.port == 0 {
 		return "", ""
 	}
-	host, best := loopback, 0
+	host := loopback
+	best := 0
 	interfaces, _ := net.Interfaces() // none gives the warning
 	for _, device := range interfaces {
 		addresses, _ := device.Addrs()
 		for _, address := range addresses {
 			if network, ok := address.(*net.IPNet); ok && rank(device, network.IP) > best {
-				host, best = network.IP.String(), rank(device, network.IP)
+				host = network.IP.String()
+				best = rank(device, network.IP)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"localterm/registry/atomicfile"
 )
 
-// The surfaces on which a link can lie.
+// The surfaces: the networks on which a link can work.
 const (
 	Tunnel   = "tunnel"
 	LAN      = "lan"

@@ -16,7 +16,7 @@ import (
 
 const loopback = "127.0.0.1"
 
-// A listener is one of the two doors for strangers. Only what is shared on its surface exists behind it.
+// A listener serves the LAN or the tunnel. It knows only the sessions that are shared on its surface.
 type listener struct {
 	home          registry.Home
 	surface, host string
@@ -52,7 +52,7 @@ func (m *Manager) mounted() []mount {
 func (m *Manager) newListener(surface, host string, pages Pages) *listener {
 	sessions := pages(func(meta registry.Meta) bool { return covers(meta.Share, surface) })
 	find := func(r *http.Request) http.Handler {
-		// The path counts as it was sent, and none that a router could resolve to another.
+		// Match the path as it was sent, and refuse one that a router could resolve to another.
 		under := func(prefix string) bool {
 			return strings.HasPrefix(r.URL.EscapedPath(), prefix) && !strings.Contains(r.URL.Path, "..")
 		}
@@ -80,7 +80,7 @@ func (l *listener) openOrClose(ctx context.Context, wanted bool) {
 	l.err = nil
 	switch {
 	case wanted:
-		l.closeAt = (time.Time{})
+		l.closeAt = time.Time{}
 		if l.port == 0 {
 			l.err = l.open(ctx)
 		}
@@ -125,7 +125,8 @@ func (l *listener) open(ctx context.Context) error {
 func (l *listener) close() {
 	if l.port != 0 {
 		l.stop()
-		l.port, l.closeAt = 0, time.Time{}
+		l.port = 0
+		l.closeAt = time.Time{}
 		slog.Info("no longer sharing", "surface", l.surface)
 	}
 }

@@ -77,7 +77,7 @@ func lookPath(program, path string) string {
 	return ""
 }
 
-// A outputParser reads what a provider prints.
+// An outputParser reads what a provider prints.
 type outputParser struct {
 	provider
 	pattern      *regexp.Regexp

@@ -19,7 +19,7 @@ import (
 const (
 	// programTimeout is how long tailscale or portless gets for one command.
 	programTimeout = 10 * time.Second
-	// lookupTimeout is how long a caller waits for a fresh look, before the last one will do.
+	// lookupTimeout is how long a caller waits for fresh addresses, before it takes the last ones.
 	lookupTimeout = time.Second
 )
 
@@ -44,7 +44,8 @@ func (p *proxies) run(ctx context.Context) {
 	if err != nil && !errors.Is(err, exec.ErrNotFound) && ctx.Err() == nil {
 		slog.Warn("the portless alias is not registered", "err", err)
 	}
-	for done := make(chan struct{}); ; {
+	done := make(chan struct{})
+	for {
 		local := ""
 		if err == nil {
 			local = portlessOrigin()

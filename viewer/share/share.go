@@ -42,7 +42,7 @@ type Manager struct {
 	requests    chan chan struct{} // each is closed after a reconcile
 
 	mu        sync.Mutex
-	shared    map[string]int // the sessions that may be shared, each with a count of the news about it
+	shared    map[string]int // the sessions that may be shared, each with a count of its changes
 	mounts    []mount
 	addresses Addresses
 }
@@ -56,10 +56,16 @@ func New(home registry.Home, events *bus.Bus, ownerPort int, pages Pages) *Manag
 	m.lan = m.newListener(LAN, "", pages)
 	m.public = m.newListener(Tunnel, loopback, pages)
 	m.tunnel = newTunnel(registry.Home(home.Path("helpers")), func(url, warning string) {
-		m.publish(func(a *Addresses) { a.Tunnel, a.TunnelWarning = url, warning })
+		m.publish(func(a *Addresses) {
+			a.Tunnel = url
+			a.TunnelWarning = warning
+		})
 	})
 	m.proxies = &proxies{port: ownerPort, requests: make(chan chan struct{}), report: func(tailnet, local string) {
-		m.publish(func(a *Addresses) { a.Tailnet, a.Local = tailnet, local })
+		m.publish(func(a *Addresses) {
+			a.Tailnet = tailnet
+			a.Local = local
+		})
 	}}
 	return m
 }
@@ -72,7 +78,7 @@ func (m *Manager) Refresh() {
 	}
 }
 
-// requestRefresh has the goroutine behind requests do its round, and waits for that.
+// requestRefresh has the goroutine that reads requests refresh its addresses, and waits for that.
 func requestRefresh(ctx context.Context, requests chan<- chan struct{}) error {
 	done := make(chan struct{})
 	select {
@@ -138,7 +144,8 @@ func (m *Manager) Run(ctx context.Context) {
 
 func (m *Manager) follow(ctx context.Context) {
 	for {
-		switch event, err := m.events.Next(ctx); {
+		event, err := m.events.Next(ctx)
+		switch {
 		case errors.Is(err, bus.ErrMissed):
 			m.markAllChanged()
 		case err != nil:
@@ -248,7 +255,8 @@ func IsShared(meta registry.Meta) bool {
 	return covers(meta.Share, LAN) || covers(meta.Share, Tunnel)
 }
 
-// covers says whether a share takes in a surface at this moment.
+// covers says whether a share includes a surface at this moment.
 func covers(s registry.Share, surface string) bool {
-	return !Expired(s) && (surface == LAN && s.LAN || surface == Tunnel && s.Tunnel)
+	includes := (surface == LAN && s.LAN) || (surface == Tunnel && s.Tunnel)
+	return includes && !Expired(s)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A tailnet is this machine's place in one.
+// A tailnet is what tailscale says of this machine.
 type tailnet struct {
 	name     string
 	hasHTTPS bool
@@ -50,7 +50,12 @@ func readTailnet(ctx context.Context) (tailnet, error) {
 	err := askTailscale(ctx, &served, "serve", "status")
 	name := strings.TrimSuffix(status.Self.DNSName, ".")
 	handlers := served.Web[name+":443"].Handlers
-	return tailnet{name, len(status.CertDomains) > 0, len(handlers) > 0 || served.TCP["443"] != nil, handlers["/"].Proxy}, err
+	return tailnet{
+		name:     name,
+		hasHTTPS: len(status.CertDomains) > 0,
+		taken:    len(handlers) > 0 || served.TCP["443"] != nil,
+		proxy:    handlers["/"].Proxy,
+	}, err
 }
 
 func (t tailnet) leadsTo(port int) bool {
@@ -68,7 +73,8 @@ func tailnetOrigin(ctx context.Context, port int) string {
 
 // ServeOnTailnet has tailscale serve the owner's listener to the tailnet. It replaces no entry but one for lastPort.
 func ServeOnTailnet(ctx context.Context, port, lastPort int) (origin string, err error) {
-	switch t, err := readTailnet(ctx); {
+	t, err := readTailnet(ctx)
+	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("tailscale is not in PATH: install it, and run `tailscale up`")
 	case err != nil:

@@ -65,7 +65,8 @@ func (t *tunnel) setPort(port int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if port != t.port {
-		t.port, t.up = port, false
+		t.port = port
+		t.up = false
 		t.cancel()
 		t.setSettled(port == 0)
 		t.report("", "")
@@ -168,7 +169,7 @@ func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, or
 	t.retryAsked = false
 	t.mu.Unlock()
 	for _, p := range providers() {
-		host = (client.Session{Dir: t.home.Dir(left.ID)})
+		host = client.Session{Dir: t.home.Dir(left.ID)}
 		if filepath.Base(left.Cmd) == p.program {
 			if origin, err := readOrigin(ctx, host, p); err == nil {
 				return host, origin, nil
@@ -197,15 +198,16 @@ func (t *tunnel) connect(ctx context.Context, port int) (host client.Session, or
 	return host, "", failures
 }
 
-// removeHosts ends and removes the hosts, but for one that runs and points at port, which it returns.
-// At the supervisor's end it leaves them all.
+// removeHosts ends and removes the tunnel's hosts, except one that runs and points at port, which it returns.
+// Once ctx has ended it removes none, so that the next supervisor finds them.
 func (t *tunnel) removeHosts(ctx context.Context, port int) (kept registry.Meta) {
 	metas, _, _ := t.home.List() // there may be no folder yet
 	for _, meta := range metas {
 		pointsThere := slices.ContainsFunc(meta.Args, func(arg string) bool { return strings.HasSuffix(arg, target(port)) })
-		if host := (client.Session{Dir: t.home.Dir(meta.ID)}); pointsThere && meta.Status == registry.Running && kept.ID == "" {
+		if pointsThere && meta.Status == registry.Running && kept.ID == "" {
 			kept = meta
 		} else if ctx.Err() == nil {
+			host := client.Session{Dir: t.home.Dir(meta.ID)}
 			_, err := host.Kill(ctx)
 			if err := cmp.Or(err, host.Remove()); err != nil {
 				slog.Warn("a tunnel is not cleared away", "folder", host.Dir, "err", err)
@@ -219,7 +221,8 @@ func (t *tunnel) removeHosts(ctx context.Context, port int) (kept registry.Meta)
 func readOrigin(ctx context.Context, host client.Session, p provider) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	outputParser, works := newOutputParser(p), errors.New("it works")
+	outputParser := newOutputParser(p)
+	works := errors.New("it works") // ends Follow
 	err := host.Follow(ctx, client.TailQuery{}, func(tail client.Tail) error {
 		if outputParser.read(tail.Lines) && !tail.Ended {
 			return works
@@ -238,7 +241,7 @@ func readOrigin(ctx context.Context, host client.Session, p provider) (string, e
 
 func awaitEnd(ctx context.Context, host client.Session) {
 	for ctx.Err() == nil && host.Dir.Alive() {
-		_ = host.FollowEvents(ctx, 0, func(wire.Event) {}) // it waits without polling; the lock tells what a break means
+		_ = host.FollowEvents(ctx, 0, func(wire.Event) {}) // returns when the connection ends; Alive then says whether the host did
 		pause, cancel := context.WithTimeout(ctx, time.Second)
 		_ = host.Dir.AwaitEnd(pause)
 		cancel()

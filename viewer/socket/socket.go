@@ -59,7 +59,7 @@ func (c *Conn) WriteBinary(ctx context.Context, data []byte) error {
 // Ping waits for the other side's pong, which needs a Read under way.
 func (c *Conn) Ping(ctx context.Context) error { return c.conn.Ping(ctx) }
 
-// Close says goodbye with a short reason, and waits a few seconds at most for the answer.
+// Close sends a close frame with a short reason, and waits a few seconds at most for the answer.
 func (c *Conn) Close(reason string) { c.conn.Close(websocket.StatusNormalClosure, reason) }
 
 // Drop closes at once.

@@ -25,7 +25,7 @@ var errTargetEnded = errors.New("the target's agent has ended")
 func (r *Requests) follow(request Request) {
 	ctx, cancel := context.WithDeadline(r.lifetime, time.UnixMilli(request.CreatedAt).Add(requestLifetime))
 	defer cancel()
-	go func() { // a reply ends the following
+	go func() { // stop once there is a reply
 		_, _ = r.Await(ctx, request.ID)
 		cancel()
 	}()
@@ -40,7 +40,8 @@ func (r *Requests) follow(request Request) {
 		switch {
 		case request.Status != Pending:
 		case err != nil:
-			request.Status, request.Problem = Abandoned, err.Error()
+			request.Status = Abandoned
+			request.Problem = err.Error()
 		default:
 			request.answer(AnsweredByCapture, Reply{Text: answer, Source: "turn_end_capture"})
 		}
@@ -72,7 +73,11 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 			return "", err
 		}
 		request.AfterTurns = &delivery.Turns
-		if _, err := r.update(request.ID, func(stored *Request) error { stored.AfterTurns = request.AfterTurns; return nil }); err != nil {
+		_, err = r.update(request.ID, func(stored *Request) error {
+			stored.AfterTurns = request.AfterTurns
+			return nil
+		})
+		if err != nil {
 			return "", err
 		}
 	}
@@ -89,7 +94,7 @@ func (r *Requests) awaitTurn(ctx context.Context, request Request) (answer strin
 }
 
 // finishedTurn is the number of the first turn after this many that was neither interrupted nor failed, or 0.
-// The events tell of one that ended while nobody looked, or that another has followed at once.
+// It reads the stored events, since that turn may have ended unseen, or another may have followed it at once.
 func finishedTurn(session client.Session, now *wire.Agent, after int64) int64 {
 	finished := func(a *wire.Agent) bool { return a != nil && a.State == agentstate.Done && a.Turns > after }
 	if now == nil || now.Turns <= after {
@@ -111,14 +116,16 @@ func finishedTurn(session client.Session, now *wire.Agent, after int64) int64 {
 func answerOf(ctx context.Context, session client.Session, first *wire.Agent, turn int64) (string, error) {
 	output, _, err := agent.Output(ctx, session, capturedLines)
 	time.Sleep(hookDelay)
-	status, _ := session.Status(ctx) // what was seen first will do
+	status, _ := session.Status(ctx) // if this fails, first is used
 	for _, seen := range []*wire.Agent{status.Agent, first} {
 		if seen != nil && seen.Turns == turn && seen.LastAnswer != "" {
 			return seen.LastAnswer, nil
 		}
 	}
 	// It may have drawn the rest since, unless it has been given something new.
-	if now := status.Agent; now != nil && now.Turns == turn && now.State.BetweenTurns() && now.LastPromptAt == first.LastPromptAt {
+	now := status.Agent
+	hasNoNewWork := now != nil && now.Turns == turn && now.State.BetweenTurns() && now.LastPromptAt == first.LastPromptAt
+	if hasNoNewWork {
 		if later, _, err := agent.Output(ctx, session, capturedLines); err == nil {
 			return later, nil
 		}

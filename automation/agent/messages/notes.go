@@ -45,7 +45,7 @@ func CheckText(text string) error {
 	return nil
 }
 
-// Note is one entry of the blackboard.
+// Note is a text that an agent leaves for the others.
 type Note struct {
 	Author string   `json:"author"`
 	Scope  string   `json:"scope"`
@@ -55,7 +55,7 @@ type Note struct {
 	Seq    int64    `json:"seq"` // within its scope
 }
 
-// Notes is the blackboard of one state folder.
+// Notes is those of one state folder.
 type Notes struct{ Home registry.Home }
 
 // file has one scope's notes, oldest first. A scope is any text, so its hash names the file.
@@ -70,7 +70,9 @@ func (n Notes) Post(note Note) (posted Note, pruned int, err error) {
 		return note, 0, err
 	}
 	err = n.file(note.Scope).Update(func(notes *[]Note) error {
-		note.Tags, note.TS, note.Seq = schema.OrEmpty(note.Tags), time.Now().UnixMilli(), 1
+		note.Tags = schema.OrEmpty(note.Tags)
+		note.TS = time.Now().UnixMilli()
+		note.Seq = 1
 		if count := len(*notes); count > 0 {
 			note.Seq = (*notes)[count-1].Seq + 1
 		} else if scopes, _ := os.ReadDir(n.Home.Path("notes")); len(scopes) > maxScopes {
@@ -92,7 +94,8 @@ func (n Notes) Read(scopes, tags []string, since int64) ([]Note, error) {
 			return nil, err
 		}
 		for _, note := range slices.Backward(notes) {
-			if note.TS >= since && (len(tags) == 0 || slices.ContainsFunc(note.Tags, func(tag string) bool { return slices.Contains(tags, tag) })) {
+			hasTag := slices.ContainsFunc(note.Tags, func(tag string) bool { return slices.Contains(tags, tag) })
+			if note.TS >= since && (len(tags) == 0 || hasTag) {
 				found = append(found, note)
 			}
 		}

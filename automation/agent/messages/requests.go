@@ -78,7 +78,7 @@ func OpenRequests(home registry.Home, events *bus.Bus) *Requests {
 	return r
 }
 
-// Run returns when ctx has ended, and so has all that follows requests.
+// Run waits for ctx to end, and then for the goroutines that follow requests.
 func (r *Requests) Run(ctx context.Context) {
 	<-ctx.Done()
 	r.mu.Lock()
@@ -108,7 +108,8 @@ func (r *Requests) Ask(asker, target agent.Terminal, text string) (Request, erro
 		request.ID, html.EscapeString(asker.Workspace.Name), strings.ReplaceAll(text, "</localterm-request", "&lt;/localterm-request"), request.ID)
 	err := r.file.Update(func(all *[]Request) error {
 		for _, open := range *all {
-			if open.Status == Pending && open.Target == request.Asker && len(open.Chain) > len(request.Chain) {
+			ledHere := open.Status == Pending && open.Target == request.Asker
+			if ledHere && len(open.Chain) > len(request.Chain) {
 				request.Chain = slices.Clone(open.Chain)
 			}
 		}
@@ -153,7 +154,8 @@ func (r *Requests) Await(ctx context.Context, id string) (Request, error) {
 		changed := r.changed
 		r.mu.Unlock()
 		request, err := r.Get(id)
-		if err != nil || request.Status != Pending || ctx.Err() != nil || r.lifetime.Err() != nil {
+		stopping := ctx.Err() != nil || r.lifetime.Err() != nil
+		if err != nil || request.Status != Pending || stopping {
 			return request, err
 		}
 		select {
@@ -202,7 +204,8 @@ func (request *Request) answer(status string, reply Reply) {
 	reply.At = time.Now().UnixMilli()
 	request.Status = status
 	request.Problem = ""
-	request.Replies = append(request.Replies[max(len(request.Replies)+1-keptReplies, 0):], reply)
+	excess := max(len(request.Replies)+1-keptReplies, 0)
+	request.Replies = append(request.Replies[excess:], reply)
 }
 
 func (r *Requests) announce(request Request) {

@@ -63,17 +63,21 @@ func builtInSnippets() map[string]string {
 	}
 }
 
-// List is the snippets that hold in dir, by key.
+// List is the snippets that apply in dir, sorted by key.
 func (s Snippets) List(dir string) ([]Snippet, error) {
 	own, err := s.own().Read()
 	ofRepository, repositoryError := s.ofRepository(dir)
 	byKey := map[string]Snippet{}
-	for i, layer := range []map[string]string{builtInSnippets(), own, ofRepository} {
-		for key, text := range layer {
-			byKey[key] = Snippet{key, text, []string{"built-in", "user", "repository"}[i]}
+	add := func(source string, texts map[string]string) {
+		for key, text := range texts {
+			byKey[key] = Snippet{Key: key, Text: text, Source: source}
 		}
 	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b Snippet) int { return cmp.Compare(a.Key, b.Key) }), cmp.Or(err, repositoryError)
+	add("built-in", builtInSnippets())
+	add("user", own)
+	add("repository", ofRepository)
+	sorted := slices.SortedFunc(maps.Values(byKey), func(a, b Snippet) int { return cmp.Compare(a.Key, b.Key) })
+	return sorted, cmp.Or(err, repositoryError)
 }
 
 // repositoryRoot is the top of the git checkout that holds dir, or dir if none does.

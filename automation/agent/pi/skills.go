@@ -46,8 +46,8 @@ type search struct {
 	found []Skill
 }
 
-// isNew says whether path is of this type, and has not been reached before.
-func (s *search) isNew(path string, kind os.FileMode) bool {
+// visit marks path as seen. It is false if path is not of this kind, or has been seen before.
+func (s *search) visit(path string, kind os.FileMode) bool {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil || s.seen[target] || len(s.seen) >= maxVisited {
 		return false
@@ -60,7 +60,7 @@ func (s *search) isNew(path string, kind os.FileMode) bool {
 }
 
 func (s *search) folder(dir, source string, looseFiles bool) {
-	if !s.isNew(dir, os.ModeDir) {
+	if !s.visit(dir, os.ModeDir) {
 		return
 	}
 	if _, err := os.Stat(filepath.Join(dir, "SKILL.md")); err == nil {
@@ -69,17 +69,19 @@ func (s *search) folder(dir, source string, looseFiles bool) {
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be read has no skills
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" {
-			s.folder(filepath.Join(dir, name), source, false)
-			if looseFiles && strings.HasSuffix(name, ".md") {
-				s.file(filepath.Join(dir, name), source)
-			}
+		name := entry.Name()
+		if strings.HasPrefix(name, ".") || name == "node_modules" {
+			continue
+		}
+		s.folder(filepath.Join(dir, name), source, false)
+		if looseFiles && strings.HasSuffix(name, ".md") {
+			s.file(filepath.Join(dir, name), source)
 		}
 	}
 }
 
 func (s *search) file(path, source string) {
-	if !s.isNew(path, 0) {
+	if !s.visit(path, 0) {
 		return
 	}
 	file, err := os.Open(path)
@@ -88,23 +90,34 @@ func (s *search) file(path, source string) {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, maxFrontMatter))
-	if fields := frontMatter(string(start)); fields["description"] != "" {
-		name := cmp.Or(fields["name"], filepath.Base(filepath.Dir(path)))
-		s.found = append(s.found, Skill{name, fields["description"], fields["disable-model-invocation"] == "true", source})
+	fields := frontMatter(string(start))
+	if fields["description"] == "" {
+		return
 	}
+	s.found = append(s.found, Skill{
+		Name:        cmp.Or(fields["name"], filepath.Base(filepath.Dir(path))),
+		Description: fields["description"],
+		Disabled:    fields["disable-model-invocation"] == "true",
+		Source:      source,
+	})
 }
 
 // frontMatter reads the top-level scalars of the YAML between two --- lines. A YAML library would slow every start of the binary.
 func frontMatter(text string) map[string]string {
-	text, opened := strings.CutPrefix(strings.ReplaceAll(plaintext.Decode(text), "\r\n", "\n"), "---\n")
+	text = strings.ReplaceAll(plaintext.Decode(text), "\r\n", "\n")
+	text, opened := strings.CutPrefix(text, "---\n")
 	text, _, closed := strings.Cut(text, "\n---")
 	if !opened || !closed {
 		return nil
 	}
-	lines, key := map[string][]string{}, ""
+	lines := map[string][]string{}
+	key := ""
 	for line := range strings.Lines(text) {
-		if name, value, isField := strings.Cut(line, ":"); isField && !strings.ContainsAny(line[:1], " \t#") {
-			key, line = name, value
+		name, value, hasColon := strings.Cut(line, ":")
+		startsField := hasColon && !strings.ContainsAny(line[:1], " \t#")
+		if startsField {
+			key = name
+			line = value
 		}
 		if !strings.HasPrefix(line, "#") {
 			lines[key] = append(lines[key], strings.TrimSpace(line))

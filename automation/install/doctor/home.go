@@ -35,7 +35,9 @@ func checkHome(_ context.Context, home registry.Home) (findings []Finding) {
 	if len(denied) > 0 {
 		findings = append(findings, failure("you cannot read and write "+firstFew(denied), "run `chmod -R u+rwX "+shell.POSIX.Quote(path)+"`, if its file system can be written")...)
 	}
-	switch mode, remedy := info.Mode().Perm(), "run `chmod 700 "+shell.POSIX.Quote(path)+"`"; {
+	mode := info.Mode().Perm()
+	remedy := "run `chmod 700 " + shell.POSIX.Quote(path) + "`"
+	switch {
 	case mode&0o022 != 0:
 		findings = append(findings, failure(fmt.Sprintf("others can write to %s (mode %o), and so run commands as you", path, mode), remedy)...)
 	case mode&0o077 != 0:
@@ -58,7 +60,7 @@ func checkCanCreate(path string) []Finding {
 	return passed("%s will be made at first use", path)
 }
 
-// findInaccessible finds what belongs to somebody else, and what is closed to its owner: at the top of the state folder, and among the sessions.
+// findInaccessible finds what belongs to somebody else, and what its owner may not use: at the top of the state folder, and among the sessions.
 func findInaccessible(home registry.Home) (foreign, denied []string) {
 	paths := append([]string{string(home)}, entriesOf(string(home))...)
 	for _, path := range append(paths, entriesOf(home.SessionsPath())...) {
@@ -85,7 +87,7 @@ func isForeign(info fs.FileInfo) bool {
 }
 
 func entriesOf(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // findInaccessible reports a closed folder
+	entries, _ := os.ReadDir(dir) // checkHome reports a folder that cannot be read
 	for _, entry := range entries {
 		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}

@@ -60,7 +60,8 @@ func probeReader() (ready.State, error) {
 	}()
 	prober := ready.New(int(master.Fd()), int(slave.Fd()), reader.Process.Pid)
 	for began := time.Now(); ; time.Sleep(2 * time.Millisecond) {
-		if state := prober.Probe(); state == ready.Prompt || state == ready.Unknown || time.Since(began) > probeTimeout {
+		state := prober.Probe()
+		if state == ready.Prompt || state == ready.Unknown || time.Since(began) > probeTimeout {
 			return state, nil
 		}
 	}

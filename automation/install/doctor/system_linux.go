@@ -26,7 +26,8 @@ func checkLingering(ctx context.Context, home registry.Home) []Finding {
 	defer cancel()
 	user := strconv.Itoa(os.Getuid())
 	cmd := exec.CommandContext(ctx, "loginctl", "show-user", user, "--property=Linger")
-	cmd.Env, cmd.WaitDelay = append(os.Environ(), "LC_ALL=C"), time.Second
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	cmd.WaitDelay = time.Second
 	output, _ := cmd.CombinedOutput() // it also fails for a user who is not logged in
 	remedy := "run `sudo loginctl enable-linger " + user + "`"
 	_, isService := service.Find(home)

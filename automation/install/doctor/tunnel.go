@@ -11,7 +11,8 @@ import (
 
 func checkTunnel(context.Context, registry.Home) []Finding {
 	names, found := share.TunnelPrograms(os.Getenv("PATH"))
-	if either := strings.Join(names, " or "); len(found) == 0 {
+	if len(found) == 0 {
+		either := strings.Join(names, " or ")
 		return warning("PATH has no "+either+", so `share --tunnel` fails", "install "+either+"; `share --lan` needs neither")
 	}
 	return passed("a tunnel would use %s", strings.Join(found, ", or else "))

@@ -61,7 +61,8 @@ func (known *binaries) versionOfHost(ctx context.Context, meta registry.Meta) st
 	path := fmt.Sprintf("/proc/%d/exe", meta.PID)
 	file, err := os.Stat(path)
 	// In another pid namespace, the number is another program's.
-	if err != nil || !slices.Equal(procs.Args(meta.PID), []string{"localterm", wire.HostArg, meta.ID}) || !isOurs(fmt.Sprint("/proc/", meta.PID)) {
+	isHost := slices.Equal(procs.Args(meta.PID), []string{"localterm", wire.HostArg, meta.ID})
+	if err != nil || !isHost || !isOurs(fmt.Sprint("/proc/", meta.PID)) {
 		return ""
 	}
 	if i := slices.IndexFunc(*known, func(b binary) bool { return os.SameFile(b.file, file) }); i >= 0 {

@@ -24,7 +24,7 @@ import (
 const (
 	runLockFile    = "run.lock" // held for as long as its process lives
 	runLogFile     = "run.log"
-	unstartedFile  = "unstarted" // is there until a process has taken the run on
+	unstartedFile  = "unstarted" // exists until a process has accepted the run
 	outcomeFile    = "outcome.json"
 	outcomeVersion = 1
 )
@@ -83,8 +83,13 @@ func (a Agent) Start(task job.Task) (sessionID string, err error) {
 	}
 	defer log.Close()
 	cmd := &exec.Cmd{
-		Path: binary, Args: []string{"localterm", wire.AgentRunArg, task.RunID}, Dir: "/", Env: os.Environ(),
-		Stderr: log, ExtraFiles: []*os.File{runLock}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		Path:        binary,
+		Args:        []string{"localterm", wire.AgentRunArg, task.RunID},
+		Dir:         "/",
+		Env:         os.Environ(),
+		Stderr:      log,
+		ExtraFiles:  []*os.File{runLock},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if call.Thread != "" {
 		threadLock, err := openLock(threadOf(a.Home, task.AutomationID).lockPath())
@@ -117,7 +122,7 @@ func (Agent) Await(ctx context.Context, task job.Task) job.Outcome {
 		defer close(ended)
 		if runLock, err := os.Open(filepath.Join(task.Dir, runLockFile)); err == nil {
 			defer runLock.Close()
-			_ = lock(runLock, syscall.LOCK_SH) // the outcome's file says the rest
+			_ = lock(runLock, syscall.LOCK_SH) // a failure shows as a missing outcome
 		}
 	}()
 	select {
@@ -132,7 +137,7 @@ func (Agent) Await(ctx context.Context, task job.Task) job.Outcome {
 	return stored.Outcome
 }
 
-// Tidy drops the outcome's file, which the engine has stored anew.
+// Tidy removes the outcome's file, since the engine has stored the outcome by now.
 func (Agent) Tidy(task job.Task, _ func(string) bool) {
 	os.Remove(filepath.Join(task.Dir, outcomeFile))
 }

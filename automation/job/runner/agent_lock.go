@@ -9,11 +9,12 @@ import (
 	"time"
 )
 
-// These locks are handed to another process, for which the flock library has no way.
+// These locks are handed to another process, which the flock library cannot do.
 
-// claimRun takes the lock of a run that no process has taken on. It gives nil for one that a process has.
+// claimRun takes the lock of a run that no process has accepted. It returns nil if one has.
 func claimRun(dir string) (*os.File, error) {
-	path, unstarted := filepath.Join(dir, runLockFile), filepath.Join(dir, unstartedFile)
+	path := filepath.Join(dir, runLockFile)
+	unstarted := filepath.Join(dir, unstartedFile)
 	if isMissing(path) {
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(unstarted, nil, 0o600)); err != nil {
 			return nil, err
@@ -23,11 +24,13 @@ func claimRun(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The process of a supervisor that has just died is about to take the run on, or to leave for want of its order.
+	// A supervisor that has just died may have left a process, which will accept the run or exit without a request.
 	for ; !isMissing(unstarted); time.Sleep(5 * time.Millisecond) {
-		if err = lock(runLock, syscall.LOCK_EX|syscall.LOCK_NB); err == nil && !isMissing(unstarted) {
+		err = lock(runLock, syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil && !isMissing(unstarted) {
 			return runLock, nil
-		} else if err != nil && !errors.Is(err, syscall.EWOULDBLOCK) {
+		}
+		if err != nil && !errors.Is(err, syscall.EWOULDBLOCK) {
 			runLock.Close()
 			return nil, err
 		}

@@ -36,6 +36,8 @@ func (m *Models) List(ctx context.Context) []harness.Model {
 	if err != nil {
 		home = "/"
 	}
-	m.list, m.expires = harness.Call{Home: m.Agent.Home, Cwd: home, Secrets: secrets}.Models(ctx), time.Now().Add(modelsCacheTime)
+	call := harness.Call{Home: m.Agent.Home, Cwd: home, Secrets: secrets}
+	m.list = call.Models(ctx)
+	m.expires = time.Now().Add(modelsCacheTime)
 	return m.list
 }

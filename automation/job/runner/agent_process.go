@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -29,7 +28,7 @@ func AgentMain() int {
 	if err == nil {
 		err = os.Remove(filepath.Join(o.Dir, unstartedFile))
 	}
-	if err == nil || errors.Is(err, fs.ErrNotExist) { // an older supervisor makes no such file
+	if err == nil {
 		err = o.execute(ctx)
 	}
 	if err != nil {
@@ -60,7 +59,8 @@ func (o runRequest) execute(ctx context.Context) error {
 	if result.Findings != "" {
 		outcome.Findings = &result.Findings
 	}
-	changed, redactor := before.Changed(context.WithoutCancel(ctx)), harness.NewRedactor(o.Secrets)
+	changed := before.Changed(context.WithoutCancel(ctx))
+	redactor := harness.NewRedactor(o.Secrets)
 	for _, path := range changed[:min(len(changed), maxChangedFiles)] {
 		outcome.ChangedFiles = append(outcome.ChangedFiles, redactor.Text(path))
 	}
@@ -70,13 +70,19 @@ func (o runRequest) execute(ctx context.Context) error {
 
 // record waits for room on the disk, since the outcome is nowhere else.
 func (o runRequest) record(ctx context.Context, outcome job.Outcome) error {
+	stored := storedOutcome{Versioned: atomicfile.Versioned{Version: outcomeVersion}, Outcome: outcome}
 	for first := true; ; first = false {
-		err := atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), storedOutcome{atomicfile.Versioned{Version: outcomeVersion}, outcome})
-		if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG); !full || ctx.Err() != nil {
+		err := atomicfile.WriteJSON(filepath.Join(o.Dir, outcomeFile), stored)
+		if !isDiskFull(err) || ctx.Err() != nil {
 			return err
-		} else if first {
+		}
+		if first {
 			fmt.Fprintln(os.Stderr, "agent run: waiting for room:", err)
 		}
 		time.Sleep(time.Second)
 	}
+}
+
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }

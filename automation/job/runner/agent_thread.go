@@ -19,10 +19,10 @@ import (
 	"localterm/registry/secret"
 )
 
-// ErrThreadBusy is the failure of whatever would be a second user of a thread's file.
+// ErrThreadBusy says that a thread's file is locked.
 var ErrThreadBusy = errors.New("a run or a compaction is using the thread: try again when it has ended")
 
-// A thread is the path of an automation's thread files, less their endings.
+// A thread is the path of an automation's thread files, without their extensions.
 type thread string
 
 const threadSuffix = ".jsonl"
@@ -36,7 +36,7 @@ func threadAt(path string) thread { return thread(strings.TrimSuffix(path, threa
 func (t thread) path() string     { return string(t) + threadSuffix }
 func (t thread) lockPath() string { return string(t) + ".lock" }
 
-// withLock runs work unless the thread is in use. Runs wait their turn instead.
+// withLock runs work, or fails with ErrThreadBusy. Runs do not use it: they wait for the lock.
 func (t thread) withLock(work func() error) error {
 	threadLock, err := openLock(t.lockPath())
 	if err != nil {
@@ -70,7 +70,7 @@ func (t thread) remove() (err error) {
 	return err
 }
 
-// removeIfDeleted takes away what a harness has written after its automation, and with it the lock's file, was deleted.
+// removeIfDeleted removes what a harness has written after its automation was deleted, which the missing lock file shows.
 func (t thread) removeIfDeleted() {
 	if isMissing(t.lockPath()) {
 		if err := t.remove(); err != nil {
@@ -105,7 +105,8 @@ func (a Agent) Compact(ctx context.Context, automation job.View) error {
 func (a Agent) ResumeURL(automation job.View) (link string, err error) {
 	t := threadOf(a.Home, automation.ID)
 	command := "pi --session " + shell.POSIX.Quote(t.path()) + " && exit"
-	return "/?cwd=" + url.QueryEscape(automation.Cwd) + "&cmd=" + url.QueryEscape(command), t.withLock(func() error { return nil })
+	link = "/?cwd=" + url.QueryEscape(automation.Cwd) + "&cmd=" + url.QueryEscape(command)
+	return link, t.withLock(func() error { return nil }) // only to fail while the thread is busy
 }
 
 // Transcript is the thread, up to the end of a run if runID names a finished one.
@@ -123,9 +124,10 @@ func (a Agent) Transcript(automation job.View, runID string) ([]harness.Entry, e
 	return harness.Transcript(threadOf(a.Home, automation.ID).path(), until, harness.NewRedactor(secrets))
 }
 
-// secretsOfPi is what pi's shim would give it, and more.
+// secretsOfPi is the secrets that pi's shim would give it, and those named in more.
 func (a Agent) secretsOfPi(more ...string) ([]string, error) {
-	vault, names := secret.Open(a.Home), append([]string{}, more...)
+	vault := secret.Open(a.Home)
+	names := append([]string{}, more...)
 	processes, err := vault.Processes()
 	if err != nil {
 		return nil, err

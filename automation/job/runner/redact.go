@@ -7,7 +7,7 @@ import (
 	"localterm/registry/secret"
 )
 
-// redactor is called before a run in a terminal is awaited, and its result afterwards, in case the values change meanwhile.
+// redactor reads the secrets now, and its result reads them again, so that a value which changes during a run is hidden in both forms.
 func redactor(home registry.Home, requested []string) (redact func(log string) string) {
 	vault := secret.Open(home)
 	values, _ := vault.Env(requested)

@@ -25,7 +25,7 @@ func timeoutOf(task job.Task) time.Duration {
 // Session hands a text to a session that is running already.
 type Session struct{ Home registry.Home }
 
-// Start finds the session, and delivers to its inbox if that is asked for. The run's id makes the message's, so it is stored once.
+// Start finds the session, and delivers to its inbox if that is asked for. The message's id comes from the run's, so a retry stores no second one.
 func (s Session) Start(task job.Task) (sessionID string, err error) {
 	runner := task.Spec.Runner
 	session, err := client.Open(s.Home, runner.Session)
@@ -67,14 +67,16 @@ func (s Session) Await(ctx context.Context, task job.Task) job.Outcome {
 	case turn.Reason == wire.ReasonTimeout:
 		outcome.Reason = fmt.Sprintf("the text was typed, but the turn was not over after %v", timeoutOf(task))
 	case turn.ExitCode != nil:
-		outcome.Completed, outcome.ExitCode = *turn.ExitCode == 0, turn.ExitCode
+		outcome.Completed = *turn.ExitCode == 0
+		outcome.ExitCode = turn.ExitCode
 	default:
-		outcome.Completed, outcome.ExitCode = true, new(0)
+		outcome.Completed = true
+		outcome.ExitCode = new(0)
 	}
 	return outcome
 }
 
-// clipLog cuts a text that is redacted already. A cut of the host's, which may go through a value, falls in what is left out.
+// clipLog shortens a redacted text. If the host has cut it before, perhaps through a secret, that place is always left out.
 func clipLog(log string, cutBefore bool) string {
 	clip := text.NewClip(maxLogRunes)
 	if cutBefore {

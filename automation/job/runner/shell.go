@@ -32,7 +32,7 @@ type Shell struct{ Home registry.Home }
 
 func ownerOf(automationID, runID string) string { return ownerPrefix + automationID + ":" + runID }
 
-// Start makes the session. The host of a supervisor that has just died may still be starting too: the ticket picks one.
+// Start makes the session. A host that a dead supervisor has launched may still be starting too: only the one that creates ticketFile runs.
 func (s Shell) Start(task job.Task) (sessionID string, err error) {
 	ticket := filepath.Join(task.Dir, ticketFile)
 	if id, err := os.Readlink(ticket); err == nil {
@@ -99,12 +99,14 @@ func commandLog(ctx context.Context, session client.Session, result *registry.Co
 	}
 	tail, _ := session.Tail(ctx, query) // a log that cannot be read is an empty one
 	lines := append(tail.Lines, tail.Partial...)
-	if tail.Dropped {
+	switch {
+	case tail.Dropped:
 		lines = slices.Insert(lines, tail.DroppedAt, "[localterm: "+client.DroppedNote+"]")
-	} else if len(lines) >= query.Lines && query.Since != "" {
+	case len(lines) >= query.Lines && query.Since != "":
 		lines = lines[:query.Lines]
-		if last := &lines[len(lines)-1]; result.LastLineBytes > 0 { // the prompt has come after it
-			*last = (*last)[:min(len(*last), result.LastLineBytes)]
+		if result.LastLineBytes > 0 { // the next prompt is on the last line too
+			last := len(lines) - 1
+			lines[last] = lines[last][:min(len(lines[last]), result.LastLineBytes)]
 			return strings.Join(lines, "\n")
 		}
 	}
@@ -114,12 +116,13 @@ func commandLog(ctx context.Context, session client.Session, result *registry.Co
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// Tidy removes the sessions of the automation's older runs, but for those that somebody is looking at.
+// Tidy removes the sessions of the automation's older runs, except those that somebody is watching.
 func (s Shell) Tidy(task job.Task, underWay func(runID string) bool) {
 	metas, _, _ := s.Home.List()
 	kept := 0
 	for _, meta := range slices.Backward(metas) {
-		if runID, ours := strings.CutPrefix(meta.Owner, ownerOf(task.AutomationID, "")); !ours || underWay(runID) {
+		runID, ours := strings.CutPrefix(meta.Owner, ownerOf(task.AutomationID, ""))
+		if !ours || underWay(runID) {
 			continue
 		}
 		kept++
@@ -130,7 +133,7 @@ func (s Shell) Tidy(task job.Task, underWay func(runID string) bool) {
 	}
 }
 
-// Sweep removes the sessions of deleted automations. One that somebody is looking at ends as a browser's tab does, once it is left.
+// Sweep removes the sessions of deleted automations. One that somebody is watching is unpinned, so it ends when they leave.
 func (s Shell) Sweep(inUse func(automationID, runID string) bool) {
 	metas, _, _ := s.Home.List()
 	for _, meta := range metas {
@@ -139,7 +142,9 @@ func (s Shell) Sweep(inUse func(automationID, runID string) bool) {
 		if !ours || colon < 0 || inUse(ids[:colon], ids[colon+1:]) {
 			continue
 		}
-		if session := (client.Session{Dir: s.Home.Dir(meta.ID)}); removeUnwatched(session) {
+		session := client.Session{Dir: s.Home.Dir(meta.ID)}
+		watched := removeUnwatched(session)
+		if watched {
 			_, _ = session.Update(context.Background(), wire.UpdateRequest{Pinned: new(false)}) // it may have ended
 		}
 	}

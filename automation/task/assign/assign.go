@@ -46,8 +46,12 @@ func (m Manager) takeSnapshot(ctx context.Context) (*snapshot, error) {
 		return nil, err
 	}
 	s := &snapshot{
-		Index: index, now: time.Now(), workspaces: map[string]*agent.Workspace{}, holders: map[tracker.Ref][]*agent.Workspace{},
-		archived: map[tracker.Ref]agent.Archived{}, sessions: map[string][]wire.Status{},
+		Index:      index,
+		now:        time.Now(),
+		workspaces: map[string]*agent.Workspace{},
+		holders:    map[tracker.Ref][]*agent.Workspace{},
+		archived:   map[tracker.Ref]agent.Archived{},
+		sessions:   map[string][]wire.Status{},
 	}
 	for _, warning := range stored.Warnings {
 		unreadable = append(unreadable, errors.New(warning))
@@ -57,16 +61,21 @@ func (m Manager) takeSnapshot(ctx context.Context) (*snapshot, error) {
 		w := &stored.Workspaces[i]
 		s.workspaces[w.Key] = w
 		if w.Task != (tracker.Ref{}) {
-			s.holders[index.Canonical(w.Task)] = append(s.holders[index.Canonical(w.Task)], w)
+			task := index.Canonical(w.Task)
+			s.holders[task] = append(s.holders[task], w)
 		}
 	}
 	for _, old := range stored.Archived {
 		s.archived[index.Canonical(old.Task)] = old
 	}
 	for _, status := range statuses {
+		if status.Spawn == nil {
+			continue
+		}
 		// The sessions of an earlier workspace with the same key say nothing about this one.
-		if status.Spawn != nil && s.workspaces[status.Spawn.Workspace] != nil && status.StartedAt >= s.workspaces[status.Spawn.Workspace].CreatedAt {
-			s.sessions[status.Spawn.Workspace] = append(s.sessions[status.Spawn.Workspace], status)
+		w := s.workspaces[status.Spawn.Workspace]
+		if w != nil && status.StartedAt >= w.CreatedAt {
+			s.sessions[w.Key] = append(s.sessions[w.Key], status)
 		}
 	}
 	return s, nil

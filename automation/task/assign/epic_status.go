@@ -83,8 +83,8 @@ func (m Manager) EpicReady(ctx context.Context, key string) (ReadyReport, error)
 	report := ReadyReport{[]Queue{}, status.Warnings}
 	for _, e := range status.Epics {
 		queue := Queue{e.Key, e.Name, []Queued{}}
-		for _, m := range e.Queue() {
-			queue.Queue = append(queue.Queue, Queued{m.Key, m.Task, m.Title, m.Unblocks})
+		for _, member := range e.Queue() {
+			queue.Queue = append(queue.Queue, Queued{Workspace: member.Key, Task: member.Task, Title: member.Title, Unblocks: member.Unblocks})
 		}
 		report.Ready = append(report.Ready, queue)
 	}
@@ -119,13 +119,18 @@ func (s *snapshot) tasksOf(e Epic) []tracker.Ref {
 		if r == nil { // a local one has gone with its project
 			return ref.IsLocal() && s.Readable(ref.Repo) == nil
 		}
-		return (r.Gone() || slices.ContainsFunc(r.Closes, func(issue tracker.Ref) bool { return members[s.Canonical(issue)] && s.Canonical(issue) != ref }))
+		closesAnotherMember := slices.ContainsFunc(r.Closes, func(issue tracker.Ref) bool {
+			issue = s.Canonical(issue)
+			return members[issue] && issue != ref
+		})
+		return r.Gone() || closesAnotherMember
 	})
 }
 
 // keysOf gives each task the key of its workspace, or the one that this will get. A pull request has its issue's.
 func (s *snapshot) keysOf(tasks []tracker.Ref) map[tracker.Ref]string {
-	keys, used := make(map[tracker.Ref]string, len(tasks)), make(map[string]bool, len(tasks))
+	keys := make(map[tracker.Ref]string, len(tasks))
+	used := make(map[string]bool, len(tasks))
 	for _, ref := range tasks {
 		if own := s.holders[ref]; own != nil {
 			keys[ref] = own[0].Key
@@ -152,7 +157,8 @@ func (s *snapshot) epicStatus(e Epic) (EpicStatus, error) {
 		}
 		status.Anchor = new(s.Canonical(e.Anchor).String())
 	}
-	members, keys := make([]epic.Facts, 0, len(tasks)), s.keysOf(tasks)
+	members := make([]epic.Facts, 0, len(tasks))
+	keys := s.keysOf(tasks)
 	for _, ref := range tasks {
 		if err := s.Readable(ref.Repo); err != nil {
 			return status, err
@@ -161,14 +167,18 @@ func (s *snapshot) epicStatus(e Epic) (EpicStatus, error) {
 	}
 	var coordinators []epic.Facts
 	for _, key := range e.Workspaces {
-		if w := s.workspaces[key]; w != nil && w.Role == agent.Coordinator {
+		w := s.workspaces[key]
+		switch {
+		case w == nil:
+		case w.Role == agent.Coordinator:
 			coordinators = append(coordinators, s.workFacts(epic.About{Key: key, Title: w.Name}, w))
-		} else if w != nil && w.Task == (tracker.Ref{}) {
+		case w.Task == (tracker.Ref{}):
 			members = append(members, s.workFacts(epic.About{Key: key, Title: w.Name}, w))
 		}
 	}
 	ofCoordinators := epic.Derive(coordinators)
-	status.Status, status.Coordinators = epic.Derive(members), ofCoordinators.Members
+	status.Status = epic.Derive(members)
+	status.Coordinators = ofCoordinators.Members
 	status.BlockersNeedingOperator += ofCoordinators.BlockersNeedingOperator
 	return status, nil
 }
@@ -176,7 +186,9 @@ func (s *snapshot) epicStatus(e Epic) (EpicStatus, error) {
 func (s *snapshot) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.Facts {
 	r := cmp.Or(s.Get(ref), &tracker.Record{})
 	facts := s.workFacts(epic.About{Key: keys[ref], Task: new(ref.String()), Title: r.Title, URL: r.URL}, s.workspacesOf(ref)...)
-	facts.Done, facts.PR, facts.Since = s.Done(ref), progressOf(s.PullRequest(ref)), r.UpdatedAt
+	facts.Done = s.Done(ref)
+	facts.PR = progressOf(s.PullRequest(ref))
+	facts.Since = r.UpdatedAt
 	_, facts.Claimed = s.claimElsewhere(ref)
 	if _, err := s.Need(ref); err != nil { // so what it waits for is not known
 		facts.Blockers = append(facts.Blockers, epic.Blocker{Kind: "external", Reason: err.Error(), Owner: epic.Operator, Since: r.UpdatedAt})
@@ -190,9 +202,12 @@ func (s *snapshot) taskFacts(ref tracker.Ref, keys map[tracker.Ref]string) epic.
 			need = moved.MovedTo
 		}
 		need = s.Canonical(need)
-		if key, ok := keys[need]; ok {
+		key, isMember := keys[need]
+		other := s.Get(need)
+		isGone := other != nil && other.Gone()
+		if isMember {
 			facts.Needs = append(facts.Needs, key)
-		} else if other := s.Get(need); !s.Done(need) && (other == nil || !other.Gone()) {
+		} else if !s.Done(need) && !isGone {
 			facts.External = append(facts.External, need.String())
 		}
 	}
@@ -211,7 +226,10 @@ func (s *snapshot) workFacts(about epic.About, workspaces ...*agent.Workspace) e
 	}
 	for _, a := range s.agentsOf(workspaces...) {
 		if activity := activityOf(a); activity >= facts.Agent {
-			facts.Agent, facts.Session, facts.State, facts.Question = activity, a.ID, stateOf(a), sessionOf(a).Question
+			facts.Agent = activity
+			facts.Session = a.ID
+			facts.State = stateOf(a)
+			facts.Question = sessionOf(a).Question
 		}
 	}
 	return facts
@@ -240,8 +258,14 @@ func progressOf(pr *tracker.Record) epic.PullRequest {
 		return epic.PRClosed
 	case pr.Review == tracker.ChangesRequested:
 		return epic.PRChangesRequested
-	case (pr.CI == tracker.CIPassing || pr.CI == tracker.CINone) && pr.Conflict != nil && !*pr.Conflict && !pr.Draft:
+	case isMergeable(pr):
 		return epic.PRMergeable
 	}
 	return epic.PROpen
+}
+
+func isMergeable(pr *tracker.Record) bool {
+	checksPass := pr.CI == tracker.CIPassing || pr.CI == tracker.CINone
+	hasNoConflict := pr.Conflict != nil && !*pr.Conflict
+	return checksPass && hasNoConflict && !pr.Draft
 }

@@ -76,13 +76,16 @@ func (m Manager) AddEpic(given Epic) (stored Epic, err error) {
 	}
 	err = m.epicFile().Update(func(epics *[]Epic) error {
 		i, missing := findEpic(*epics, given.Key)
-		if missing != nil && len(*epics) >= maxEpics {
-			return fmt.Errorf("there are %d epics, which is the limit: remove one first", maxEpics)
-		} else if missing != nil {
-			i, *epics = len(*epics), append(*epics, Epic{Key: given.Key, Name: name})
+		if missing != nil {
+			if len(*epics) >= maxEpics {
+				return fmt.Errorf("there are %d epics, which is the limit: remove one first", maxEpics)
+			}
+			i = len(*epics)
+			*epics = append(*epics, Epic{Key: given.Key, Name: name})
 		}
 		e := &(*epics)[i]
-		e.Name, e.Anchor = cmp.Or(strings.TrimSpace(given.Name), e.Name), index.Canonical(cmp.Or(given.Anchor, e.Anchor))
+		e.Name = cmp.Or(strings.TrimSpace(given.Name), e.Name)
+		e.Anchor = index.Canonical(cmp.Or(given.Anchor, e.Anchor))
 		for _, ref := range given.Tasks {
 			e.Tasks = with(e.Tasks, index.Canonical(ref))
 		}
@@ -114,7 +117,7 @@ func (m Manager) changeEpic(key string, edit func(*Epic)) error {
 }
 
 // moveToEpic makes a workspace a member of the epic with this key, or of none for "". It leaves the one that it was
-// in before, so that it is plain for which one a coordinator speaks.
+// in before, so that a coordinator belongs to only one.
 func (m Manager) moveToEpic(key, workspace string) (before string, err error) {
 	err = m.epicFile().Update(func(epics *[]Epic) error {
 		for i := range *epics {

@@ -25,7 +25,7 @@ type Summary struct {
 	URL       *string  `json:"url"`
 	Labels    []string `json:"labels"`
 	UpdatedAt int64    `json:"updated_at"`
-	// FetchedAt is when the provider last vouched for it. A local task is always current.
+	// FetchedAt is when the provider last confirmed it. A local task is always current.
 	FetchedAt int64 `json:"fetched_at"`
 
 	Branch   string `json:"branch,omitempty"`
@@ -52,8 +52,10 @@ func Summarize(index *tracker.Index, r *tracker.Record) *Summary {
 	if r == nil {
 		return nil
 	}
-	ref, fetched := index.Canonical(r.Task), r.FetchedAt
-	if repo := index.Repo(ref.Repo); ref.IsLocal() {
+	ref := index.Canonical(r.Task)
+	repo := index.Repo(ref.Repo)
+	fetched := r.FetchedAt
+	if ref.IsLocal() {
 		fetched = time.Now().UnixMilli()
 	} else if repo != nil {
 		fetched = max(fetched, repo.PolledAt)
@@ -105,13 +107,15 @@ func (m Manager) Record(ref tracker.Ref, kind string) (Found, error) {
 		return Found{}, err
 	}
 	found := Found{Warnings: warningsOf(index, ref.Repo)}
-	switch r, miss := index.Need(ref); {
+	r, miss := index.Need(ref)
+	switch {
 	case miss != nil:
 		found.Reason = miss.Error()
 	case kind != "" && r.Kind != kind:
 		found.Reason = ref.String() + " is " + map[string]string{tracker.Issue: "an issue", tracker.PR: "a pull request"}[r.Kind]
 	default:
-		found.Found, found.Detail = true, Describe(index, r)
+		found.Found = true
+		found.Detail = Describe(index, r)
 	}
 	return found, nil
 }
@@ -143,7 +147,8 @@ func (m Manager) Issues(repo, state string, limit int) (Listing, error) {
 		return listing, nil
 	}
 	issues := index.Issues(repo, cmp.Or(state, tracker.Open))
-	listing.Found, listing.Total = true, len(issues)
+	listing.Found = true
+	listing.Total = len(issues)
 	for _, r := range issues[:min(len(issues), limit)] {
 		listing.Issues = append(listing.Issues, Summarize(index, r))
 	}

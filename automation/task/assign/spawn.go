@@ -16,14 +16,14 @@ import (
 // startTimeout bounds a start, which goes on when its caller leaves, so that nothing is left half done.
 const startTimeout = 5 * time.Minute
 
-// Assignment is an order for an agent, with the work that it is for.
+// Assignment is a request for an agent, with the work that it is for.
 type Assignment struct {
 	agent.SpawnRequest
-	Task tracker.Ref // if set, its workspace is used or made, in place of the order's
+	Task tracker.Ref // if set, its workspace is used or made, in place of the request's
 	Epic string      // if set, the workspace joins it
 }
 
-// withLock runs one start or one upkeep of claims at a time, in all processes, so that each sees what the last has done.
+// withLock runs one start or one update of claims at a time, across processes, so that each sees what the last has done.
 func (m Manager) withLock(ctx context.Context, work func(context.Context) error) error {
 	if err := m.Agents.Home.Create(); err != nil {
 		return err
@@ -38,9 +38,10 @@ func (m Manager) withLock(ctx context.Context, work func(context.Context) error)
 	})
 }
 
-// Spawn is Agents.Spawn with claims, tasks and epics. A failure leaves no new workspace for a task, and no new member.
+// Spawn is agent.Manager.Spawn with claims, tasks and epics. A failure leaves no new workspace for a task, and no new member.
 func (m Manager) Spawn(ctx context.Context, a Assignment) (spawned agent.Spawned, err error) {
-	if err = m.Agents.Check(&a.SpawnRequest); err == nil && a.Epic != "" {
+	err = m.Agents.Check(&a.SpawnRequest)
+	if err == nil && a.Epic != "" {
 		_, err = m.Epics(a.Epic)
 	}
 	if err != nil {
@@ -63,9 +64,10 @@ func (m Manager) involvesTaskOrEpic(a Assignment) bool {
 	return a.Epic != "" || a.Task != (tracker.Ref{}) || w.Task != (tracker.Ref{})
 }
 
-// start needs the lock. prompt, if set, words the first prompt once the workspace is known.
+// start is called under withLock. prompt, if set, makes the first prompt once the workspace is known.
 func (m Manager) start(ctx context.Context, a Assignment, prompt func(agent.Workspace) string) (spawned agent.Spawned, err error) {
-	w, made := agent.Workspace{}, false
+	var w agent.Workspace
+	made := false
 	if a.Task == (tracker.Ref{}) {
 		w, err = m.Agents.WorkspaceFor(ctx, a.SpawnRequest)
 	} else {
@@ -82,9 +84,11 @@ func (m Manager) start(ctx context.Context, a Assignment, prompt func(agent.Work
 	}()
 	var warnings []string
 	if w.Task != (tracker.Ref{}) && a.Agent != "" {
-		if problem := github.Claim(ctx, m.Tracker, w.Task, w.Key); errors.Is(problem, github.ErrClaimed) && !a.ForceNew {
+		problem := github.Claim(ctx, m.Tracker, w.Task, w.Key)
+		if errors.Is(problem, github.ErrClaimed) && !a.ForceNew {
 			return spawned, problem
-		} else if problem != nil {
+		}
+		if problem != nil {
 			warnings = append(warnings, fmt.Sprintf("%s is not claimed: %v", w.Task, problem))
 		}
 	}
@@ -97,20 +101,26 @@ func (m Manager) start(ctx context.Context, a Assignment, prompt func(agent.Work
 	return spawned, err
 }
 
-// startInEpic enlists the workspace first, since its agent may ask for its epic at once.
+// startInEpic adds the workspace to the epic first, since its agent may ask for its epic at once.
 func (m Manager) startInEpic(ctx context.Context, a Assignment) (agent.Spawned, error) {
 	if a.Epic == "" {
 		return m.Agents.Spawn(ctx, a.SpawnRequest)
 	}
-	running, absent := m.Agents.AgentIn(ctx, a.Workspace)
+	running, err := m.Agents.AgentIn(ctx, a.Workspace)
+	hasAgent := err == nil
 	before, err := m.moveToEpic(a.Epic, a.Workspace)
 	if err != nil {
 		return agent.Spawned{}, err
 	}
+	changesEpic := before != "" && before != a.Epic
+	changesRole := hasAgent && !a.ForceNew && a.Role != "" && a.Role != running.Spawn.Role
 	var spawned agent.Spawned
-	if absent == nil && (before != "" && before != a.Epic || !a.ForceNew && a.Role != "" && a.Role != running.Spawn.Role) {
+	if hasAgent && (changesEpic || changesRole) {
 		err = fmt.Errorf("session %s runs in workspace %s for another epic or role: end it, or name another workspace (see `localterm workspace add`)", running.ID, a.Workspace)
-	} else if spawned, err = m.Agents.Spawn(ctx, a.SpawnRequest); err == nil {
+	} else {
+		spawned, err = m.Agents.Spawn(ctx, a.SpawnRequest)
+	}
+	if err == nil {
 		return spawned, nil
 	}
 	_, undoError := m.moveToEpic(before, a.Workspace)
@@ -162,7 +172,7 @@ func (m Manager) CheckUnused(repo tracker.Repo) error {
 }
 
 // Create makes a local task or a GitHub issue. An error comes with the record if that exists all the same.
-// dir is where a new local project is at home.
+// dir is the directory of a local project that has to be made.
 func (m Manager) Create(ctx context.Context, repo, dir string, draft tracker.Draft) (tracker.Record, error) {
 	if repo == "" || tracker.IsLocal(repo) {
 		return m.Tracker.AddLocal(repo, dir, draft)

@@ -16,7 +16,7 @@ import (
 
 const maxEvidence = 8
 
-// TaskStatus says who works on a record: the facts, each apart from the others, and what they come to.
+// TaskStatus says who works on a record: the separate facts, and the verdict that follows from them.
 type TaskStatus struct {
 	SchemaVersion int      `json:"schema_version"`
 	Task          string   `json:"task"`
@@ -66,7 +66,7 @@ type Session struct {
 	ExitCode *int    `json:"exit_code"`
 }
 
-// Verdict never says "finished": that is the tracker's to say.
+// Verdict never says "finished": only the tracker knows that.
 type Verdict struct {
 	State    string   `json:"state"`
 	Reason   string   `json:"reason"`
@@ -81,7 +81,17 @@ func stateOf(session wire.Status) string {
 }
 
 func sessionOf(s wire.Status) Session {
-	return Session{s.ID, s.Spawn.Terminal, schema.OrNull(s.Spawn.Agent), schema.OrNull(stateOf(s)), cmp.Or(s.Agent, &wire.Agent{}).Question, s.ExitCode}
+	session := Session{
+		ID:       s.ID,
+		Terminal: s.Spawn.Terminal,
+		Agent:    schema.OrNull(s.Spawn.Agent),
+		State:    schema.OrNull(stateOf(s)),
+		ExitCode: s.ExitCode,
+	}
+	if s.Agent != nil {
+		session.Question = s.Agent.Question
+	}
+	return session
 }
 
 // TaskStatus fails where something cannot be read, rather than say that nobody is on the record.

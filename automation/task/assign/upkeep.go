@@ -33,7 +33,7 @@ func (m Manager) Run(ctx context.Context, events *bus.Bus) {
 		}
 	}
 	folders := []string{m.Agents.Home.Path(), m.Agents.Home.Path(tracker.Folder)}
-	_ = os.MkdirAll(folders[1], 0o700) // Follow does without
+	_ = os.MkdirAll(folders[1], 0o700) // a folder that cannot be watched is polled
 	fits := func(name string) bool {
 		return name == agent.WorkspacesFile || name == tracker.ReposFile || name == epicsFile || strings.HasSuffix(name, tracker.RecordsSuffix)
 	}

@@ -50,8 +50,9 @@ func (m Manager) SpawnWorker(ctx context.Context, request WorkerRequest) (worker
 		}
 		r := s.Get(request.Task)
 		if request.Task == (tracker.Ref{}) {
-			// A GitHub issue cannot be part of a local task. It is a member all the same.
-			if request.Draft.Parent == (tracker.Ref{}) && (tracker.IsLocal(request.Repo) || sameOwner(request.Repo, e.Anchor.Repo)) {
+			// An issue on GitHub can only be a part of one with the same owner. Otherwise it is a member without a parent.
+			canBePartOfAnchor := tracker.IsLocal(request.Repo) || sameOwner(request.Repo, e.Anchor.Repo)
+			if request.Draft.Parent == (tracker.Ref{}) && canBePartOfAnchor {
 				request.Draft.Parent = e.Anchor
 			}
 			r = new(tracker.Record)
@@ -74,14 +75,15 @@ func sameOwner(a, b string) bool {
 	return strings.HasPrefix(strings.ToLower(b), strings.ToLower(owner)+"/")
 }
 
-// checkWorkerRequest finds the coordinator's epic, and refuses an order that should not be carried out.
+// checkWorkerRequest finds the coordinator's epic, and refuses a request that should not be carried out.
 func (m Manager) checkWorkerRequest(ctx context.Context, request WorkerRequest) (e Epic, s *snapshot, err error) {
 	self := request.Coordinator.Workspace.Key
 	epics, epicsError := m.Epics("")
 	config, configError := m.Agents.Home.Config()
 	s, err = m.takeSnapshot(ctx)
-	if cmp.Or(epicsError, configError, err) != nil {
-		return e, s, cmp.Or(epicsError, configError, err)
+	err = cmp.Or(epicsError, configError, err)
+	if err != nil {
+		return e, s, err
 	}
 	i := slices.IndexFunc(epics, func(e Epic) bool { return slices.Contains(e.Workspaces, self) })
 	if i < 0 {
@@ -105,7 +107,8 @@ func (s *snapshot) checkWorkerLimit(e Epic, limit int) error {
 	} else if s.unreadable != nil {
 		return fmt.Errorf("the live workers cannot be counted: %w", s.unreadable)
 	}
-	live, advice := map[string]bool{}, "wait until one has exited"
+	live := map[string]bool{}
+	advice := "wait until one has exited"
 	for _, ref := range s.tasksOf(e) {
 		for _, a := range s.agentsOf(s.workspacesOf(ref)...) {
 			if isRunning(a) && a.Spawn.Role == agent.Worker {
@@ -122,7 +125,7 @@ func (s *snapshot) checkWorkerLimit(e Epic, limit int) error {
 	return nil
 }
 
-// checkAvailable refuses a record that is finished, or somebody's.
+// checkAvailable refuses a record that is finished, or that somebody works on.
 func (s *snapshot) checkAvailable(ref tracker.Ref, coordinator string) error {
 	r, err := s.Need(ref)
 	if err != nil {
@@ -151,8 +154,8 @@ func (m Manager) startWorker(ctx context.Context, request WorkerRequest, e Epic,
 	if err := m.changeEpic(e.Key, func(e *Epic) { e.Tasks = with(e.Tasks, r.Task) }); err != nil {
 		return err
 	}
-	order := agent.SpawnRequest{Agent: request.Agent, Role: agent.Worker, Supervisor: request.Supervisor}
-	spawned, err := m.start(ctx, Assignment{SpawnRequest: order, Task: r.Task}, func(w agent.Workspace) string {
+	spawnRequest := agent.SpawnRequest{Agent: request.Agent, Role: agent.Worker, Supervisor: request.Supervisor}
+	spawned, err := m.start(ctx, Assignment{SpawnRequest: spawnRequest, Task: r.Task}, func(w agent.Workspace) string {
 		return workerPrompt(r, index.PullRequest(r.Task), w, e.Key, request.Coordinator.Workspace.Key, request.Brief)
 	})
 	if err != nil && !wasListed && !worker.CreatedIssue { // a new issue stays a member, so that it is not forgotten
@@ -162,7 +165,18 @@ func (m Manager) startWorker(ctx context.Context, request WorkerRequest, e Epic,
 		return err
 	}
 	spawn := spawned.Meta.Spawn
-	*worker = Worker{e.Key, r.Task.String(), worker.CreatedIssue, spawn.Workspace, spawned.Meta.Cwd, spawn.Agent, spawn.Role, spawned.ID(), spawn.Terminal, spawned.Warnings}
+	*worker = Worker{
+		Epic:         e.Key,
+		Task:         r.Task.String(),
+		CreatedIssue: worker.CreatedIssue,
+		Workspace:    spawn.Workspace,
+		Dir:          spawned.Meta.Cwd,
+		Agent:        spawn.Agent,
+		Role:         spawn.Role,
+		Session:      spawned.ID(),
+		Terminal:     spawn.Terminal,
+		Warnings:     spawned.Warnings,
+	}
 	for _, need := range r.BlockedBy {
 		if !index.Done(need) {
 			worker.Warnings = append(worker.Warnings, fmt.Sprintf("it is blocked by %s, which is not done", need))

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Agent is what a member's agents come to.
+// Agent is the combined state of a member's agents.
 type Agent int
 
 // The states of Agent. Of several agents, the latest in this list counts.
@@ -119,13 +119,22 @@ type Status struct {
 func Derive(members []Facts) Status {
 	members = slices.SortedFunc(slices.Values(members), func(a, b Facts) int { return cmp.Compare(a.Key, b.Key) })
 	g := newGraph(members)
-	countWaiting, blockedByCycle := g.countWaiting(members), g.blockedByCycle(members)
-	s := Status{Members: make([]Member, 0, len(members)), Total: len(members), Cycle: len(blockedByCycle) > 0, CriticalPath: []string{}, Edges: []Edge{}, MergeOrder: []string{}}
+	waiting := g.countWaiting(members)
+	blockedByCycle := g.blockedByCycle(members)
+	s := Status{
+		Members:      make([]Member, 0, len(members)),
+		Total:        len(members),
+		Cycle:        len(blockedByCycle) > 0,
+		CriticalPath: []string{},
+		Edges:        []Edge{},
+		MergeOrder:   []string{},
+	}
 	for _, i := range slices.Concat(g.order, g.cyclic) {
 		facts := members[i]
-		m := Member{About: facts.About, Wave: g.wave[i], BlockedBy: []string{}, ExternalBlockers: []string{}, Blockers: []Blocker{}, Unblocks: countWaiting[i]}
+		m := Member{About: facts.About, Wave: g.wave[i], BlockedBy: []string{}, ExternalBlockers: []string{}, Blockers: []Blocker{}, Unblocks: waiting[i]}
 		for _, j := range g.needs[i] {
-			m.BlockedBy, s.Edges = append(m.BlockedBy, members[j].Key), append(s.Edges, Edge{members[j].Key, m.Key})
+			m.BlockedBy = append(m.BlockedBy, members[j].Key)
+			s.Edges = append(s.Edges, Edge{From: members[j].Key, To: m.Key})
 			m.block(facts, facts.blockerFrom(members[j])...)
 		}
 		for _, task := range facts.External {

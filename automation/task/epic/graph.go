@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-// A graph is the members by their place in key order.
+// A graph has the members as their positions in key order.
 type graph struct {
 	needs, neededBy [][]int
 	// order has each member after all that it needs. Those on or behind a cycle are missing.
 	order  []int
-	cyclic []int // those
+	cyclic []int // the members that order lacks
 	wave   []int
 }
 
@@ -52,7 +52,8 @@ func newGraph(members []Facts) graph {
 	}
 	for i := range members {
 		if waiting[i] > 0 {
-			g.cyclic, g.wave[i] = append(g.cyclic, i), last+1
+			g.cyclic = append(g.cyclic, i)
+			g.wave[i] = last + 1
 		}
 	}
 	slices.SortFunc(g.order, func(a, b int) int { return (g.wave[a]-g.wave[b])*n + a - b })
@@ -64,7 +65,8 @@ func (g graph) blockedByCycle(members []Facts) map[int]bool {
 	if len(g.cyclic) == 0 {
 		return nil
 	}
-	open, blockedByCycle := slices.Clone(members), map[int]bool{}
+	open := slices.Clone(members)
+	blockedByCycle := map[int]bool{}
 	for i := range open {
 		if open[i].Done {
 			open[i].Needs = nil
@@ -82,9 +84,11 @@ func (g graph) criticalPath() (path []int) {
 		return nil
 	}
 	deepest := g.wave[g.order[len(g.order)-1]]
-	for wave, candidates := deepest, g.order; wave >= 0; wave-- {
+	candidates := g.order
+	for wave := deepest; wave >= 0; wave-- {
 		i := candidates[slices.IndexFunc(candidates, func(j int) bool { return g.wave[j] == wave })]
-		path, candidates = append(path, i), g.needs[i]
+		path = append(path, i)
+		candidates = g.needs[i]
 	}
 	slices.Reverse(path)
 	return path
@@ -93,7 +97,7 @@ func (g graph) criticalPath() (path []int) {
 // A bitSet has one bit for each member.
 type bitSet []uint64
 
-// add adds member i and all of other, and says whether that was news.
+// add adds member i and all of other, and says whether the set has grown.
 func (s bitSet) add(i int, other bitSet) (grew bool) {
 	grew = s[i/64]&(1<<(i%64)) == 0
 	s[i/64] |= 1 << (i % 64)

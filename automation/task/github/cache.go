@@ -59,9 +59,15 @@ func loadCache(path string) (*cache, error) {
 	return c, nil
 }
 
-func (c *cache) put(address string, p page) { c.Pages[address], c.changed = p, true }
+func (c *cache) put(address string, p page) {
+	c.Pages[address] = p
+	c.changed = true
+}
 
-func (c *cache) deny(feature string) { c.Denied[feature], c.changed = time.Now().UnixMilli(), true }
+func (c *cache) deny(feature string) {
+	c.Denied[feature] = time.Now().UnixMilli()
+	c.changed = true
+}
 
 func (c *cache) denies(feature string) bool { return isRecent(c.Denied[feature]) }
 
@@ -110,7 +116,7 @@ func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err 
 		if err = r.decode(q.url, &whole); err == nil {
 			data, err = q.keep(whole)
 		}
-		known = (page{ETag: r.header.Get("ETag"), Next: r.next()})
+		known = page{ETag: r.header.Get("ETag"), Next: r.next()}
 		if err == nil {
 			known.Data, err = json.Marshal(data)
 		}
@@ -118,7 +124,8 @@ func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err 
 		err = json.Unmarshal(known.Data, &data)
 	}
 	if q.stamp != "" {
-		known.Stamp, known.CheckedAt = q.stamp, time.Now().UnixMilli()
+		known.Stamp = q.stamp
+		known.CheckedAt = time.Now().UnixMilli()
 	}
 	if err == nil && (fresh || q.stamp != "") {
 		p.cache.put(q.url, known)
@@ -127,9 +134,10 @@ func (q query[R, T]) get(ctx context.Context, p *poll) (data T, fresh bool, err 
 }
 
 // list reads all pages. A full last page stays the same when another is added after it, so it
-// is read afresh unless isKnownLast vouches for its last entry.
+// is read without its ETag unless isKnownLast confirms that its last entry ends the list.
 func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isKnownLast func(T) (bool, error)) (all []T, err error) {
-	for seen := map[string]bool{}; q.url != ""; {
+	seen := map[string]bool{}
+	for q.url != "" {
 		if len(seen) >= maxPages || seen[q.url] {
 			return nil, fmt.Errorf("the list at %s goes past the limit of %d entries", q.url, tracker.MaxRecords)
 		}
@@ -139,14 +147,19 @@ func list[R, T any](ctx context.Context, p *poll, q query[R, []T], isKnownLast f
 		}
 		next := p.cache.Pages[q.url].Next
 		if next == "" && len(entries) >= pageSize { // asked of a fresh page too, so that the next poll gets a 304 for that
-			if last, err := isKnownLast(entries[len(entries)-1]); err != nil {
+			isLast, err := isKnownLast(entries[len(entries)-1])
+			if err != nil {
 				return nil, err
-			} else if q.skipETag = !last && !fresh; q.skipETag {
+			}
+			if !isLast && !fresh {
+				q.skipETag = true
 				continue
 			}
 		}
-		all, seen[q.url] = append(all, entries...), true
-		q.url, q.skipETag = next, false
+		all = append(all, entries...)
+		seen[q.url] = true
+		q.url = next
+		q.skipETag = false
 	}
 	return all, nil
 }

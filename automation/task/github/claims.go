@@ -98,8 +98,11 @@ func claimIn(label string) (tracker.Claim, bool) {
 
 // currentLabel is the session's claim that is not yet due for renewal, or "".
 func (c claimer) currentLabel(r *tracker.Record, session string) string {
+	renewalHorizon := time.Now().Add(claimLifetime - claimRenewal)
 	for _, label := range r.Labels {
-		if claim, ok := claimIn(label); ok && claim.Device == c.device && claim.Session == session && !claim.Expired(time.Now().Add(claimLifetime-claimRenewal)) {
+		claim, ok := claimIn(label)
+		isOurs := ok && claim.Device == c.device && claim.Session == session
+		if isOurs && !claim.Expired(renewalHorizon) {
 			return label
 		}
 	}
@@ -151,7 +154,8 @@ func KeepClaims(ctx context.Context, store *tracker.Store, working map[tracker.R
 		if !repo.Claims || repo.RetryAt > time.Now().UnixMilli() {
 			continue
 		}
-		if failure := (claimer{&client{store: store, repo: repo}, catalog.Device}).keep(ctx, working); failure != nil {
+		c := claimer{client: &client{store: store, repo: repo}, device: catalog.Device}
+		if failure := c.keep(ctx, working); failure != nil {
 			err = errors.Join(err, fmt.Errorf("keep the claims of %s: %w", repo.Name, failure))
 		}
 	}
@@ -178,7 +182,9 @@ func (c claimer) keep(ctx context.Context, working map[tracker.Ref]string) error
 			}
 		}
 		for _, label := range r.Labels {
-			if claim, ok := claimIn(label); ok && label != current && (claim.Device == c.device || claim.Expired(time.Now())) {
+			claim, ok := claimIn(label)
+			isRemovable := ok && (claim.Device == c.device || claim.Expired(time.Now()))
+			if isRemovable && label != current {
 				removals = append(removals, func() error { return c.remove(ctx, &r, label) })
 			}
 		}

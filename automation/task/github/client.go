@@ -92,7 +92,8 @@ func (c *client) send(ctx context.Context, method, address, etag string, body an
 	if err != nil {
 		return r, err
 	}
-	if r.status/100 == 2 || r.status == http.StatusNotModified && etag != "" {
+	isUnchanged := r.status == http.StatusNotModified && etag != ""
+	if r.status/100 == 2 || isUnchanged {
 		return r, nil
 	}
 	message := c.errorMessage(r)
@@ -157,7 +158,7 @@ func (c *client) checkOrigin(address *url.URL) error {
 	return err
 }
 
-// errorMessage is what a refusal says, fit to be shown and stored.
+// errorMessage is what a failed request's reply says, fit to be shown and stored.
 func (c *client) errorMessage(r reply) string {
 	var parsed struct {
 		Message string

@@ -31,9 +31,11 @@ var closingKeyword = sync.OnceValue(func() *regexp.Regexp {
 // closes is the issues that a pull request's body says it closes. No field of the REST API names them.
 func closes(pr *tracker.Record) (issues []tracker.Ref) {
 	body := strings.ReplaceAll(pr.Body, "\r\n", "\n")
-	for _, match := range closingKeyword().FindAllStringSubmatch(notProse().ReplaceAllString(body, "\n"), -1) {
+	prose := notProse().ReplaceAllString(body, "\n")
+	for _, match := range closingKeyword().FindAllStringSubmatch(prose, -1) {
 		ref, ok := remoteRef(cmp.Or(match[1], match[3], pr.Task.Repo), match[4])
-		if site := strings.ToLower(match[2]); ok && strings.HasPrefix(pr.URL, site) && ref != pr.Task && !slices.Contains(issues, ref) {
+		isOnSameSite := strings.HasPrefix(pr.URL, strings.ToLower(match[2]))
+		if ok && isOnSameSite && ref != pr.Task && !slices.Contains(issues, ref) {
 			issues = append(issues, ref)
 		}
 	}

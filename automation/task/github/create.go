@@ -30,7 +30,8 @@ func CreateIssue(ctx context.Context, store *tracker.Store, repo string, draft t
 	if err != nil {
 		return tracker.Record{}, err
 	}
-	r.Task.Repo, r.FetchedAt = c.repo.Name, time.Now().UnixMilli() // a new name is the next poll's to take
+	r.Task.Repo = c.repo.Name // if the repository has a new name, the next poll takes it
+	r.FetchedAt = time.Now().UnixMilli()
 	storeRecord := func() error { return c.storeRecord(r, func(stored *tracker.Record) { *stored = r }) }
 	err = storeRecord()
 	if parent != nil || len(blockers) > 0 {

@@ -109,7 +109,8 @@ func (m *machine) sync() []string {
 
 func (m *machine) counted() (requests []string) {
 	for _, r := range m.fake.Requests() {
-		if path, _, _ := strings.Cut(r.URL, "?"); r.Status != http.StatusNotModified {
+		if r.Status != http.StatusNotModified {
+			path, _, _ := strings.Cut(r.URL, "?")
 			requests = append(requests, fmt.Sprint(r.Status, " ", r.Method, " ", strings.TrimPrefix(path, "/repos/"+shop)))
 		}
 	}

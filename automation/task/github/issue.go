@@ -93,7 +93,9 @@ func toItem(i issueReply) (item, error) {
 		it.BlockerCount = &count{i.Dependencies.Total, i.Dependencies.Open}
 	}
 	if i.PullRequest != nil {
-		it.Kind, it.Closes, it.Draft = tracker.PR, closes(&it.Record), i.Draft && i.State == tracker.Open
+		it.Kind = tracker.PR
+		it.Closes = closes(&it.Record)
+		it.Draft = i.Draft && i.State == tracker.Open
 		if i.PullRequest.MergedAt != "" {
 			it.State = tracker.Merged
 		}

@@ -40,7 +40,7 @@ type pacing struct {
 
 type apiPacing struct {
 	WriteAt      int64 `json:"write_at,omitempty"`      // the last turn that a write was given
-	ReserveUntil int64 `json:"reserve_until,omitempty"` // polls rest until then
+	ReserveUntil int64 `json:"reserve_until,omitempty"` // polls pause until then
 	BackoffMS    int64 `json:"backoff_ms,omitempty"`    // the last wait for a limit that named no time
 	BackoffUntil int64 `json:"backoff_until,omitempty"`
 }
@@ -120,8 +120,12 @@ func headerNumber(header http.Header, name string) (int64, bool) {
 }
 
 func (r reply) isRateLimit(message string) bool {
-	return r.status == http.StatusTooManyRequests || r.status == http.StatusForbidden &&
-		(r.header.Get("Retry-After") != "" || r.header.Get("X-Ratelimit-Remaining") == "0" || strings.Contains(strings.ToLower(message), "rate limit"))
+	if r.status != http.StatusForbidden {
+		return r.status == http.StatusTooManyRequests
+	}
+	return r.header.Get("Retry-After") != "" ||
+		r.header.Get("X-Ratelimit-Remaining") == "0" ||
+		strings.Contains(strings.ToLower(message), "rate limit")
 }
 
 // untilReset goes by the server's clock, as ours may differ.
@@ -168,7 +172,8 @@ func (c *client) backOff() (until int64, err error) {
 			wait = min(2*time.Duration(api.BackoffMS)*time.Millisecond, maxRateLimitWait)
 		}
 		until = retryTime(wait)
-		api.BackoffMS, api.BackoffUntil = wait.Milliseconds(), until
+		api.BackoffMS = wait.Milliseconds()
+		api.BackoffUntil = until
 	})
 	return until, err
 }
@@ -177,7 +182,9 @@ func (c *client) backOff() (until int64, err error) {
 func (r reply) reserveUntil() int64 {
 	limit, hasLimit := headerNumber(r.header, "X-Ratelimit-Limit")
 	remaining, hasRemaining := headerNumber(r.header, "X-Ratelimit-Remaining")
-	if wait, ok := untilReset(r.header); ok && hasLimit && hasRemaining && r.status != http.StatusNotModified && remaining <= limit/reserveParts {
+	wait, hasReset := untilReset(r.header)
+	wasCounted := hasReset && hasLimit && hasRemaining && r.status != http.StatusNotModified
+	if wasCounted && remaining <= limit/reserveParts {
 		return retryTime(wait)
 	}
 	return 0

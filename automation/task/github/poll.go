@@ -114,7 +114,8 @@ func (p *poll) lookUpMissing(ctx context.Context, old tracker.Record) (item, err
 		p.cache.put(q.url, page{Data: data, Stamp: tracker.Deleted, CheckedAt: p.began})
 		return gone, err
 	} else if err == nil && (!p.isOurs(it.Task) || it.Task.Number != old.Task.Number) {
-		gone.State, gone.MovedTo = tracker.Moved, it.Task
+		gone.State = tracker.Moved
+		gone.MovedTo = it.Task
 		return gone, nil
 	}
 	return it, err
@@ -150,7 +151,10 @@ func (p *poll) links(ctx context.Context, of *item, feature string, counted *cou
 	issue := p.url("/issues/%d", of.Task.Number)
 	q := query[[]issueReply, []item]{url: fmt.Sprintf("%s/%s?per_page=%d", issue, feature, pageSize), keep: p.toLinks, stamp: fmt.Sprint(of.UpdatedAt, counted)}
 	_, known := p.cache.Pages[q.url]
-	if counted != nil && counted.Total == 0 || counted == nil && (p.cache.denies(feature) || of.State != tracker.Open && !known) {
+	hasNone := counted != nil && counted.Total == 0
+	isNewAndClosed := of.State != tracker.Open && !known
+	notWorthAsking := counted == nil && (p.cache.denies(feature) || isNewAndClosed)
+	if hasNone || notWorthAsking {
 		return nil, nil
 	}
 	fitsOnePage := func(item) (bool, error) { return counted == nil || counted.Total <= pageSize, nil }

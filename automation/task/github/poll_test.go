@@ -140,7 +140,8 @@ func TestServersWithoutSummaries(t *testing.T) {
 			child := m.fake.Add(shop, issue{Title: "child", Parent: m.fill(1), BlockedBy: refs{m.fill(5)}})
 			m.list(shop, false)
 			requests := m.sync()
-			if r := m.record(child); noLinks {
+			r := m.record(child)
+			if noLinks {
 				m.equal("404s", strings.Count(fmt.Sprint(requests), "404"), 2)
 			} else {
 				m.equal("links", []any{r.Parent, r.BlockedBy}, []any{at(1), refs{at(6)}})

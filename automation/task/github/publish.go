@@ -28,7 +28,8 @@ func (p *poll) publish() error {
 
 // merge keeps the stored records that are unchanged, and those that a write has made newer than this poll.
 func (p *poll) merge(stored tracker.Content) tracker.Content {
-	now, records := time.Now().UnixMilli(), make(map[int]tracker.Record, len(p.records))
+	now := time.Now().UnixMilli()
+	records := make(map[int]tracker.Record, len(p.records))
 	for number, r := range p.records {
 		fetched := *r
 		fetched.FetchedAt = p.began
@@ -37,7 +38,8 @@ func (p *poll) merge(stored tracker.Content) tracker.Content {
 	for _, old := range stored.Records {
 		r := records[old.Task.Number]
 		r.FetchedAt = old.FetchedAt
-		if old.FetchedAt > p.began && old.FetchedAt <= now || reflect.DeepEqual(r, old) {
+		writtenSince := old.FetchedAt > p.began && old.FetchedAt <= now
+		if writtenSince || reflect.DeepEqual(r, old) {
 			records[old.Task.Number] = old
 		}
 	}

@@ -57,7 +57,7 @@ func (p *poll) addPulls(ctx context.Context) error {
 	return nil
 }
 
-// ifAllowed reads what a token may have no right to, or what may have just gone. A poll does without that.
+// ifAllowed reads what a token may have no right to, or what may have just been deleted. Neither fails the poll.
 func (p *poll) ifAllowed(feature string, read func() error) error {
 	if p.cache.denies(feature) {
 		return nil
@@ -89,7 +89,11 @@ func (p *poll) addPull(ctx context.Context, pr *tracker.Record) error {
 	if pull.Mergeable != nil {
 		pr.Conflict = new(!*pull.Mergeable)
 	}
-	if err := p.ifAllowed("checks", func() (err error) { pr.CI, err = p.ci(ctx, pull.Head.SHA); return err }); err != nil {
+	err = p.ifAllowed("checks", func() (err error) {
+		pr.CI, err = p.ci(ctx, pull.Head.SHA)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	reviews, err := list(ctx, p, query[[]reviewReply, []reviewReply]{
@@ -134,7 +138,7 @@ func (c checksReply) results() (results []string, _ error) {
 	return results, nil
 }
 
-// verdict goes by each reviewer's last word. A comment is none.
+// verdict goes by each reviewer's latest review. Comments do not count.
 func verdict(reviews []reviewReply) (result string) {
 	last := map[int64]string{}
 	for _, review := range reviews {

@@ -26,7 +26,8 @@ func byKey(catalog *tracker.Catalog, key string) *tracker.Repo {
 
 func open(store *tracker.Store, name string) (*client, error) {
 	catalog, err := store.Catalog()
-	switch repo := catalog.Find(name); {
+	repo := catalog.Find(name)
+	switch {
 	case err != nil:
 		return nil, err
 	case repo == nil:
@@ -114,7 +115,9 @@ func checkAPIURL(text string) (string, error) {
 		return "", errors.New("the API's URL must be like https://github.example.com/api/v3, without a user, a query or a fragment")
 	}
 	host := strings.ToLower(api.Hostname())
-	if api.Scheme != "https" && (api.Scheme != "http" || host != "localhost" && !net.ParseIP(host).IsLoopback()) {
+	isLoopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	isSafe := api.Scheme == "https" || (api.Scheme == "http" && isLoopback)
+	if !isSafe {
 		return "", fmt.Errorf("the API's URL must begin with https://, except on loopback, as the token goes there: %.200q", text)
 	}
 	api.Host = strings.ToLower(api.Host)

@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// DefaultPollSeconds is the rest between two polls of a repository.
+	// DefaultPollSeconds is the time between two polls of a repository.
 	DefaultPollSeconds = 60
 	// maxRetryGap bounds how far failures stretch that.
 	maxRetryGap = 10 * time.Minute
 )
 
 // PollDue polls each repository that is due, and returns when the next one is: zero if there are none.
-// report hears how each poll went. A call before that time makes no request and writes nothing.
+// report is called with each poll's result. A call before that time makes no request and writes nothing.
 func PollDue(ctx context.Context, store *tracker.Store, report func(repo string, err error)) (next time.Time) {
 	catalog, err := store.Catalog()
 	if err != nil {
@@ -84,7 +84,7 @@ func (c *client) locked(ctx context.Context, work func() error) error {
 	return work()
 }
 
-// sync polls, and stores how that went. Unless a person asked, it gives way to a poll that it had to wait for.
+// sync polls, and stores how that went. Unless a person asked, it does nothing if another poll has just finished.
 func (c *client) sync(ctx context.Context, asked bool) error {
 	return c.locked(ctx, func() error {
 		if err := c.reload(); err != nil {
@@ -101,7 +101,8 @@ func (c *client) sync(ctx context.Context, asked bool) error {
 		}
 		if err == nil {
 			if asked && len(p.cache.Denied) > 0 { // the token may have been given more rights
-				p.cache.Denied, p.cache.changed = map[string]int64{}, true
+				p.cache.Denied = map[string]int64{}
+				p.cache.changed = true
 			}
 			err = p.run(ctx)
 		}
@@ -115,15 +116,22 @@ func (c *client) sync(ctx context.Context, asked bool) error {
 // recordOutcome stores the time first: the change to the catalog calls PollDue, which must find nothing due.
 func (p *poll) recordOutcome(failure error) error {
 	err := p.updatePacing(func(paced *pacing, api *apiPacing) {
-		paced.TriedAt[p.repo.Key], api.ReserveUntil = time.Now().UnixMilli(), max(api.ReserveUntil, p.reserveUntil)
+		paced.TriedAt[p.repo.Key] = time.Now().UnixMilli()
+		api.ReserveUntil = max(api.ReserveUntil, p.reserveUntil)
 	})
 	if err != nil {
 		return err
 	}
 	return p.updateRepo(func(_ *tracker.Catalog, repo *tracker.Repo) error {
 		if failure != nil {
-			repo.Problem, repo.Failures = failure.Error(), repo.Failures+1
-		} else if repo.PolledAt, repo.Problem, repo.Failures = p.began, "", 0; repo.RetryAt < p.began {
+			repo.Problem = failure.Error()
+			repo.Failures++
+			return nil
+		}
+		repo.PolledAt = p.began
+		repo.Problem = ""
+		repo.Failures = 0
+		if repo.RetryAt < p.began {
 			repo.RetryAt = 0
 		}
 		return nil

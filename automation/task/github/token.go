@@ -70,7 +70,8 @@ func lookUpToken(ctx context.Context, vault secret.Vault, repo tracker.Repo) (to
 	if name := TokenVariable(repo); name != "" {
 		return os.Getenv(name), name, nil
 	}
-	name, vaultErr := repo.Secret, error(nil)
+	var vaultErr error
+	name := repo.Secret
 	if name == "" {
 		name, vaultErr = secretFor(vault, tokenVariables(repo))
 	}
@@ -97,7 +98,7 @@ func lookUpToken(ctx context.Context, vault secret.Vault, repo tracker.Repo) (to
 
 // secretFor is the secret that has the first of these variables, or "".
 func secretFor(vault secret.Vault, variables []string) (string, error) {
-	if names, err := vault.Names(); len(names) == 0 { // spares the keyring a visit
+	if names, err := vault.Names(); len(names) == 0 { // so the keyring is not opened
 		return "", err
 	}
 	secrets, _, err := vault.List()

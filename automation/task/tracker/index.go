@@ -25,11 +25,13 @@ func (s *Store) Index() (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	contents, unreadable := make([]Content, len(catalog.Repos)), map[string]error{}
+	contents := make([]Content, len(catalog.Repos))
+	unreadable := map[string]error{}
 	for i, repo := range catalog.Repos {
 		contents[i], err = s.Content(repo)
 		if err != nil {
-			contents[i], unreadable[repo.Name] = Content{}, err
+			contents[i] = Content{}
+			unreadable[repo.Name] = err
 		}
 	}
 	x := NewIndex(catalog, contents)
@@ -52,7 +54,7 @@ func NewIndex(catalog Catalog, contents []Content) *Index {
 	for _, content := range contents {
 		x.add(content.Records)
 	}
-	for _, content := range contents { // a repository's own word outranks what others have seen of it
+	for _, content := range contents { // these come second, so a repository's own record wins over another's copy
 		x.add(content.Linked)
 	}
 	return x
@@ -108,8 +110,10 @@ func (x *Index) Get(ref Ref) *Record { return x.records[x.Canonical(ref)] }
 
 // Need is Get for a record that must exist. The error says why it does not.
 func (x *Index) Need(ref Ref) (*Record, error) {
-	r, repo := x.Get(ref), x.Repo(ref.Repo)
-	switch err := x.Readable(ref.Repo); {
+	r := x.Get(ref)
+	repo := x.Repo(ref.Repo)
+	err := x.Readable(ref.Repo)
+	switch {
 	case err != nil:
 		return nil, err
 	case repo == nil:
@@ -149,7 +153,9 @@ func (x *Index) Warnings(now time.Time) (warnings []string) {
 // Warning is "" while a repository's polls succeed, and come on time.
 func (r Repo) Warning(now time.Time) string {
 	const slack = 10 * time.Minute
-	switch late := now.Sub(time.UnixMilli(r.PolledAt)) > slack+time.Duration(r.PollSeconds)*time.Second; {
+	interval := time.Duration(r.PollSeconds) * time.Second
+	late := now.Sub(time.UnixMilli(r.PolledAt)) > interval+slack
+	switch {
 	case r.Problem != "":
 		return fmt.Sprintf("the cache of %s %s: %s", r.Name, r.Age(now), r.Problem)
 	case late && !IsLocal(r.Name):
@@ -165,7 +171,10 @@ func (x *Index) All() []*Record { return x.all }
 func (x *Index) Issues(repo, state string) (issues []*Record) {
 	wanted := x.Repo(repo)
 	for _, r := range x.all {
-		if own := x.Repo(r.Task.Repo); own != nil && (repo == "" || own == wanted) && r.Kind == Issue && !r.Gone() && (state == "all" || r.State == state) {
+		own := x.Repo(r.Task.Repo)
+		inRepo := own != nil && (repo == "" || own == wanted)
+		inState := state == "all" || r.State == state
+		if inRepo && inState && r.Kind == Issue && !r.Gone() {
 			issues = append(issues, r)
 		}
 	}
@@ -182,7 +191,8 @@ func (x *Index) Descendants(root Ref) []Ref {
 	for i := 0; i < len(found); i++ {
 		for _, child := range x.children[found[i]] {
 			if !seen[child] {
-				seen[child], found = true, append(found, child)
+				seen[child] = true
+				found = append(found, child)
 			}
 		}
 	}
@@ -192,10 +202,12 @@ func (x *Index) Descendants(root Ref) []Ref {
 // PullRequest is the record itself if it is one, or else the one that closes it, or nil. Of several, an
 // open one counts while the issue is open, then a merged one, and then the newest.
 func (x *Index) PullRequest(ref Ref) *Record {
-	r, closers := x.Get(ref), x.closers[x.Canonical(ref)]
+	r := x.Get(ref)
 	if r != nil && r.Kind == PR {
 		return r
-	} else if len(closers) == 0 {
+	}
+	closers := x.closers[x.Canonical(ref)]
+	if len(closers) == 0 {
 		return nil
 	}
 	rank := map[string]int{Open: 3, Merged: 2}
@@ -211,7 +223,8 @@ func (x *Index) PullRequest(ref Ref) *Record {
 func (x *Index) Done(ref Ref) bool {
 	r := x.Get(ref)
 	if pr := x.PullRequest(ref); pr != nil {
-		return pr.State == Merged && (r == nil || r.State != Open || r.StateReason != "reopened")
+		wasReopened := r != nil && r.State == Open && r.StateReason == "reopened"
+		return pr.State == Merged && !wasReopened
 	}
 	return r != nil && r.State == Closed
 }

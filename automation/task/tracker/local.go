@@ -20,7 +20,8 @@ const (
 
 // Check refuses a draft that no provider would take, or that refers to a record which x lacks.
 func (d Draft) Check(x *Index) error {
-	switch title := utf8.RuneCountInString(strings.TrimSpace(d.Title)); {
+	title := utf8.RuneCountInString(strings.TrimSpace(d.Title))
+	switch {
 	case title == 0:
 		return errors.New("a task needs a title")
 	case title > maxTitle:
@@ -55,7 +56,10 @@ func (d Draft) links() []Ref {
 }
 
 func (d Draft) fill(r *Record, x *Index) {
-	r.Title, r.Body, r.Parent, r.BlockedBy = strings.TrimSpace(d.Title), d.Body, x.Canonical(d.Parent), nil
+	r.Title = strings.TrimSpace(d.Title)
+	r.Body = d.Body
+	r.Parent = x.Canonical(d.Parent)
+	r.BlockedBy = nil
 	for _, ref := range d.BlockedBy {
 		ref = x.Canonical(ref)
 		if !slices.Contains(r.BlockedBy, ref) {
@@ -67,7 +71,10 @@ func (d Draft) fill(r *Record, x *Index) {
 // At is the repository whose clone is dir, or nil. A local project comes first.
 func (c *Catalog) At(dir string) (found *Repo) {
 	for i, repo := range c.Repos {
-		if repo.Dir == dir && (found == nil || IsLocal(repo.Name) && !IsLocal(found.Name)) {
+		if repo.Dir != dir {
+			continue
+		}
+		if found == nil || (IsLocal(repo.Name) && !IsLocal(found.Name)) {
 			found = &c.Repos[i]
 		}
 	}
@@ -80,7 +87,8 @@ func (c *Catalog) project(name, dir string) (*Repo, error) {
 		return here, nil
 	}
 	if name == "" {
-		base := strings.Trim(strings.Join(strings.FieldsFunc(filepath.Base(dir), isForbiddenInName), "-"), ".")
+		words := strings.FieldsFunc(filepath.Base(dir), isForbiddenInName)
+		base := strings.Trim(strings.Join(words, "-"), ".")
 		base = Local + "/" + cmp.Or(base[:min(len(base), maxNamePart-8)], "tasks")
 		name = base
 		for n := 2; c.Find(name) != nil; n++ {
@@ -107,7 +115,11 @@ func (s *Store) AddLocal(name, dir string, draft Draft) (r Record, err error) {
 	}
 	project := x.Repo(name)
 	if project == nil {
-		if err := s.UpdateCatalog(func(c *Catalog) (err error) { project, err = c.project(name, dir); return err }); err != nil {
+		err := s.UpdateCatalog(func(c *Catalog) (err error) {
+			project, err = c.project(name, dir)
+			return err
+		})
+		if err != nil {
 			return r, err
 		}
 	}

@@ -21,7 +21,7 @@ const (
 	Moved   = "moved"
 )
 
-// What a pull request's checks come to. It is "" if they could not be read.
+// The combined result of a pull request's checks. It is "" if they could not be read.
 const (
 	CIPassing = "success"
 	CIFailing = "failure"
@@ -29,13 +29,13 @@ const (
 	CINone    = "none"
 )
 
-// What a pull request's reviews come to. It is "" without a verdict.
+// The combined result of a pull request's reviews. It is "" without a verdict.
 const (
 	Approved         = "approved"
 	ChangesRequested = "changes_requested"
 )
 
-// Record is an issue or a pull request. Its text is a stranger's. Times are epoch milliseconds.
+// Record is an issue or a pull request. Its text is untrusted. Times are epoch milliseconds.
 type Record struct {
 	Task        Ref      `json:"task"`
 	ID          int64    `json:"id,omitempty"` // the provider's own

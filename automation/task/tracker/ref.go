@@ -41,7 +41,8 @@ func ParseRef(text, repo string) (Ref, error) {
 	if strings.Contains(name, "://") {
 		name, number = fromURL(name)
 	} else if !found {
-		name, number = "", name
+		number = name
+		name = ""
 	}
 	n, err := strconv.ParseUint(number, 10, 31)
 	switch {

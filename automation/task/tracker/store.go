@@ -126,7 +126,9 @@ func (s *Store) Content(repo Repo) (Content, error) {
 	file := s.contentFile(repo)
 	now, _ := os.Stat(file.Path) // Read says what is wrong
 	if known, ok := s.parsed.Load(repo.Key); ok && now != nil {
-		if p := known.(parsed); os.SameFile(p.file, now) && p.file.ModTime().Equal(now.ModTime()) && p.file.Size() == now.Size() {
+		p := known.(parsed)
+		unchanged := os.SameFile(p.file, now) && p.file.ModTime().Equal(now.ModTime()) && p.file.Size() == now.Size()
+		if unchanged {
 			return p.content, nil
 		}
 	}

@@ -42,7 +42,8 @@ func command(cwd string, env []string, argv ...string) *exec.Cmd {
 	cmd.WaitDelay = outputGrace
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// The supervisor may have been started in a session, which a harness is not in.
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LOCALTERM=") }), env...)
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LOCALTERM=") })
+	cmd.Env = append(cmd.Env, env...)
 	return cmd
 }
 
@@ -55,7 +56,7 @@ func start(cmd *exec.Cmd) (*child, error) {
 	}
 	c := &child{cmd, make(chan struct{})}
 	go func() {
-		_ = cmd.Wait() // ProcessState says it
+		_ = cmd.Wait() // callers read ProcessState
 		close(c.exited)
 	}()
 	return c, nil
@@ -83,9 +84,11 @@ type capture struct {
 }
 
 func (c *capture) Write(data []byte) (int, error) {
-	c.kept = append(c.kept, data[:min(len(data), keptOutput-len(c.kept))]...)
+	room := keptOutput - len(c.kept)
+	c.kept = append(c.kept, data[:min(len(data), room)]...)
+	wasWithinLimit := c.total <= maxOutput
 	c.total += len(data)
-	if c.total > maxOutput && c.total-len(data) <= maxOutput {
+	if wasWithinLimit && c.total > maxOutput {
 		c.overflow(fmt.Errorf("the harness was stopped, as it printed more than %d MiB", maxOutput>>20))
 	}
 	return len(data), nil
@@ -109,7 +112,8 @@ func eachLine(source io.Reader, limit int, visit func(line []byte, whole bool)) 
 		whole = whole && len(line) <= limit
 		if len(line) > 0 && (!more || !whole) {
 			visit(line, whole)
-			line, whole = line[:0], !more
+			line = line[:0]
+			whole = !more
 		}
 		switch {
 		case errors.Is(err, io.EOF):

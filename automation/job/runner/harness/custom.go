@@ -18,9 +18,12 @@ type printed struct {
 func (c Call) runScript(ctx context.Context, script string, env ...string) (printed, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout, stderr := &capture{overflow: stop}, &capture{overflow: stop}
-	cmd := command(c.Cwd, slices.Concat(c.Secrets, env, []string{"LOCALTERM_AGENT_SESSION_FILE=" + c.Thread}), "/bin/sh", "-c", script)
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	stdout := &capture{overflow: stop}
+	stderr := &capture{overflow: stop}
+	env = slices.Concat(c.Secrets, env, []string{"LOCALTERM_AGENT_SESSION_FILE=" + c.Thread})
+	cmd := command(c.Cwd, env, "/bin/sh", "-c", script)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	child, err := start(cmd)
 	if err != nil {
 		return printed{stderr: err.Error(), exitCode: new(1)}, err
@@ -43,8 +46,12 @@ func (c Call) runScript(ctx context.Context, script string, env ...string) (prin
 func (c Call) runCustom(ctx context.Context) Result {
 	r := c.Runner
 	out, err := c.runScript(ctx, r.Harness.Command,
-		"LOCALTERM_AGENT_PROMPT="+r.Prompt, "LOCALTERM_AGENT_SESSION_MODE="+r.SessionMode, "LOCALTERM_AGENT_MODEL="+r.Model, "LOCALTERM_AGENT_THINKING="+r.Thinking)
-	result, log := Result{Failure: err, ExitCode: out.exitCode, Findings: cmp.Or(out.stdout, out.stderr)}, out.stdout
+		"LOCALTERM_AGENT_PROMPT="+r.Prompt,
+		"LOCALTERM_AGENT_SESSION_MODE="+r.SessionMode,
+		"LOCALTERM_AGENT_MODEL="+r.Model,
+		"LOCALTERM_AGENT_THINKING="+r.Thinking)
+	result := Result{Failure: err, ExitCode: out.exitCode, Findings: cmp.Or(out.stdout, out.stderr)}
+	log := out.stdout
 	if out.stderr != "" {
 		log += "\n--- stderr ---\n" + out.stderr
 	}

@@ -39,7 +39,8 @@ type block struct {
 type content []block
 
 func (c *content) UnmarshalJSON(data []byte) error {
-	if text := ""; data[0] == '"' && json.Unmarshal(data, &text) == nil {
+	var text string
+	if data[0] == '"' && json.Unmarshal(data, &text) == nil {
 		*c = content{{Type: "text", Text: text}}
 	} else {
 		_ = json.Unmarshal(data, (*[]block)(c)) // what is of another shape is left out
@@ -60,7 +61,7 @@ func (c content) joined() (text, thinking string) {
 	return texts.String(), thoughts.String()
 }
 
-// A entryLog turns messages into redacted entries, and keeps the newest.
+// An entryLog turns messages into redacted entries, and keeps the newest.
 type entryLog struct {
 	redactor            Redactor
 	maxEntries, maxText int
@@ -72,11 +73,18 @@ type entryLog struct {
 }
 
 func (j *entryLog) add(entry Entry) {
-	j.entries, j.size = append(j.entries, entry), j.size+entry.size()
-	for len(j.entries) > j.maxEntries || j.size > j.maxText && len(j.entries) > 1 {
+	j.entries = append(j.entries, entry)
+	j.size += entry.size()
+	for j.isOverLimit() {
 		j.size -= j.entries[0].size()
-		j.entries[0], j.entries = Entry{}, j.entries[1:]
+		j.entries[0] = Entry{} // so that its text can be freed
+		j.entries = j.entries[1:]
 	}
+}
+
+// isOverLimit lets a single entry be of any size.
+func (j *entryLog) isOverLimit() bool {
+	return len(j.entries) > j.maxEntries || (j.size > j.maxText && len(j.entries) > 1)
 }
 
 func (j *entryLog) clean(text string) string {
@@ -101,7 +109,12 @@ func (j *entryLog) addTool(id, name string, result content) {
 	call := j.calls[id]
 	text, _ := result.joined()
 	short := func(text string) string { return clip(j.redactor.Text(text), maxInput, "…") }
-	j.add(Entry{Type: "tool", Name: short(cmp.Or(name, call.Name, "tool")), Input: short(call.input()), Text: new(j.clipTool(j.redactor.Text(text)))})
+	j.add(Entry{
+		Type:  "tool",
+		Name:  short(cmp.Or(name, call.Name, "tool")),
+		Input: short(call.input()),
+		Text:  new(j.clipTool(j.redactor.Text(text))),
+	})
 }
 
 // input is the most telling of a call's arguments.

@@ -41,7 +41,8 @@ func (c Call) isCustom() bool { return c.Runner.Harness.Kind == "custom" }
 // Run gives the harness its prompt, and waits for its end. If ctx ends first, so does the harness, and the cause is the failure.
 func (c Call) Run(ctx context.Context) Result {
 	defer c.redactThread()
-	run, redactor := c.runPi, NewRedactor(c.Secrets)
+	redactor := NewRedactor(c.Secrets)
+	run := c.runPi
 	if c.isCustom() {
 		run = c.runCustom
 	}

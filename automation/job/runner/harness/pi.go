@@ -44,15 +44,20 @@ func (c Call) piArgs(model, thinking string) []string {
 
 // setAsideForeignThread sets aside a thread that began in another directory, since pi would go back there.
 func (c Call) setAsideForeignThread() error {
-	if file, err := os.Open(c.Thread); err == nil {
-		defer file.Close()
-		if lines := bufio.NewScanner(file); lines.Scan() && len(lines.Bytes()) > 0 {
-			if header, _ := parseRecord(lines.Bytes()); header.Cwd != "" && !sameFile(header.Cwd, c.Cwd) {
-				return os.Rename(c.Thread, unusedPath(c.Thread+PreviousSuffix))
-			}
-		}
+	file, err := os.Open(c.Thread)
+	if err != nil {
+		return nil //nolint:nilerr // there is no thread yet, or pi reports the fault
 	}
-	return nil
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	if !lines.Scan() || len(lines.Bytes()) == 0 {
+		return nil
+	}
+	header, _ := parseRecord(lines.Bytes())
+	if header.Cwd == "" || sameFile(header.Cwd, c.Cwd) {
+		return nil
+	}
+	return os.Rename(c.Thread, unusedPath(c.Thread+PreviousSuffix))
 }
 
 func unusedPath(wanted string) string {
@@ -73,18 +78,19 @@ type piRun struct {
 }
 
 func (c Call) runPi(ctx context.Context) Result {
-	p, err := (*rpc)(nil), c.setAsideForeignThread()
+	var p *rpc
+	err := c.setAsideForeignThread()
 	if err == nil {
 		p, err = c.startPi(ctx, c.piArgs(c.Runner.Model, c.Runner.Thinking)...)
 	}
 	if err != nil {
 		return Result{Failure: err, ExitCode: new(1), Findings: err.Error()}
 	}
-	run := piRun{entryLog: &entryLog{redactor: p.redactor, maxEntries: maxLogEntries, maxText: maxLog, clipTool: func(text string) string {
-		return clip(text, maxToolText, "…[truncated]")
-	}}}
+	clipTool := func(text string) string { return clip(text, maxToolText, "…[truncated]") }
+	run := piRun{entryLog: &entryLog{redactor: p.redactor, maxEntries: maxLogEntries, maxText: maxLog, clipTool: clipTool}}
 	run.addText("user", c.Runner.Prompt)
-	if err = c.selectModel(p); err == nil {
+	err = c.selectModel(p)
+	if err == nil {
 		err = run.prompt(p, c.Runner.Prompt)
 	}
 	err = p.redactor.error(p.close(err))
@@ -120,25 +126,26 @@ func (c Call) selectModel(p *rpc) error {
 
 func (run *piRun) prompt(p *rpc, prompt string) error {
 	p.send(map[string]any{"type": "prompt", "id": "prompt", "message": prompt})
-	err := p.until(p.ctx, run.isOver)
+	err := p.until(p.ctx, run.handleEvent)
 	if err != nil && p.ctx.Err() != nil { // an abort leaves the thread in order
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 		defer cancel()
 		p.send(map[string]any{"type": "abort"})
-		_ = p.until(ctx, run.isOver) // it is ended either way
+		_ = p.until(ctx, run.handleEvent) // it is ended either way
 	}
 	return cmp.Or(err, run.failure)
 }
 
-// isOver takes in an event. An agent_end is not the end: a retry or a compaction may follow it.
-func (run *piRun) isOver(r record) bool {
+// handleEvent records an event, and says whether the run is over. An agent_end is not the end: a retry or a compaction may follow it.
+func (run *piRun) handleEvent(r record) (over bool) {
 	switch {
 	case r.Type == "response" && r.ID == "prompt":
 		if !r.Success {
 			run.failure = rpcError(r)
+			return true
 		}
 		var data struct{ Disposition string }
-		return !r.Success || json.Unmarshal(r.Data, &data) == nil && data.Disposition == "handled"
+		return json.Unmarshal(r.Data, &data) == nil && data.Disposition == "handled"
 	case r.Type == "message_end" && r.Message.Role == "assistant":
 		run.takeMessage(r.Message)
 	case r.Type == "tool_execution_end":

@@ -20,8 +20,9 @@ type Redactor struct{ env []string }
 func NewRedactor(env []string) Redactor {
 	all := slices.Clone(env)
 	for _, variable := range env {
-		if quoted := asJSON(variable); quoted[1:len(quoted)-1] != variable {
-			all = append(all, quoted[1:len(quoted)-1])
+		quoted := asJSON(variable)
+		if escaped := quoted[1 : len(quoted)-1]; escaped != variable {
+			all = append(all, escaped)
 		}
 	}
 	return Redactor{all}
@@ -70,13 +71,16 @@ func (r Redactor) file(path string) error {
 	}
 	defer os.Remove(target.Name())
 	defer target.Close()
-	changed, out := false, bufio.NewWriter(target)
+	changed := false
+	out := bufio.NewWriter(target)
 	err = eachLine(source, maxRecord, func(line []byte, whole bool) {
 		var record map[string]any
 		decoder := json.NewDecoder(bytes.NewReader(line))
 		decoder.UseNumber()
-		if whole && json.Valid(line) && decoder.Decode(&record) == nil && r.object(record) {
-			line, changed = []byte(asJSON(record)+"\n"), true
+		isRecord := whole && json.Valid(line) && decoder.Decode(&record) == nil
+		if isRecord && r.object(record) {
+			line = []byte(asJSON(record) + "\n")
+			changed = true
 		}
 		_, _ = out.Write(line) // Flush reports it
 	})
@@ -117,7 +121,8 @@ func (r Redactor) value(value any) (redacted any, changed bool) {
 	case []any:
 		for i := range value {
 			item, differs := r.value(value[i])
-			value[i], changed = item, changed || differs
+			value[i] = item
+			changed = changed || differs
 		}
 	}
 	return value, changed

@@ -16,7 +16,7 @@ import (
 const (
 	// maxRecord is the longest line that is read. Longer ones hold pictures, which nothing here needs.
 	maxRecord = 8 << 20
-	// shutdownGrace is how long pi may take to do as it is told at the end.
+	// shutdownGrace is how long pi may take to read a command, to abort or to exit.
 	shutdownGrace = 2 * time.Second
 )
 
@@ -65,7 +65,8 @@ func (c Call) startPi(ctx context.Context, args ...string) (*rpc, error) {
 	defer theirs.Close()
 	p := &rpc{redactor: NewRedactor(c.Secrets), stdin: stdin, records: make(chan record)}
 	p.ctx, p.stop = context.WithCancelCause(ctx)
-	p.stderr.overflow, p.nonProtocol.overflow = p.stop, p.stop
+	p.stderr.overflow = p.stop
+	p.nonProtocol.overflow = p.stop
 	output, stdout := io.Pipe()
 	cmd := command(c.Cwd, append([]string{"PATH=" + path}, c.Secrets...), slices.Concat([]string{program, "--mode", "rpc"}, args)...)
 	cmd.Stdin = theirs
@@ -87,7 +88,7 @@ func (c Call) startPi(ctx context.Context, args ...string) (*rpc, error) {
 
 func (p *rpc) read(output io.Reader) {
 	defer close(p.records)
-	_ = eachLine(output, maxRecord, func(line []byte, whole bool) { // the pipe only ends
+	_ = eachLine(output, maxRecord, func(line []byte, whole bool) { // this pipe gives no error but its end
 		if whole {
 			if r, ok := parseRecord(line); ok {
 				p.records <- r
@@ -125,7 +126,8 @@ func (p *rpc) until(ctx context.Context, done func(record) bool) error {
 
 // call sends a command, and returns the data of its answer.
 func (p *rpc) call(kind string, fields map[string]any) (json.RawMessage, error) {
-	fields["type"], fields["id"] = kind, kind
+	fields["type"] = kind
+	fields["id"] = kind
 	p.send(fields)
 	var answer record
 	err := p.until(p.ctx, func(r record) bool {
@@ -149,10 +151,12 @@ func (p *rpc) close(failure error) error {
 	p.stdin.Close()
 	var ending sync.WaitGroup
 	ending.Go(func() { _ = p.wait(ctx) }) // a slow exit is no failure
-	for range p.records {                 // or it could not write its last
+	// Drain its output, or it could block on a write and never exit.
+	for range p.records {
 	}
 	ending.Wait()
-	if failure == nil || !stopped && !errors.Is(failure, errPiEnded) {
+	endedEarly := stopped || errors.Is(failure, errPiEnded)
+	if failure == nil || !endedEarly {
 		return failure
 	}
 	failure = withDetail(failure, "it printed what is not pi's protocol", p.nonProtocol.text(p.redactor))

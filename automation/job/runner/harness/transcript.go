@@ -16,7 +16,7 @@ const (
 	maxOutputText        = 50000
 )
 
-// Transcript reads a thread's file, less what is stamped after until, unless that is zero.
+// Transcript reads a thread's file. It leaves out what came after until, unless that is zero.
 func Transcript(path string, until time.Time, redactor Redactor) ([]Entry, error) {
 	j := entryLog{redactor: redactor, maxEntries: maxTranscriptEntries, maxText: maxTranscriptText, clipTool: clipOutput, entries: []Entry{}}
 	file, err := os.Open(path)
@@ -39,7 +39,8 @@ func Transcript(path string, until time.Time, redactor Redactor) ([]Entry, error
 }
 
 func (j *entryLog) addLine(r record) {
-	switch m := r.Message; {
+	m := r.Message
+	switch {
 	case r.Type == "compaction":
 		j.add(Entry{Type: "compaction", Summary: new(j.clean(r.Summary)), TokensBefore: r.TokensBefore})
 	case r.Type != "message":

@@ -229,7 +229,9 @@ func (s *Server) FailWrite(n, status int) {
 		defer s.lock()()
 		if r.Method == http.MethodGet {
 			return false
-		} else if n--; n == 0 {
+		}
+		n--
+		if n == 0 {
 			Refuse(w, status, http.StatusText(status))
 		}
 		return n == 0

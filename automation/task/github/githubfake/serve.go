@@ -144,9 +144,10 @@ func (c *call) dispatch(rt route) answer {
 		}
 	}
 	name := r.PathValue("owner") + "/" + r.PathValue("repo")
+	c.here = c.repo(name)
 	if i := slices.IndexFunc(c.repos, func(other *repo) bool { return fmt.Sprint(other.id) == r.PathValue("id") }); i >= 0 {
 		c.here = c.repos[i]
-	} else if c.here = c.repo(name); c.here == nil {
+	} else if c.here == nil {
 		return notFound()
 	} else if !strings.EqualFold(name, c.here.names[0]) {
 		status := http.StatusTemporaryRedirect
