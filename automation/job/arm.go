@@ -12,35 +12,36 @@ import (
 	"localterm/registry/watch"
 )
 
-// armed is the live side of a trigger that is heeded. Its fields are under mu.
-type armed struct {
-	key       string
+// An armedTrigger is the in-memory state of an active automation's trigger. Engine.mu guards its fields.
+// A signal is one file change, session event or webhook call that asks for a run.
+type armedTrigger struct {
+	key       string // its armKey
 	timetable trigger.Timetable
-	due       time.Time // the schedule's next firing
-	ready     <-chan struct{}
-	stop      func()
-	problem   string
+	due       time.Time       // the schedule's next firing
+	ready     <-chan struct{} // closed once its folders are watched
+	stop      func()          // ends the watch
+	problem   string          // why it cannot fire at present
 
-	owed     bool        // a run is to come, whatever the review finds
-	timer    *time.Timer // fires it
-	burstEnd time.Time   // by then at the latest
+	needsRun bool        // a run will start, whatever the review finds
+	timer    *time.Timer // starts that run once the signals pause
+	burstEnd time.Time   // when it starts even if they do not
 
-	changes  trigger.Changes // the signals since a run began
-	review   *time.Timer     // set from a run's end until they are weighed
-	feedback trigger.Feedback
-	skipped  bool // the signals that this run shuts out have their record
+	changes  trigger.Changes  // the signals since the last run began
+	review   *time.Timer      // set from a run's end until those signals have been reviewed
+	feedback trigger.Feedback // tells a run's own changes from other people's
+	skipped  bool             // a skip is already recorded for the signals during this run
 }
 
 // armKey changes whenever a trigger has to be set up anew.
 func armKey(a *Automation) string {
-	if !a.fires() {
+	if !a.isActive() {
 		return ""
 	}
 	key, _ := json.Marshal(a.Trigger) // a Trigger always encodes
 	return a.Cwd + string(key)
 }
 
-// rearm makes the live triggers match the state. The caller holds mu.
+// rearm arms the triggers of active automations, and stops those that have changed or gone. The caller holds mu.
 func (e *Engine) rearm() {
 	for id, t := range e.armed {
 		if a := e.state.find(id); a == nil || armKey(a) != t.key {
@@ -49,17 +50,19 @@ func (e *Engine) rearm() {
 		}
 	}
 	for _, a := range e.state.Automations {
-		if e.armed[a.ID] == nil && a.fires() {
+		if e.armed[a.ID] == nil && a.isActive() {
 			e.armed[a.ID] = e.arm(a)
 		}
 	}
 }
 
-func (e *Engine) arm(a *Automation) *armed {
-	t := &armed{key: armKey(a), stop: func() {}, owed: a.Pending != nil, changes: trigger.Changes{}}
+func (e *Engine) arm(a *Automation) *armedTrigger {
+	t := &armedTrigger{key: armKey(a), stop: func() {}, needsRun: a.Pending != nil, changes: trigger.Changes{}}
 	signal := func(change watch.Change) { e.locked(func() { e.signal(a.ID, t, change) }) }
 	report := func(problem string) { e.locked(func() { t.problem = problem }) }
-	switch on := a.Trigger; {
+	on := a.Trigger
+	isGitEvent := func(event string) bool { return strings.HasPrefix(event, "git-") }
+	switch {
 	case on.Kind == BySchedule:
 		var err error
 		t.timetable, err = on.Schedule.Compile(on.Timezone)
@@ -68,19 +71,19 @@ func (e *Engine) arm(a *Automation) *armed {
 		}
 		t.due = t.timetable.Next(time.UnixMilli(a.ScheduledThrough))
 		select {
-		case e.retime <- struct{}{}:
+		case e.wakeClock <- struct{}{}:
 		default:
 		}
 	case on.Kind == ByWatch:
 		t.ready, t.stop = e.Folders.Add(&watch.Watch{
 			Tree: a.tree(), Problem: report,
 			Changed: func(change watch.Change) {
-				if e.heeds(a, change) {
+				if e.isRelevant(a, change) {
 					signal(change)
 				}
 			},
 		})
-	case slices.ContainsFunc(on.Events, func(event string) bool { return strings.HasPrefix(event, "git-") }):
+	case slices.ContainsFunc(on.Events, isGitEvent):
 		t.ready, t.stop = git.Watch(e.Folders, a.Cwd, func(root string, events []string) {
 			wanted := slices.ContainsFunc(events, func(event string) bool { return slices.Contains(on.Events, event) })
 			if wanted && (isWithin(a.Cwd, root) || e.hasSessionIn(a.Cwd)) {
@@ -95,20 +98,21 @@ func (a *Automation) tree() watch.Tree {
 	return watch.Tree{Root: a.Cwd, Recursive: *a.Trigger.Recursive, Ignore: a.Trigger.Ignore}
 }
 
-// heeds says whether a change in a watch's tree is a signal.
-func (e *Engine) heeds(a *Automation, change watch.Change) bool {
-	return !e.isOwnFile(a.Cwd, change.Path) && (change.Path == "" || watch.Matches(a.Trigger.Filter, change.Path))
+// isRelevant says whether a change in a watch's tree is a signal.
+func (e *Engine) isRelevant(a *Automation, change watch.Change) bool {
+	matches := change.Path == "" || watch.Matches(a.Trigger.Filter, change.Path)
+	return matches && !e.isStateFile(a.Cwd, change.Path)
 }
 
 // catchUpWatch signals a change that was made while no supervisor watched.
-func (e *Engine) catchUpWatch(a *Automation, t *armed) {
+func (e *Engine) catchUpWatch(a *Automation, t *armedTrigger) {
 	select {
 	case <-t.ready:
-	case <-e.life.Done():
+	case <-e.ctx.Done():
 		return
 	}
 	for change := range a.tree().ChangedBetween(a.watchedThrough(), time.Now()) {
-		if e.heeds(a, change) {
+		if e.isRelevant(a, change) {
 			e.locked(func() { e.signal(a.ID, t, change) })
 			return
 		}
@@ -124,7 +128,7 @@ func (a *Automation) watchedThrough() time.Time {
 	return time.UnixMilli(through + 1) // the times are rounded down
 }
 
-// isOwnFile keeps a watch on a folder above the state folder from being fed by localterm itself.
-func (e *Engine) isOwnFile(cwd, relative string) bool {
+// isStateFile keeps a watch on a folder above the state folder from being fed by localterm itself.
+func (e *Engine) isStateFile(cwd, relative string) bool {
 	return !watch.Within(string(e.Home), cwd) && watch.Within(string(e.Home), strings.TrimSuffix(cwd, "/")+"/"+relative)
 }

@@ -35,7 +35,7 @@ type Automation struct {
 
 	// ScheduledThrough is the time up to which its schedule, or its watch, has been dealt with.
 	ScheduledThrough int64 `json:"scheduledThrough,omitempty"`
-	// Pending is set while a run is owed: for a signal that was taken, or a trigger that waits its turn.
+	// Pending is set while a run is waiting to start: after a signal, or queued behind another run.
 	Pending *Cause `json:"pending,omitempty"`
 }
 
@@ -68,8 +68,8 @@ type Output struct {
 	ChangedFiles []string `json:"changedFiles"`
 }
 
-// fires says whether its trigger is to be heeded.
-func (a *Automation) fires() bool { return a.Enabled && a.Lifecycle == active }
+// isActive says whether its trigger may start runs.
+func (a *Automation) isActive() bool { return a.Enabled && a.Lifecycle == active }
 
 func (a *Automation) applyLimit() {
 	if a.Limit.Max > 0 && a.RunCount >= a.Limit.Max {
@@ -85,16 +85,16 @@ func (a *Automation) run(id string) *Run {
 	return nil
 }
 
-// isAwaited says whether somebody has yet to learn what came of a run. Such a record is never dropped.
-func (r Run) isAwaited() bool { return r.Status == Running || r.Unread }
+// mustKeep says whether a run is under way, or has unread findings. Such a record is never dropped.
+func (r Run) mustKeep() bool { return r.Status == Running || r.Unread }
 
-// awaitedRuns is what a cleared history keeps.
-func awaitedRuns(runs []Run) []Run {
-	return slices.DeleteFunc(runs, func(r Run) bool { return !r.isAwaited() })
+// runsToKeep is what a cleared history keeps.
+func runsToKeep(runs []Run) []Run {
+	return slices.DeleteFunc(runs, func(r Run) bool { return !r.mustKeep() })
 }
 
-// record adds a run. The oldest make way, but not while they are awaited. Nor does the latest that has
-// an outcome, which the skips during a long run would push out. Unread ones take no room from the others.
+// record adds a run, and drops the oldest past keptRuns. It spares those that mustKeep, and the latest
+// outcome, which the skips during a long run would push out. Unread runs do not count towards the limit.
 func (a *Automation) record(run Run) {
 	a.Runs = slices.Insert(a.Runs, 0, run)
 	latest := slices.IndexFunc(a.Runs, func(r Run) bool { return r.Status != Running && r.Status != Skipped })
@@ -105,7 +105,7 @@ func (a *Automation) record(run Run) {
 		}
 	}
 	for i := len(a.Runs) - 1; i > 0 && excess > 0; i-- {
-		if !a.Runs[i].isAwaited() && i != latest {
+		if !a.Runs[i].mustKeep() && i != latest {
 			a.Runs = slices.Delete(a.Runs, i, i+1)
 			excess--
 		}

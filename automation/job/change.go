@@ -40,6 +40,7 @@ type Options struct {
 
 func (d Draft) asChange() Change { return Change{&d.Name, &d.Trigger, &d.Cwd, &d.Runner, d.Options} }
 
+// replace sets field to with, unless that is nil.
 func replace[T any](field, with *T) {
 	if with != nil {
 		*field = *with
@@ -68,7 +69,7 @@ func (c Change) applyTo(s *Spec) {
 	s.fillDefaults()
 }
 
-func (c Change) checkBody() error {
+func (c Change) checkFields() error {
 	if c.Trigger != nil && c.Trigger.ID != "" {
 		return errInvalid("trigger.id cannot be sent: a webhook's token is made for it")
 	}
@@ -77,18 +78,22 @@ func (c Change) checkBody() error {
 	return s.checkValues()
 }
 
-// checkWorld holds what is changed against the calendar, the disk and the secrets.
-func (c Change) checkWorld(secrets func() ([]string, error)) error {
+// checkReferences checks that a changed schedule will fire, and that a changed cwd and secrets exist.
+func (c Change) checkReferences(secrets func() ([]string, error)) error {
 	s := Spec{Cwd: "/"}
 	c.applyTo(&s)
-	if err := cmp.Or(s.checkSchedule(), wire.CheckCwd(s.Cwd)); err != nil || len(s.RequestedSecrets) == 0 {
+	err := cmp.Or(s.checkSchedule(), wire.CheckCwd(s.Cwd))
+	if err != nil || len(s.RequestedSecrets) == 0 {
 		return err
 	}
 	known, err := secrets()
+	if err != nil {
+		return err
+	}
 	for _, name := range s.RequestedSecrets {
-		if err == nil && !slices.Contains(known, name) {
-			err = wire.Errorf(CodeInvalidSecret, "requestedSecrets has %q, and there is no such secret (see `localterm secret list`)", name)
+		if !slices.Contains(known, name) {
+			return wire.Errorf(CodeInvalidSecret, "requestedSecrets has %q, and there is no such secret (see `localterm secret list`)", name)
 		}
 	}
-	return err
+	return nil
 }

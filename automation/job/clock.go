@@ -8,8 +8,8 @@ import (
 const (
 	// clockCheck is how often the wall clock is looked at. Timers stand still while the machine sleeps.
 	clockCheck = 20 * time.Second
-	// lateLimit is how late a schedule may still fire.
-	lateLimit = time.Minute
+	// maxLateness is how late a schedule may still fire.
+	maxLateness = time.Minute
 	// Of the times that were passed over, this many are recorded, from this far back.
 	recordedSkips = 10
 	skipHorizon   = 14 * 24 * time.Hour
@@ -17,7 +17,7 @@ const (
 	clockCorrection = 3 * time.Hour
 )
 
-func (e *Engine) keepTime(ctx context.Context) {
+func (e *Engine) runClock(ctx context.Context) {
 	for {
 		var alarm <-chan time.Time
 		if next, waiting := e.tick(time.Now()); waiting {
@@ -25,7 +25,7 @@ func (e *Engine) keepTime(ctx context.Context) {
 		}
 		select {
 		case <-alarm:
-		case <-e.retime:
+		case <-e.wakeClock:
 		case <-ctx.Done():
 			return
 		}
@@ -36,10 +36,11 @@ func (e *Engine) keepTime(ctx context.Context) {
 func (e *Engine) tick(now time.Time) (next time.Time, waiting bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	due := map[string]*armed{}
+	due := map[string]*armedTrigger{}
 	for id, t := range e.armed {
 		through := time.UnixMilli(e.state.find(id).ScheduledThrough)
-		if !t.due.IsZero() && (!t.due.After(now) || through.Sub(now) > clockCorrection) {
+		clockWasWrong := through.Sub(now) > clockCorrection
+		if !t.due.IsZero() && (!t.due.After(now) || clockWasWrong) {
 			due[id] = t
 		}
 	}
@@ -47,7 +48,7 @@ func (e *Engine) tick(now time.Time) (next time.Time, waiting bool) {
 		err := e.launch(func(s *state, start func(*Automation, Cause)) {
 			for _, a := range s.Automations {
 				if t := due[a.ID]; t != nil {
-					settleSchedule(a, t, now, len(s.tasksOf(a.ID)) > 0, start)
+					handleDueTimes(a, t, now, s.isRunning(a.ID), start)
 				}
 			}
 		})
@@ -61,14 +62,15 @@ func (e *Engine) tick(now time.Time) (next time.Time, waiting bool) {
 			t.due = t.timetable.Next(now)
 		}
 		if !t.due.IsZero() && (!waiting || t.due.Before(next)) {
-			next, waiting = t.due, true
+			next = t.due
+			waiting = true
 		}
 	}
 	return next, waiting
 }
 
-// settleSchedule runs, queues or records each time that has come since the last look.
-func settleSchedule(a *Automation, t *armed, now time.Time, busy bool, start func(*Automation, Cause)) {
+// handleDueTimes runs, queues or records each time that has come since the last tick.
+func handleDueTimes(a *Automation, t *armedTrigger, now time.Time, busy bool, start func(*Automation, Cause)) {
 	from := time.UnixMilli(max(a.ScheduledThrough, now.Add(-skipHorizon).UnixMilli()))
 	a.ScheduledThrough = now.UnixMilli()
 	times := t.timetable.Latest(recordedSkips+1, from, now)
@@ -76,11 +78,11 @@ func settleSchedule(a *Automation, t *armed, now time.Time, busy bool, start fun
 		return
 	}
 	last := times[len(times)-1]
-	runs := now.Sub(last) < lateLimit || a.Trigger.CatchUp
+	shouldRun := now.Sub(last) < maxLateness || a.Trigger.CatchUp
 	switch {
 	case a.Trigger.CatchUp:
 		times = nil
-	case runs:
+	case shouldRun:
 		times = times[:len(times)-1]
 	}
 	for _, at := range times[max(len(times)-recordedSkips, 0):] {
@@ -88,7 +90,7 @@ func settleSchedule(a *Automation, t *armed, now time.Time, busy bool, start fun
 	}
 	cause := Cause{Trigger: BySchedule, ScheduledFor: last.UnixMilli(), Queued: busy}
 	switch {
-	case !runs:
+	case !shouldRun:
 	case !busy:
 		start(a, cause)
 	case a.queues() && a.Pending == nil:

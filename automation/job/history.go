@@ -30,7 +30,7 @@ func (e *Engine) MarkAllRead() error {
 
 // ClearHistory forgets the runs of one automation, or of all for "", except those that are under way or unread.
 func (e *Engine) ClearHistory(id string) error {
-	return e.editRuns(id, func(runs []Run) ([]Run, error) { return awaitedRuns(runs), nil })
+	return e.editRuns(id, func(runs []Run) ([]Run, error) { return runsToKeep(runs), nil })
 }
 
 // editRuns changes the history of one automation, or of all for "".

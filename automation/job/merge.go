@@ -21,7 +21,7 @@ func (e *Engine) Patch(id string, patch Patch) (View, error) {
 	if patch.Base == nil {
 		return e.Update(id, patch.Change)
 	}
-	if err := patch.checkBody(); err != nil {
+	if err := patch.checkFields(); err != nil {
 		return View{}, err
 	}
 	return e.edit(id, func(a *Automation) error {
@@ -29,7 +29,7 @@ func (e *Engine) Patch(id string, patch Patch) (View, error) {
 		if err != nil {
 			return err
 		}
-		if err := change.checkWorld(e.Secrets); err != nil {
+		if err := change.checkReferences(e.Secrets); err != nil {
 			return err
 		}
 		return a.apply(change)

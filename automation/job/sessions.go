@@ -11,32 +11,42 @@ import (
 	"localterm/registry/watch"
 )
 
-// followSessions turns what happens in sessions into signals. Those that localterm started for its own ends give none.
+// followSessions turns the events of sessions into signals. Sessions that have an owner, such as runs, give none.
 func (e *Engine) followSessions(events *bus.Subscription) {
 	foreground := map[string]string{} // by session
 	for {
-		event, err := events.Next(e.life)
+		event, err := events.Next(e.ctx)
 		if errors.Is(err, bus.ErrMissed) {
 			clear(foreground)
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return
 		}
-		if name := eventName(event, foreground); name != "" && event.Owner == "" {
-			e.locked(func() {
-				for _, a := range e.state.Automations {
-					if t := e.armed[a.ID]; t != nil && slices.Contains(a.Trigger.Events, name) && isWithin(a.Cwd, event.Cwd) {
-						if a.Runner.Kind != SessionRunner { // which alone works in other people's sessions
-							t.feedback.Doubt()
-						}
-						e.signal(a.ID, t, watch.Change{})
-					}
-				}
-			})
+		name := eventName(event, foreground)
+		if name != "" && event.Owner == "" {
+			e.signalSessionEvent(name, event.Cwd)
 		}
 	}
 }
 
+// signalSessionEvent signals the automations that wait for the named event in cwd.
+func (e *Engine) signalSessionEvent(name, cwd string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, a := range e.state.Automations {
+		t := e.armed[a.ID]
+		if t == nil || !slices.Contains(a.Trigger.Events, name) || !isWithin(a.Cwd, cwd) {
+			continue
+		}
+		if a.Runner.Kind != SessionRunner { // no other runner can cause events in people's sessions
+			t.feedback.Doubt()
+		}
+		e.signal(a.ID, t, watch.Change{})
+	}
+}
+
+// eventName is the name that triggers have for an event, or "". It keeps each session's foreground command in foreground.
 func eventName(event bus.Event, foreground map[string]string) string {
 	switch event.Type {
 	case wire.EventNotification:

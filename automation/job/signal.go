@@ -1,11 +1,9 @@
 package job
 
 import (
-	"crypto/subtle"
 	"time"
 
 	"localterm/automation/job/trigger"
-	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/watch"
 )
@@ -29,23 +27,23 @@ const (
 )
 
 func (s Spec) queues() bool {
-	return s.Overlap == overlapQueue || s.Overlap == overlapAuto && s.Trigger.Kind != BySchedule
+	return s.Overlap == overlapQueue || (s.Overlap == overlapAuto && s.Trigger.Kind != BySchedule)
 }
 
-// hearsItself says whether a run's own doings can come back as signals.
-func (s Spec) hearsItself() bool { return s.Trigger.Kind == ByWatch || s.Trigger.Kind == ByEvent }
+// canTriggerItself says whether what a run does can come back as signals.
+func (s Spec) canTriggerItself() bool { return s.Trigger.Kind == ByWatch || s.Trigger.Kind == ByEvent }
 
-// signal takes a sign from a watch or an event. One that comes during a run, or just after, may be
-// that run's own doing, so it waits for the review. The caller holds mu.
-func (e *Engine) signal(id string, t *armed, change watch.Change) {
+// signal handles a file change or an event. One that comes during a run, or just after, may be
+// caused by that run, so it waits for the review. The caller holds mu.
+func (e *Engine) signal(id string, t *armedTrigger, change watch.Change) {
 	if e.armed[id] != t {
 		return
 	}
 	a := e.state.find(id)
 	switch {
-	case len(e.state.tasksOf(id)) == 0 && t.review == nil:
+	case !e.state.isRunning(id) && t.review == nil:
 		t.feedback.BetweenRuns(change)
-		if !t.owed {
+		if !t.needsRun {
 			logFailure("store a signal", e.setPending(a, &Cause{Trigger: a.Trigger.Kind}))
 		}
 		e.debounce(id, t)
@@ -59,34 +57,7 @@ func (e *Engine) signal(id string, t *armed, change watch.Change) {
 	}
 }
 
-// Webhook takes a call of the webhook with this token. Once it returns nil, the run that is owed, or its skip, is on disk.
-func (e *Engine) Webhook(token string) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	var a *Automation
-	for _, candidate := range e.state.Automations {
-		if candidate.Trigger.Kind == ByWebhook && subtle.ConstantTimeCompare([]byte(candidate.Trigger.ID), []byte(token)) == 1 {
-			a = candidate
-		}
-	}
-	switch {
-	case a == nil:
-		return wire.Errorf(CodeNotFound, "there is no such webhook")
-	case !a.fires():
-		return wire.Errorf(CodeNotActive, "the automation is disabled or finished")
-	case len(e.state.tasksOf(a.ID)) > 0 && a.queues():
-		return e.queue(a)
-	case len(e.state.tasksOf(a.ID)) > 0:
-		return e.skipOnce(a, e.armed[a.ID])
-	}
-	err := e.setPending(a, &Cause{Trigger: ByWebhook})
-	if err == nil {
-		e.debounce(a.ID, e.armed[a.ID])
-	}
-	return err
-}
-
-// queue owes an automation one more run after those under way. The caller holds mu.
+// queue makes an automation run once more after the runs under way. The caller holds mu.
 func (e *Engine) queue(a *Automation) error {
 	return e.setPending(a, &Cause{Trigger: a.Trigger.Kind, Queued: true})
 }
@@ -101,8 +72,8 @@ func (e *Engine) setPending(a *Automation, cause *Cause) error {
 	})
 }
 
-// skipOnce leaves one record for all the signals that a run shuts out. The caller holds mu.
-func (e *Engine) skipOnce(a *Automation, t *armed) error {
+// skipOnce leaves one record for all the signals that are skipped during one run. The caller holds mu.
+func (e *Engine) skipOnce(a *Automation, t *armedTrigger) error {
 	if t.skipped {
 		return nil
 	}
@@ -113,7 +84,7 @@ func (e *Engine) skipOnce(a *Automation, t *armed) error {
 	return err
 }
 
-// changeHistory stores a change that no run's start or end announces. The caller holds mu.
+// changeHistory stores a change to the records of runs, and announces it. The caller holds mu.
 func (e *Engine) changeHistory(id string, change func(*Automation)) error {
 	err := e.commit(func(s *state) error {
 		change(s.find(id))
@@ -125,10 +96,10 @@ func (e *Engine) changeHistory(id string, change func(*Automation)) error {
 	return err
 }
 
-// debounce fires an automation once its signals have paused or gone on for long, and there is room to store that.
+// debounce fires an automation once its signals have paused or gone on for long, and tries again while that cannot be stored.
 // The caller holds mu.
-func (e *Engine) debounce(id string, t *armed) {
-	t.owed = true
+func (e *Engine) debounce(id string, t *armedTrigger) {
+	t.needsRun = true
 	if t.burstEnd.IsZero() {
 		t.burstEnd = time.Now().Add(longestBurst)
 	}
@@ -141,7 +112,7 @@ func (e *Engine) debounce(id string, t *armed) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		t.burstEnd = time.Time{}
-		if e.armed[id] != t || e.life.Err() != nil || !t.owed {
+		if e.armed[id] != t || e.ctx.Err() != nil || !t.needsRun {
 			return
 		}
 		if err := e.fire(e.state.find(id), t); err != nil {
@@ -151,9 +122,10 @@ func (e *Engine) debounce(id string, t *armed) {
 	})
 }
 
-func (e *Engine) fire(a *Automation, t *armed) (err error) {
+// fire starts the pending run, or queues or drops it if another is under way. The caller holds mu.
+func (e *Engine) fire(a *Automation, t *armedTrigger) (err error) {
 	switch {
-	case len(e.state.tasksOf(a.ID)) == 0:
+	case !e.state.isRunning(a.ID):
 		cause := Cause{Trigger: a.Trigger.Kind}
 		replace(&cause, a.Pending)
 		err = e.launch(func(s *state, start func(*Automation, Cause)) { start(s.find(a.ID), cause) })
@@ -162,18 +134,18 @@ func (e *Engine) fire(a *Automation, t *armed) (err error) {
 	default:
 		err = e.changeHistory(a.ID, func(a *Automation) { a.dropPending(stillRunning) })
 	}
-	t.owed = err != nil
+	t.needsRun = err != nil
 	return err
 }
 
 // afterRun has a run's signals reviewed once its last effects have come in. The caller holds mu.
-func (e *Engine) afterRun(a *Automation, t *armed) {
-	if !a.hearsItself() {
+func (e *Engine) afterRun(a *Automation, t *armedTrigger) {
+	if !a.canTriggerItself() {
 		t.skipped = false
 		return
 	}
 	var review *time.Timer
-	isCurrent := func() bool { return e.armed[a.ID] == t && t.review == review && e.life.Err() == nil }
+	isCurrent := func() bool { return e.armed[a.ID] == t && t.review == review && e.ctx.Err() == nil }
 	review = time.AfterFunc(afterRunGrace, func() {
 		var changes trigger.Changes
 		e.locked(func() {
@@ -181,8 +153,9 @@ func (e *Engine) afterRun(a *Automation, t *armed) {
 				return
 			}
 			t.review = nil
-			if len(e.state.tasksOf(a.ID)) == 0 { // else the end of that run brings another review
-				changes, t.changes = t.changes, trigger.Changes{}
+			if !e.state.isRunning(a.ID) { // else the end of that run brings another review
+				changes = t.changes
+				t.changes = trigger.Changes{}
 				t.skipped = false
 			}
 		})
@@ -195,13 +168,13 @@ func (e *Engine) afterRun(a *Automation, t *armed) {
 }
 
 // followUp starts the run that the signals during the last one call for, or records why there is none. The caller holds mu.
-func (e *Engine) followUp(id string, t *armed, changes trigger.Changes) {
-	if e.armed[id] != t || e.life.Err() != nil {
+func (e *Engine) followUp(id string, t *armedTrigger, changes trigger.Changes) {
+	if e.armed[id] != t || e.ctx.Err() != nil {
 		return
 	}
 	reason := t.feedback.AfterRun(changes)
 	switch {
-	case t.owed || reason == "":
+	case t.needsRun || reason == "":
 		e.debounce(id, t)
 	case len(changes) > 0 && len(t.changes) == 0:
 		logFailure("record a skip", e.changeHistory(id, func(a *Automation) { a.dropPending(reason) }))
@@ -210,10 +183,10 @@ func (e *Engine) followUp(id string, t *armed, changes trigger.Changes) {
 
 // startsAfterRun says whether a queued run waits for nothing but the end of those under way.
 func (a *Automation) startsAfterRun() bool {
-	return a.fires() && a.Pending != nil && a.Pending.Queued && !a.hearsItself()
+	return a.isActive() && a.Pending != nil && a.Pending.Queued && !a.canTriggerItself()
 }
 
-// dropPending gives up the run that is owed, if there is one.
+// dropPending cancels the pending run, if there is one.
 func (a *Automation) dropPending(reason string) {
 	if a.Pending != nil {
 		a.recordDrop(a.Pending.Trigger, reason)

@@ -2,6 +2,7 @@
 package job
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -112,11 +113,9 @@ func (s *Spec) fillDefaults() {
 			*flag = new(true)
 		}
 	}
-	for field, value := range map[*string]string{&s.Limit.Kind: "forever", &s.Overlap: overlapAuto, &s.Notify: "never"} {
-		if *field == "" {
-			*field = value
-		}
-	}
+	s.Limit.Kind = cmp.Or(s.Limit.Kind, "forever")
+	s.Overlap = cmp.Or(s.Overlap, overlapAuto)
+	s.Notify = cmp.Or(s.Notify, "never")
 	s.RequestedSecrets = schema.OrEmpty(s.RequestedSecrets)
 	switch t := &s.Trigger; {
 	case t.Kind == ByWatch:
@@ -143,7 +142,7 @@ func randomBytes(n int) []byte {
 	return bytes
 }
 
-// checkValues finds what the tags cannot.
+// checkValues checks what the fields' `is` tags cannot express.
 func (s Spec) checkValues() error {
 	for _, event := range s.Trigger.Events {
 		if !slices.Contains(Events(), event) {

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"context"
 	"log/slog"
 	"slices"
 	"time"
@@ -15,44 +14,6 @@ const (
 	maxTasks   = keptRuns
 	storeRetry = 5 * time.Second
 )
-
-// A Task is a run under way, with all that is needed to take it up after a restart.
-type Task struct {
-	AutomationID string `json:"automationId"`
-	RunID        string `json:"runId"`
-	Cause
-	Spec      Spec   `json:"spec"` // as it stood at the start
-	StartedAt int64  `json:"startedAt"`
-	SessionID string `json:"sessionId,omitempty"`
-	// Dir is the run's own folder, which an executor may create. It goes with the run's record.
-	Dir string `json:"-"`
-}
-
-// Outcome is how a run has ended.
-type Outcome struct {
-	Output
-	Completed bool
-	ExitCode  *int
-	Reason    string // for a failure that the exit code does not explain
-	EndedAt   int64  // 0 for now
-}
-
-// An Executor runs one kind of runner, in a process that outlives the supervisor.
-type Executor interface {
-	// Start begins a run, unless an earlier supervisor has. It names the session that the run is in, if any.
-	Start(task Task) (sessionID string, err error)
-	// Await waits for a run that this supervisor, or an earlier one, has begun.
-	// If ctx ends first, its result is ignored.
-	Await(ctx context.Context, task Task) Outcome
-	// Tidy is called once the outcome is stored. underWay says whether a run is.
-	Tidy(task Task, underWay func(runID string) bool)
-}
-
-// A Sweeper is an Executor that keeps something of finished runs outside their folders.
-type Sweeper interface {
-	// Sweep removes what is left of the runs that are not in use.
-	Sweep(inUse func(automationID, runID string) bool)
-}
 
 // RunNow starts a run by hand, whatever state the automation is in, and returns once it has begun.
 func (e *Engine) RunNow(id string) (runID string, err error) {
@@ -71,7 +32,7 @@ func (e *Engine) RunNow(id string) (runID string, err error) {
 	})
 	var begun <-chan struct{}
 	if err == nil {
-		begun = e.pursue(task)
+		begun = e.execute(task)
 	}
 	e.mu.Unlock()
 	if err == nil {
@@ -82,6 +43,13 @@ func (e *Engine) RunNow(id string) (runID string, err error) {
 
 func (s *state) tasksOf(id string) []Task {
 	return slices.DeleteFunc(slices.Clone(s.Tasks), func(t Task) bool { return t.AutomationID != id })
+}
+
+// isRunning says whether the automation has a run under way.
+func (s *state) isRunning(id string) bool { return len(s.tasksOf(id)) > 0 }
+
+func (s *state) hasTask(runID string) bool {
+	return slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.RunID == runID })
 }
 
 // addTask records a run as begun.
@@ -109,33 +77,44 @@ func (e *Engine) launch(edit func(s *state, start func(*Automation, Cause))) err
 		edit(s, func(a *Automation, cause Cause) { tasks = append(tasks, s.addTask(a, cause)) })
 		return nil
 	})
-	for i := 0; err == nil && i < len(tasks); i++ {
-		e.pursue(tasks[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, task := range tasks {
+		e.execute(task)
+	}
+	return nil
 }
 
 // resume takes up what an earlier supervisor has left. The caller holds mu.
 func (e *Engine) resume() {
 	for _, task := range e.inherited {
-		e.pursue(task)
+		e.execute(task)
 	}
 	for _, a := range e.state.Automations {
-		// A run that waits its turn is started by the end of the one before it.
-		if t := e.armed[a.ID]; t != nil && a.Pending != nil && (!a.Pending.Queued || len(e.state.tasksOf(a.ID)) == 0) {
-			e.debounce(a.ID, t)
+		t := e.armed[a.ID]
+		if t == nil {
+			continue
 		}
-		if t := e.armed[a.ID]; t != nil && a.Pending == nil && a.Trigger.Kind == ByWatch {
-			e.working.Go(func() { e.catchUpWatch(a, t) })
+		switch {
+		case a.Pending == nil:
+			if a.Trigger.Kind == ByWatch {
+				e.working.Go(func() { e.catchUpWatch(a, t) })
+			}
+		case a.Pending.Queued && e.state.isRunning(a.ID): // the end of that run starts the queued one
+		default:
+			e.debounce(a.ID, t)
 		}
 	}
 }
 
-// pursue sees a run to its end. The channel is closed once it has begun, or failed to. The caller holds mu.
-func (e *Engine) pursue(task Task) <-chan struct{} {
-	begun, executor := make(chan struct{}), e.Executors[task.Spec.Runner.Kind]
+// execute starts a run, and in the background waits for it and stores its outcome.
+// The channel is closed once it has begun, or failed to. The caller holds mu.
+func (e *Engine) execute(task Task) <-chan struct{} {
+	begun := make(chan struct{})
+	executor := e.Executors[task.Spec.Runner.Kind]
 	task.Dir = e.store.runDir(task.RunID)
-	if e.life.Err() != nil {
+	if e.ctx.Err() != nil {
 		close(begun) // the next supervisor begins it
 		return begun
 	}
@@ -153,11 +132,17 @@ func (e *Engine) pursue(task Task) <-chan struct{} {
 			return
 		}
 		close(begun)
-		if outcome := executor.Await(e.life, task); e.life.Err() == nil && e.finish(task, outcome) {
-			executor.Tidy(task, e.isUnderWay)
-			if !e.isInUse(task.AutomationID, task.RunID) {
-				e.sweep()
-			}
+		outcome := executor.Await(e.ctx, task)
+		if e.ctx.Err() != nil {
+			return // the next supervisor waits for it
+		}
+		stored := e.finish(task, outcome)
+		if !stored {
+			return
+		}
+		executor.Tidy(task, e.isUnderWay)
+		if !e.isInUse(task.AutomationID, task.RunID) {
+			e.sweep()
 		}
 	})
 	return begun
@@ -174,13 +159,15 @@ func failureOutput(task Task, err error) Output {
 func (e *Engine) isUnderWay(runID string) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return slices.ContainsFunc(e.state.Tasks, func(t Task) bool { return t.RunID == runID })
+	return e.state.hasTask(runID)
 }
 
 // isInUse says whether a run is under way, or its automation may still exist.
-func (e *Engine) isInUse(automationID, runID string) (inUse bool) {
-	e.locked(func() { inUse = len(e.warnings()) > 0 || e.state.find(automationID) != nil })
-	return inUse || e.isUnderWay(runID)
+func (e *Engine) isInUse(automationID, runID string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	hasUnreadableRecords := len(e.warnings()) > 0
+	return hasUnreadableRecords || e.state.find(automationID) != nil || e.state.hasTask(runID)
 }
 
 // sweep clears up after deleted automations.
@@ -206,7 +193,8 @@ func (e *Engine) noteSession(task Task) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	logFailure("store a run's session", e.commit(func(s *state) error {
-		s.Tasks[slices.IndexFunc(s.Tasks, func(t Task) bool { return t.RunID == task.RunID })] = task
+		i := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.RunID == task.RunID })
+		s.Tasks[i] = task
 		if run := s.runOf(task); run != nil {
 			run.SessionID = task.SessionID
 		}
@@ -227,7 +215,7 @@ func (e *Engine) finish(task Task, outcome Outcome) (stored bool) {
 		logFailure("store a run's outcome", err)
 		select {
 		case <-time.After(storeRetry):
-		case <-e.life.Done():
+		case <-e.ctx.Done():
 			return false
 		}
 	}
@@ -256,10 +244,14 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 				run.Status = Completed
 			}
 		}
-		if a := s.find(task.AutomationID); a != nil && a.Trigger.Kind == ByWatch {
+		a := s.find(task.AutomationID)
+		if a == nil {
+			return
+		}
+		if a.Trigger.Kind == ByWatch {
 			a.ScheduledThrough = time.Now().UnixMilli() // which outlasts a cleared history
 		}
-		if a := s.find(task.AutomationID); a != nil && a.startsAfterRun() && len(s.tasksOf(a.ID)) == 0 {
+		if a.startsAfterRun() && !s.isRunning(a.ID) {
 			start(a, *a.Pending)
 		}
 	})

@@ -32,7 +32,8 @@ func readRecord(data []byte, lastAlive int64) (a *Automation, outputs map[string
 	if err := json.Unmarshal(data, &record); err != nil {
 		return nil, nil, err
 	}
-	a, outputs = &record.Automation, map[string]Output{}
+	a = &record.Automation
+	outputs = map[string]Output{}
 	if a.Runner.Kind == "" && record.Command != "" {
 		a.Runner = Runner{Kind: ShellRunner, Command: record.Command}
 	}
@@ -58,7 +59,7 @@ func readRecord(data []byte, lastAlive int64) (a *Automation, outputs map[string
 	return a, outputs, checkStored(a)
 }
 
-// lastAlive is when the Node localterm last ran, if it has left word of that, or else now.
+// lastAlive is when the Node localterm last ran, if it has left a heartbeat file, or else now.
 func (st store) lastAlive() int64 {
 	var heartbeat struct{ LastAliveAt int64 }
 	if data, err := os.ReadFile(st.home.Path("daemon-heartbeat.json")); err == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"localterm/registry"
 	"localterm/registry/schema"
 )
 
@@ -105,27 +104,4 @@ func (e *Engine) addOutputs(view View, withLogs bool) {
 			run.Log = nil
 		}
 	}
-}
-
-// WebhookTokens is the tokens of all webhooks, also of those that are disabled.
-func (e *Engine) WebhookTokens() (tokens []string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, a := range e.state.Automations {
-		if a.Trigger.Kind == ByWebhook {
-			tokens = append(tokens, a.Trigger.ID)
-		}
-	}
-	return tokens
-}
-
-// WantedShare says which share listeners the webhooks need.
-func (e *Engine) WantedShare() (share registry.Share) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, a := range e.state.Automations {
-		share.LAN = share.LAN || a.fires() && a.Trigger.Share == "lan"
-		share.Tunnel = share.Tunnel || a.fires() && a.Trigger.Share == "tunnel"
-	}
-	return share
 }

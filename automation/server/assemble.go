@@ -30,13 +30,15 @@ type worker func(context.Context)
 
 // assemble puts the supervisor's parts together.
 func assemble(home registry.Home, port int) (http.Handler, []worker) {
-	table, events, door := &route.Table{}, bus.New(), guard.New(home)
+	table := &route.Table{}
+	events := bus.New()
+	gate := guard.New(home)
 	workers := []worker{bus.NewFinder(events, home).Run}
 	api.Register(table, home, events)
 
 	pages := phone.New(home, events)
 	everySession := func(registry.Meta) bool { return true }
-	table.Mount(door.ByUser(pages.Handler(everySession), pages.Handler(share.IsShared)), "/view/", "/kill/")
+	table.Mount(gate.ByUser(pages.Handler(everySession), pages.Handler(share.IsShared)), "/view/", "/kill/")
 	table.Mount(pages.ListHandler(), "GET /sessions.json")
 	table.Mount(desktop.Handler(pages.ListHandler()), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
 	workers = append(workers, desktop.OpenRuns(home, events, port))
@@ -44,21 +46,21 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	notifier := notify.New(home, events, shares.Addresses)
 	workers = append(workers, shares.Run, notifier.Run)
 	api.RegisterSharing(table, home, shares, notifier)
-	engine, automating := assembleAutomations(home, table, events, shares, notifier)
-	workers = append(workers, automating...)
-	pages.HideFromWatchers(door.Tokens, engine.WebhookTokens)
+	engine, engineWorkers := assembleAutomations(home, table, events, shares, notifier)
+	workers = append(workers, engineWorkers...)
+	pages.HideFromWatchers(gate.Tokens, engine.WebhookTokens)
 	if err := secret.Open(home).RebuildShims(); err != nil {
 		slog.Warn("the shims were not rebuilt", "err", err)
 	}
 	api.RegisterSecrets(table, home, engine.DropUnknownSecrets)
 
-	team := assign.New(home)
-	workers = append(workers, func(ctx context.Context) { team.Run(ctx, events) })
-	api.RegisterEpics(table, team)
+	tasks := assign.New(home)
+	workers = append(workers, func(ctx context.Context) { tasks.Run(ctx, events) })
+	api.RegisterEpics(table, tasks)
 	requests := messages.OpenRequests(home, events)
 	workers = append(workers, requests.Run)
-	table.Mount(mcp.AgentServer{Manager: team, Requests: requests, Events: events}, agent.MCPPath)
-	v1 := gateway.New(team, events)
+	table.Mount(mcp.AgentServer{Manager: tasks, Requests: requests, Events: events}, agent.MCPPath)
+	v1 := gateway.New(tasks, events)
 	workers = append(workers, v1.Run)
 	table.Mount(v1, gateway.Path)
 
@@ -71,10 +73,10 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	})
 	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},
 		func(*http.Request, route.None) (control.Login, error) {
-			return control.Login{Path: door.NewLogin()}, nil
+			return control.Login{Path: gate.NewLogin()}, nil
 		})
 	route.Add(table, "GET /api/openapi.json", route.Doc{Summary: "Describe these routes"}, func(*http.Request, route.None) (map[string]any, error) {
 		return table.OpenAPI(registry.Version()), nil
 	})
-	return door.Wrap(table, "/view/", "/kill/", api.WebhookPath, agent.MCPPath), workers
+	return gate.Wrap(table, "/view/", "/kill/", api.WebhookPath, agent.MCPPath), workers
 }

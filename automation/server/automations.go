@@ -20,11 +20,12 @@ import (
 
 // assembleAutomations puts the engine together with its runners, and adds its routes.
 func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus, shares *share.Manager, notifier *notify.Notifier) (*job.Engine, []worker) {
-	folders, agent := watch.New(), runner.Agent{Home: home}
+	folders := watch.New()
+	agent := runner.Agent{Home: home}
 	engine := job.Open(job.Parts{
 		Home: home, Events: events, Folders: folders, Secrets: secret.Open(home).Names,
 		Executors: map[string]job.Executor{job.ShellRunner: runner.Shell{Home: home}, job.SessionRunner: runner.Session{Home: home}, job.AgentRunner: agent},
-		Finished:  func(task job.Task, outcome job.Outcome) { tellOfRun(notifier, task, outcome) },
+		Finished:  func(task job.Task, outcome job.Outcome) { notifyOfRun(notifier, task, outcome) },
 		Changed: func() {
 			shares.Refresh()
 			events.Announce(bus.AutomationsChanged{})
@@ -39,9 +40,10 @@ func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus
 	return engine, []worker{folders.Run, engine.Run}
 }
 
-// tellOfRun notifies of a run's end where its automation asks for that. It sends none of the run's output.
-func tellOfRun(notifier *notify.Notifier, task job.Task, outcome job.Outcome) {
-	if task.Spec.Notify == "never" || task.Spec.Notify == "failure" && outcome.Completed {
+// notifyOfRun notifies of a run's end where its automation asks for that. It sends none of the run's output.
+func notifyOfRun(notifier *notify.Notifier, task job.Task, outcome job.Outcome) {
+	onlyFailures := task.Spec.Notify == "failure"
+	if task.Spec.Notify == "never" || (onlyFailures && outcome.Completed) {
 		return
 	}
 	text := "The run has completed."

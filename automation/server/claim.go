@@ -18,28 +18,28 @@ func claim(ctx context.Context, home registry.Home) (release func(), err error) 
 	if err := home.Create(); err != nil {
 		return nil, err
 	}
-	tidy := func() {
+	removeFiles := func() {
 		for _, name := range []string{control.PortFile, control.HostFile, control.PIDFile} {
 			os.Remove(home.Path(name))
 		}
 	}
 	lock := flock.New(home.Path(control.LockFile))
 	if free, _ := lock.TryRLock(); free {
-		tidy() // before the lock vouches for the files
+		removeFiles() // first, or a client that sees our lock would trust the old port
 		lock.Close()
 	}
-	if err := outwaitReaders(ctx, lock); err != nil {
+	if err := lockAfterReaders(ctx, lock); err != nil {
 		return nil, err
 	}
-	tidy()
+	removeFiles()
 	return func() {
-		tidy()
+		removeFiles()
 		lock.Close()
-	}, publish(home, control.PIDFile, strconv.Itoa(os.Getpid()))
+	}, writeValue(home, control.PIDFile, strconv.Itoa(os.Getpid()))
 }
 
-// outwaitReaders takes the lock. Those who only look hold it for an instant, which on a loaded machine can be long.
-func outwaitReaders(ctx context.Context, lock *flock.Flock) error {
+// lockAfterReaders takes the lock. A client that probes it holds it for an instant, which on a loaded machine can be long.
+func lockAfterReaders(ctx context.Context, lock *flock.Flock) error {
 	const forSupervisor, forReaders = 200 * time.Millisecond, 5 * time.Second
 	for began := time.Now(); ctx.Err() == nil; time.Sleep(time.Millisecond) {
 		switch taken, err := lock.TryLock(); {
@@ -56,8 +56,8 @@ func outwaitReaders(ctx context.Context, lock *flock.Flock) error {
 	return ctx.Err()
 }
 
-// publish writes a bare value, whole or not at all. It means nothing after a reboot, so it is not synced.
-func publish(home registry.Home, name, value string) error {
+// writeValue writes a bare value, whole or not at all. It means nothing after a reboot, so it is not synced.
+func writeValue(home registry.Home, name, value string) error {
 	draft := home.Path("." + name)
 	if err := os.WriteFile(draft, []byte(value), 0o600); err != nil {
 		return err

@@ -28,12 +28,14 @@ func IsInit() bool { return os.Getpid() == 1 }
 // process, reaping orphans would take the exit statuses that the supervisor waits for.
 // It returns the status to exit with. Sessions outlive the supervisor here too, so only a signal ends them.
 func Init(home registry.Home, argv []string) (status int, err error) {
-	children, stops := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	children := make(chan os.Signal, 1)
+	stops := make(chan os.Signal, 1)
 	signal.Notify(children, syscall.SIGCHLD)
 	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	var child int
-	var giveUp <-chan time.Time // set once a signal has come
-	for start := time.After(0); ; {
+	var deadline <-chan time.Time // set once a signal has come
+	start := time.After(0)
+	for {
 		select {
 		case <-start:
 			child, err = startChild(argv)
@@ -41,11 +43,12 @@ func Init(home registry.Home, argv []string) (status int, err error) {
 				return 1, err
 			}
 		case <-stops:
-			if giveUp == nil {
-				start, giveUp = nil, time.After(initGrace)
+			if deadline == nil {
+				start = nil
+				deadline = time.After(initGrace)
 				go endAll(home)
 			}
-		case <-giveUp:
+		case <-deadline:
 			return 0, nil
 		case <-children:
 		}
@@ -54,9 +57,9 @@ func Init(home registry.Home, argv []string) (status int, err error) {
 			child = 0
 		}
 		switch {
-		case giveUp != nil && alone:
+		case deadline != nil && alone:
 			return 0, nil
-		case giveUp != nil || ended == nil || ended.ExitStatus() == 0: // it was stopped, or replaced by `restart`
+		case deadline != nil || ended == nil || ended.ExitStatus() == 0: // it was stopped, or replaced by `restart`
 		case alone:
 			return max(ended.ExitStatus(), 1), nil
 		default:

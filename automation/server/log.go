@@ -57,10 +57,10 @@ func (l *rotatingLog) Write(record []byte) (int, error) {
 	return n, err
 }
 
-// detach points a standard stream at nothing, which tells the starter that there is no more to hear.
+// detach points a standard stream at nothing, which tells the starter that no more output will come.
 func detach(stream *os.File) {
 	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		_ = unix.Dup2(int(null.Fd()), int(stream.Fd())) // else the starter waits out its patience
+		_ = unix.Dup2(int(null.Fd()), int(stream.Fd())) // else the starter waits until its timeout
 		null.Close()
 	}
 }

@@ -29,7 +29,8 @@ func usualPorts(home registry.Home) (ports []int, base int, err error) {
 		}
 	}
 	// A changed setting outranks the last port.
-	if last := home.LastPort("owner"); last != 0 && (setting == "" || base == 0 || base == home.LastPort("setting")) {
+	settingChanged := setting != "" && base != 0 && base != home.LastPort("setting")
+	if last := home.LastPort("owner"); last != 0 && !settingChanged {
 		ports = []int{last}
 	}
 	for port := base; port != 0 && port < min(base+portsToTry, 1<<16); port++ {

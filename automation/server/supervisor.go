@@ -28,11 +28,11 @@ import (
 // ErrRunning means that another supervisor serves the state folder.
 var ErrRunning = errors.New("a supervisor is running already")
 
-// settleTime is when the memory that starting took is handed back, which an idle process would keep for minutes.
-const settleTime = time.Second
+// freeMemoryAfter is when the memory that starting took is handed back, which an idle process would keep for minutes.
+const freeMemoryAfter = time.Second
 
-// windDown is how long requests under way get to finish at a stop.
-const windDown = 2 * time.Second
+// shutdownTimeout is how long requests under way get to finish at a stop.
+const shutdownTimeout = 2 * time.Second
 
 // Options is how a supervisor is run.
 type Options struct {
@@ -59,8 +59,8 @@ func Main(args []string) int {
 	return 0
 }
 
-// leaveShims takes them out of the PATH of a supervisor that was started in a session, or its harnesses would get secrets unasked.
-func leaveShims(home registry.Home) error {
+// removeShimsFromPath is for a supervisor that was started in a session. With the shims, its agents would get secrets that they did not request.
+func removeShimsFromPath(home registry.Home) error {
 	path := strings.Join(home.WithoutShims(os.Getenv("PATH")), ":")
 	if path == os.Getenv("PATH") {
 		return nil
@@ -81,7 +81,7 @@ func Run(home registry.Home, options Options) error {
 	if err := startLog(home, options.Detached); err != nil {
 		return err
 	}
-	if err := leaveShims(home); err != nil {
+	if err := removeShimsFromPath(home); err != nil {
 		return err
 	}
 	if _, err := home.Token(false); err != nil {
@@ -110,12 +110,12 @@ func Run(home registry.Home, options Options) error {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	if err := errors.Join(publish(home, control.HostFile, control.Address), publish(home, control.PortFile, strconv.Itoa(port))); err != nil {
+	if err := errors.Join(writeValue(home, control.HostFile, control.Address), writeValue(home, control.PortFile, strconv.Itoa(port))); err != nil {
 		return err
 	}
 	slog.Info("serving", "port", port, "pid", os.Getpid(), "version", registry.Version())
 	options.Serving()
-	defer time.AfterFunc(settleTime, func() {
+	defer time.AfterFunc(freeMemoryAfter, func() {
 		debug.FreeOSMemory()
 		slim.FindCode().Drop()
 	}).Stop()
@@ -125,7 +125,7 @@ func Run(home registry.Home, options Options) error {
 	case <-ctx.Done():
 	}
 	os.Remove(home.Path(control.PortFile))
-	last, cancel := context.WithTimeout(context.Background(), windDown)
+	last, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	_ = server.Shutdown(last) // what is left ends with the process
 	slog.Info("stopped", "err", err)

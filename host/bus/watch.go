@@ -28,23 +28,24 @@ type Finder struct {
 	mu        sync.Mutex
 	sessions  map[string]*followed
 	ended     []string // ids in sessions, in the order of their ends
-	// told is the time before which every end has been published, or came before the finder.
-	told atomic.Int64
+	// publishedThrough is the time before which every end has been published, or came before the finder.
+	publishedThrough atomic.Int64
 }
 
 // followed is where one session's events stand. Its fields are its follower's while active is set.
 type followed struct {
-	active, again bool
-	startedAt     int64 // tells a revived session from the run before it
-	seq           int64
-	lastAt        int64 // the time of its last event
-	ended         bool
+	active    bool  // a goroutine follows the session
+	again     bool  // its folder has changed meanwhile, so that goroutine must look once more
+	startedAt int64 // tells a revived session from the run before it
+	seq       int64
+	lastAt    int64 // the time of its last event
+	ended     bool
 }
 
 // NewFinder notes the time: what happens from now on reaches the bus, once Run is called.
 func NewFinder(bus *Bus, home registry.Home) *Finder {
 	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*followed{}}
-	f.told.Store(f.began)
+	f.publishedThrough.Store(f.began)
 	return f
 }
 
@@ -67,7 +68,7 @@ func (f *Finder) scan(ctx context.Context) {
 	}
 }
 
-// adopt has a session looked at, after its follower if it has one.
+// adopt starts following a session, or has its current follower look again.
 func (f *Finder) adopt(ctx context.Context, id string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -85,7 +86,9 @@ func (f *Finder) adopt(ctx context.Context, id string) {
 			f.follow(ctx, f.home.Dir(id), state)
 			_, err := os.Stat(string(f.home.Dir(id)))
 			f.mu.Lock()
-			again, state.active, state.again = state.again, state.again, false
+			again = state.again
+			state.active = again
+			state.again = false
 			if !again && errors.Is(err, fs.ErrNotExist) {
 				delete(f.sessions, id)
 			} else if !again && state.ended {
@@ -103,7 +106,7 @@ func (f *Finder) retire(id string) {
 		return
 	}
 	if oldest := f.sessions[f.ended[0]]; oldest != nil && !oldest.active && oldest.ended {
-		f.told.Store(max(f.told.Load(), oldest.lastAt+1))
+		f.publishedThrough.Store(max(f.publishedThrough.Load(), oldest.lastAt+1))
 		delete(f.sessions, f.ended[0])
 	}
 	f.ended = f.ended[1:]
@@ -112,10 +115,12 @@ func (f *Finder) retire(id string) {
 // follow publishes one run of a session, up to its end.
 func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) {
 	meta, err := dir.Meta()
-	if err != nil || meta.Owner == registry.OneShotOwner || meta.StartedAt == state.startedAt && state.ended {
+	alreadyPublished := meta.StartedAt == state.startedAt && state.ended
+	if err != nil || meta.Owner == registry.OneShotOwner || alreadyPublished {
 		return
 	}
-	state.startedAt, state.ended = meta.StartedAt, meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.told.Load()
+	state.startedAt = meta.StartedAt
+	state.ended = meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.publishedThrough.Load()
 	if state.ended {
 		return
 	}
@@ -125,7 +130,8 @@ func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) 
 		}
 		state.seq = max(state.seq, event.Seq)
 		if event.Time >= max(f.began, meta.StartedAt) {
-			state.ended, state.lastAt = state.ended || event.Type == wire.EventExited, event.Time
+			state.ended = state.ended || event.Type == wire.EventExited
+			state.lastAt = event.Time
 			f.bus.Publish(Event{Event: event, Session: meta.ID, Owner: meta.Owner})
 		}
 	}

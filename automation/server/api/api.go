@@ -32,6 +32,7 @@ func Register(t *route.Table, home registry.Home, events *bus.Bus) {
 	a.addSessions(t)
 	a.addDriving(t)
 	a.addTurns(t)
+	a.addInbox(t)
 	a.addEvents(t)
 	a.addPTY(t)
 	a.addThemes(t)
@@ -56,7 +57,7 @@ func (a api) openRunning(r *http.Request) (client.Session, error) {
 // on makes a route's function of one that works on the session that open finds.
 func on[In, Out any](open func(*http.Request) (client.Session, error), serve func(*http.Request, client.Session, In) (Out, error)) func(*http.Request, In) (Out, error) {
 	return func(r *http.Request, body In) (out Out, err error) {
-		if checked, ok := any(body).(interface{ check() error }); ok { // the body comes before the id
+		if checked, ok := any(body).(interface{ check() error }); ok { // a bad body is reported before an unknown id
 			if err := checked.check(); err != nil {
 				return out, err
 			}
@@ -81,8 +82,8 @@ type shellBody struct {
 	Env   map[string]string `json:"env"`
 }
 
-// entriesOf checks variables, and gives them as KEY=VALUE.
-func entriesOf(env map[string]string) (entries []string, err error) {
+// envEntries checks variables, and gives them as KEY=VALUE.
+func envEntries(env map[string]string) (entries []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(env[name], "\x00") {
 			return nil, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
@@ -96,7 +97,7 @@ func entriesOf(env map[string]string) (entries []string, err error) {
 }
 
 func (b shellBody) spec() (launch.Spec, error) {
-	env, err := entriesOf(b.Env)
+	env, err := envEntries(b.Env)
 	spec := launch.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
 	if err != nil {
 		return spec, err

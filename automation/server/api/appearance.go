@@ -57,27 +57,27 @@ func (a api) addThemes(t *route.Table) {
 				return themeReply{}, err
 			}
 			theme, err := store.Import(content, body.Filename)
-			return themeReply{theme}, a.restyled(err)
+			return themeReply{theme}, a.announceAppearance(err)
 		})
 	route.Add(t, "PUT /api/themes/active", route.Doc{Summary: "Choose the theme"},
 		func(_ *http.Request, body activeThemeBody) (activeThemeReply, error) {
 			themes, err := store.SetTheme(body.ID)
-			return activeThemeReply{themes.ActiveID}, a.restyled(err)
+			return activeThemeReply{themes.ActiveID}, a.announceAppearance(err)
 		})
 	route.Add(t, "PUT /api/themes/system", route.Doc{Summary: "Choose the two themes that auto stands for"},
 		func(_ *http.Request, body systemThemes) (systemThemes, error) {
 			_, err := store.SetSystemThemes(body.LightID, body.DarkID)
-			return body, a.restyled(err)
+			return body, a.announceAppearance(err)
 		})
 	route.Add(t, "DELETE /api/themes/{id}", route.Doc{Summary: "Delete a custom theme"},
 		func(r *http.Request, _ route.None) (activeThemeReply, error) {
 			themes, err := store.DeleteTheme(r.PathValue("id"))
-			return activeThemeReply{themes.ActiveID}, a.restyled(err)
+			return activeThemeReply{themes.ActiveID}, a.announceAppearance(err)
 		})
 	route.Add(t, "POST /api/themes/migrate", route.Doc{Summary: "Store a browser's themes, unless some are stored already"},
 		func(_ *http.Request, body appearance.ThemeSettings) (appearance.Themes, error) {
 			themes, err := store.MigrateThemes(body)
-			return themes, a.restyled(err)
+			return themes, a.announceAppearance(err)
 		})
 }
 
@@ -91,12 +91,12 @@ func (a api) addFonts(t *route.Table) {
 				return appearance.Fonts{}, route.Invalid("give one or more of activeFontId, customFontFamily, nerdFontEnabled and ligaturesEnabled")
 			}
 			fonts, err := store.SetFonts(body)
-			return fonts, a.restyled(err)
+			return fonts, a.announceAppearance(err)
 		})
 	route.Add(t, "POST /api/fonts/migrate", route.Doc{Summary: "Store a browser's font settings, unless some are stored already"},
 		func(_ *http.Request, body appearance.FontSettings) (appearance.Fonts, error) {
 			fonts, err := store.MigrateFonts(body)
-			return fonts, a.restyled(err)
+			return fonts, a.announceAppearance(err)
 		})
 }
 
@@ -119,8 +119,8 @@ func orDefaults[State any](state State, err error) State {
 	return state
 }
 
-// restyled ends a change of theme or font: it tells the open pages, or names the refusal.
-func (a api) restyled(err error) error {
+// announceAppearance takes the result of a change of theme or font. It tells the open pages, or gives the error its status.
+func (a api) announceAppearance(err error) error {
 	switch {
 	case err == nil:
 		a.events.Announce(bus.AppearanceChanged{})

@@ -56,13 +56,14 @@ func (a api) connect(w http.ResponseWriter, r *http.Request) error {
 }
 
 func relayOutput(ctx context.Context, stream *client.Stream, conn *socket.Conn) error {
-	var room []byte
+	var buffer []byte
 	for {
-		update, err := stream.NextInto(room)
+		update, err := stream.NextInto(buffer)
 		if err != nil || update.Ended != nil {
 			return err
-		} else if cap(update.Data) <= maxFrame {
-			room = update.Data
+		}
+		if cap(update.Data) <= maxFrame { // a larger one is not worth keeping
+			buffer = update.Data
 		}
 		for data := update.Data; len(data) > 0; {
 			n, isText := nextFrame(data)
@@ -88,7 +89,8 @@ func nextFrame(data []byte) (n int, isText bool) {
 	}
 	for n < len(data) {
 		r, size := utf8.DecodeRune(data[n:])
-		if valid := r != utf8.RuneError || size > 1; n == 0 {
+		valid := r != utf8.RuneError || size > 1
+		if n == 0 {
 			isText = valid
 		} else if valid != isText {
 			break

@@ -65,7 +65,7 @@ type reviveBody struct {
 }
 
 func (a api) revive(r *http.Request, s client.Session, body reviveBody) (sessionReply, error) {
-	env, err := entriesOf(body.Env)
+	env, err := envEntries(body.Env)
 	if err == nil && body.Cwd != "" {
 		err = wire.CheckCwd(body.Cwd)
 	}

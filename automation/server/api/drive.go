@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 
 	"localterm/automation/server/route"
 	"localterm/host/client"
@@ -66,7 +67,8 @@ type mouseBody struct {
 }
 
 func (b mouseBody) check() error {
-	if (b.Action == "move" || b.Action == "click" && b.OnText == "") && (b.Col == nil || b.Row == nil) {
+	needsPosition := b.Action == "move" || (b.Action == "click" && b.OnText == "")
+	if needsPosition && (b.Col == nil || b.Row == nil) {
 		return route.Invalid("col and row are both needed (a click may have onText instead)")
 	}
 	return nil
@@ -143,7 +145,7 @@ func (a api) pane(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	format := r.URL.Query().Get("format")
-	if format != "" && format != "text" && format != "ansi" && format != "png" {
+	if !slices.Contains([]string{"", "text", "ansi", "png"}, format) {
 		return route.Invalid("format must be text, ansi or png")
 	}
 	session, err := a.openRunning(r)

@@ -8,7 +8,9 @@ import (
 )
 
 // RegisterEpics adds the route that the control room's epic view reads.
-func RegisterEpics(t *route.Table, c assign.Manager) {
+func RegisterEpics(t *route.Table, tasks assign.Manager) {
 	route.Add(t, "GET /api/epics", route.Doc{Summary: "Derive the status of all epics, in the shape of the tool epic_status"},
-		func(r *http.Request, _ route.None) (assign.EpicReport, error) { return c.EpicStatus(r.Context(), "") })
+		func(r *http.Request, _ route.None) (assign.EpicReport, error) {
+			return tasks.EpicStatus(r.Context(), "")
+		})
 }

@@ -18,8 +18,8 @@ import (
 const (
 	// keepAlive keeps proxies from closing a silent stream.
 	keepAlive = 25 * time.Second
-	// stalledReader is how long a client may leave a write unread before it is dropped.
-	stalledReader = time.Minute
+	// writeTimeout is how long a client may leave a write unread before it is dropped.
+	writeTimeout = time.Minute
 )
 
 type event struct {
@@ -50,12 +50,13 @@ func (a api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	events := a.events.Subscribe()
 	greeting := "retry: 1000\nid: " + events.ID() + "\n\n" // so that even a client that gets no event can come back
 	if last := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("lastEventId")); last != "" {
-		events, greeting = a.events.Resume(last), "retry: 1000\n\n"
+		events = a.events.Resume(last)
+		greeting = "retry: 1000\n\n"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	control := http.NewResponseController(w)
 	for text := greeting; r.Context().Err() == nil; text = nextMessage(r.Context(), events) {
-		_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // a closed connection fails the write too
+		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // a closed connection fails the write too
 		if _, err := fmt.Fprint(w, text); err != nil || control.Flush() != nil {
 			break
 		}

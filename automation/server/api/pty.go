@@ -69,7 +69,8 @@ func (a api) addPTY(t *route.Table) {
 // scopeOf is the directory that a request is about, or "".
 func scopeOf(r *http.Request) string {
 	directory := r.URL.Query().Get("directory")
-	if header := r.Header.Get("X-Nikcli-Directory"); directory == "" {
+	if directory == "" {
+		header := r.Header.Get("X-Nikcli-Directory")
 		directory, _ = url.PathUnescape(header)
 		if directory == "" { // clients escape what a header cannot hold
 			directory = header
@@ -113,7 +114,8 @@ func (a api) createPTY(r *http.Request, body ptyCreateBody) (ptyItem, error) {
 	if slices.ContainsFunc(spec.Argv, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
 		return ptyItem{}, route.Invalid("command and args cannot have a NUL")
 	}
-	spec.Label, spec.Scope = strings.TrimSpace(body.Title), scope
+	spec.Label = strings.TrimSpace(body.Title)
+	spec.Scope = scope
 	return asPTY(a.start(spec))
 }
 
@@ -121,7 +123,8 @@ func (a api) listPTYs(r *http.Request, _ route.None) ([]ptyItem, error) {
 	statuses, err := a.running(r)
 	items := []ptyItem{}
 	for _, status := range statuses {
-		if item, _ := asPTY(status, nil); inScope(r, status.Meta) {
+		if inScope(r, status.Meta) {
+			item, _ := asPTY(status, nil)
 			items = append(items, item)
 		}
 	}

@@ -47,7 +47,7 @@ func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 		})
 	addVaultRoute(t, "GET /api/secrets/{name}", route.Doc{Summary: "Show a secret, without its value"},
 		func(name string, _ route.None) (secret.Secret, error) { return vault.Describe(name) })
-	addVaultRoute(t, "PUT /api/secrets/{name}", route.Doc{Summary: "Create or change a secret", CheckPath: nameBy(secret.CheckName)},
+	addVaultRoute(t, "PUT /api/secrets/{name}", route.Doc{Summary: "Create or change a secret", CheckPath: checkPathName(secret.CheckName)},
 		func(name string, body secretBody) (secret.Secret, error) {
 			if _, err := vault.Set(name, body.EnvVar, body.Value); err != nil {
 				return secret.Secret{}, err
@@ -72,7 +72,7 @@ func RegisterSecrets(t *route.Table, home registry.Home, deleted func()) {
 			processes, err := vault.Processes()
 			return processesReply{processes}, err
 		})
-	addVaultRoute(t, "PUT /api/processes/{name}", route.Doc{Summary: "Replace the secrets that a program gets", CheckPath: nameBy(secret.CheckProcessName)},
+	addVaultRoute(t, "PUT /api/processes/{name}", route.Doc{Summary: "Replace the secrets that a program gets", CheckPath: checkPathName(secret.CheckProcessName)},
 		func(name string, body processBody) (processReply, error) {
 			process, err := vault.SetProcess(name, body.RequestedSecrets)
 			return processReply{process}, err
@@ -89,7 +89,7 @@ func addVaultRoute[In, Out any](t *route.Table, pattern string, doc route.Doc, s
 	})
 }
 
-func nameBy(check func(name string) error) func(*http.Request) error {
+func checkPathName(check func(name string) error) func(*http.Request) error {
 	return func(r *http.Request) error { return vaultError(check(r.PathValue("name"))) }
 }
 

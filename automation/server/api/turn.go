@@ -9,7 +9,6 @@ import (
 	"localterm/host/client"
 	"localterm/host/ready"
 	"localterm/host/wire"
-	"localterm/registry/inbox"
 )
 
 type turnBody struct {
@@ -63,54 +62,13 @@ type tailReply struct {
 	Dropped bool   `json:"dropped"`
 }
 
-type message struct {
-	ID             string        `json:"id"`
-	TS             int64         `json:"ts"`
-	Text           string        `json:"text"`
-	Source         string        `json:"source"`
-	DeliveredAt    *int64        `json:"deliveredAt"`
-	Reply          string        `json:"reply,omitempty"`
-	RepliedAt      int64         `json:"repliedAt,omitempty"`
-	EarlierReplies []inbox.Reply `json:"earlierReplies,omitempty"`
-}
-
-type messageReply struct {
-	Message message `json:"message"`
-}
-
-type messagesReply struct {
-	Messages []message `json:"messages"`
-}
-
-type textBody struct {
-	Text string `json:"text" is:"required,min=1"`
-}
-
-func messageOf(m inbox.Message) message {
-	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies}
-}
-
 func (a api) addTurns(t *route.Table) {
-	// Room for the longest text with every byte escaped.
-	const textRoom, messageRoom = 6*wire.MaxTextBytes + 1<<20, 6*inbox.MaxTextBytes + 1<<20
-	route.Add(t, "POST /api/sessions/{id}/turn", route.Doc{Summary: "Type, press Enter, and wait until it is your turn again", MaxBody: textRoom},
+	const maxTurnBody = 6*wire.MaxTextBytes + 1<<20 // the longest text with every byte escaped
+	route.Add(t, "POST /api/sessions/{id}/turn", route.Doc{Summary: "Type, press Enter, and wait until it is your turn again", MaxBody: maxTurnBody},
 		on(a.openRunning, turn))
 	route.Add(t, "GET /api/sessions/{id}/tail", route.Doc{Summary: "Read the output as text, also after the end", Query: map[string]string{
 		"lines": "The last lines (100), or the first ones after since.", "since": "A cursor from tail or turn.", "grep": "Only lines that match this RE2 pattern.",
 	}}, on(a.open, tail))
-	route.AddRaw[messagesReply](t, "GET /api/sessions/{id}/inbox", route.Doc{
-		Summary: "Take the undelivered messages, and mark them", Query: map[string]string{"all": "true gives every message, and marks none."},
-	}, a.readInbox)
-	route.Add(t, "POST /api/sessions/{id}/inbox", route.Doc{Summary: "Leave a message for the agent", Status: http.StatusCreated, MaxBody: messageRoom},
-		on(a.open, func(r *http.Request, s client.Session, body textBody) (messageReply, error) {
-			stored, err := s.Message(r.Context(), body.Text, "api")
-			return messageReply{messageOf(stored)}, err
-		}))
-	route.Add(t, "POST /api/sessions/{id}/inbox/{messageId}/reply", route.Doc{Summary: "Answer a message", MaxBody: messageRoom},
-		on(a.open, func(r *http.Request, s client.Session, body textBody) (messageReply, error) {
-			stored, err := s.Reply(r.Context(), r.PathValue("messageId"), body.Text)
-			return messageReply{messageOf(stored)}, err
-		}))
 }
 
 func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
@@ -143,38 +101,4 @@ func tail(r *http.Request, s client.Session, _ route.None) (reply tailReply, err
 	}
 	text, err := s.Tail(r.Context(), query)
 	return tailReply{strings.Join(text.Lines, "\n"), len(text.Lines), strings.Join(text.Partial, "\n"), text.Cursor, text.Dropped}, err
-}
-
-func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
-	session, err := a.open(r)
-	if err != nil {
-		return err
-	}
-	if all := r.URL.Query().Get("all"); all == "true" || all == "1" || r.Method != http.MethodGet {
-		stored, err := session.Messages()
-		if err == nil {
-			route.WriteJSON(w, http.StatusOK, messagesOf(stored))
-		}
-		return err
-	}
-	begun := false
-	err = session.ReadInbox(r.Context(), func(stored []inbox.Message) error {
-		if err := r.Context().Err(); err != nil {
-			return err
-		}
-		begun = true
-		return route.SendJSON(w, messagesOf(stored))
-	})
-	if begun { // no error can follow, and the messages stay unread
-		return nil
-	}
-	return err
-}
-
-func messagesOf(stored []inbox.Message) messagesReply {
-	reply := messagesReply{[]message{}}
-	for _, m := range stored {
-		reply.Messages = append(reply.Messages, messageOf(m))
-	}
-	return reply
 }

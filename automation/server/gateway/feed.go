@@ -32,9 +32,9 @@ type feed struct {
 	known map[string]agent.Workspace
 }
 
-func newFeed(team assign.Manager, events *bus.Bus) *feed {
-	f := &feed{Manager: team, events: events, source: events.Subscribe(), sessions: map[string]registry.Meta{}}
-	workspaces, _, _ := team.Agents.Workspaces() // if the file is damaged, they count as new once it is repaired
+func newFeed(manager assign.Manager, events *bus.Bus) *feed {
+	f := &feed{Manager: manager, events: events, source: events.Subscribe(), sessions: map[string]registry.Meta{}}
+	workspaces, _, _ := manager.Agents.Workspaces() // if the file is damaged, they count as new once it is repaired
 	f.known = byKey(workspaces)
 	return f
 }
@@ -150,7 +150,7 @@ func (f *feed) syncWorkspaces(ctx context.Context) {
 	isUnchanged := func(w agent.Workspace) bool { return reflect.DeepEqual(w, f.known[w.Key]) }
 	changed := slices.DeleteFunc(workspaces, isUnchanged)
 	if len(changed) > 0 {
-		s := survey(ctx, f.Manager)
+		s := readState(ctx, f.Manager)
 		for _, w := range changed {
 			f.publish(event{"WorkspaceUpserted": s.workspaceRow(w)})
 		}

@@ -28,11 +28,11 @@ const (
 
 // Kinds of frame from a client.
 const (
-	askWrite byte = iota + 1
-	askResize
-	askResync
-	askClose
-	askScrollback
+	requestWrite byte = iota + 1
+	requestResize
+	requestResync
+	requestClose
+	requestScrollback
 )
 
 func serverFrame(kind byte, terminal int64, seq uint64, payload []byte) []byte {
@@ -54,7 +54,7 @@ type clientFrame struct {
 	payload  []byte
 }
 
-var errCutShort = errors.New("the input ends inside a frame")
+var errTruncatedFrame = errors.New("the input ends inside a frame")
 
 // readClientFrame gives io.EOF where the input ends between frames. Any other error is about a malformed one.
 func readClientFrame(r io.Reader) (f clientFrame, err error) {
@@ -62,7 +62,7 @@ func readClientFrame(r io.Reader) (f clientFrame, err error) {
 	if n, err := io.ReadFull(r, prefix[:]); n == 0 {
 		return f, io.EOF
 	} else if err != nil {
-		return f, errCutShort
+		return f, errTruncatedFrame
 	}
 	length := binary.BigEndian.Uint32(prefix[:])
 	if length < clientHeaderBytes || length > clientHeaderBytes+1+maxWriteBytes {
@@ -70,7 +70,7 @@ func readClientFrame(r io.Reader) (f clientFrame, err error) {
 	}
 	data := make([]byte, length)
 	if _, err := io.ReadFull(r, data); err != nil {
-		return f, errCutShort
+		return f, errTruncatedFrame
 	}
 	f = clientFrame{data[0], int64(binary.BigEndian.Uint64(data[1:])), data[clientHeaderBytes:]}
 	return f, f.check()
@@ -79,16 +79,16 @@ func readClientFrame(r io.Reader) (f clientFrame, err error) {
 func (f clientFrame) check() error {
 	want := 0
 	switch f.kind {
-	case askWrite:
+	case requestWrite:
 		if len(f.payload) == 0 || f.payload[0] > lastIntent {
 			return fmt.Errorf("a write must start with an intent of 0 to %d", lastIntent)
 		}
 		return nil
-	case askResize:
+	case requestResize:
 		want = 4
-	case askResync:
+	case requestResync:
 		want = 8
-	case askClose, askScrollback:
+	case requestClose, requestScrollback:
 	default:
 		return fmt.Errorf("there is no frame of kind %d", f.kind)
 	}

@@ -31,7 +31,7 @@ func FuzzClientFrames(f *testing.F) {
 				}
 				return
 			}
-			least, known := map[byte]int{askWrite: 1, askResize: 4, askResync: 8, askClose: 0, askScrollback: 0}[frame.kind]
+			least, known := map[byte]int{requestWrite: 1, requestResize: 4, requestResync: 8, requestClose: 0, requestScrollback: 0}[frame.kind]
 			if !known || len(frame.payload) < least || len(frame.payload) > 1+maxWriteBytes {
 				t.Fatalf("accepted %+v", frame)
 			}

@@ -71,25 +71,26 @@ func (f Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = refuse(http.StatusForbidden, "forbidden: %s", foreign)
 	case r.URL.Path == "/" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
 		desktop.ServeControl(w)
-	case !f.admits(r):
+	case !f.isAuthorized(r):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		err = refuse(http.StatusUnauthorized, "the bearer token is missing or wrong: it is the gateway's %s", TokenVariable)
 	case !strings.HasPrefix(r.URL.Path, Path) || strings.Contains(r.URL.Path, ".."):
 		err = refuse(http.StatusNotFound, "only / and %s are served here", Path)
 	default:
-		err = f.pass(w, r)
+		err = f.proxy(w, r)
 	}
 	if err != nil {
 		writeError(w, err)
 	}
 }
 
-func (f Front) admits(r *http.Request) bool {
+func (f Front) isAuthorized(r *http.Request) bool {
 	scheme, shown, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return f.Token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(shown)), []byte(f.Token)) == 1
+	matches := subtle.ConstantTimeCompare([]byte(strings.TrimSpace(shown)), []byte(f.Token)) == 1
+	return f.Token == "" || (strings.EqualFold(scheme, "Bearer") && matches)
 }
 
-func (f Front) pass(w http.ResponseWriter, r *http.Request) (failure error) {
+func (f Front) proxy(w http.ResponseWriter, r *http.Request) (failure error) {
 	supervisor, err := control.Ensure(r.Context(), f.Home, control.StartTimeout)
 	token, tokenError := f.Home.Token(false)
 	if err := cmp.Or(err, tokenError); err != nil {
@@ -98,7 +99,8 @@ func (f Front) pass(w http.ResponseWriter, r *http.Request) (failure error) {
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(p *httputil.ProxyRequest) {
 			p.Out.URL = &url.URL{Scheme: "http", Host: fmt.Sprint(control.Address, ":", supervisor.Port), Path: r.URL.Path}
-			p.Out.Host, p.Out.Header = "", http.Header{"Authorization": {"Bearer " + token}}
+			p.Out.Host = ""
+			p.Out.Header = http.Header{"Authorization": {"Bearer " + token}}
 			p.Out.Header.Set(versionHeader, r.Header.Get(versionHeader))
 		},
 		ModifyResponse: func(reply *http.Response) error {

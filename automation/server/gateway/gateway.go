@@ -40,17 +40,17 @@ type Gateway struct {
 type handler func(http.ResponseWriter, *http.Request) error
 
 // New begins to follow the sessions' events.
-func New(team assign.Manager, events *bus.Bus) *Gateway {
-	g := &Gateway{Manager: team, feed: newFeed(team, events), streams: make(chan struct{}, maxStreams)}
+func New(manager assign.Manager, events *bus.Bus) *Gateway {
+	g := &Gateway{Manager: manager, feed: newFeed(manager, events), streams: make(chan struct{}, maxStreams)}
 	g.routes = map[string]handler{
-		"GET /v1/health":         reading(health),
-		"GET /v1/protocol":       reading(protocol),
-		"GET /v1/info":           reading(g.info),
-		"GET /v1/workspaces":     reading(g.workspaces),
-		"GET /v1/agents":         reading(g.agents),
-		"POST /v1/agents/output": taking(g.output),
-		"POST /v1/agents/inject": taking(g.inject),
-		"POST /v1/commands":      taking(g.command),
+		"GET /v1/health":         withoutBody(health),
+		"GET /v1/protocol":       withoutBody(protocol),
+		"GET /v1/info":           withoutBody(g.info),
+		"GET /v1/workspaces":     withoutBody(g.workspaces),
+		"GET /v1/agents":         withoutBody(g.agents),
+		"POST /v1/agents/output": withBody(g.output),
+		"POST /v1/agents/inject": withBody(g.inject),
+		"POST /v1/commands":      withBody(g.command),
 		"GET /v1/events":         g.streaming(ndjson, g.streamEvents),
 		"POST " + streamPath:     g.streaming(ndjson, g.streamCommands),
 		"POST " + terminalPath:   g.streaming(terminalMediaType, g.streamTerminals),
@@ -82,8 +82,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 type object = map[string]any
 
-// reading makes a route of a function that needs no body.
-func reading(serve func(context.Context) (object, error)) handler {
+// withoutBody makes a route of a function that needs no body.
+func withoutBody(serve func(context.Context) (object, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
@@ -95,8 +95,8 @@ func reading(serve func(context.Context) (object, error)) handler {
 	}
 }
 
-// taking makes a route of a function of its body. Fields that it does not know are ignored, as newer clients may send them.
-func taking[In any](serve func(*http.Request, In) (object, error)) handler {
+// withBody makes a route of a function of its body. Fields that it does not know are ignored, as newer clients may send them.
+func withBody[In any](serve func(*http.Request, In) (object, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		data, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
 		if len(data) > maxBodyBytes {
@@ -110,17 +110,19 @@ func taking[In any](serve func(*http.Request, In) (object, error)) handler {
 		if err := decode(data, &body); err != nil {
 			return err
 		}
-		return reading(func(ctx context.Context) (object, error) { return serve(r.WithContext(ctx), body) })(w, r)
+		return withoutBody(func(ctx context.Context) (object, error) { return serve(r.WithContext(ctx), body) })(w, r)
 	}
 }
 
 func decode(data []byte, target any) error {
 	err := json.Unmarshal(data, target)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case isMismatch && mismatch.Field != "":
 		return invalid("%s cannot be a JSON %.100s", mismatch.Field, mismatch.Value)
-	} else if ok {
+	case isMismatch:
 		return invalid("expected a JSON object, not a JSON %.100s", mismatch.Value)
-	} else if err != nil {
+	case err != nil:
 		return invalid("this is not JSON: %v", err)
 	}
 	return nil

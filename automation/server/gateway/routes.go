@@ -26,7 +26,8 @@ func protocol(context.Context) (object, error) {
 }
 
 func (g *Gateway) info(ctx context.Context) (object, error) {
-	agents, repositories := []object{}, []string{}
+	agents := []object{}
+	repositories := []string{}
 	for _, id := range g.Agents.AgentIDs() {
 		agents = append(agents, object{"id": id, "label": id, "models": []string{}})
 	}
@@ -42,18 +43,23 @@ func (g *Gateway) info(ctx context.Context) (object, error) {
 	}
 	slices.Sort(repositories)
 	info, err := protocol(ctx)
-	info["agents"], info["default_agent"], info["repositories"] = agents, agent.DefaultAgent, slices.Compact(repositories)
-	info["max_streams"], info["max_stream_commands"], info["max_body_bytes"] = maxStreams, maxStreamCommands, maxBodyBytes
+	info["agents"] = agents
+	info["default_agent"] = agent.DefaultAgent
+	info["repositories"] = slices.Compact(repositories)
+	info["max_streams"] = maxStreams
+	info["max_stream_commands"] = maxStreamCommands
+	info["max_body_bytes"] = maxBodyBytes
 	return info, err
 }
 
 func (g *Gateway) workspaces(ctx context.Context) (object, error) {
-	s := survey(ctx, g.Manager)
+	s := readState(ctx, g.Manager)
 	return object{"workspaces": s.workspaceRows(), "warnings": s.warnings}, ctx.Err()
 }
 
 func (g *Gateway) agents(ctx context.Context) (object, error) {
-	s, rows := survey(ctx, g.Manager), []object{}
+	s := readState(ctx, g.Manager)
+	rows := []object{}
 	for _, t := range s.terminals {
 		if t.Spawn.Agent != "" {
 			rows = append(rows, s.agentRow(t))
@@ -102,7 +108,7 @@ func (g *Gateway) inject(r *http.Request, body injectRequest) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if body.HoldMS <= 0 { // its clients hear of a drop by an event
+	if body.HoldMS <= 0 { // the hold may be bounded here, since an event reports a dropped text
 		body.HoldMS = wire.DefaultInjectHold.Milliseconds()
 	}
 	_, err = t.Session.Inject(r.Context(), wire.InjectRequest{Text: body.Text, NoSubmit: body.Submit != nil && !*body.Submit, HoldMS: body.HoldMS})

@@ -15,7 +15,7 @@ import (
 	"localterm/registry/schema"
 )
 
-// A state is the fleet at one moment. What cannot be read is a warning, and the rest is there.
+// A state is the workspaces and their terminals at one time. What cannot be read is a warning, and the rest is there.
 type state struct {
 	workspaces []agent.Workspace
 	terminals  []agent.Terminal
@@ -24,12 +24,12 @@ type state struct {
 	tasks      tracker.Index
 }
 
-func survey(ctx context.Context, team assign.Manager) state {
-	fleet := team.Agents
-	workspaces, warnings, workspacesError := fleet.Workspaces()
-	terminals, _, terminalsError := fleet.Terminals(ctx)
-	snippets, snippetsError := messages.Snippets{Home: fleet.Home}.Usages()
-	tasks, tasksError := team.Tracker.Index()
+func readState(ctx context.Context, manager assign.Manager) state {
+	agents := manager.Agents
+	workspaces, warnings, workspacesError := agents.Workspaces()
+	terminals, _, terminalsError := agents.Terminals(ctx)
+	snippets, snippetsError := messages.Snippets{Home: agents.Home}.Usages()
+	tasks, tasksError := manager.Tracker.Index()
 	if tasksError != nil {
 		tasks = &tracker.Index{}
 	}
@@ -83,7 +83,8 @@ func terminalRow(meta registry.Meta, known *wire.Agent) object {
 		kind = object{"Agent": meta.Spawn.Agent}
 	}
 	row := stateRow(meta.Spawn, known)
-	row["session_id"], row["kind"] = meta.ID, kind
+	row["session_id"] = meta.ID
+	row["kind"] = kind
 	return row
 }
 

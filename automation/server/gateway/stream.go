@@ -23,8 +23,8 @@ const (
 	ndjson       = "application/x-ndjson"
 
 	maxStreamCommands = 256
-	// stalledReader is how long a client may leave a write unread before it is dropped.
-	stalledReader = time.Minute
+	// writeTimeout is how long a client may leave a write unread before it is dropped.
+	writeTimeout = time.Minute
 )
 
 // allowDuplex lets a two-way route answer while its body still comes. release ends whatever then reads the body.
@@ -81,7 +81,7 @@ func (s *stream) write(data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	control := http.NewResponseController(s.w)
-	_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // a closed connection fails the write too
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // a closed connection fails the write too
 	if _, err := s.w.Write(data); err != nil || control.Flush() != nil {
 		s.end()
 	}
@@ -130,7 +130,7 @@ func (g *Gateway) streamEvents(s *stream) {
 }
 
 func (g *Gateway) sendSnapshot(s *stream) {
-	snapshot := survey(s.ctx, g.Manager).snapshot()
+	snapshot := readState(s.ctx, g.Manager).snapshot()
 	s.write(snapshot.line())
 }
 
@@ -148,29 +148,21 @@ func (g *Gateway) readCommands(s *stream, body io.Reader) {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		o, err := parseCommand(lines.Bytes())
+		parsed, err := parseCommand(lines.Bytes())
 		count++
 		if count > maxStreamCommands {
 			err = fmt.Errorf("a stream takes %d commands: connect again for more", maxStreamCommands)
-			g.feed.events.Announce(commandRefused{event: o.failed(err), stream: s.id, endsStream: true})
+			g.feed.events.Announce(commandRefused{event: parsed.failed(err), stream: s.id, endsStream: true})
 			return
 		}
 		if err != nil {
-			g.feed.events.Announce(commandRefused{event: o.failed(err), stream: s.id})
+			g.feed.events.Announce(commandRefused{event: parsed.failed(err), stream: s.id})
 			continue
 		}
-		_, _ = g.execute(s.ctx, o, route.OwnOrigin(s.request)) // it publishes the outcome itself
+		_, _ = g.execute(s.ctx, parsed, route.OwnOrigin(s.request)) // it publishes the outcome itself
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		err := fmt.Errorf("a command is over the limit of %d MiB", maxBodyBytes>>20)
-		g.feed.events.Announce(commandRefused{event: order{}.failed(err), stream: s.id, endsStream: true})
+		g.feed.events.Announce(commandRefused{event: parsedCommand{}.failed(err), stream: s.id, endsStream: true})
 	}
-}
-
-func parseCommand(line []byte) (order, error) {
-	var sent envelope
-	if err := decode(line, &sent); err != nil {
-		return order{}, err
-	}
-	return sent.open()
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // Rows of history in a snapshot, and at most in a scrollback frame.
-const snapshotRows, scrollbackRows = 1000, 10_000
+const (
+	snapshotRows   = 1000
+	scrollbackRows = 10_000
+)
 
 // terminals is one stream's view of all running terminals. Each has a connection to its host,
 // which skips output for a reader that falls behind, and gives it a fresh snapshot instead.
@@ -45,7 +48,7 @@ func (g *Gateway) streamTerminals(s *stream) {
 			all.attachAll()
 		case terminalSpawned:
 			meta, _ := g.Agents.Home.Dir(payload.session).Meta() // one that is gone is no terminal
-			all.offer(meta)
+			all.attachIfTerminal(meta)
 		}
 	}
 }
@@ -53,12 +56,12 @@ func (g *Gateway) streamTerminals(s *stream) {
 func (all *terminals) attachAll() {
 	metas, _ := all.Agents.Home.Running() // those that can be read
 	for _, meta := range metas {
-		all.offer(meta)
+		all.attachIfTerminal(meta)
 	}
 }
 
-// offer attaches a session if it is a running terminal. A host that does not answer holds up no other.
-func (all *terminals) offer(meta registry.Meta) {
+// attachIfTerminal attaches a session if it is a running terminal. A host that does not answer holds up no other.
+func (all *terminals) attachIfTerminal(meta registry.Meta) {
 	if meta.Spawn != nil && meta.Status == registry.Running {
 		all.working.Go(func() {
 			if _, err := all.attach(meta); wire.CodeOf(err) == wire.CodeUnresponsive {
@@ -69,7 +72,8 @@ func (all *terminals) offer(meta registry.Meta) {
 }
 
 func (all *terminals) attach(meta registry.Meta) (*terminal, error) {
-	session, number := client.Session{Dir: all.Agents.Home.Dir(meta.ID)}, meta.Spawn.Terminal
+	session := client.Session{Dir: all.Agents.Home.Dir(meta.ID)}
+	number := meta.Spawn.Terminal
 	host, err := session.Stream(wire.StreamRequest{History: snapshotRows})
 	if err != nil {
 		return nil, err
@@ -130,7 +134,8 @@ func (all *terminals) readFrames(body io.Reader) {
 	reject := func(f clientFrame, err error) {
 		all.feed.publish(event{"TerminalInputRejected": {"terminal_id": f.terminal, "session_key": nil, "message": err.Error()}})
 	}
-	for frames := bufio.NewReader(body); ; {
+	frames := bufio.NewReader(body)
+	for {
 		f, err := readClientFrame(frames)
 		if errors.Is(err, io.EOF) || all.ctx.Err() != nil {
 			return
@@ -138,7 +143,9 @@ func (all *terminals) readFrames(body io.Reader) {
 			reject(f, fmt.Errorf("%w; the rest of this stream's input is ignored", err))
 			return
 		}
-		if err := all.obey(f); err != nil && (f.kind == askResync || f.kind == askScrollback) {
+		err = all.handleFrame(f)
+		expectsFrame := f.kind == requestResync || f.kind == requestScrollback
+		if err != nil && expectsFrame {
 			all.write(serverFrame(frameNoResync, f.terminal, 0, nil))
 		} else if err != nil {
 			reject(f, err)
@@ -146,23 +153,23 @@ func (all *terminals) readFrames(body io.Reader) {
 	}
 }
 
-func (all *terminals) obey(f clientFrame) error {
+func (all *terminals) handleFrame(f clientFrame) error {
 	t, err := all.find(f.terminal)
 	if err != nil {
 		return err
 	}
 	switch f.kind {
-	case askWrite:
+	case requestWrite:
 		return t.host.Type(f.payload[1:])
-	case askResize:
+	case requestResize:
 		size, _ := wire.CutSize(f.payload)
 		if err := size.Check(); err != nil {
 			return err
 		}
 		return t.host.Resize(size)
-	case askResync:
+	case requestResync:
 		return t.host.Repaint(true)
-	case askClose:
+	case requestClose:
 		_, err := t.session.Kill(all.ctx)
 		return err
 	}

@@ -36,7 +36,7 @@ func (t *Table) OpenAPI(version string) map[string]any {
 	}
 }
 
-func (route described) operation(path string) object {
+func (route routeInfo) operation(path string) object {
 	parameters := []object{}
 	text := schema.Schema{"type": "string"}
 	for part := range strings.SplitSeq(path, "/") {

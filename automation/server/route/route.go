@@ -3,30 +3,16 @@
 package route
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"reflect"
-	"strconv"
-	"time"
-
-	"localterm/registry/schema"
-)
-
-const (
-	defaultMaxBody = 2 << 20
-	maxDiscarded   = 256 << 20
-	// bodyTimeout is how long a caller may take to send a body.
-	bodyTimeout = time.Minute
 )
 
 // Table is a set of routes, and their handler.
 type Table struct {
 	mux    http.ServeMux
-	routes []described
+	routes []routeInfo
 }
 
 // Doc describes a route, and holds its few settings.
@@ -36,13 +22,13 @@ type Doc struct {
 	Query   map[string]string // its parameters, with what they mean
 	Also    string            // a content type that it gives beside, or instead of, JSON
 	MaxBody int64             // 2 MiB if 0
-	// EmptyBody takes no body for {}.
+	// EmptyBody accepts a missing body as {}.
 	EmptyBody bool
 	// CheckPath, if set, may refuse a request before its body is read.
 	CheckPath func(*http.Request) error
 }
 
-type described struct {
+type routeInfo struct {
 	Doc
 	pattern string
 	in, out reflect.Type // nil where there is no JSON
@@ -65,7 +51,7 @@ func Add[In, Out any](t *Table, pattern string, doc Doc, serve func(*http.Reques
 	if in == reflect.TypeFor[None]() {
 		in = nil
 	}
-	t.add(described{doc, pattern, in, reflect.TypeFor[Out]()}, func(w http.ResponseWriter, r *http.Request) error {
+	t.add(routeInfo{doc, pattern, in, reflect.TypeFor[Out]()}, func(w http.ResponseWriter, r *http.Request) error {
 		if doc.CheckPath != nil {
 			if err := doc.CheckPath(r); err != nil {
 				return err
@@ -91,17 +77,20 @@ func AddRaw[Out any](t *Table, pattern string, doc Doc, serve func(http.Response
 	if out == reflect.TypeFor[None]() {
 		out = nil
 	}
-	t.add(described{doc, pattern, nil, out}, serve)
+	t.add(routeInfo{doc, pattern, nil, out}, serve)
 }
 
-func (t *Table) add(route described, serve func(http.ResponseWriter, *http.Request) error) {
+func (t *Table) add(route routeInfo, serve func(http.ResponseWriter, *http.Request) error) {
 	t.routes = append(t.routes, route)
 	t.mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-		if err := serve(w, r); err != nil && r.Context().Err() == nil {
-			writeError(w, r, err)
-		} else if err != nil {
-			panic(http.ErrAbortHandler) // a broken connection, so that nobody takes an empty 200 for a result
+		err := serve(w, r)
+		if err == nil {
+			return
 		}
+		if r.Context().Err() != nil {
+			panic(http.ErrAbortHandler) // breaks the connection, so that nobody takes an empty 200 for a result
+		}
+		writeError(w, r, err)
 	})
 }
 
@@ -120,69 +109,7 @@ func (t *Table) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	t.mux.ServeHTTP(w, r)
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, doc Doc, target any) error {
-	limit := cmp.Or(doc.MaxBody, defaultMaxBody)
-	tooLarge := Errorf(http.StatusRequestEntityTooLarge, "too_large", "the body is over this route's limit of %d MiB", limit>>20)
-	if r.ContentLength > limit && r.Header.Get("Expect") != "" { // the caller has not begun to send it
-		return tooLarge
-	}
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // without it, a slow caller only holds its own connection
-	var data []byte
-	var err error
-	if r.ContentLength <= limit {
-		data, err = io.ReadAll(io.LimitReader(r.Body, limit+1))
-	}
-	if max(r.ContentLength, int64(len(data))) > limit {
-		_, _ = io.CopyN(io.Discard, r.Body, maxDiscarded) // a caller that is cut off as it sends sees a reset, not the reply
-		return tooLarge
-	}
-	_ = control.SetReadDeadline(time.Time{})
-	if len(bytes.TrimSpace(data)) == 0 && err == nil {
-		if doc.EmptyBody {
-			return nil
-		}
-		return Invalid("the body is missing: send a JSON object, {} at least")
-	}
-	if err == nil {
-		err = schema.Decode(data, target)
-	}
-	if err != nil {
-		return Invalid("%v", err)
-	}
-	return nil
-}
-
 // OwnOrigin is the address of the listener that a request has come to, whatever its headers say.
 func OwnOrigin(r *http.Request) string {
 	return fmt.Sprint("http://", r.Context().Value(http.LocalAddrContextKey))
-}
-
-// WriteJSON sends a reply.
-func WriteJSON(w http.ResponseWriter, status int, reply any) {
-	body := encode(reply)
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // the caller may have hung up
-}
-
-// SendJSON is WriteJSON for a handler that must know whether the connection has taken the reply.
-// It names no length, so for the caller the reply ends only when the handler has.
-func SendJSON(w http.ResponseWriter, reply any) error {
-	w.Header().Set("Content-Type", "application/json")
-	if _, err := w.Write(encode(reply)); err != nil {
-		return err
-	}
-	return http.NewResponseController(w).Flush()
-}
-
-func encode(reply any) []byte {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(reply); err != nil {
-		panic(err) // a reply's type is wrong
-	}
-	return body.Bytes()[:body.Len()-1]
 }
