@@ -97,6 +97,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 			"use `localterm wait-idle %[1]s` and `localterm tail %[1]s`, or start a new session", s.ID())
 	}
 	turn.Duration = time.Since(began)
+	turn.TailCursor = shortenCursor(s.Dir, turn.TailCursor)
 	turn.PendingMessages, _ = s.inbox().Pending() // a damaged inbox must not cost the turn's output
 	turn.Reason = s.exitedOrLost(turn.Reason)
 	if s.lostDuring(err) {

@@ -16,7 +16,7 @@ func (s Session) Follow(ctx context.Context, query TailQuery, show func(Tail) er
 	}
 	var pace pacer
 	for {
-		tail, err := s.Tail(ctx, query)
+		tail, err := s.tailWithFullCursor(ctx, query)
 		if err != nil {
 			return err
 		}

@@ -52,6 +52,13 @@ func (t Turn) NextCursor() string { return cmp.Or(t.TailCursor, Cursor(t.Cursor)
 
 // Tail reads from the host's memory, and from the log where that does not reach or there is no host.
 func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
+	tail, err := s.tailWithFullCursor(ctx, query)
+	tail.Cursor = shortenCursor(s.Dir, tail.Cursor)
+	return tail, err
+}
+
+// tailWithFullCursor stores nothing, which suits a follower's many reads.
+func (s Session) tailWithFullCursor(ctx context.Context, query TailQuery) (Tail, error) {
 	// Blank lines at the end are dropped, so the last lines may lie further back than their number says.
 	for reach := query.Lines; ; reach = 8 * (reach + 1) {
 		tail, err := s.tail(ctx, query, reach)
@@ -65,7 +72,7 @@ func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {
 func (s Session) tail(ctx context.Context, query TailQuery, reach int) (Tail, error) {
 	pick := picker{query: query}
 	if query.Since != "" {
-		since, err := text.ParseCursor(query.Since)
+		since, err := resolveCursor(s.Dir, query.Since)
 		if err != nil {
 			return Tail{}, err
 		}

@@ -11,13 +11,13 @@ import (
 )
 
 // Cursor is how far a reader has come. Only lines on the screen can be rewritten, so it remembers what the
-// reader has of those, and neither the host nor the log keeps anything for a reader.
+// reader has of those.
 type Cursor struct {
 	Next int64    // the first line that the reader has not had
 	Seen []Digest // of the lines just before Next
 }
 
-// Digest stands for a line's text. It is short, as a cursor has one for each row and agents pay for its length.
+// Digest stands for a line's text. It is short, as a cursor has one for each row.
 type Digest [digestBytes]byte
 
 const digestBytes = 3

@@ -160,6 +160,18 @@ func TestSinceGivesRewrittenLinesAgain(t *testing.T) {
 	}
 }
 
+func TestCursorsOfAFullScreenAreShort(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := u.Script(`stty -echo; read go; seq 100; printf '%s: running\n' A B C; read go; ` + rewriteA)
+	cursors := []string{u.Turn(id, "", "--until", "C: running").Cursor, e2e.Ask[tail](u, "tail", id).Cursor}
+	u.OK("send", id, "--enter", "")
+	u.AwaitExit(id)
+	for _, cursor := range cursors {
+		e2e.Equal(t, cursor+" is short", len(cursor) <= 20, true)
+		e2e.Equal(t, "what is new", u.OK("tail", id, "--since", cursor), "A: FAILED")
+	}
+}
+
 func TestRewrittenLinesComePageByPage(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.Serve()
