@@ -57,24 +57,35 @@ __lt_read_any_byte() {
 
 # Runs before the user's hooks where it can, since themes print a part of the prompt from those.
 __lt_begin() {
-	local code=${__lt_code-$?}
+	local code=${__lt_code-$?} codes=("${PIPESTATUS[@]}") replay
 	# An error or Ctrl-C has cut an exec short of its own end mark.
 	[[ -z ${__lt_nonce-} ]] || builtin printf '\e]7770;end;%s;%s\a' "$__lt_nonce" "$code"
 	builtin unset __lt_nonce
 	builtin printf '\e]133;D;%s\a\e]133;A\a' "$code"
 	__lt_begun=${PATH-}${DIRENV_DIFF-}
+	# Only a pipeline gives the user's hooks their PIPESTATUS back, and none in a function or an eval does. One in an alias does.
+	if ((${#codes[@]} > 1)) && [[ $code == "${codes[${#codes[@]} - 1]}" || -o pipefail ]]; then
+		builtin printf -v replay '| __lt_return %s ' "${codes[@]}"
+		builtin alias __lt_replay="${replay#|}"
+	fi
 	return "$code"
 } >/dev/tty
 
+__lt_return() { return "$1"; }
+
+# This runs where there is no alias of its name.
+__lt_replay() { return "$?"; }
+
 # Runs after the user's hooks.
 __lt_prompt() {
-	local code=${__lt_code-$?} dir=${PWD-} end='\[\e]133;B\a\]'
+	local code=$? dir=${PWD-} end='\[\e]133;B\a\]'
 	if [[ -z ${__lt_begun+set} ]]; then
 		__lt_code=$code __lt_begin || :
 	elif [[ $__lt_begun != "${PATH-}${DIRENV_DIFF-}" ]]; then
 		builtin printf '\e]133;A\a' # what a hook says as it changes the environment is output
 	fi
-	builtin unset __lt_code __lt_begun
+	builtin unset __lt_begun
+	builtin unalias __lt_replay 2>/dev/null || :
 	__lt_use_shims
 	__lt_read_any_byte || :
 	dir=${dir//%/%25} dir=${dir// /%20} dir=${dir//$'\n'/%0A} dir=${dir//[[:cntrl:]]/?}
@@ -90,16 +101,19 @@ __lt_prompt() {
 	export -n PS0 PS1 PS2
 	[[ ${HISTIGNORE-} == *__lt_exec* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'
 	__lt_install
-	return "$code"
+	# bash-preexec takes the next command after its own last hook for the user's, and has just seen this one.
+	[[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_preexec_interactive_mode=on
 } >/dev/tty
 
 # Puts our hooks around the user's, which may have changed.
 # shellcheck disable=SC2128,SC2178,SC2179
 __lt_install() {
-	local first='{ __lt_begin && :; } 2>/dev/null' last='{ __lt_prompt && :; } 2>/dev/null' index=0
+	# bash-preexec knows a hook by a line of its own. Unlike `:`, an empty `case` leaves PIPESTATUS alone.
+	local first=$'{\n__lt_begin\n} 2>/dev/null && case : in esac\n{ __lt_replay && case : in esac; } 2>/dev/null'
+	local last=$'{\n__lt_prompt\n} 2>/dev/null || :' index=0
 	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
 		[[ ${PROMPT_COMMAND-} == *__lt_prompt* ]] ||
-			PROMPT_COMMAND='__lt_code=$?; (exit $__lt_code) && :'$'\n'${PROMPT_COMMAND-}$'\n'$last
+			PROMPT_COMMAND=$first$'\n'${PROMPT_COMMAND-}$'\n'$last
 		return 0
 	fi
 	[[ ${PROMPT_COMMAND[*]-} != "${__lt_installed-none}" ]] || return 0
@@ -110,8 +124,7 @@ __lt_install() {
 		PROMPT_COMMAND=${PROMPT_COMMAND-}
 		PROMPT_COMMAND=${PROMPT_COMMAND//"$first"/:}
 		PROMPT_COMMAND=${PROMPT_COMMAND#:$'\n'}
-		# A command in front of a hook keeps $? for it, but not the codes of a pipeline.
-		[[ $PROMPT_COMMAND${PS1-}$(builtin declare -f) == *PIPE[S]TATUS* ]] || PROMPT_COMMAND=$first$'\n'$PROMPT_COMMAND
+		PROMPT_COMMAND=$first$'\n'$PROMPT_COMMAND
 	fi
 	# A place of its own in the array outlasts a later PROMPT_COMMAND=...
 	PROMPT_COMMAND[index + 100]=$last

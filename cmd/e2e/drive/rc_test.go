@@ -32,9 +32,11 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 	for _, c := range []struct{ shell, name, rc string }{
 		{"bash", "set_last", `theme() { PS1="\ntop\n$? > "; }; PROMPT_COMMAND[500]=theme`},
 		{"bash", "printed", `PROMPT_COMMAND='code=$?; echo top'; PS1='$code > '`},
+		{"bash", "reads_pipestatus", `theme() { codes=${PIPESTATUS[*]}; echo top; }; PROMPT_COMMAND=theme; PS1='$codes > '`},
 		{"bash", "own_marks", `PS1='\[\e]133;D;$?\a\e]133;A\a\]top\n$? > \[\e]133;B\a\]'; PS0='\e]133;C\a'`},
 		{"zsh", "set_last", zshLast + "RPROMPT=right"},
 		{"zsh", "transient", zshLast + "shrink() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish shrink"},
+		{"zsh", "transient_of_three_rows", strings.Replace(zshLast, "top", `top\nmore`, 1) + "shrink() { PROMPT='> '; zle reset-prompt }; zle -N zle-line-finish shrink"},
 		{"zsh", "redrawn", zshLast + `grow() { PROMPT=$'one\ntwo\nthree\n%? > '; zle reset-prompt }; zle -N zle-line-init grow`},
 		{"zsh", "printed", `precmd() { code=$?; print top }; setopt prompt_subst; PS1='$code > '`},
 		{"zsh", "own_marks", `PS1=$'%{\e]133;A\a%}top\n%? > %{\e]133;B\a%}'; preexec() { print -n '\e]133;C\a' }`},
@@ -47,6 +49,7 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 			u.Write(rcFile(c.shell), c.rc+"\n")
 			id := u.NewShell()
 			turnGives(u, id, "seq 5", "1\n2\n3\n4\n5")
+			turnGives(u, id, "", "")
 			turnGives(u, id, "seq 3", "1\n2\n3")
 			prompt := turnGives(u, id, "sh -c 'exit 7'", "").Prompt
 			if !strings.HasSuffix(prompt, "7 >") {
@@ -58,6 +61,55 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 			turnGives(u, id, map[string]string{"bash": "echo ${PIPESTATUS[*]}", "zsh": "echo $pipestatus", "fish": "echo $pipestatus"}[c.shell], "1 0")
 		})
 	}
+}
+
+func TestTurnsLoseNothingToWhatAnEarlierCommandSet(t *testing.T) {
+	inHookedShells(t, func(u *e2e.User, shell string) {
+		u.Write(rcFile(shell), "")
+		id := u.NewShell()
+		long := strings.Repeat("0", 300)
+		for _, setting := range []string{`[?7l`, `[3;6r`, `[3;6r\033[20H`, `[1;6r\033[20H`} {
+			u.Turn(id, `printf '\033`+setting+`'`)
+			turnGives(u, id, `printf '%0300d\n' 0; seq 50`, long+"\n"+e2e.Numbered("%d", 50))
+		}
+	})
+}
+
+func TestBashHooksSeeTheCodesOfAPipeline(t *testing.T) {
+	u := e2e.ShellUser(t, "bash")
+	u.Write(".bashrc", `theme() { PS1="$? ${PIPESTATUS[*]} > "; echo top; }; PROMPT_COMMAND=theme`+"\n")
+	id := u.NewShell()
+	for _, c := range []struct{ text, prompt string }{
+		{"false | true", "0 1 0 >"},
+		{"true | (exit 3) | (exit 4)", "4 0 3 4 >"},
+		{"false", "1 1 >"},
+		{"set -o pipefail; false | true", "1 1 0 >"},
+		{"alias | grep __lt", "1 0 1 >"},
+		{"shopt -u expand_aliases; true | false", "1 1 >"},
+	} {
+		e2e.Equal(t, "the prompt after "+c.text, turnGives(u, id, c.text, "").Prompt, c.prompt)
+	}
+}
+
+// Like bash-preexec, this takes the first command after its last hook for the user's, unless that is a line of PROMPT_COMMAND.
+const preexecByTrap = `__bp_preexec_interactive_mode=
+arm() { __bp_preexec_interactive_mode=on; }
+preexec() {
+	[[ -n $__bp_preexec_interactive_mode ]] || return 0
+	__bp_preexec_interactive_mode=
+	printf '%s\n' "${PROMPT_COMMAND[@]}" | grep -qxF "$BASH_COMMAND" || echo "$BASH_COMMAND" >>~/commands
+}
+PROMPT_COMMAND=(true arm)
+trap preexec DEBUG
+`
+
+func TestBashPreexecSeesOnlyTheUsersCommands(t *testing.T) {
+	u := e2e.ShellUser(t, "bash")
+	u.Write(".bashrc", preexecByTrap)
+	id := u.NewShell()
+	turnGives(u, id, "echo one", "one")
+	turnGives(u, id, "", "")
+	turnGives(u, id, "cat commands", "echo one\ncat commands")
 }
 
 func TestPromptHooksChangeThePathBehindTheShims(t *testing.T) {
