@@ -28,10 +28,11 @@ func (t *turn) paneEcho(state session.State) string {
 	return string(sign) + string(command[:min(len(command), maxEchoRunes)])
 }
 
-// hasScrolledOff says whether the command that the last turn has typed in a pane is gone from it.
+// hasScrolledOff says whether the command that the last turn has typed in a pane is gone from it, other than by `clear` or an editor.
 func (d *Driver) hasScrolledOff() bool {
 	screen := d.model.Screen
-	return screen.Modes().AltScreen && !strings.Contains(withoutBlanks(screen.ScreenText()), d.paneEcho)
+	isGone := screen.Modes().AltScreen && !strings.Contains(withoutBlanks(screen.ScreenText()), d.paneEcho)
+	return isGone && d.model.PaneMayHaveScrolled()
 }
 
 func withoutBlanks(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -192,7 +192,8 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	above, rest := o.recorder.Screen(o.screen, split)
 	if found {
 		above = text.TrimNewlineMark(above, o.screen)
-		if split > o.echoLine {
+		// After an empty line, no echo tells that a transient prompt has given up rows.
+		if split > o.echoLine || prompt.Marked && o.step.keys == "" {
 			rest = text.StartAsWritten(rest, prompt.Output)
 		} else { // the line began before this step
 			rest, _ = text.CutShownSuffix(rest, prompt.Text)

@@ -9,6 +9,7 @@ import (
 	"localterm/host/keys/typing"
 	"localterm/host/ready"
 	"localterm/host/session"
+	"localterm/host/shell"
 )
 
 const (
@@ -28,6 +29,7 @@ func (t *turn) typeStep(ctx context.Context, state session.State) error {
 	// Typing outlasts the turn's timeout, since half a line must not be left behind.
 	typingCtx := d.terminal.TypingContext()
 
+	t.resetScreen(state)
 	step := stepInput{keys: keys, pasted: t.pasted, state: state}
 	atOnce := false
 	d.terminal.Locked(func() {
@@ -54,6 +56,22 @@ func (t *turn) typeStep(ctx context.Context, state session.State) error {
 		return nil
 	}
 	return d.terminal.Type(typingCtx, enterKey(state.Reader), session.Caller)
+}
+
+// resetScreen undoes, at a shell's prompt, what an earlier command has set that would cost this one its output.
+func (t *turn) resetScreen(state session.State) {
+	// The margins go while the cursor stays, lines wrap, and what stands below the cursor is erased.
+	const reset = "\x1b7\x1b[?69l\x1b[r\x1b8\x1b[?7h\x1b[J"
+	isShell := state.Prompt.Marked || state.Reader.Shell != shell.None
+	if !isShell || state.Prompt.Kind != session.Command || state.Agent.HasTerminal {
+		return
+	}
+	d, screen := t.driver, t.driver.model.Screen
+	losesText := false
+	d.terminal.Locked(func() { losesText = screen.LosesText() && !screen.Modes().AltScreen })
+	if losesText {
+		d.processes.Print(reset)
+	}
 }
 
 // staysOnOneRow says whether keys will be echoed in the cursor's row, by a reader that takes Enter right after them.

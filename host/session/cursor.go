@@ -58,6 +58,21 @@ func (m *Model) belowCursor() string {
 	return strings.TrimSpace(strings.Join(rows, "\n"))
 }
 
+// PaneMayHaveScrolled says whether the cursor is in the last row of its pane, where scrolling leaves it, and no pager has put it there.
+func (m *Model) PaneMayHaveScrolled() bool {
+	const maxStatusRows = 5 // as in tmux
+	if m.showsPager() {
+		return false
+	}
+	_, row := m.Screen.Cursor()
+	rows := m.Screen.Screen()
+	if row >= len(rows)-1-maxStatusRows {
+		return true
+	}
+	pane := strings.Count(m.Screen.BeforeCursor(), paneBorder)
+	return len(withinPane([]string{rows[row+1].Text()}, pane)) == 0
+}
+
 // withinPane cuts rows to one of the panes that stand side by side, and ends them at its lower edge.
 func withinPane(rows []string, pane int) (cut []string) {
 	for _, row := range rows {

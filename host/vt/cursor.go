@@ -127,6 +127,11 @@ func (t *Terminal) setColumnMargins(left, right int) {
 	}
 }
 
+// LosesText says whether margins or a lack of wrapping would keep text that is printed now from reaching history.
+func (t *Terminal) LosesText() bool {
+	return t.top > 0 || t.y > t.bottom || !t.fullWidth() || !t.Modes().AutoWrap
+}
+
 func (t *Terminal) fullWidth() bool     { return t.left == 0 && t.right == t.cols-1 }
 func (t *Terminal) insideColumns() bool { return t.x >= t.left && t.x <= t.right }
 func (t *Terminal) insideMargins() bool { return t.insideColumns() && t.y >= t.top && t.y <= t.bottom }

@@ -138,6 +138,13 @@ func TestTurnOfAMultiplexer(t *testing.T) {
 	e2e.Equal(t, "more than a screen", whole("seq 200"), "cut")
 	e2e.Equal(t, "its rest", whole("--continue"), "cut")
 	e2e.Equal(t, "a line that wraps", whole("echo "+strings.Repeat("word ", 40)), "whole")
+	e2e.Equal(t, "a cleared screen", whole("clear; seq 3"), "whole")
+	e2e.Equal(t, "more than a cleared screen", whole("clear; seq 200"), "cut")
+	e2e.Equal(t, "a pager", whole("seq 200 | "+testkit.Need(t, "less")+" +G", "--until", "(END)"), "whole")
+	u.Turn(id, "q")
+	u.Turn(id, "tmux split-window -d sh")
+	e2e.Equal(t, "more than the upper pane", whole("seq 200"), "cut")
+	e2e.Equal(t, "an editor", whole(testkit.Need(t, "vim")+" -u NONE -N -n -i NONE new", "--until", "[New"), "whole")
 }
 
 func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {
