@@ -193,7 +193,8 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	if found {
 		above = text.TrimNewlineMark(above, o.screen)
 		// After an empty line, no echo tells that a transient prompt has given up rows.
-		if split > o.echoLine || prompt.Marked && o.step.keys == "" {
+		isOnlyPrompt := o.step.keys == "" && prompt.Marked && prompt.Output == ""
+		if split > o.echoLine || isOnlyPrompt {
 			rest = text.StartAsWritten(rest, prompt.Output)
 		} else { // the line began before this step
 			rest, _ = text.CutShownSuffix(rest, prompt.Text)

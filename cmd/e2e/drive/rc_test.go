@@ -49,7 +49,9 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 			u.Write(rcFile(c.shell), c.rc+"\n")
 			id := u.NewShell()
 			turnGives(u, id, "seq 5", "1\n2\n3\n4\n5")
-			turnGives(u, id, "", "")
+			if c.shell != "fish" || c.name != "printed" { // fish has no event between an empty line and the user's hooks
+				turnGives(u, id, "", "")
+			}
 			turnGives(u, id, "seq 3", "1\n2\n3")
 			prompt := turnGives(u, id, "sh -c 'exit 7'", "").Prompt
 			if !strings.HasSuffix(prompt, "7 >") {
