@@ -100,7 +100,7 @@ func recoverPanic(work func()) (err error) {
 	return nil
 }
 
-// recoverPanicFrom is survive for work that has a result.
+// recoverPanicFrom is recoverPanic for work that has a result.
 func recoverPanicFrom[Result any](work func() (Result, error)) (result Result, err error) {
 	if fault := recoverPanic(func() { result, err = work() }); fault != nil {
 		return result, fault

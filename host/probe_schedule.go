@@ -9,7 +9,7 @@ import (
 	"localterm/host/wire"
 )
 
-// After activity the host probes  its program a few times, at growing intervals, and then sleeps.
+// After activity the host probes its program a few times, at growing intervals, and then sleeps.
 const (
 	firstProbe = 100 * time.Millisecond
 	lastProbe  = 1600 * time.Millisecond

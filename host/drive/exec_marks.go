@@ -50,7 +50,7 @@ func isClosed(signal <-chan struct{}) bool {
 	}
 }
 
-// handleCommandEnd hears that a shell's command is over, while the end mark has not come.
+// handleCommandEnd is called when a shell's command is over, while the end mark has not come.
 func (e *execution) handleCommandEnd(code *int) {
 	switch {
 	case e.released:

@@ -31,10 +31,10 @@ func (e *execution) lockAtShell(ctx context.Context) (session.State, error) {
 		return wire.Errorf(wire.CodeBusy, "nothing was run: the session is busy, not at a shell prompt: %s%s (%s)", obstacle, more, e.whereToLook())
 	}
 	state, err := d.lockInput(ctx, func(s session.State) (bool, error) {
-		var passing bool
+		var temporary bool
 		e.script.Kind = e.findShell(s)
-		obstacle, passing = e.findObstacle(s)
-		if passing || s.Draft.HalfTyped() {
+		obstacle, temporary = e.findObstacle(s)
+		if temporary || s.Draft.HalfTyped() {
 			since = time.Now()
 		}
 		switch {
@@ -91,8 +91,8 @@ func (e *execution) findShell(s session.State) shell.Kind {
 	return shell.None
 }
 
-// findObstacle says what keeps a command from being typed, or "". passing is true of what ends by itself.
-func (e *execution) findObstacle(s session.State) (what string, passing bool) {
+// findObstacle says what keeps a command from being typed, or "". temporary is true of what ends by itself.
+func (e *execution) findObstacle(s session.State) (what string, temporary bool) {
 	d := e.driver
 	config := d.model.Config()
 	_, job := s.Facts.Reader()

@@ -11,7 +11,7 @@ import (
 const (
 	// handBackAfter is how long a command must have waited for the keyboard before its caller hears of it.
 	handBackAfter = 2 * time.Second
-	// A running command is looked at often after it has printed something, and later only if it may begin to read without a word.
+	// A running command is looked at often after it has printed something, and later only if it may begin to read without printing.
 	busyLook, idleLook = 100 * time.Millisecond, 500 * time.Millisecond
 	busyFor            = 3 * time.Second
 	// terminateGrace is how long a job gets to clean up after SIGTERM.

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// killPatience is how long End waits for processes to go after SIGKILL.
-	killPatience = 3 * time.Second
+	// killTimeout is how long End waits for processes to go after SIGKILL.
+	killTimeout  = 3 * time.Second
 	firstPause   = 100 * time.Microsecond
 	longestPause = 20 * time.Millisecond
 )
@@ -27,7 +27,7 @@ func End(leaderPID int, grace time.Duration, spare func(argv []string) bool) err
 	if leaderPID <= 1 {
 		return fmt.Errorf("end session: %d is not the id of a session's leader", leaderPID)
 	}
-	f := family{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
+	f := processTree{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
 	asked := map[identity]bool{}
 	killAt := time.Now().Add(grace)
 	for pause := firstPause; ; pause = min(pause+pause/2, longestPause) {
@@ -39,10 +39,11 @@ func End(leaderPID int, grace time.Duration, spare func(argv []string) bool) err
 				return nil
 			}
 		}
-		switch overdue := time.Since(killAt); {
-		case overdue > killPatience:
+		overdue := time.Since(killAt)
+		switch {
+		case overdue > killTimeout:
 			return fmt.Errorf("end session: process %d (of %d left) outlived SIGKILL by %v: it belongs to another user or is stuck in the kernel",
-				members[0].pid, len(members), killPatience)
+				members[0].pid, len(members), killTimeout)
 		case overdue >= 0:
 			for _, m := range members {
 				m.signal(unix.SIGKILL)
@@ -58,7 +59,7 @@ func End(leaderPID int, grace time.Duration, spare func(argv []string) bool) err
 
 // HasJobs says whether End would end any process but the leader: one that runs or is stopped, in front or behind.
 func HasJobs(leaderPID int, spare func(argv []string) bool) bool {
-	f := family{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
+	f := processTree{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
 	return slices.ContainsFunc(f.scan(), func(m member) bool { return m.pid != leaderPID })
 }
 
@@ -72,7 +73,8 @@ func askToEnd(members []member, asked map[identity]bool) {
 	}
 	for _, m := range members {
 		id := identity{m.pid, m.started}
-		if asked[id] || !first && present[m.parent] {
+		isNewChild := !first && present[m.parent]
+		if asked[id] || isNewChild {
 			continue
 		}
 		asked[id] = true
@@ -107,8 +109,8 @@ func (m member) signal(sig unix.Signal) {
 	_ = unix.Kill(m.pid, sig) // the next scan shows whether it worked
 }
 
-// family follows a session's processes from one scan to the next.
-type family struct {
+// processTree follows a session's processes from one scan to the next.
+type processTree struct {
 	leader int
 	spare  func(argv []string) bool
 	// sessions holds the leader's session and those that descendants made,
@@ -118,7 +120,7 @@ type family struct {
 
 // scan returns the live members. The leader comes first, so that a shell is
 // signalled before the end of its job lets it start the next command.
-func (f *family) scan() []member {
+func (f *processTree) scan() []member {
 	var members []member
 	seen := map[int]bool{os.Getpid(): true}
 	add := func(pid, session int) {

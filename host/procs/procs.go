@@ -60,8 +60,8 @@ func Group(pgid int) []int {
 // InSessionWith returns the live members of a session that were started with this NAME=VALUE, where the system tells that.
 func InSessionWith(session int, variable string) []int {
 	return slices.DeleteFunc(allPIDs(), func(pid int) bool {
-		its, err := unix.Getsid(pid)
-		return err != nil || its != session || !slices.Contains(environment(pid), variable)
+		actual, err := unix.Getsid(pid)
+		return err != nil || actual != session || !slices.Contains(environment(pid), variable)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxSleepingThreads bounds what a Stillness costs to check.
+// maxSleepingThreads bounds what a SleepingThreads costs to check.
 const maxSleepingThreads = 32
 
 // SleepingThreads lists all threads of the session. It is nil unless they are few, and all asleep.

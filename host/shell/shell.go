@@ -28,16 +28,29 @@ func Interactive(argv []string) Kind {
 	}
 	kind := kindOf(argv[0])
 	for args := argv[1:]; len(args) > 0; args = args[1:] {
-		switch arg := args[0]; {
-		case slices.Contains([]string{"-o", "+o", "-O", "+O", "--rcfile", "--init-file"}, arg), kind == Fish && (arg == "-C" || arg == "--init-command"):
+		arg := args[0]
+		isFlag := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
+		switch {
+		case takesValue(kind, arg):
 			if len(args) > 1 {
 				args = args[1:]
 			}
-		case !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+"), hasLetter(arg, 'c'), strings.HasPrefix(arg, "--command"):
+		case !isFlag, hasLetter(arg, 'c'), strings.HasPrefix(arg, "--command"):
 			return None
 		}
 	}
 	return kind
+}
+
+// takesValue says whether the next argument belongs to this flag.
+func takesValue(kind Kind, flag string) bool {
+	switch flag {
+	case "-o", "+o", "-O", "+O", "--rcfile", "--init-file":
+		return true
+	case "-C", "--init-command":
+		return kind == Fish
+	}
+	return false
 }
 
 func kindOf(program string) Kind {

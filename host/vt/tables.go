@@ -36,7 +36,8 @@ func (tb *tables) styleID(s *Style) uint32 {
 	id, known := tb.styleIDs[*s]
 	if !known {
 		id = uint32(len(tb.styles))
-		tb.styles, tb.styleIDs[*s] = append(tb.styles, storedStyle{*s, s.pack()}), id
+		tb.styles = append(tb.styles, storedStyle{*s, s.pack()})
+		tb.styleIDs[*s] = id
 		tb.weight += entryWeight + len(s.Link)
 	}
 	*slot = id
@@ -51,7 +52,8 @@ func (tb *tables) clusterChar(text []byte) rune {
 		}
 		cluster := string(text)
 		char = clusterBase + rune(len(tb.clusters))
-		tb.clusters, tb.clusterIDs[cluster] = append(tb.clusters, cluster), char
+		tb.clusters = append(tb.clusters, cluster)
+		tb.clusterIDs[cluster] = char
 		tb.weight += entryWeight
 	}
 	return char
@@ -114,7 +116,7 @@ func (t *Terminal) sweepTables() {
 		for _, r := range s.rows {
 			r.ensureCells()
 			r.hash = 0
-			cells = cells + len(r.cells)
+			cells += len(r.cells)
 			for i := range r.cells {
 				c := &r.cells[i]
 				c.style = t.tables.styleID(&old.styles[c.style].Style)

@@ -13,7 +13,7 @@ import (
 )
 
 // olderCommit is the earliest build whose hosts this one must drive.
-const olderCommit = "1ba46b8"
+const olderCommit = "caaa8c4"
 
 // buildOlder builds as scripts/build does, so that the compiled dependencies are shared, but without the desktop page.
 func buildOlder(t *testing.T) (path string) {

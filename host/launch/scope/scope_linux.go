@@ -18,14 +18,15 @@ import (
 
 const (
 	callLimit = 5 * time.Second
-	// sweeps is how often what was forked during the move is fetched too.
+	// sweeps is how often to look for processes that were forked during the move.
 	sweeps = 3
 )
 
 // Enter moves this process and its descendants, where env leads to a user manager that will last. Elsewhere it does nothing.
 func Enter(id string, env []string) error {
 	runtimeDir := shell.Getenv(env, "XDG_RUNTIME_DIR")
-	if _, err := os.Stat(filepath.Join(runtimeDir, "systemd")); err != nil || !filepath.IsAbs(runtimeDir) {
+	_, err := os.Stat(filepath.Join(runtimeDir, "systemd"))
+	if err != nil || !filepath.IsAbs(runtimeDir) {
 		return nil //nolint:nilerr // there is no manager
 	}
 	self := os.Getpid()
@@ -39,7 +40,7 @@ func Enter(id string, env []string) error {
 	unit := fmt.Sprintf("localterm-%s-%d.scope", id, self) // a revived session's old scope may linger
 	properties := "4 Description s localterm-" + id + " CollectMode s inactive-or-failed Delegate b true PIDs au "
 	start := func() error {
-		return call(env, "StartTransientUnit ssa(sv)a(sa(sv)) "+unit+" fail "+properties+array(within(origin, self))+" 0")
+		return call(env, "StartTransientUnit ssa(sv)a(sa(sv)) "+unit+" fail "+properties+array(pidsIn(origin, self))+" 0")
 	}
 	if start() != nil { // as when one of the processes has just ended
 		if err := start(); err != nil {
@@ -53,7 +54,7 @@ func Enter(id string, env []string) error {
 		time.Sleep(pause)
 	}
 	for range sweeps {
-		if left := within(origin, self); len(left) > 0 {
+		if left := pidsIn(origin, self); len(left) > 0 {
 			_ = call(env, "AttachProcessesToUnit ssau "+unit+" / "+array(left)) // the next sweep tries again
 		}
 	}
@@ -65,13 +66,13 @@ func cgroupOf(pid int) string {
 	return string(text)
 }
 
-// within lists those of a process and its descendants that are alive in a cgroup.
-func within(cgroup string, pid int) (found []string) {
+// pidsIn lists those of a process and its descendants that are alive in a cgroup.
+func pidsIn(cgroup string, pid int) (found []string) {
 	if cgroupOf(pid) == cgroup && procs.Args(pid) != nil {
 		found = append(found, strconv.Itoa(pid))
 	}
 	for _, child := range procs.Children(pid) {
-		found = append(found, within(cgroup, child)...)
+		found = append(found, pidsIn(cgroup, child)...)
 	}
 	return found
 }
@@ -81,8 +82,8 @@ func array(items []string) string { return fmt.Sprint(len(items), " ", strings.J
 
 func call(env []string, words string) error {
 	const manager = "--user call org.freedesktop.systemd1 /org/freedesktop/systemd1 org.freedesktop.systemd1.Manager "
-	if said, err := run(env, "busctl", strings.Fields(manager+words)...); err != nil {
-		return fmt.Errorf("busctl: %w: %s", err, said)
+	if output, err := run(env, "busctl", strings.Fields(manager+words)...); err != nil {
+		return fmt.Errorf("busctl: %w: %s", err, output)
 	}
 	return nil
 }
@@ -94,6 +95,6 @@ func run(env []string, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{program}, args...)...)
 	cmd.Env = env
 	cmd.WaitDelay = time.Second
-	said, err := cmd.CombinedOutput()
-	return strings.TrimSpace(string(said)), err
+	output, err := cmd.CombinedOutput()
+	return strings.TrimSpace(string(output)), err
 }
