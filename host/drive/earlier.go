@@ -30,7 +30,8 @@ type readMark struct {
 // markHere is the mark of all that is on the screen.
 func (d *Driver) markHere() readMark {
 	screen := d.model.Screen
-	mark, cursor := readMark{from: screen.TopLine(), seen: map[int64]string{}}, screen.CursorLine()
+	mark := readMark{from: screen.TopLine(), seen: map[int64]string{}}
+	cursor := screen.CursorLine()
 	join := text.Join(func(number int64, line string) {
 		if number < cursor || line != "" {
 			mark.seen[number] = line
@@ -82,13 +83,15 @@ var noEdge = edge{line: math.MaxInt64}
 
 // inputBegins is the edge of what belongs to the prompt of state. The text of a shell's prompt is left to the model.
 func (d *Driver) inputBegins(state session.State) edge {
-	screen, prompt := d.model.Screen, state.Prompt
+	screen := d.model.Screen
+	prompt := state.Prompt
+	isInputBox := state.Agent.HasTerminal && !state.Agent.Blocked
 	switch {
 	case !state.AtPrompt() || prompt.Displaced || screen.Modes().AltScreen:
 		return noEdge
 	case prompt.Kind.TakesCommand() && state.Draft.Standing:
 		return edge{line: screen.CursorLine()}
-	case prompt.Kind.TakesCommand() || state.Agent.HasTerminal && !state.Agent.Blocked:
+	case prompt.Kind.TakesCommand() || isInputBox:
 		return edge{line: screen.CursorLine() + 1} // toolbars and completions are below
 	case prompt.Kind == session.Question && prompt.LooksLikeOne():
 		return edge{prompt.FirstLine, prompt.Output}
@@ -123,11 +126,11 @@ type unread struct {
 // forgotten counts the unread lines that memory no longer holds.
 func (u *unread) forgotten() (first, count int64) {
 	first = u.mark.firstNew()
-	return first, max(u.driver.model.Screen.FirstLine()-first-1, 0) + u.lostWhole(first)
+	return first, max(u.driver.model.Screen.FirstLine()-first-1, 0) + u.countIfLost(first)
 }
 
-// lostWhole is 1 if that line is out of memory, unless it was a prompt when it was last seen.
-func (u *unread) lostWhole(line int64) int64 {
+// countIfLost is 1 if that line is out of memory, unless it was a prompt when it was last seen.
+func (u *unread) countIfLost(line int64) int64 {
 	_, bare := u.driver.model.WithoutPrompt(line, u.mark.seen[line])
 	if bare || line >= u.driver.model.Screen.FirstLine() {
 		return 0
@@ -161,7 +164,8 @@ func (u *unread) row(number int64, row []byte, last bool) {
 func (u *unread) newPart(number int64, line string) (part string, isNew bool) {
 	model := u.driver.model
 	before, wasSeen := u.mark.seen[number]
-	if wasSeen && line == before || u.driver.isExecLine(line) {
+	isUnchanged := wasSeen && line == before
+	if isUnchanged || u.driver.isExecLine(line) {
 		return "", false
 	}
 	line, bare := model.WithoutPrompt(number, line)

@@ -57,7 +57,7 @@ func (e *execution) handleCommandEnd(code *int) {
 	case e.innerShellIsGone():
 		e.release(code)
 	case e.script.Hooked && !e.started:
-		e.miss()
+		e.failAsMissed()
 	}
 }
 
@@ -79,14 +79,14 @@ func (e *execution) checkWithoutMark(s session.State) {
 		e.output.dropPrompt(s.Prompt.Text)
 		e.release(new(128 + int(syscall.SIGINT)))
 	case isBack && !e.started && s.Quiet >= missQuiet:
-		e.miss()
+		e.failAsMissed()
 	case e.innerShellIsGone() && s.Reader.Phase != session.InCommand: // with hooks, the outer shell's mark brings the code
 		e.output.dropPrompt(s.Prompt.Text)
 		e.release(nil)
 	}
 }
 
-func (e *execution) miss() {
+func (e *execution) failAsMissed() {
 	e.result.Error = missedScript
 	e.release(nil)
 }
@@ -114,7 +114,8 @@ func (e *execution) finish(code *int) {
 	e.finished = true
 	screen := e.driver.model.Screen
 	e.result.ExitCode = code
-	e.result.EndedAt, e.result.ToLine = time.Now().UnixMilli(), screen.CursorLine()
+	e.result.EndedAt = time.Now().UnixMilli()
+	e.result.ToLine = screen.CursorLine()
 	if unfinished := len(screen.BeforeCursor()); unfinished > 0 && e.output.prompt == "" {
 		e.result.LastLineBytes = unfinished
 		e.result.ToLine++

@@ -22,7 +22,8 @@ func newExecOutput(nonce string, limit int) *execOutput {
 	o := &execOutput{clip: text.NewClip(limit), endsLine: true}
 	o.transcript = text.NewTranscript(o.add)
 	o.transcript.OnOSC = func(code int, payload []byte) {
-		switch mark := string(payload); {
+		mark := string(payload)
+		switch {
 		case code != shell.MarkCode:
 		case mark == "start;"+nonce && !o.started:
 			o.transcript.Reset()

@@ -101,6 +101,7 @@ func (e *execution) findObstacle(s session.State) (what string, temporary bool) 
 	// Where a prompt has no look of its own, only somebody's typing could have started a `read`.
 	hooked := s.Reader.OwnShell && config.Hooked
 	isPlainPrompt := s.Waits() && untouched && !hooked && !s.Reader.Password && !s.Prompt.Asks() && s.Prompt.Kind != session.Screen
+	expectsPrompt := (s.Reader.Starting || d.inputsAtExec > 0) && d.execution == nil
 	switch {
 	case d.execution != nil && !d.execution.handedBack:
 		return "it runs " + shell.Summary(d.execution.script.Command), false
@@ -112,14 +113,15 @@ func (e *execution) findObstacle(s session.State) (what string, temporary bool) 
 		return describeJob(job), starting
 	case s.Prompt.Kind == session.Continuation:
 		return "the shell waits for the rest of a command (Ctrl-C drops it)", false
-	case s.Prompt.Kind == session.Command, isPlainPrompt && (s.Reader.Starting || d.inputsAtExec > 0) && d.execution == nil:
+	case s.Prompt.Kind == session.Command, isPlainPrompt && expectsPrompt:
 		return "", false
 	case s.Waits() && s.Reader.Phase == session.Prompting && s.Reader.LineEditor: // Ctrl-C has cut the prompt short
 		return "", false
 	}
 	betweenCommands := s.Reader.Phase == session.Prompting || s.Reader.Phase == session.Prompted
 	connecting := e.nested && d.model.Inputs().All == 0
-	return e.describeShell(s), starting || !s.Waits() && (betweenCommands && s.Reader.OwnShell || connecting)
+	promptIsComing := betweenCommands && s.Reader.OwnShell || connecting
+	return e.describeShell(s), starting || promptIsComing && !s.Waits()
 }
 
 func describeJob(job ready.Job) string {

@@ -12,8 +12,9 @@ const (
 	// handBackAfter is how long a command must have waited for the keyboard before its caller hears of it.
 	handBackAfter = 2 * time.Second
 	// A running command is looked at often after it has printed something, and later only if it may begin to read without printing.
-	busyLook, idleLook = 100 * time.Millisecond, 500 * time.Millisecond
-	busyFor            = 3 * time.Second
+	busyProbeInterval = 100 * time.Millisecond
+	idleProbeInterval = 500 * time.Millisecond
+	busyFor           = 3 * time.Second
 	// terminateGrace is how long a job gets to clean up after SIGTERM.
 	terminateGrace = 2 * time.Second
 )
@@ -42,7 +43,7 @@ func (e *execution) await(ctx context.Context, goal <-chan struct{}, mayHandBack
 	d := e.driver
 	askingSince := time.Now()
 	var changed <-chan struct{}
-	look := time.NewTimer(busyLook)
+	look := time.NewTimer(busyProbeInterval)
 	defer look.Stop()
 	for {
 		select {
@@ -70,9 +71,9 @@ func (e *execution) await(ctx context.Context, goal <-chan struct{}, mayHandBack
 			changed = nil
 			switch {
 			case s.Quiet < busyFor:
-				look.Reset(busyLook)
+				look.Reset(busyProbeInterval)
 			case mayHandBack:
-				look.Reset(idleLook)
+				look.Reset(idleProbeInterval)
 			default:
 				changed = d.terminal.Changed()
 			}
@@ -94,7 +95,7 @@ func (d *Driver) AsksForInput(s session.State) bool {
 	return d.execution != nil && d.execution.asks(s) && (d.execution.handedBack || isSettled(s))
 }
 
-// followHandedBack sees a command through whose caller has left to answer it. Only a one-shot's still has a timeout.
+// followHandedBack waits for a command whose question was returned to its caller. Only a one-shot's command still has a timeout.
 func (e *execution) followHandedBack(deadline time.Time) {
 	d := e.driver
 	if e.options.EndSession == nil {
@@ -131,7 +132,8 @@ func (e *execution) stop() {
 			return
 		}
 		_, job := d.observe().Facts.Reader()
-		if job.Group > 1 && job.Group != e.shellGroup && job.Group != e.jobGroup && job.Group != d.model.Config().Child {
+		isShell := job.Group == e.shellGroup || job.Group == e.jobGroup || job.Group == d.model.Config().Child
+		if job.Group > 1 && !isShell {
 			e.endJob(job.Group)
 		}
 	}
@@ -146,7 +148,7 @@ func (e *execution) endJob(job int) {
 	defer cancel()
 	_, stillRuns := d.terminal.Await(ctx, func(session.State) bool { return d.processes.IsGone(job) })
 
-	// The terminal is put back as the job may not have.
+	// The job may have left the terminal's modes changed.
 	var undo string
 	d.terminal.Locked(func() {
 		if d.model.Screen.Modes().AltScreen {

@@ -56,7 +56,9 @@ func (d *Driver) Send(caller calls.Caller, request wire.SendRequest) error {
 	if err := caller.BeforeTyping(); err != nil {
 		return err
 	}
-	if text := string(data); request.Paste || request.Enter && typing.HasSeveralLines(text) {
+	text := string(data)
+	submitsSeveralLines := request.Enter && typing.HasSeveralLines(text)
+	if request.Paste || submitsSeveralLines {
 		data = d.asPaste(text)
 	}
 	if err := d.terminal.Type(ctx, data, from); err != nil || !request.Enter {

@@ -171,7 +171,8 @@ func (t *tell) paste(state session.State) error {
 		return err
 	}
 	t.pasted = true
-	if err := d.terminal.Type(d.terminal.TypingContext(), d.asPaste(t.text), session.Caller); err != nil || state.Reader.TakesLines {
+	err := d.terminal.Type(d.terminal.TypingContext(), d.asPaste(t.text), session.Caller)
+	if err != nil || state.Reader.TakesLines {
 		return err
 	}
 	return d.pauseBeforeEnter(d.processes.Running())
@@ -182,7 +183,8 @@ func (t *tell) findEnterConflict(s session.State) string {
 	model := t.driver.model
 	inShellSession := model.Config().Shell != shell.None && !s.Agent.HasTerminal
 	line, _ := s.Facts.Reader()
-	switch agent := model.Agent(); {
+	agent := model.Agent()
+	switch {
 	case inShellSession, s.Reader.Shell != shell.None, s.Prompt.Marked && !s.Agent.HasTerminal:
 		return "a shell has the terminal, and would run the text as a command"
 	case agent.State == agentstate.Blocked:
@@ -198,9 +200,11 @@ func (t *tell) findObstacle(s session.State) string {
 	model := t.driver.model
 	agent := model.Agent().State
 	awaitsTurn := t.request.AfterTurn && !t.pasted
-	switch danger := t.findEnterConflict(s); {
-	case danger != "":
-		return danger
+	seemsReady := model.HasOutput() && s.Quiet >= session.GuessQuiet && (s.Waits() || s.Reader.Promptless)
+	conflict := t.findEnterConflict(s)
+	switch {
+	case conflict != "":
+		return conflict
 	case s.Draft.HalfTyped():
 		return "a person has left a line half typed"
 	case agent == agentstate.Working && awaitsTurn, agent.BetweenTurns() && !s.Waits():
@@ -209,7 +213,7 @@ func (t *tell) findObstacle(s session.State) string {
 		return ""
 	case model.AgentShowsState():
 		return "the agent has not shown its input box"
-	case s.AtPrompt(), model.HasOutput() && s.Quiet >= session.GuessQuiet && (s.Waits() || s.Reader.Promptless):
+	case s.AtPrompt(), seemsReady:
 		return ""
 	}
 	return "the program is not reading"

@@ -47,11 +47,11 @@ type turn struct {
 	firstMark, stepMark readMark   // before the first step, and before the one under way
 	outputLine          *int64     // where the output begins, once that is known
 	rest                *unread    // of a turn that continues
-	restIsCut           bool
+	unreadIsCut         bool
 }
 
-// follows says whether the turn has begun to take output.
-func (t *turn) follows() bool { return t.typed || t.rest != nil }
+// collectsOutput says whether the turn has begun to take output.
+func (t *turn) collectsOutput() bool { return t.typed || t.rest != nil }
 
 // Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
 func (d *Driver) Turn(caller calls.Caller, request wire.TurnRequest) (wire.TurnReply, error) {
@@ -101,7 +101,7 @@ func (t *turn) run(ctx context.Context) (wire.TurnReply, error) {
 	case errors.Is(err, errBlocked):
 		return t.reply(wire.ReasonBlocked), nil
 	case errors.Is(err, context.DeadlineExceeded):
-		if t.request.Interrupt && t.follows() {
+		if t.request.Interrupt && t.collectsOutput() {
 			d.interrupt(session.State.AtPrompt)
 		}
 		return t.reply(wire.ReasonTimeout), nil
@@ -235,7 +235,7 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 	if !t.hasTurn { // the turn ahead gives what has come
 		return reply
 	}
-	if t.follows() {
+	if t.collectsOutput() {
 		t.addOutput(&reply, state)
 	}
 	switch {
@@ -244,20 +244,21 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 	case t.rest == nil || d.model.Screen.Modes().AltScreen: // a full screen stands for the output
 		reply.Earlier = new(d.earlier(state))
 	}
-	t.markGiven()
+	t.markReplied()
 	return reply
 }
 
 func (t *turn) addOutput(reply *wire.TurnReply, state session.State) {
-	reply.LinesLeft, reply.CommandExitCode = t.linesLeft(), t.commandCode
+	reply.LinesLeft = t.linesLeft()
+	reply.CommandExitCode = t.commandCode
 	if t.typed {
 		reply.Prompt = t.endStep(state)
 	} else {
-		reply.Prompt = t.endRest(state)
+		reply.Prompt = t.endUnread(state)
 	}
 	t.output.clip.Hint = t.driver.tailHint(*t.outputLine)
 	scrolledOff := t.driver.hasScrolledOff()
 	reply.Output, reply.Truncated = t.output.text(scrolledOff)
-	reply.Truncated = reply.Truncated || t.restIsCut || scrolledOff
+	reply.Truncated = reply.Truncated || t.unreadIsCut || scrolledOff
 	t.driver.showQuestion(state)
 }

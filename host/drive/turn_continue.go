@@ -15,15 +15,15 @@ func (t *turn) continueWaiting(ctx context.Context) (wire.TurnReply, error) {
 		return wire.TurnReply{}, err
 	}
 	var stopWatching func()
-	t.driver.terminal.Locked(func() { stopWatching = t.followRest() })
+	t.driver.terminal.Locked(func() { stopWatching = t.followUnread() })
 	defer t.driver.terminal.Locked(stopWatching)
 	return t.awaitEnd(ctx)
 }
 
 // The rest runs under the lock.
 
-// followRest takes the unread lines that have left the screen, and those that will.
-func (t *turn) followRest() (stop func()) {
+// followUnread takes the unread lines that have left the screen, and those that will.
+func (t *turn) followUnread() (stop func()) {
 	d := t.driver
 	t.commandCode = d.unreadCode()
 	t.rest = &unread{driver: d, mark: d.read, out: toText(t.output.add)}
@@ -31,18 +31,18 @@ func (t *turn) followRest() (stop func()) {
 	t.outputLine = &first
 	if count > 0 {
 		t.output.clip.Add([]byte(d.leftOutNote(count, first) + "\n"))
-		t.restIsCut = true
+		t.unreadIsCut = true
 	}
 	d.model.Screen.History(d.read.from, t.rest.row)
 	watcher := &session.Watcher{Row: t.rest.row}
 	if t.output.until != nil {
-		watcher.Look = t.searchRest
-		t.searchRest()
+		watcher.Look = t.searchUnread
+		t.searchUnread()
 	}
 	return d.model.Watch(watcher)
 }
 
-func (t *turn) searchRest() {
+func (t *turn) searchUnread() {
 	screen := t.driver.model.Screen
 	if screen.Modes().AltScreen {
 		t.output.until.Search(screen.ScreenText())
@@ -55,8 +55,8 @@ func (t *turn) searchRest() {
 	t.output.until.Search(string(shown))
 }
 
-// endRest adds what is on the screen, but for the prompt, which it returns.
-func (t *turn) endRest(state session.State) (promptText string) {
+// endUnread adds what is on the screen, but for the prompt, which it returns.
+func (t *turn) endUnread(state session.State) (promptText string) {
 	prompt, found := t.output.closingPrompt(state)
 	if !found {
 		t.rest.screen(noEdge)

@@ -8,7 +8,7 @@ import (
 	"localterm/host/session"
 )
 
-// A turn's part in giving every line once. All of it runs under the lock.
+// How a turn makes sure that each line of output is returned exactly once. All of it runs under the lock.
 
 // echoReach is how far below its prompt an echo is looked for.
 const echoReach = 8
@@ -45,7 +45,9 @@ func (t *turn) endStep(state session.State) (promptText string) {
 
 // keepLinesAboveEcho adds to the earlier output what a background job has printed while a step was being typed.
 func (t *turn) keepLinesAboveEcho() {
-	screen, step, echoLine := t.driver.model.Screen, t.output.step, t.output.echoLine
+	screen := t.driver.model.Screen
+	step := t.output.step
+	echoLine := t.output.echoLine
 	keys := strings.TrimSpace(typing.Unbracketed(step.keys))
 	atCommandPrompt := step.state.Prompt.Kind.TakesCommand() && !step.state.Agent.HasTerminal && !t.output.fromScreen
 	if !step.echoed || !atCommandPrompt || keys == "" {
@@ -71,19 +73,20 @@ func (t *turn) keepLinesAboveEcho() {
 		if i == echo {
 			line.text = line.text[strings.LastIndex(line.text, keys)+len(keys):]
 		}
-		if i != echo || line.number < echoLine && line.text != "" {
+		hasTextAfterEcho := line.number < echoLine && line.text != ""
+		if i != echo || hasTextAfterEcho {
 			t.earlier.add(line.number, line.text, true)
 		}
 	}
 }
 
-// markGiven notes how far the reply has come, unless nobody is left to get it.
-func (t *turn) markGiven() {
+// markReplied marks the reply's output as read, unless the caller has gone.
+func (t *turn) markReplied() {
 	d := t.driver
 	if t.caller.Gone() {
 		return
 	}
-	if t.follows() {
+	if t.collectsOutput() {
 		d.lastEnd = commandEnd{}
 	}
 	if !t.typed || !d.model.Screen.Modes().AltScreen {

@@ -121,7 +121,8 @@ func (o *turnOutput) findRaisedEcho() (more bool) {
 
 // moveEcho starts the output afresh below line. Only a paste is ever drawn lower than it was.
 func (o *turnOutput) moveEcho(line int64) {
-	if o.screen.Modes().AltScreen || line >= o.echoLine && !o.step.pasted {
+	canMove := line < o.echoLine || o.step.pasted
+	if o.screen.Modes().AltScreen || !canMove {
 		return
 	}
 	o.echoLine = line

@@ -93,20 +93,24 @@ func (t *turn) typeText(ctx, typingCtx context.Context, keys string, before sess
 	d, screen := t.driver, t.driver.model.Screen
 	var fromLine int64
 	var fromAltScreen bool
-	d.terminal.Locked(func() { fromLine, fromAltScreen = screen.CursorLine(), screen.Modes().AltScreen })
+	d.terminal.Locked(func() {
+		fromLine = screen.CursorLine()
+		fromAltScreen = screen.Modes().AltScreen
+	})
 	if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
 		return false, false, err
 	}
 	line, job := before.Facts.Reader()
 	mayBeCommand := len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
-	if !before.Reader.TakesLines || mayBeCommand && before.Evidence != session.Probe {
+	needsPause := !before.Reader.TakesLines || mayBeCommand && before.Evidence != session.Probe
+	if needsPause {
 		if err := d.pauseBeforeEnter(typingCtx); err != nil {
 			return false, false, err
 		}
 	}
-	patience := echoQuiet
+	echoWait := echoQuiet
 	if before.Prompt.Kind.TakesCommand() && before.Reader.TakesLines {
-		patience = slowEchoQuiet
+		echoWait = slowEchoQuiet
 	}
 	// A timeout here is met by the next wait, after Enter.
 	state, _ := d.terminal.Await(ctx, func(s session.State) bool {
@@ -117,11 +121,12 @@ func (t *turn) typeText(ctx, typingCtx context.Context, keys string, before sess
 			movedOn := screen.CursorLine() > fromLine && !isBusy || fromAltScreen && !screen.Modes().AltScreen
 			asksAgain := fromAltScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
 			taken = movedOn || asksAgain || lineNow != line || jobNow.Group != job.Group
-			if taken || isBusy && s.Quiet < StallLimit {
+			mayStillAct := isBusy && s.Quiet < StallLimit
+			if taken || mayStillAct {
 				return taken
 			}
 		}
-		hasRead := !s.Facts.Pending && (seen || s.Quiet > patience || s.Facts.Line.Canonical)
+		hasRead := !s.Facts.Pending && (seen || s.Quiet > echoWait || s.Facts.Line.Canonical)
 		return s.Evidence == session.Probe || s.Agent.Works || hasRead
 	})
 	if state.Agent.Blocked {

@@ -147,5 +147,8 @@ func (t *turn) hasFailed(s session.State) bool {
 	if s.Reader.OwnShell {
 		return !t.driver.processes.HasJobs()
 	}
-	return !strings.Contains(strings.ReplaceAll(strings.Join(t.lines, "\n"), "&&", ""), "&") // another shell's jobs are out of sight
+	// Another shell's jobs cannot be seen, so the typed text must show that it started none.
+	typed := strings.Join(t.lines, "\n")
+	typed = strings.ReplaceAll(typed, "&&", "")
+	return !strings.Contains(typed, "&")
 }

@@ -98,7 +98,8 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 // watchFor calls found when pattern matches the screen, or text that has only passed through it.
 // It runs under the lock, and so must stop.
 func (d *Driver) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
-	passed, scrolled := text.NewMatcher(pattern), false
+	passed := text.NewMatcher(pattern)
+	scrolled := false
 	look := func() {
 		screen := text.OfRun(d.model.Screen, d.config.FirstLine)
 		if scrolled {

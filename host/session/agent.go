@@ -22,17 +22,17 @@ const (
 // agent follows the coding agent in the session, if there is one.
 type agent struct {
 	wire.Agent
-	tracker  agentstate.Tracker
-	patterns agentstate.Patterns // loaded at first need
-	id       string              // by its command line
-	group    int                 // the process group that the evidence is about
-	unplaced bool                // it has spoken, and the next look tells from which group
+	tracker      agentstate.Tracker
+	patterns     agentstate.Patterns // loaded at first need
+	id           string              // by its command line
+	group        int                 // the process group that the evidence is about
+	groupUnknown bool                // it has reported, and the next probe tells from which group
 
 	checkedGroup int // the foreground group that id was last worked out for
 	checkedAt    time.Time
-	asked        bool // whether it may report, so it will
-	reports      bool // it has, so a gap in its reports is not for weaker evidence to fill
-	inTurn       bool // it has worked since it last rested
+	asked        bool // it has asked whether it may report, so it will
+	reports      bool // it has reported, so weaker evidence is ignored
+	inTurn       bool // it has worked since it was last idle
 	lastInput    time.Time
 	submitted    time.Time // when Enter was pressed, until the state next changes
 }
@@ -74,7 +74,9 @@ func (m *Model) AgentShowsState() bool {
 // AgentMayChange says whether time alone can change the agent's state.
 func (m *Model) AgentMayChange(now time.Time) bool {
 	a := &m.agent
-	return a.State == agentstate.Working && !a.reports || a.State != "" && now.Sub(a.submitted) < 2*submitWait
+	workIsGuessed := a.State == agentstate.Working && !a.reports
+	justSubmitted := a.State != "" && now.Sub(a.submitted) < 2*submitWait
+	return workIsGuessed || justSubmitted
 }
 
 // AgentHook takes what one of an agent's hooks has said. It counts from the next look on.
@@ -85,7 +87,7 @@ func (m *Model) AgentHook(hook agentstate.Hook, now time.Time) {
 		m.RecordAgentPrompt(hook.Prompt, now)
 	}
 	if hook.State != "" {
-		a.unplaced = true
+		a.groupUnknown = true
 		a.tracker.Hook(hook.Status, now)
 	}
 }
@@ -103,7 +105,7 @@ func (m *Model) handleReport(payload string) {
 		a.asked = true
 		return
 	}
-	a.unplaced = true
+	a.groupUnknown = true
 	a.reports = true
 	a.tracker.Report(payload)
 	m.setAgent(a.tracker.Reported())
@@ -112,9 +114,9 @@ func (m *Model) handleReport(payload string) {
 // followAgent weighs the evidence about the agent as it stands.
 func (m *Model) followAgent(gone bool, now time.Time) {
 	a := &m.agent
-	if a.unplaced {
+	if a.groupUnknown {
 		a.group = m.facts.Job.Group
-		a.unplaced = false
+		a.groupUnknown = false
 	} else if gone {
 		a.forget()
 	}
@@ -126,11 +128,11 @@ func (m *Model) followAgent(gone bool, now time.Time) {
 	if a.reports {
 		return
 	}
-	sight := agentstate.Observation{Now: now, LastOutput: m.activity.lastOutput, LastChange: m.activity.lastChange, LastInput: a.lastInput}
+	observation := agentstate.Observation{Now: now, LastOutput: m.activity.lastOutput, LastChange: m.activity.lastChange, LastInput: a.lastInput}
 	if a.id != "" && a.group == a.checkedGroup {
-		sight.Match = a.patterns[a.id].Read(m.Screen.Title(), m.Screen.ScreenText())
+		observation.Match = a.patterns[a.id].Read(m.Screen.Title(), m.Screen.ScreenText())
 	}
-	m.setAgent(a.tracker.Status(sight))
+	m.setAgent(a.tracker.Status(observation))
 }
 
 // recogniseAgent looks at a foreground command once it has drawn something, by which time it has its real name.
@@ -138,7 +140,8 @@ func (m *Model) recogniseAgent(now time.Time) {
 	a, job := &m.agent, m.facts.Job
 	// Every agent's interface sets one of these.
 	hasDrawn := m.Screen.Modes().BracketedPaste || m.Screen.Title() != ""
-	if a.id == "" && m.config.Agent == "" && !hasDrawn || m.config.Patterns == nil {
+	mayBeAgent := a.id != "" || m.config.Agent != "" || hasDrawn
+	if !mayBeAgent || m.config.Patterns == nil {
 		return
 	}
 	justChecked := job.Group == a.checkedGroup && (a.id != "" || now.Sub(a.checkedAt) < renameWait)

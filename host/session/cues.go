@@ -121,8 +121,9 @@ func offersYesOrNo(text string) bool {
 	ending := strings.ToLower(text[max(len(text)-near, 0):])
 	last, _ := utf8.DecodeLastRuneInString(ending)
 	offers := func(choice string) bool { return strings.Contains(ending, choice) }
-	return slices.ContainsFunc([]string{"y/n", "yes/no", "y or n", "[y,n", "[yn", "[ny"}, offers) && strings.ContainsRune("])?:>", last) ||
-		offers("(y)es") || offers("[y]es")
+	hasChoices := slices.ContainsFunc([]string{"y/n", "yes/no", "y or n", "[y,n", "[yn", "[ny"}, offers)
+	endsAsQuestion := strings.ContainsRune("])?:>", last)
+	return hasChoices && endsAsQuestion || offers("(y)es") || offers("[y]es")
 }
 
 // cutBrackets parts text from a group in brackets at its end.
@@ -145,7 +146,9 @@ func startsWithWord(lower string, words ...string) bool {
 }
 
 func firstWord(lower string) string {
-	word, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(lower, "*-> "), "please "), " ")
+	lower = strings.TrimLeft(lower, "*-> ")
+	lower = strings.TrimPrefix(lower, "please ")
+	word, _, _ := strings.Cut(lower, " ")
 	return strings.TrimSuffix(word, ":")
 }
 

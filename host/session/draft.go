@@ -56,7 +56,8 @@ func (d *draft) add(keys []byte, lineMode bool) (ended ending) {
 	for len(keys) > 0 {
 		key := nextKey(keys)
 		keys = keys[len(key):]
-		switch first := key[0]; {
+		first := key[0]
+		switch {
 		case string(key) == typing.PasteStart || string(key) == typing.PasteEnd:
 			d.inPaste = string(key) == typing.PasteStart
 		case d.inPaste || first >= ' ' && first != del:
@@ -142,7 +143,10 @@ func nextKey(keys []byte) []byte {
 
 func isKeySequence(key []byte) bool { return len(key) > 2 }
 
-func (d *draft) screenChanged() { d.textShown, d.keyShown = true, true }
+func (d *draft) screenChanged() {
+	d.textShown = true
+	d.keyShown = true
+}
 
 // readDraft says what stands on the input line. prompt is what readPrompt has found.
 func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
@@ -171,7 +175,8 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 		}
 	}
 	// A person's command of several lines is as unfinished as their half of one.
-	if waits && m.last.byPerson && (prompt.Kind == Continuation || m.last.rejected && !d.touched) {
+	isUnfinished := prompt.Kind == Continuation || m.last.rejected && !d.touched
+	if waits && m.last.byPerson && isUnfinished {
 		found.Standing = true
 		found.ByPerson = true
 	}
@@ -186,7 +191,10 @@ func (m *Model) hasUnsentCommand(prompt Prompt, idle time.Duration) bool {
 		return false
 	case !m.showsBarePrompt(prompt):
 		// Once the line is erased, a background job's output may move the cursor.
-		return !d.erased || m.Screen.CursorLine() == d.start.line && m.beforeCursor() != "" && idle < 2*echoLag
+		if !d.erased {
+			return true
+		}
+		return m.Screen.CursorLine() == d.start.line && m.beforeCursor() != "" && idle < 2*echoLag
 	case len(d.text) > 0 && !d.textShown, d.edited && !d.keyShown && idle < echoLag:
 		return true // the echo is still to come
 	}

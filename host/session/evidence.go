@@ -31,8 +31,9 @@ const (
 // currentEvidence is the evidence that counts now.
 func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 	evidence, settle := m.findEvidence(prompt)
-	// With lines waiting, a prompt is only passed through. The probe would see that.
-	if evidence != Probe && (m.last.typedAhead || m.draft.touched && m.draft.ahead) {
+	// With input waiting, a prompt shows only briefly. The probe would see that input.
+	inputWaits := m.last.typedAhead || m.draft.touched && m.draft.ahead
+	if evidence != Probe && inputWaits {
 		settle = max(settle, newSettle)
 	}
 	since := m.activity.lastMove
@@ -74,7 +75,7 @@ func (m *Model) findEvidence(prompt Prompt) (Evidence, time.Duration) {
 
 // screenEvidence is for full screens and menus, which have no prompt to come back.
 func (m *Model) screenEvidence() (Evidence, time.Duration) {
-	// So stands a program that has yet to draw, or a multiplexer whose shell is at work.
+	// This is true of a program that has yet to draw, or a multiplexer whose shell is at work.
 	atEndOfOutput := m.endsOutput() && m.beforeCursor() == ""
 	_, row := m.Screen.Cursor()
 	switch {
@@ -156,17 +157,18 @@ func (m *Model) imitatesMarkedPrompt(prompt Prompt) bool {
 	return m.marks.phase == InCommand && prompt.known != nil && prompt.known.marked && line.Canonical && !anotherShell
 }
 
-// guess is for what is left. Silence alone is never enough in a program that has a prompt.
+// guess applies when there is no better evidence. Silence alone is never enough in a program that has a prompt.
 func (m *Model) guess(prompt Prompt) (Evidence, time.Duration) {
 	last, modes := &m.last, m.Screen.Modes()
 	line, _ := m.facts.Reader()
 	onInputLine := prompt.Text != "" && !m.leftInputLine()
+	mayAnswerInPlace := !line.Canonical || m.draft.touched || prompt.cue != noCue
 	switch {
-	case onInputLine && last.changed && (!line.Canonical || m.draft.touched || prompt.cue != noCue):
+	case onInputLine && last.changed && mayAnswerInPlace:
 		return Settled, GuessQuiet // it has answered in place
 	case onInputLine && last.interrupt && last.prompt.Kind.TakesCommand() && !line.Canonical:
 		return KnownPrompt, weakSettle // some line editors stay where they are at Ctrl-C
-	case last.glimpsed || m.promptIsAtPasteMode():
+	case last.sawPrompt || m.promptIsAtPasteMode():
 		return Silence, GuessQuiet // output has come after the prompt
 	case modes.AltScreen && !modes.CursorVisible && prompt.Text == "" && prompt.shown != "":
 		return Settled, GuessQuiet // a full screen within a multiplexer has parked its cursor

@@ -39,7 +39,7 @@ type submission struct {
 	pasteOff      bool      // bracketed paste has been turned off
 	pasteOn       *position // and where it was turned on, if it still is
 	erased        *position // where the screen was last erased from
-	glimpsed      bool      // a write has ended in a known prompt, though more may have followed
+	sawPrompt     bool      // a write has ended in a known prompt, though more may have followed
 }
 
 // A position is where the cursor stood, with the text before it.
@@ -93,9 +93,9 @@ func (m *Model) beginDraft(from Typist, now time.Time) {
 	evidence, _ := m.findEvidence(prompt)
 	start := position{line: m.Screen.CursorLine(), before: m.beforeCursor()}
 	m.draft = draft{lineMode: true, start: start, after: m.afterCursor()}
-	hasStood := now.Sub(m.activity.lastMove) >= screenSettle && m.facts.State != ready.Busy && m.leftInputLine()
+	hasSettled := now.Sub(m.activity.lastMove) >= screenSettle && m.facts.State != ready.Busy && m.leftInputLine()
 	switch {
-	case evidence <= Settled && from == Caller && hasStood && prompt.Text != "":
+	case evidence <= Settled && from == Caller && hasSettled && prompt.Text != "":
 		m.draft.prompt = m.assumePrompt(prompt)
 	case evidence <= Silence:
 		m.draft.ahead = true
@@ -116,7 +116,8 @@ func (m *Model) submit(answered Prompt, from Typist) {
 
 // leftInputLine says whether the cursor is on another line than the one that was last entered.
 func (m *Model) leftInputLine() bool {
-	switch altScreen := m.Screen.Modes().AltScreen; {
+	altScreen := m.Screen.Modes().AltScreen
+	switch {
 	case altScreen != m.last.altScreen:
 		return true
 	case altScreen: // which has no line numbers

@@ -136,7 +136,8 @@ func (m *Model) endCommand(status string) {
 // promptIsMarked says whether a shell has marked a new prompt since the last line was entered.
 func (m *Model) promptIsMarked() bool {
 	phase := m.marks.phase
-	if !m.last.promptMarked || phase != Prompted && phase != Continuing {
+	atPrompt := phase == Prompted || phase == Continuing
+	if !m.last.promptMarked || !atPrompt {
 		return false
 	}
 	// A theme may draw the old prompt once more at Enter.

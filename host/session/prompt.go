@@ -20,7 +20,7 @@ func (o *openPrompt) staysOpen() bool {
 	return o != nil && o.Kind.TakesCommand() && o.evidence >= KnownPrompt
 }
 
-// readPrompt takes the text at the cursor for a prompt. Whether the program waits there is for weigh to say.
+// readPrompt takes the text at the cursor for a prompt. Whether the program waits there is for findEvidence to say.
 func (m *Model) readPrompt() Prompt {
 	if m.promptIsMarked() {
 		return m.markedPrompt()
@@ -29,10 +29,12 @@ func (m *Model) readPrompt() Prompt {
 	if typedAtOpenPrompt {
 		return m.open.Prompt
 	}
-	prompt := m.splitLine(m.withoutTypedAhead(m.beforeCursor()))
+	shown := m.withoutTypedAhead(m.beforeCursor())
+	prompt := m.splitLine(shown)
 	prompt.ByPerson = m.last.byPerson
 	prompt.Kind = m.classify(prompt)
-	if m.open.staysOpen() && prompt.Kind != m.open.Kind && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
+	kindHasChanged := m.open.staysOpen() && prompt.Kind != m.open.Kind
+	if kindHasChanged && m.open.line <= m.Screen.CursorLine() && m.facts.Job.Group == m.open.group() {
 		prompt = m.open.Prompt
 		prompt.Displaced = true
 	}
@@ -47,7 +49,8 @@ func (o *openPrompt) group() int {
 }
 
 func (m *Model) markedPrompt() Prompt {
-	k, cursor := &m.marks, m.Screen.CursorLine()
+	k := &m.marks
+	cursor := m.Screen.CursorLine()
 	kind, shown := Command, k.shown
 	if k.phase == Continuing {
 		kind = Continuation
@@ -145,6 +148,9 @@ func (m *Model) classify(prompt Prompt) Kind {
 	knownAsCommand := prompt.known != nil && prompt.known.kind == Command
 	outsideItsPrompt := own && m.config.Hooked && (m.marks.phase == Unmarked || m.marks.phase == InCommand)
 	asks := prompt.cue == questionCue || line.Password() && prompt.cue != commandCue
+	followsCommand := m.last.prompt.Kind.TakesCommand() && m.last.group == m.facts.Job.Group
+	pasteModeIsOnlyCue := m.last.pasteOn != nil && prompt.cue == noCue
+	knownToTogglePaste := prompt.known != nil && prompt.known.togglesPaste
 	switch {
 	case m.usesWholeScreen(prompt):
 		return Screen
@@ -154,7 +160,7 @@ func (m *Model) classify(prompt Prompt) Kind {
 		return questionOrBare(prompt) // its own prompt would be marked
 	case continues, m.isBlankContinuation(prompt):
 		return Continuation
-	case dialect.IsContinuation(prompt.Text) && !knownAsCommand && m.last.prompt.Kind.TakesCommand() && m.last.group == m.facts.Job.Group:
+	case dialect.IsContinuation(prompt.Text) && !knownAsCommand && followsCommand:
 		return Continuation
 	case asks:
 		return questionOrBare(prompt)
@@ -162,7 +168,7 @@ func (m *Model) classify(prompt Prompt) Kind {
 		return Command
 	case dialect != shell.None && line.Editor:
 		return Command
-	case prompt.Text != "" && (m.last.pasteOn != nil && prompt.cue == noCue || prompt.known != nil && prompt.known.togglesPaste):
+	case prompt.Text != "" && (pasteModeIsOnlyCue || knownToTogglePaste):
 		return Command
 	}
 	return questionOrBare(prompt)
@@ -249,7 +255,7 @@ func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
 	if evidence >= NewPrompt && isWorthKnowing && !hasTyping {
 		prompt.known = m.prompts.learn(prompt, m.facts.Job.Group)
 	}
-	// The first prompt of a REPL has only its look for it, and is known from here on.
+	// The first prompt of a REPL is recognised only by its text, and is known from here on.
 	if evidence == NewPrompt && prompt.Kind == Command && isShellLike(prompt.Text) && len(m.prompts) == 1 {
 		evidence = KnownPrompt
 	}
@@ -264,8 +270,8 @@ func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
 func (m *Model) recordUnseenPrompt(pieceBytes int) {
 	col, _ := m.Screen.Cursor()
 	known := m.last.prompt.known
-	if known == nil || !known.kind.TakesCommand() || col == 0 || pieceBytes > 2*maxPromptBytes || m.last.glimpsed {
+	if known == nil || !known.kind.TakesCommand() || col == 0 || pieceBytes > 2*maxPromptBytes || m.last.sawPrompt {
 		return
 	}
-	m.last.glimpsed = m.Screen.CursorLine() > m.last.line && m.Screen.BeforeCursor() == known.shown
+	m.last.sawPrompt = m.Screen.CursorLine() > m.last.line && m.Screen.BeforeCursor() == known.shown
 }

@@ -7,7 +7,7 @@ import (
 	"localterm/host/wire"
 )
 
-// A Watcher hears of output while it is rendered, with the screen as it stands at that very byte.
+// A Watcher is told of output while it is rendered, with the screen as it stands at that very byte.
 // All its functions are optional.
 type Watcher struct {
 	// Output gets the bytes as the program wrote them, before they are rendered.
@@ -20,13 +20,13 @@ type Watcher struct {
 	Look func()
 	// OSC gets each operating system command.
 	OSC func(code int, payload []byte)
-	// PasteMode hears that bracketed paste is switched. A line editor turns it off when it hands its line over.
+	// PasteMode is called when bracketed paste is switched. A line editor turns it off when it hands its line over.
 	PasteMode func(on bool)
-	// Phase hears of a shell's marks.
+	// Phase is called at a shell's marks.
 	Phase func(Phase)
 	// CommandEnd gets the code that a shell reports for a command, or nil if it reports none.
 	CommandEnd func(code *int)
-	// Agent hears that a coding agent's state has changed.
+	// Agent is called when a coding agent's state has changed.
 	Agent func(wire.Agent)
 	// Exit gets the program's exit code.
 	Exit func(code int)
@@ -72,8 +72,8 @@ func (m *Model) retireRow(line int64, text []byte, last bool) {
 // notify gives value to the function that pick chooses, of each watcher that has one.
 func notify[T any](m *Model, pick func(*Watcher) func(T), value T) {
 	for _, w := range m.watchers {
-		if hear := pick(w); hear != nil {
-			hear(value)
+		if handler := pick(w); handler != nil {
+			handler(value)
 		}
 	}
 }
@@ -107,7 +107,8 @@ func untilOverwrite(output []byte) int {
 	printed := false
 	for i := 0; i < len(output); i++ {
 		start, overwrites := i, false
-		switch c := output[i]; {
+		c := output[i]
+		switch {
 		case c == '\r':
 			overwrites = i+1 < len(output) && output[i+1] != '\n'
 		case c == '\b':
