@@ -15,15 +15,15 @@ import (
 
 // A Claim is the right to write a session's files. A host keeps one for its whole life.
 type Claim struct {
-	dir    Dir
-	lock   *flock.Flock
-	marked bool // as running
+	dir           Dir
+	lock          *flock.Flock
+	markedRunning bool
 }
 
 // ErrClaimed means that a host holds the session.
 var ErrClaimed = errors.New("the session is running")
 
-// Claim takes the session's lock. It waits out readers, who hold it for an instant.
+// Claim takes the session's lock. It waits up to a second, as readers hold the lock briefly.
 func (d Dir) Claim() (*Claim, error) {
 	if d.runsWithoutLock() {
 		return nil, ErrClaimed
@@ -35,9 +35,11 @@ func (d Dir) takeLock() (*Claim, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	lock := flock.New(d.Path(lockFile))
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	_, err := lock.TryLockContext(ctx, time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrClaimed
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("lock session %s: %w", d.ID(), err)
 	}
 	return &Claim{dir: d, lock: lock}, nil
@@ -63,11 +65,12 @@ func (c *Claim) Write(meta Meta) error {
 	return atomicfile.WriteJSON(c.dir.Path(metaFile), meta)
 }
 
+// prepare sets the version, and adds a running session to the running folder.
 func (c *Claim) prepare(meta *Meta) (err error) {
 	meta.Version = metaVersion
-	if meta.Status == Running && !c.marked {
+	if meta.Status == Running && !c.markedRunning {
 		err = c.dir.markRunning()
-		c.marked = err == nil
+		c.markedRunning = err == nil
 	}
 	return err
 }
@@ -116,7 +119,7 @@ func (c *Claim) holdsLockFile() bool {
 
 // Restore takes the lock anew if its file has been deleted. It fails with ErrClaimed if another host has been quicker.
 func (c *Claim) Restore() error {
-	c.marked = false
+	c.markedRunning = false
 	if c.holdsLockFile() {
 		return nil
 	}

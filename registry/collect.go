@@ -22,14 +22,14 @@ const (
 	KeepEndedBytes = 1 << 30
 )
 
-// evictedFile lists the sessions that were waiting for somebody when the size cap took them.
+// evictedFile lists the sessions that the size limit removed although they were lost or had unread messages.
 const evictedFile = "evicted"
 
 // AwaitsRevival is true of a lost session, unless it served only one exec.
 func (m Meta) AwaitsRevival() bool { return m.Reason == ReasonLost && m.Owner != OneShotOwner }
 
-// Collect removes the ended sessions among metas that are too old, then the oldest of those that hold too much,
-// and returns the rest. One that is lost or has unread messages is never too old, and goes last.
+// Collect removes the ended sessions among metas that are too old, and the oldest ones beyond the size limit.
+// It returns the rest. One that is lost or has unread messages is never too old, and is the last to be removed for size.
 func (h Home) Collect(metas []Meta, now time.Time, hasUnread func(Dir) bool) []Meta {
 	var waiting, finished []Meta
 	for _, meta := range metas {
@@ -53,26 +53,30 @@ func (h Home) Collect(metas []Meta, now time.Time, hasUnread func(Dir) bool) []M
 	slices.SortFunc(finished, newestFirst)
 
 	removed := map[string]bool{}
-	var held int64
+	var totalBytes int64
 	for _, meta := range waiting {
 		dir := h.Dir(meta.ID)
-		held += dir.size()
-		if held > KeepEndedBytes && dir.Remove() == nil {
+		totalBytes += dir.size()
+		if totalBytes <= KeepEndedBytes {
+			continue
+		}
+		if err := dir.Remove(); err == nil {
 			removed[meta.ID] = true
 			h.recordEviction(meta)
 		}
 	}
 	for _, meta := range finished {
 		dir := h.Dir(meta.ID)
-		held += dir.size()
-		if held > KeepEndedBytes || now.Sub(time.UnixMilli(meta.EndedAt)) > KeepEndedFor {
+		totalBytes += dir.size()
+		tooOld := now.Sub(time.UnixMilli(meta.EndedAt)) > KeepEndedFor
+		if tooOld || totalBytes > KeepEndedBytes {
 			removed[meta.ID] = dir.Remove() == nil
 		}
 	}
 	return slices.DeleteFunc(metas, func(meta Meta) bool { return removed[meta.ID] })
 }
 
-// recordEviction leaves word for the next list, as whoever collects may have nobody to tell.
+// recordEviction notes a removal for the next `list` to report, as the process that collects may have no terminal.
 func (h Home) recordEviction(meta Meta) {
 	file, err := os.OpenFile(h.Path(evictedFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
@@ -82,7 +86,7 @@ func (h Home) recordEviction(meta Meta) {
 	fmt.Fprintf(file, "%s %q\n", meta.ID, cmp.Or(meta.Name, meta.Cmd))
 }
 
-// TakeEvicted names, once, the sessions that were lost or had unread messages when the size cap took them.
+// TakeEvicted names, once, the sessions that were lost or had unread messages when the size limit removed them.
 func (h Home) TakeEvicted() []string {
 	text, _ := os.ReadFile(h.Path(evictedFile)) // there is usually none
 	if len(text) == 0 {
@@ -98,11 +102,13 @@ func (d Dir) recordLoss(now time.Time) (endedAt int64) {
 	if err != nil {
 		return now.UnixMilli()
 	}
-	// A reader's lock keeps a revival out, where a host's would make the session look alive meanwhile.
+	// A shared lock is enough to block a revival. An exclusive one would make the session look alive.
 	claim := &Claim{dir: d, lock: flock.New(d.Path(lockFile))}
 	if free, _ := claim.lock.TryRLock(); free {
 		defer claim.Release()
-		if stored, err := d.storedMeta(); err == nil && stored.PID == meta.PID && meta.Status == Exited {
+		stored, err := d.storedMeta()
+		isSameRun := err == nil && stored.PID == meta.PID
+		if isSameRun && meta.Status == Exited {
 			meta.EndedAt = now.UnixMilli()
 			_ = claim.WriteLast(meta) // tried again at the next collection
 		}
@@ -122,7 +128,7 @@ func (d Dir) size() (bytes int64) {
 	return bytes
 }
 
-// CollectionIsDue says yes once a minute, to one of those who ask.
+// CollectionIsDue is true for one caller each minute: it records the time when it returns true.
 func (h Home) CollectionIsDue(now time.Time) bool {
 	stamp := h.Path("collected")
 	if last, err := os.Stat(stamp); err == nil && now.Sub(last.ModTime()).Abs() < time.Minute {
@@ -131,7 +137,7 @@ func (h Home) CollectionIsDue(now time.Time) bool {
 	return os.WriteFile(stamp, []byte{'\n'}, 0o600) == nil
 }
 
-// Tidy is what a host does as it leaves: Collect and Sweep. Unless the host leaves much behind, once a minute is enough.
+// Tidy runs Collect and Sweep as a host exits: at most once a minute, unless this session's files are large.
 func (d Dir) Tidy(now time.Time, hasUnread func(Dir) bool) {
 	home := d.Home()
 	if !home.CollectionIsDue(now) && d.size() < 1<<20 {
@@ -154,7 +160,8 @@ func (h Home) Sweep(now time.Time) {
 	removeDrafts := func(folder string) {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
+			path := filepath.Join(folder, entry.Name())
+			if atomicfile.IsDraft(entry.Name()) && isAbandoned(path) {
 				os.Remove(path)
 			}
 		}

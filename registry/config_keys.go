@@ -21,7 +21,7 @@ type UnknownKey struct {
 	Nearest string
 }
 
-// RequiresToken says whether it may have been meant to require the token, and so does.
+// RequiresToken says whether the key looks like a misspelt requireToken. To be safe, such a key requires the token.
 func (k UnknownKey) RequiresToken() bool { return k.Nearest == requireTokenKey }
 
 func (k UnknownKey) String() string {
@@ -47,10 +47,10 @@ func unknownKeys(value any, into reflect.Type, prefix string) (unknown []Unknown
 			continue
 		}
 		nearest := prefix + nearestKey(into, key)
-		namesToken := prefix == "" && strings.Contains(spelling(key), "token")
+		namesToken := prefix == "" && strings.Contains(normalizeKey(key), "token")
 		if namesToken || resemblesRequireToken(key, object[key]) {
 			nearest = requireTokenKey
-		} else if nearest == requireTokenKey { // too far off to be a near miss
+		} else if nearest == requireTokenKey { // the nearest, but too far off to turn the token on
 			nearest = prefix + nearestKey(into, key, requireTokenKey)
 		}
 		unknown = append(unknown, UnknownKey{prefix + key, nearest})
@@ -85,7 +85,7 @@ func jsonFields(object reflect.Type) map[string]reflect.Type {
 func nearestKey(object reflect.Type, key string, except ...string) string {
 	names := slices.Sorted(maps.Keys(jsonFields(object)))
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(except, name) })
-	return slices.MinFunc(names, func(a, b string) int { return typos(key, a) - typos(key, b) })
+	return slices.MinFunc(names, func(a, b string) int { return editDistance(key, a) - editDistance(key, b) })
 }
 
 // resemblesRequireToken looks below the key too, for a setting that stands in a section of its own.
@@ -96,14 +96,16 @@ func resemblesRequireToken(key string, value any) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(spelling(key), "requir") || typos(key, requireTokenKey) <= maxKeyTypos
+	return strings.HasPrefix(normalizeKey(key), "requir") || editDistance(key, requireTokenKey) <= maxKeyTypos
 }
 
-func typos(key, name string) int {
-	return smetrics.WagnerFischer(spelling(key), spelling(name), 1, 1, 1)
+func editDistance(key, name string) int {
+	return smetrics.WagnerFischer(normalizeKey(key), normalizeKey(name), 1, 1, 1)
 }
 
-// spelling is the start of a key, without its case and separators.
-func spelling(key string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(key[:min(len(key), 64)]))
+// normalizeKey is the start of a key, without its case and separators.
+func normalizeKey(key string) string {
+	start := key[:min(len(key), 64)]
+	separators := strings.NewReplacer("_", "", "-", "", " ", "")
+	return strings.ToLower(separators.Replace(start))
 }

@@ -25,7 +25,7 @@ func IsLocked(path string) bool {
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist) // in doubt, nothing may be cleaned up
+		return !errors.Is(err, fs.ErrNotExist) // if in doubt it counts as locked, so that nothing is cleaned up
 	}
 	return !free
 }

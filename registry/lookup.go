@@ -18,7 +18,7 @@ var (
 	ErrAmbiguous = errors.New("more than one session matches")
 )
 
-// List reads every session's record, oldest first. A record that cannot be read costs only itself.
+// List reads every session's record, oldest first. Records that cannot be read are skipped, and their errors returned.
 func (h Home) List() (metas []Meta, unreadable []error, err error) {
 	ids, err := h.IDs()
 	metas, unreadable = h.read(ids)
@@ -63,7 +63,8 @@ func (h Home) matches(ref string) ([]string, error) {
 	if ref == "" {
 		return nil, nil
 	}
-	if running, err := h.Named(ref); err != nil || len(running) > 0 {
+	running, err := h.Named(ref)
+	if err != nil || len(running) > 0 {
 		return running, err
 	}
 	ids, err := h.IDs()
@@ -87,12 +88,16 @@ func (h Home) Named(name string) (running []string, err error) {
 	return running, err
 }
 
-// withName parses only the records in which the name stands, as parsing costs several times more than reading.
+// withName parses only the records that contain the name, as parsing costs several times more than reading.
 func (h Home) withName(ids []string, name string) []Meta {
 	encoded, _ := json.Marshal(name) // a string always encodes
-	metas, _ := h.read(slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+	var candidates []string
+	for _, id := range ids {
 		record, _ := os.ReadFile(h.Dir(id).Path(metaFile))
-		return !bytes.Contains(record, encoded)
-	}))
+		if bytes.Contains(record, encoded) {
+			candidates = append(candidates, id)
+		}
+	}
+	metas, _ := h.read(candidates)
 	return slices.DeleteFunc(metas, func(meta Meta) bool { return meta.Name != name })
 }

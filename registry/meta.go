@@ -35,7 +35,7 @@ const OneShotOwner = "exec"
 // Meta is a session's record, meta.json. Times are epoch milliseconds.
 type Meta struct {
 	atomicfile.Versioned
-	Protocol   int      `json:"protocol"` // what its host speaks
+	Protocol   int      `json:"protocol"` // the version of its host's protocol
 	ID         string   `json:"id"`
 	Name       string   `json:"name,omitempty"`
 	Cmd        string   `json:"cmd"`
@@ -60,7 +60,7 @@ type Meta struct {
 	Login    bool   `json:"login,omitempty"`    // a shell that loads its profile
 	Label    string `json:"label,omitempty"`    // the title that a person gave it, which no program changes
 	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
-	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own ends
+	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own use
 	Scope    string `json:"scope,omitempty"`    // the directory that it was made for
 	// FirstLine is where this run's output begins, which after a revival is not 0.
 	FirstLine int64 `json:"first_line,omitempty"`
@@ -112,7 +112,7 @@ type CommandResult struct {
 // and so does one whose host was ended just after its program.
 func (d Dir) Meta() (Meta, error) {
 	meta, err := d.currentMeta()
-	if err == nil && meta.MayBeShutdown() && d.lingerWasCut(meta.PID) {
+	if err == nil && meta.MayBeShutdown() && d.lingerWasInterrupted(meta.PID) {
 		meta.Reason = ReasonLost
 	}
 	return meta, err
@@ -123,7 +123,7 @@ func (d Dir) currentMeta() (Meta, error) {
 	if err != nil || meta.Status != Running || d.Alive() {
 		return meta, err
 	}
-	// The host may have recorded its outcome and left between the two looks.
+	// The host may have recorded its outcome and left between the read and the check of the lock.
 	meta, err = d.storedMeta()
 	if err != nil || meta.Status != Running {
 		return meta, err
@@ -132,7 +132,8 @@ func (d Dir) currentMeta() (Meta, error) {
 }
 
 func (d Dir) asLost(meta Meta) Meta {
-	meta.Status, meta.Reason = Exited, ReasonLost
+	meta.Status = Exited
+	meta.Reason = ReasonLost
 	if log, err := os.Stat(d.Path(ScrollbackFile)); err == nil {
 		meta.LastByteAt = max(meta.StartedAt, log.ModTime().UnixMilli())
 	}

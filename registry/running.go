@@ -46,7 +46,12 @@ func (h Home) MaybeRunning() ([]string, error) {
 // CountRunning counts the sessions that a host runs.
 func (h Home) CountRunning() (count int, err error) {
 	ids, err := h.MaybeRunning()
-	return len(slices.DeleteFunc(ids, func(id string) bool { return !h.Dir(id).Alive() })), err
+	for _, id := range ids {
+		if h.Dir(id).Alive() {
+			count++
+		}
+	}
+	return count, err
 }
 
 // Running reads the records of the running sessions, oldest first.

@@ -11,9 +11,9 @@ const (
 	SupervisorPortFile = "server.port"
 )
 
-// ServingSince is when the supervisor began to serve. cutOff is true while it is down, so that pages which it has
-// served cannot connect. Where none has ever run, there are no pages.
-func (h Home) ServingSince() (since time.Time, cutOff bool) {
+// ServingSince is when the supervisor began to serve. isDown is true if one has run before and none
+// serves now, so that open pages cannot connect.
+func (h Home) ServingSince() (since time.Time, isDown bool) {
 	lock := h.Path(SupervisorLockFile)
 	if _, err := os.Stat(lock); err != nil {
 		return since, false

@@ -30,7 +30,7 @@ func (h Home) Token(rotate bool) (token string, err error) {
 		return "", err
 	}
 	err = WithLock(h.Path(configLock), func() error {
-		token, err = h.StoredToken()
+		token, err = h.StoredToken() // another process may have made one meanwhile
 		if !rotate && (err != nil || token != "") {
 			return err
 		}

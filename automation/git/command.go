@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// timeLimit bounds one question to this package, however many commands it takes.
+	// timeLimit bounds one call into this package, however many commands it takes.
 	timeLimit = time.Minute
 	// maxListing bounds the output that is kept whole: lists of names, never patches.
 	maxListing = 32 << 20
@@ -29,8 +29,8 @@ var (
 
 	errNoRepository = errors.New("not in a git work tree")
 	errTooMany      = fmt.Errorf("git lists more than %d MiB of names", maxListing>>20)
-	// errEnough is how a reader of output says that it wants no more.
-	errEnough = errors.New("enough read")
+	// errStopReading is how a reader of output says that it wants no more.
+	errStopReading = errors.New("enough read")
 )
 
 // A runner runs git in one folder.
@@ -42,9 +42,10 @@ type runner struct {
 
 // environment is ours without what would point git at another repository, as in a process started by a hook.
 func environment() []string {
+	kept := []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return strings.HasPrefix(name, "GIT_") && !slices.Contains([]string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}, name)
+		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name)
 	})
 	// With no protocol allowed, a partial clone cannot start a helper to fetch what it lacks.
 	return append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=none")
@@ -59,8 +60,11 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := exec.CommandContext(running, "git", append(options, args...)...)
-	var complaint complaints
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = r.dir, append(environment(), r.env...), &complaint, 5*time.Second
+	var stderr stderrTail
+	cmd.Dir = r.dir
+	cmd.Env = append(environment(), r.env...)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = 5 * time.Second
 	out, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -75,24 +79,24 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 		stop()
 	}
 	err = cmd.Wait()
-	said := strings.TrimSpace(string(complaint))
+	message := strings.TrimSpace(string(stderr))
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s in %s did not finish: %w", args[0], r.dir, ctx.Err())
-	case errors.Is(readErr, errEnough):
+	case errors.Is(readErr, errStopReading):
 		return nil
 	case readErr != nil || err == nil:
 		return readErr
-	case strings.Contains(said, "not a git repository"), strings.Contains(said, "must be run in a work tree"):
+	case strings.Contains(message, "not a git repository"), strings.Contains(message, "must be run in a work tree"):
 		return errNoRepository
 	}
-	return fmt.Errorf("git %s in %s: %w: %s", args[0], r.dir, err, said)
+	return fmt.Errorf("git %s in %s: %w: %s", args[0], r.dir, err, message)
 }
 
-// complaints keeps the end of git's stderr, where the fatal one is.
-type complaints []byte
+// stderrTail keeps the end of git's stderr, where the fatal error is.
+type stderrTail []byte
 
-func (c *complaints) Write(text []byte) (int, error) {
+func (c *stderrTail) Write(text []byte) (int, error) {
 	all := append(*c, text...)
 	*c = all[max(0, len(all)-2000):]
 	return len(text), nil

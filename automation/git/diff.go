@@ -71,9 +71,11 @@ func DiffSummary(ctx context.Context, dir string) (Summary, error) {
 	var summary Summary
 	err := inWorkTree(ctx, dir, func(ctx context.Context, w workTree) error {
 		summary.IsRepo = true
-		if branch, err := w.branch(ctx); err != nil {
+		branch, err := w.branch(ctx)
+		if err != nil {
 			return err
-		} else if branch != "" {
+		}
+		if branch != "" {
 			summary.Branch = &branch
 		}
 		head, err := w.head(ctx)

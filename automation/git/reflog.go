@@ -68,14 +68,14 @@ func parseReflog(text string) (entries []entry) {
 	return entries
 }
 
-// A bookmark is how far a reflog has been read.
-type bookmark struct {
+// A logPosition is how far a reflog has been read.
+type logPosition struct {
 	offset int64
 	line   string // the one that ends at offset
 }
 
 // advance gives the entries added since the last call. ok is false if there is no such log.
-func (b *bookmark) advance(path string) (added []entry, ok bool) {
+func (b *logPosition) advance(path string) (added []entry, ok bool) {
 	text, end, ok := readEnd(path, b.offset-int64(len(b.line)))
 	inPlace := strings.HasPrefix(text, b.line)
 	if !inPlace { // gc has dropped entries
@@ -90,7 +90,8 @@ func (b *bookmark) advance(path string) (added []entry, ok bool) {
 		added = since(parseReflog(whole), last[0].time+1)
 	}
 	b.offset = end - int64(len(text)-len(whole))
-	b.line = strings.Clone(whole[strings.LastIndexByte(strings.TrimSuffix(whole, "\n"), '\n')+1:])
+	lastLineStart := strings.LastIndexByte(strings.TrimSuffix(whole, "\n"), '\n') + 1
+	b.line = strings.Clone(whole[lastLineStart:])
 	return added, ok
 }
 

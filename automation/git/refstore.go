@@ -20,7 +20,7 @@ type refStore interface {
 // refFiles is the format with a file for each ref and each log.
 type refFiles struct {
 	gitDir, commonDir string
-	headLog           bookmark
+	headLog           logPosition
 }
 
 func (f *refFiles) value(_ context.Context, name string) string {
@@ -38,15 +38,15 @@ func (f *refFiles) stashLog(context.Context) []entry {
 // tablesList is the file that git replaces at each change to a reftable.
 const tablesList = "reftable/tables.list"
 
-// logWindow is how many entries of a reftable's log are read at one look.
+// logWindow is how many entries of a reftable's log are read at one scan.
 const logWindow = 1000
 
 // refTables is the binary format, which only git can read. What git fails at counts as absent:
 // the listing of the refs reports a repository that it cannot read.
 type refTables struct {
 	git     runner
-	headLog []entry // at the last look
-	tip     string  // where its last entry led, which outlasts its expiry
+	headLog []entry // at the last scan
+	tip     string  // the commit of the last entry, which is kept when the log expires
 }
 
 func (t *refTables) value(ctx context.Context, name string) string {
@@ -69,11 +69,15 @@ func (t *refTables) newInHeadLog(ctx context.Context) (added []entry, ok bool) {
 	if len(now) == 0 {
 		return nil, t.tip != ""
 	}
-	now[0].from, t.tip = t.tip, now[len(now)-1].to
+	now[0].from = t.tip
+	t.tip = now[len(now)-1].to
 	if len(before) == 0 {
 		return now, true
 	}
-	alike := func(a, b entry) bool { a.from = b.from; return a == b } // that of a window's first entry is a guess
+	alike := func(a, b entry) bool {
+		a.from = b.from // it is only a guess for the first entry that was read
+		return a == b
+	}
 	for known := min(len(before), len(now)); known > 0; known-- {
 		if slices.EqualFunc(before[len(before)-known:], now[:known], alike) {
 			return now[known:], true
@@ -96,7 +100,8 @@ func (t *refTables) log(ctx context.Context, ref string) (entries []entry, err e
 		to, rest, _ := strings.Cut(line, " ")
 		_, rest, _ = strings.Cut(rest, "@{")
 		if time, message, ok := strings.Cut(rest, "} "); ok {
-			entries, from = append(entries, newEntry(from, to, time, message)), to
+			entries = append(entries, newEntry(from, to, time, message))
+			from = to
 		}
 	}
 	return entries, err

@@ -15,7 +15,7 @@ type repository struct {
 	gitDir, commonDir string
 
 	refs refStore
-	seen *view // nil until it has been read
+	seen *refState // nil until it has been read
 	history
 }
 
@@ -67,12 +67,13 @@ const (
 	stashRef    = "refs/stash"
 )
 
-// concerns says whether a change at path, from commonDir, calls for a look, and by what name it is known.
-func (r *repository) concerns(path string) (name string, ok bool) {
+// relevantName says whether a change at path, from commonDir, calls for a scan, and by what name it is known.
+func (r *repository) relevantName(path string) (name string, ok bool) {
 	if strings.HasSuffix(path, ".lock") {
 		return "", false
 	}
-	if first, _, _ := strings.Cut(path, "/"); path == "" || first == "refs" || first == "packed-refs" || path == tablesList {
+	first, _, _ := strings.Cut(path, "/")
+	if path == "" || first == "refs" || first == "packed-refs" || path == tablesList {
 		return path, true
 	}
 	name = strings.TrimPrefix(filepath.Join(r.commonDir, path), r.gitDir+"/")
@@ -83,11 +84,11 @@ func (r *repository) concerns(path string) (name string, ok bool) {
 	return "", false
 }
 
-// digest stands for a set of refs, of which there may be a hundred thousand.
+// digest is a hash of a set of refs, of which there may be a hundred thousand.
 type digest [sha256.Size]byte
 
-// A view is the state of a repository at one look.
-type view struct {
+// A refState is the state of a repository at one scan.
+type refState struct {
 	head, tip, origHead     string // HEAD's text, and the commit that it leads to
 	stash                   string
 	branches, remotes, tags digest
@@ -96,11 +97,11 @@ type view struct {
 	rebasing                bool
 
 	logged  bool    // HEAD has a reflog
-	entries []entry // new in it
+	entries []entry // added to HEAD's reflog since the scan before
 	stashes []entry
 }
 
-func (v *view) detached() bool { return !strings.HasPrefix(v.head, "ref: ") }
+func (v *refState) detached() bool { return !strings.HasPrefix(v.head, "ref: ") }
 
 func (r *repository) git() runner {
 	// The ceiling keeps git from taking a half-made repository for the one around it.
@@ -108,12 +109,15 @@ func (r *repository) git() runner {
 }
 
 func (r *repository) isRebasing() bool {
-	return exists(r.gitDir, rebaseMerge) || exists(r.gitDir, rebaseApply) && !exists(r.gitDir, rebaseApply+"/applying") // the last is git am
+	if exists(r.gitDir, rebaseMerge) {
+		return true
+	}
+	return exists(r.gitDir, rebaseApply) && !exists(r.gitDir, rebaseApply+"/applying") // git am has the latter
 }
 
-func (r *repository) read(ctx context.Context) (*view, error) {
+func (r *repository) read(ctx context.Context) (*refState, error) {
 	// Git removes these after it has moved the branch, so they are read before the refs.
-	v := &view{merging: exists(r.gitDir, mergeHead), picking: r.refs.value(ctx, pickHead) != "", rebasing: r.isRebasing()}
+	v := &refState{merging: exists(r.gitDir, mergeHead), picking: r.refs.value(ctx, pickHead) != "", rebasing: r.isRebasing()}
 	refs, err := r.git().text(ctx, "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes", "refs/tags", stashRef)
 	if err != nil {
 		return nil, err
@@ -135,7 +139,7 @@ func (r *repository) read(ctx context.Context) (*view, error) {
 	return v, nil
 }
 
-func (v *view) takeRefs(listing string) {
+func (v *refState) takeRefs(listing string) {
 	branches, remotes, tags := sha256.New(), sha256.New(), sha256.New()
 	for line := range strings.SplitSeq(listing, "\n") {
 		name, value, _ := strings.Cut(line, " ")
@@ -153,5 +157,7 @@ func (v *view) takeRefs(listing string) {
 			tags.Write([]byte(line))
 		}
 	}
-	v.branches, v.remotes, v.tags = digest(branches.Sum(nil)), digest(remotes.Sum(nil)), digest(tags.Sum(nil))
+	v.branches = digest(branches.Sum(nil))
+	v.remotes = digest(remotes.Sum(nil))
+	v.tags = digest(tags.Sum(nil))
 }

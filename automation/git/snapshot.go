@@ -27,7 +27,7 @@ type State struct {
 // Snapshot records the work tree that contains dir. It is empty outside a repository, or if git fails.
 func Snapshot(ctx context.Context, dir string) State {
 	var state State
-	warnOf(inWorkTree(ctx, dir, func(ctx context.Context, w workTree) error {
+	err := inWorkTree(ctx, dir, func(ctx context.Context, w workTree) error {
 		head, err := w.head(ctx)
 		if err != nil {
 			return err
@@ -37,12 +37,13 @@ func Snapshot(ctx context.Context, dir string) State {
 			return err
 		}
 		state = State{w.dir, head, map[string]string{}}
-		room := int64(maxHashed)
+		bytesLeft := int64(maxHashed)
 		for _, path := range paths {
-			state.Dirty[strconv.Quote(path)] = fingerprint(filepath.Join(w.dir, path), &room)
+			state.Dirty[strconv.Quote(path)] = fingerprint(filepath.Join(w.dir, path), &bytesLeft)
 		}
 		return nil
-	}))
+	})
+	logFailure(err)
 	return state
 }
 
@@ -52,28 +53,34 @@ func (before State) Changed(ctx context.Context) []string {
 	if before.Root == "" {
 		return changed
 	}
-	warnOf(inWorkTree(ctx, before.Root, func(ctx context.Context, w workTree) error {
+	err := inWorkTree(ctx, before.Root, func(ctx context.Context, w workTree) error {
 		paths, err := w.differing(ctx, before.Head)
 		if err != nil {
 			return err
 		}
-		changed = append(changed, slices.DeleteFunc(paths, func(path string) bool { return before.Dirty[strconv.Quote(path)] != "" })...)
-		for quoted, was := range before.Dirty {
-			var room int64
-			if strings.Contains(was, "sha256") {
-				room = maxHashed
+		for _, path := range paths {
+			wasClean := before.Dirty[strconv.Quote(path)] == ""
+			if wasClean {
+				changed = append(changed, path)
 			}
-			if path, err := strconv.Unquote(quoted); err == nil && fingerprint(filepath.Join(w.dir, path), &room) != was {
+		}
+		for quoted, was := range before.Dirty {
+			var bytesLeft int64
+			if strings.Contains(was, "sha256") {
+				bytesLeft = maxHashed
+			}
+			if path, err := strconv.Unquote(quoted); err == nil && fingerprint(filepath.Join(w.dir, path), &bytesLeft) != was {
 				changed = append(changed, path)
 			}
 		}
 		return nil
-	}))
+	})
+	logFailure(err)
 	slices.Sort(changed)
 	return changed
 }
 
-func warnOf(err error) {
+func logFailure(err error) {
 	if err != nil {
 		slog.Warn("changed files cannot be listed", "err", err)
 	}
@@ -89,8 +96,9 @@ func (w workTree) differing(ctx context.Context, object string) ([]string, error
 	return slices.Compact(slices.Sorted(slices.Values(names(tracked + untracked)))), err
 }
 
-// fingerprint changes when a file does. It goes by content while there is room, which it uses up.
-func fingerprint(path string, room *int64) string {
+// fingerprint changes when a file does. It hashes a file that fits in bytesLeft, and subtracts its size.
+// A larger one is known by its size and time.
+func fingerprint(path string, bytesLeft *int64) string {
 	info, err := os.Lstat(path)
 	if err != nil {
 		return "absent"
@@ -98,12 +106,12 @@ func fingerprint(path string, room *int64) string {
 	if info.IsDir() {
 		return "folder"
 	}
-	if info.Size() < *room {
+	if info.Size() < *bytesLeft {
 		if source, err := content(path); err == nil {
 			defer source.Close()
 			sum := sha256.New()
 			_, _ = io.CopyN(sum, source, info.Size()) // a file that shrinks meanwhile has changed anyway
-			*room -= max(info.Size(), 4096)
+			*bytesLeft -= max(info.Size(), 4096)
 			return fmt.Sprintf("%v sha256 %x", info.Mode(), sum.Sum(nil)[:16])
 		}
 	}

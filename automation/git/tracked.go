@@ -36,7 +36,7 @@ func readListing(out *bufio.Reader) (files []File, err error) {
 		size += len(field)
 		return strings.TrimSuffix(field, "\x00")
 	}
-	places := map[string]int{}
+	indexByPath := map[string]int{}
 	for record := next(); record != ""; record = next() {
 		if size > maxListing {
 			return nil, errTooMany
@@ -49,10 +49,12 @@ func readListing(out *bufio.Reader) (files []File, err error) {
 			case letter == "D":
 				file.Status = "deleted"
 			case strings.HasPrefix(letter, "R"):
-				file.Status, file.OldPath = "renamed", new(file.Path)
+				file.Status = "renamed"
+				file.OldPath = new(file.Path)
 				file.Path = next()
 			}
-			places[file.Path], files = len(files), append(files, file)
+			indexByPath[file.Path] = len(files)
+			files = append(files, file)
 			continue
 		}
 		added, rest, _ := strings.Cut(record, "\t")
@@ -61,7 +63,7 @@ func readListing(out *bufio.Reader) (files []File, err error) {
 			next()
 			path = next()
 		}
-		if at, ok := places[path]; ok {
+		if at, ok := indexByPath[path]; ok {
 			files[at].Binary = added == "-"
 			files[at].Additions, _ = strconv.Atoi(added)
 			files[at].Deletions, _ = strconv.Atoi(deleted)
@@ -83,10 +85,12 @@ func readPatches(out *bufio.Reader, files []File, room *budget) error {
 		}
 		text = text[:0]
 	}
-	for startsLine := true; ; {
+	startsLine := true
+	for {
 		piece, err := out.ReadSlice('\n')
 		// A file that became a link, or the reverse, has two patches under one header.
-		if startsLine && bytes.HasPrefix(piece, []byte("diff --git ")) && byHeader[string(piece)] != current {
+		isHeader := startsLine && bytes.HasPrefix(piece, []byte("diff --git "))
+		if isHeader && byHeader[string(piece)] != current {
 			finish()
 			current = byHeader[string(piece)]
 		}

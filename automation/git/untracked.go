@@ -28,7 +28,7 @@ func (w workTree) untracked(ctx context.Context, room *budget) (files []File, er
 				files = append(files, w.describe(ctx, path, room))
 			}
 		}
-		return errEnough
+		return errStopReading
 	}, untrackedArgs()...)
 	return files, err
 }

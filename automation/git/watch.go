@@ -14,81 +14,82 @@ import (
 )
 
 const (
-	// lookDelay lets a command finish its writes, and so is the least time between two looks.
-	lookDelay = 100 * time.Millisecond
+	// scanDelay lets a command finish its writes, and so is the least time between two scans.
+	scanDelay = 100 * time.Millisecond
 	// retryDelay is the pause before a repository that could not be read is tried again.
 	retryDelay = 2 * time.Second
-	// birthTries is how many looks a .git gets to become a repository, as git init takes a moment.
-	birthTries = 5
+	// initAttempts is how many scans a .git gets to become a repository, as git init takes a moment.
+	initAttempts = 5
 )
 
 // Watch follows the repositories at or below dir, also those that appear later, and the one that
 // contains dir. It returns at once; ready is closed when each has been read for the first time.
-// happened and problem are called on the watch's own goroutine; problem hears "" when all is well again.
+// onEvents and problem are called on the watch's own goroutine; problem gets "" when all is well again.
 // stop does not wait for a call that is under way, so it may be called from one.
-func Watch(folders *watch.Watcher, dir string, happened func(root string, events []string), problem func(string)) (ready <-chan struct{}, stop func()) {
+func Watch(watcher *watch.Watcher, dir string, onEvents func(root string, events []string), problem func(string)) (ready <-chan struct{}, stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &monitor{
-		folders: folders, dir: dir, happened: happened, problem: problem,
-		wake: make(chan struct{}, 1), due: map[string]set{}, problems: map[string]string{}, trees: map[string]*tree{},
+	m := &monitor{
+		watcher: watcher, dir: dir, onEvents: onEvents, problem: problem,
+		wake: make(chan struct{}, 1), due: map[string]set{}, problems: map[string]string{}, roots: map[string]*trackedRoot{},
 	}
 	done := make(chan struct{})
-	go w.run(ctx, done)
+	go m.run(ctx, done)
 	return done, stop
 }
 
 type monitor struct {
-	folders  *watch.Watcher
+	watcher  *watch.Watcher
 	dir      string
-	happened func(root string, events []string)
+	onEvents func(root string, events []string)
 	problem  func(string)
 	wake     chan struct{}
 
-	// mu guards what the goroutine of Folders writes.
+	// mu guards what the watcher's goroutine writes.
 	mu       sync.Mutex
-	due      map[string]set    // the roots to look at, with the names written there
+	due      map[string]set    // the roots to scan, with the names written there
 	problems map[string]string // by the folder that has it
 
 	// These belong to run.
-	trees    map[string]*tree
-	outer    string // the root above dir, of which Found would not tell again
-	reported string
+	roots     map[string]*trackedRoot
+	outerRoot string // the root above dir, which Found never reports
+	reported  string
 }
 
-// A tree is a folder with a .git in it.
-type tree struct {
-	*repository // nil while it is none
-	born        int64
+// A trackedRoot is a folder with a .git in it.
+type trackedRoot struct {
+	*repository       // nil while it is none
+	reportSince int64 // in Unix seconds: the first scan reports the commands logged since then
 	tries       int
 	retry       *time.Timer
 	unwatch     func()
 }
 
-func (w *monitor) run(ctx context.Context, ready chan<- struct{}) {
-	standing, unwatch := w.folders.Add(&watch.Watch{
-		Tree:    watch.Tree{Root: w.dir, Recursive: true},
-		Found:   func(path string) { w.mark(filepath.Dir(path), "") },
-		Problem: func(text string) { w.setProblem("", text) },
+func (m *monitor) run(ctx context.Context, ready chan<- struct{}) {
+	started, unwatch := m.watcher.Add(&watch.Watch{
+		Tree:    watch.Tree{Root: m.dir, Recursive: true},
+		Found:   func(path string) { m.markDue(filepath.Dir(path), "") },
+		Problem: func(text string) { m.setProblem("", text) },
 	})
 	defer func() {
 		unwatch()
-		for _, t := range w.trees {
+		for _, t := range m.roots {
 			t.unwatch()
 		}
 	}()
-	await(ctx, standing)
-	w.outer = rootAbove(w.dir)
-	if w.outer != "" {
-		w.mark(w.outer, "")
+	await(ctx, started)
+	m.outerRoot = rootAbove(m.dir)
+	if m.outerRoot != "" {
+		m.markDue(m.outerRoot, "")
 	}
-	started := time.Now().Unix()
-	w.lookAtDue(ctx, math.MaxInt64)
+	startedAt := time.Now().Unix()
+	m.scanDue(ctx, math.MaxInt64)
 	close(ready)
-	for await(ctx, w.wake) {
-		// A repository may get its first commit before it is noticed, but one that is moved here brings no news.
-		born := max(started, time.Now().Unix()-5)
-		if await(ctx, time.After(lookDelay)) {
-			w.lookAtDue(ctx, born)
+	for await(ctx, m.wake) {
+		// A repository may get its first commit before it is noticed, so its last seconds count.
+		// The older commits of one that was moved here do not.
+		reportSince := max(startedAt, time.Now().Unix()-5)
+		if await(ctx, time.After(scanDelay)) {
+			m.scanDue(ctx, reportSince)
 		}
 	}
 }
@@ -108,123 +109,140 @@ func rootAbove(dir string) string {
 		start = dir
 	}
 	for root := start; ; root = filepath.Dir(root) {
-		if _, err := locate(root); err == nil && root != start {
+		_, err := locate(root)
+		isRepository := err == nil
+		if isRepository && root != start {
 			return root
-		} else if err == nil || root == filepath.Dir(root) {
+		}
+		if isRepository || root == filepath.Dir(root) {
 			return ""
 		}
 	}
 }
 
-func (w *monitor) mark(root, written string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.due[root] == nil {
-		w.due[root] = set{}
+func (m *monitor) markDue(root, written string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.due[root] == nil {
+		m.due[root] = set{}
 	}
-	w.due[root][written] = true
-	w.signal()
+	m.due[root][written] = true
+	m.signal()
 }
 
-func (w *monitor) signal() {
+func (m *monitor) signal() {
 	select {
-	case w.wake <- struct{}{}:
+	case m.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (w *monitor) setProblem(folder, text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.problems[folder] != text {
-		w.signal()
+func (m *monitor) setProblem(folder, text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.problems[folder] != text {
+		m.signal()
 	}
-	w.problems[folder] = text
+	m.problems[folder] = text
 	if text == "" {
-		delete(w.problems, folder)
+		delete(m.problems, folder)
 	}
 }
 
-func (w *monitor) lookAtDue(ctx context.Context, born int64) {
-	w.mu.Lock()
-	roots := slices.Sorted(maps.Keys(w.due))
-	w.mu.Unlock()
+func (m *monitor) scanDue(ctx context.Context, reportSince int64) {
+	m.mu.Lock()
+	roots := slices.Sorted(maps.Keys(m.due))
+	m.mu.Unlock()
 	for _, root := range roots {
-		if w.trees[root] == nil {
-			w.trees[root] = &tree{born: born, unwatch: func() {}}
+		if m.roots[root] == nil {
+			m.roots[root] = &trackedRoot{reportSince: reportSince, unwatch: func() {}}
 		}
-		events, err := w.look(ctx, root, w.trees[root])
+		events, err := m.scan(ctx, root, m.roots[root])
 		if ctx.Err() != nil {
 			return
 		}
-		w.settle(root, err)
+		m.handleResult(root, err)
 		if len(events) > 0 {
-			w.happened(root, events)
+			m.onEvents(root, events)
 		}
 	}
-	w.mu.Lock()
-	var first string
-	if len(w.problems) > 0 {
-		first = w.problems[slices.Min(slices.Collect(maps.Keys(w.problems)))]
+	first := m.firstProblem()
+	if first != m.reported && m.problem != nil && ctx.Err() == nil {
+		m.problem(first)
 	}
-	w.mu.Unlock()
-	if first != w.reported && w.problem != nil && ctx.Err() == nil {
-		w.problem(first)
-	}
-	w.reported = first
+	m.reported = first
 }
 
-func (w *monitor) look(ctx context.Context, root string, t *tree) ([]string, error) {
-	found, err := locate(root)
-	if err == nil && (t.repository == nil || found.gitDir != t.gitDir || found.hasTables() != t.hasTables()) {
-		w.follow(ctx, t, found)
+// firstProblem is that of the folder whose path sorts first, or "".
+func (m *monitor) firstProblem() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.problems) == 0 {
+		return ""
 	}
-	w.mu.Lock()
-	written := w.due[root]
-	delete(w.due, root)
-	w.mu.Unlock()
+	folders := slices.Sorted(maps.Keys(m.problems))
+	return m.problems[folders[0]]
+}
+
+// isFollowing is false once the repository has been replaced, or has changed its format of refs.
+func (t *trackedRoot) isFollowing(r *repository) bool {
+	return t.repository != nil && t.gitDir == r.gitDir && t.hasTables() == r.hasTables()
+}
+
+func (m *monitor) scan(ctx context.Context, root string, t *trackedRoot) ([]string, error) {
+	found, err := locate(root)
+	if err == nil && !t.isFollowing(found) {
+		m.follow(ctx, t, found)
+	}
+	m.mu.Lock()
+	written := m.due[root]
+	delete(m.due, root)
+	m.mu.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	return t.look(ctx, written, t.born)
+	return t.scan(ctx, written, t.reportSince)
 }
 
-func (w *monitor) follow(ctx context.Context, t *tree, r *repository) {
-	w.release(t)
-	standing, unwatch := w.folders.Add(&watch.Watch{
+func (m *monitor) follow(ctx context.Context, t *trackedRoot, r *repository) {
+	m.release(t)
+	started, unwatch := m.watcher.Add(&watch.Watch{
 		Tree: watch.Tree{Root: r.commonDir, Recursive: true, Ignore: []string{"/{objects,modules,hooks,info,branches,lfs,annex,rr-cache,subtree-cache,svn}", "/logs/refs"}},
 		Changed: func(change watch.Change) {
-			if name, ok := r.concerns(change.Path); ok {
+			if name, ok := r.relevantName(change.Path); ok {
 				if name == stashRef && !change.Created { // pack-refs removes it too
 					name = ""
 				}
-				w.mark(r.root, name)
+				m.markDue(r.root, name)
 			}
 		},
 		Problem: func(text string) {
-			if !exists(r.commonDir, "HEAD") { // it is gone, which the look will find
+			if !exists(r.commonDir, "HEAD") { // it is gone, which the scan will find
 				text = ""
 			}
-			w.setProblem(r.gitDir, text)
-			w.mark(r.root, "")
+			m.setProblem(r.gitDir, text)
+			m.markDue(r.root, "")
 		},
 	})
-	t.repository, t.unwatch = r, unwatch
-	await(ctx, standing)
+	t.repository = r
+	t.unwatch = unwatch
+	await(ctx, started)
 }
 
-func (w *monitor) release(t *tree) {
+func (m *monitor) release(t *trackedRoot) {
 	if t.repository != nil {
 		t.unwatch()
-		w.setProblem(t.gitDir, "")
+		m.setProblem(t.gitDir, "")
 	}
-	t.repository, t.unwatch = nil, func() {}
+	t.repository = nil
+	t.unwatch = func() {}
 }
 
-// settle acts on the outcome of a look: it reports a failure, and tries again or gives the folder up.
-func (w *monitor) settle(root string, err error) {
-	t, problem := w.trees[root], ""
-	again := func(delay time.Duration) { t.retry = time.AfterFunc(delay, func() { w.mark(root, "") }) }
+// handleResult acts on the outcome of a scan: it reports a failure, and tries again or gives the folder up.
+func (m *monitor) handleResult(root string, err error) {
+	t := m.roots[root]
+	var problem string
+	retryAfter := func(delay time.Duration) { t.retry = time.AfterFunc(delay, func() { m.markDue(root, "") }) }
 	if t.retry != nil {
 		t.retry.Stop()
 	}
@@ -233,17 +251,17 @@ func (w *monitor) settle(root string, err error) {
 		t.tries = 0
 	case !errors.Is(err, errNoRepository):
 		problem = err.Error()
-		again(retryDelay)
-	case root == w.outer:
-		w.release(t)
-		t.born = time.Now().Unix()
-		again(retryDelay)
-	case exists(root, ".git") && t.tries < birthTries:
+		retryAfter(retryDelay)
+	case root == m.outerRoot:
+		m.release(t)
+		t.reportSince = time.Now().Unix()
+		retryAfter(retryDelay)
+	case exists(root, ".git") && t.tries < initAttempts:
 		t.tries++
-		again(lookDelay << t.tries)
+		retryAfter(scanDelay << t.tries)
 	default:
-		w.release(t)
-		delete(w.trees, root)
+		m.release(t)
+		delete(m.roots, root)
 	}
-	w.setProblem(root, problem)
+	m.setProblem(root, problem)
 }

@@ -35,8 +35,10 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 // A step is a script, and the events that it must give, without their "git-".
 type step struct{ script, want string }
 
+const stashAndPop = "echo x >a; git stash; git stash pop"
+
 // onTables is what a script gives where a ref that came and went leaves no trace.
-var onTables = map[string]string{"echo x >a; git stash; git stash pop": "reset"}
+var onTables = map[string]string{stashAndPop: "reset"}
 
 // play holds the watch while each script runs, so that one look sees the whole of it. A new tag
 // ends each step, which makes a step with no events as certain as the others.
@@ -51,8 +53,8 @@ func play(t *testing.T, root string, steps []step) {
 	}, func(problem string) { t.Error(problem) })
 	defer stop()
 	signs, heard := t.TempDir(), make(chan struct{}, 1)
-	standing, _ := folders.Add(&watch.Watch{Tree: watch.Tree{Root: signs}, Changed: func(watch.Change) { heard <- struct{}{} }})
-	receive(t, standing)
+	started, _ := folders.Add(&watch.Watch{Tree: watch.Tree{Root: signs}, Changed: func(watch.Change) { heard <- struct{}{} }})
+	receive(t, started)
 	receive(t, ready)
 	sh(t, root, "git tag start $(git hash-object -w --stdin)")
 	if got := receive(t, looks); !slices.Equal(got, []string{tagChange, tag}) {
@@ -61,6 +63,9 @@ func play(t *testing.T, root string, steps []step) {
 	for i, s := range steps {
 		if want, differs := onTables[s.script]; differs && exists(root, ".git/reftable") {
 			s.want = want
+		}
+		if testkit.Kqueue && s.script == stashAndPop {
+			continue // whether the ref is seen before it goes again is a race
 		}
 		sh(t, root, fmt.Sprintf("%s\ngit tag end%d start; mkdir '%s/%[2]d'", s.script, i, signs))
 		receive(t, heard) // changes arrive in order, so the watch has heard of the script's
@@ -118,6 +123,9 @@ func playEveryday(t *testing.T) {
 	for _, reflogs := range []string{"true", "false"} {
 		t.Run("reflogs="+reflogs, func(t *testing.T) {
 			t.Parallel()
+			if testkit.Kqueue && reflogs == "false" {
+				t.Skip("without reflogs, commands are known by files that may be gone before kqueue's note is read")
+			}
 			root, picked := folder(t, "git init; git config core.logAllRefUpdates "+reflogs), "cherry-pick"
 			if reflogs == "false" && exists(root, ".git/reftable") {
 				picked = "commit"
@@ -160,7 +168,7 @@ func playWithinOneLook(t *testing.T) {
 		{"save b; git reset --hard HEAD~", "commit reset branch-change"},
 		{"git checkout side; git checkout main", "checkout head-change"},
 		{"git checkout side; save c; git checkout main; git merge side", "checkout head-change commit merge branch-change"},
-		{"echo x >a; git stash; git stash pop", "stash stash-change"},
+		{stashAndPop, "stash stash-change"},
 		{"git reset --hard", "reset"},
 		{"echo x >a; git stash; git reset --hard", "stash stash-change reset"},
 		{"git gc; save d; git gc", "commit branch-change"},

@@ -63,7 +63,8 @@ func (w *workTree) copyIndex(ctx context.Context) error {
 		return err
 	}
 	target := filepath.Join(w.scratch, "index")
-	w.env, w.config = append(w.env, "GIT_INDEX_FILE="+target), append(w.config, "core.splitIndex=false")
+	w.env = append(w.env, "GIT_INDEX_FILE="+target)
+	w.config = append(w.config, "core.splitIndex=false")
 	index, info, err := openRegular(filepath.Join(path, "index"), 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -76,7 +77,7 @@ func (w *workTree) copyIndex(ctx context.Context) error {
 		return err
 	}
 	_, err = io.Copy(copied, index)
-	// By the index's time git knows which files are too new to be judged by theirs.
+	// The copy keeps the time, since git compares the content of files that are not older than the index.
 	return errors.Join(err, copied.Close(), os.Chtimes(target, time.Time{}, info.ModTime()))
 }
 
@@ -120,12 +121,12 @@ func (w workTree) forkPoint(ctx context.Context, base string) (string, error) {
 		return "", err
 	}
 	current, err := w.branch(ctx)
-	usual, usualErr := w.lookUp(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-	if err := cmp.Or(err, usualErr); err != nil {
+	originHead, originErr := w.lookUp(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	if err := cmp.Or(err, originErr); err != nil {
 		return "", err
 	}
 	candidates := []string{base}
-	for _, name := range []string{strings.TrimPrefix(usual, "refs/remotes/origin/"), "main", "master", "develop"} {
+	for _, name := range []string{strings.TrimPrefix(originHead, "refs/remotes/origin/"), "main", "master", "develop"} {
 		if name != "" && name != current {
 			candidates = append(candidates, "refs/remotes/origin/"+name, "refs/heads/"+name)
 		}

@@ -26,16 +26,17 @@ type Finder struct {
 
 	following sync.WaitGroup
 	mu        sync.Mutex
-	sessions  map[string]*followed
+	sessions  map[string]*sessionState
 	ended     []string // ids in sessions, in the order of their ends
-	// publishedThrough is the time before which every end has been published, or came before the finder.
-	publishedThrough atomic.Int64
+	// publishedUntil is the time before which every end has been published, or came before the finder.
+	publishedUntil atomic.Int64
 }
 
-// followed is where one session's events stand. Its fields are its follower's while active is set.
-type followed struct {
-	active    bool  // a goroutine follows the session
-	again     bool  // its folder has changed meanwhile, so that goroutine must look once more
+// sessionState is how far one session's events have been published. While active is set, a goroutine follows the
+// session, and only that one uses the fields below recheck.
+type sessionState struct {
+	active    bool
+	recheck   bool  // the folder changed while the session was being followed
 	startedAt int64 // tells a revived session from the run before it
 	seq       int64
 	lastAt    int64 // the time of its last event
@@ -44,8 +45,8 @@ type followed struct {
 
 // NewFinder notes the time: what happens from now on reaches the bus, once Run is called.
 func NewFinder(bus *Bus, home registry.Home) *Finder {
-	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*followed{}}
-	f.publishedThrough.Store(f.began)
+	f := &Finder{bus: bus, home: home, began: time.Now().UnixMilli(), sessions: map[string]*sessionState{}}
+	f.publishedUntil.Store(f.began)
 	return f
 }
 
@@ -56,7 +57,7 @@ func (f *Finder) Run(ctx context.Context) {
 		if id == "" {
 			f.scan(ctx)
 		} else {
-			f.adopt(ctx, id)
+			f.check(ctx, id)
 		}
 	})
 }
@@ -64,63 +65,74 @@ func (f *Finder) Run(ctx context.Context) {
 func (f *Finder) scan(ctx context.Context) {
 	ids, _ := f.home.IDs() // the next change tries again
 	for _, id := range ids {
-		f.adopt(ctx, id)
+		f.check(ctx, id)
 	}
 }
 
-// adopt starts following a session, or has its current follower look again.
-func (f *Finder) adopt(ctx context.Context, id string) {
+// check follows a session. If a goroutine does so already, that one looks again when it is done.
+func (f *Finder) check(ctx context.Context, id string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.sessions[id] == nil {
-		f.sessions[id] = &followed{}
+		f.sessions[id] = &sessionState{}
 	}
 	state := f.sessions[id]
-	state.again = state.active
 	if state.active {
+		state.recheck = true
 		return
 	}
 	state.active = true
 	f.following.Go(func() {
-		for again := true; again; {
+		for {
 			f.follow(ctx, f.home.Dir(id), state)
-			_, err := os.Stat(string(f.home.Dir(id)))
-			f.mu.Lock()
-			again = state.again
-			state.active = again
-			state.again = false
-			if !again && errors.Is(err, fs.ErrNotExist) {
-				delete(f.sessions, id)
-			} else if !again && state.ended {
-				f.retire(id)
+			if recheck := f.finishFollowing(id, state); !recheck {
+				return
 			}
-			f.mu.Unlock()
 		}
 	})
 }
 
-// retire forgets the oldest of the ended sessions once there are many, so that memory does not grow with them. The caller holds mu.
-func (f *Finder) retire(id string) {
+// finishFollowing marks a session as not followed, unless it must be looked at again.
+func (f *Finder) finishFollowing(id string, state *sessionState) (recheck bool) {
+	_, err := os.Stat(string(f.home.Dir(id)))
+	isRemoved := errors.Is(err, fs.ErrNotExist)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if state.recheck {
+		state.recheck = false
+		return true
+	}
+	state.active = false
+	if isRemoved {
+		delete(f.sessions, id)
+	} else if state.ended {
+		f.noteEnded(id)
+	}
+	return false
+}
+
+// noteEnded forgets the oldest of the ended sessions once there are many, so that memory does not grow with them. The caller holds mu.
+func (f *Finder) noteEnded(id string) {
 	f.ended = append(f.ended, id)
 	if len(f.ended) <= keptEnded {
 		return
 	}
 	if oldest := f.sessions[f.ended[0]]; oldest != nil && !oldest.active && oldest.ended {
-		f.publishedThrough.Store(max(f.publishedThrough.Load(), oldest.lastAt+1))
+		f.publishedUntil.Store(max(f.publishedUntil.Load(), oldest.lastAt+1))
 		delete(f.sessions, f.ended[0])
 	}
 	f.ended = f.ended[1:]
 }
 
 // follow publishes one run of a session, up to its end.
-func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) {
+func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *sessionState) {
 	meta, err := dir.Meta()
 	alreadyPublished := meta.StartedAt == state.startedAt && state.ended
 	if err != nil || meta.Owner == registry.OneShotOwner || alreadyPublished {
 		return
 	}
 	state.startedAt = meta.StartedAt
-	state.ended = meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.publishedThrough.Load()
+	state.ended = meta.Status != registry.Running && max(meta.StartedAt, meta.EndedAt) < f.publishedUntil.Load()
 	if state.ended {
 		return
 	}
@@ -136,11 +148,13 @@ func (f *Finder) follow(ctx context.Context, dir registry.Dir, state *followed) 
 		}
 	}
 	publish(wire.Event{Type: wire.EventCreated, Time: meta.StartedAt, Cwd: meta.Cwd})
-	for pause := time.Millisecond; !state.ended && ctx.Err() == nil && dir.Alive(); pause = min(2*pause, 5*time.Second) {
-		_ = client.Session{Dir: dir}.FollowEvents(ctx, state.seq, publish) // the lock tells what a break means
+	pause := time.Millisecond
+	for !state.ended && ctx.Err() == nil && dir.Alive() {
+		_ = client.Session{Dir: dir}.FollowEvents(ctx, state.seq, publish) // if the host is still alive, the loop reconnects
 		wait, cancel := context.WithTimeout(ctx, pause)
 		_ = dir.AwaitEnd(wait)
 		cancel()
+		pause = min(2*pause, 5*time.Second)
 	}
 	if state.ended || ctx.Err() != nil {
 		return

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// palettes has a line for each built-in theme: its id, its name, and its colours in the order of slots.
+// palettes has a line for each built-in theme: its id, its name, and its colours in the order of colorNames.
 // docs/appearance.md credits their makers.
 //
 //go:embed palettes.txt
@@ -19,7 +19,8 @@ const BuiltIn = "built-in"
 func builtIns() iter.Seq2[string, string] {
 	return func(yield func(id, rest string) bool) {
 		for line := range strings.Lines(palettes) {
-			if id, rest, _ := strings.Cut(line, "|"); !yield(id, rest) {
+			id, rest, _ := strings.Cut(line, "|")
+			if !yield(id, rest) {
 				return
 			}
 		}
@@ -30,7 +31,7 @@ func parseBuiltIn(id, rest string) Theme {
 	name, values, _ := strings.Cut(rest, "|")
 	colors := Colors{}
 	for i, value := range strings.Fields(values) {
-		colors[slots[i].key] = "#" + value
+		colors[colorNames[i].key] = "#" + value
 	}
 	colors["cursorAccent"] = colors["background"]
 	return Theme{id, name, BuiltIn, colors}

@@ -15,8 +15,8 @@ const (
 	cursor
 )
 
-// slots are the colours of a theme, with their names in Windows Terminal (where those differ) and iTerm2.
-var slots = [...]struct{ key, windows, iterm string }{
+// colorNames are the colours of a theme, with their names in Windows Terminal (where those differ) and iTerm2.
+var colorNames = [...]struct{ key, windows, iterm string }{
 	{"black", "", "Ansi 0 Color"},
 	{"red", "", "Ansi 1 Color"},
 	{"green", "", "Ansi 2 Color"},
@@ -61,18 +61,18 @@ func (s Store) Recolor(base Palette) Palette {
 // List has the colours in the order of a Palette, with "" for a missing one.
 func (c Colors) List() (list [len(Palette{})]string) {
 	for i := range list {
-		list[i] = c[slots[i].key]
+		list[i] = c[colorNames[i].key]
 	}
 	return list
 }
 
-// tidyColors keeps the known colours of written, under xterm.js's names.
-func tidyColors(written map[string]string) Colors {
+// normalizeColors keeps the known colours of written, under xterm.js's names.
+func normalizeColors(written map[string]string) Colors {
 	colors := Colors{}
-	for _, slot := range slots {
-		for _, key := range []string{slot.windows, slot.key} {
+	for _, names := range colorNames {
+		for _, key := range []string{names.windows, names.key} {
 			if rgb, ok := parseHex(written[key]); ok && key != "" {
-				colors[slot.key] = formatHex(rgb)
+				colors[names.key] = formatHex(rgb)
 			}
 		}
 	}

@@ -70,7 +70,7 @@ func (f *FontSettings) normalize() {
 	if FontName(f.ActiveID) == "" {
 		f.ActiveID = defaultFont
 	}
-	f.CustomFamily = label(f.CustomFamily, maxFamily)
+	f.CustomFamily = oneLine(f.CustomFamily, maxFamily)
 }
 
 // Fonts reads the fonts. With an error come the defaults.
@@ -104,10 +104,10 @@ func (s Store) updateFonts(change func(*Fonts) error) (Fonts, error) {
 // SetFonts applies all of a change, or none of it.
 func (s Store) SetFonts(change FontChange) (Fonts, error) {
 	return s.updateFonts(func(f *Fonts) error {
-		assign(&f.ActiveID, change.ActiveID)
-		assign(&f.CustomFamily, change.CustomFamily)
-		assign(&f.NerdFont, change.NerdFont)
-		assign(&f.Ligatures, change.Ligatures)
+		setIfGiven(&f.ActiveID, change.ActiveID)
+		setIfGiven(&f.CustomFamily, change.CustomFamily)
+		setIfGiven(&f.NerdFont, change.NerdFont)
+		setIfGiven(&f.Ligatures, change.Ligatures)
 		if FontName(f.ActiveID) == "" {
 			return fmt.Errorf("%w font: %.100q (see `localterm font list`)", ErrUnknown, f.ActiveID)
 		}
@@ -115,7 +115,7 @@ func (s Store) SetFonts(change FontChange) (Fonts, error) {
 	})
 }
 
-func assign[T any](setting, value *T) {
+func setIfGiven[T any](setting, value *T) {
 	if value != nil {
 		*setting = *value
 	}

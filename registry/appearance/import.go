@@ -29,7 +29,7 @@ func parseTheme(content []byte, filename string) (Theme, error) {
 		return Theme{}, fmt.Errorf("%w: %w", ErrInvalidTheme, err)
 	}
 	stem := strings.TrimSuffix(filename, path.Ext(filename))
-	return Theme{Name: cmp.Or(label(name, maxName), label(stem, maxName), unnamed), Source: imported, Colors: colors}, nil
+	return Theme{Name: cmp.Or(oneLine(name, maxName), oneLine(stem, maxName), unnamed), Source: imported, Colors: colors}, nil
 }
 
 func readColors(content []byte, namedITerm bool) (name string, colors Colors, err error) {
@@ -56,8 +56,8 @@ func readColors(content []byte, namedITerm bool) (name string, colors Colors, er
 
 func readJSON(text []byte) (name string, colors Colors, err error) {
 	var root any
-	text, err = hujson.Standardize(append(text, '\n'))
-	if err == nil { // the newline ends a last comment
+	text, err = hujson.Standardize(append(text, '\n')) // the newline ends a last comment
+	if err == nil {
 		err = json.Unmarshal(text, &root)
 	}
 	if err != nil {
@@ -75,7 +75,7 @@ func readJSON(text []byte) (name string, colors Colors, err error) {
 	for key, value := range object {
 		written[key], _ = value.(string)
 	}
-	colors = tidyColors(written)
+	colors = normalizeColors(written)
 	if len(colors) > 0 {
 		return name, colors, nil
 	}

@@ -131,7 +131,7 @@ func FuzzImport(f *testing.F) {
 		if errors.Is(err, ErrInvalidTheme) {
 			return
 		}
-		if theme.Name == "" || theme.Name != label(theme.Name, maxName) || len(theme.Colors) == 0 || !maps.Equal(theme.Colors, tidyColors(theme.Colors)) {
+		if theme.Name == "" || theme.Name != oneLine(theme.Name, maxName) || len(theme.Colors) == 0 || !maps.Equal(theme.Colors, normalizeColors(theme.Colors)) {
 			t.Fatalf("%v (%v) would not load as it was stored", theme, err)
 		}
 		for key, value := range theme.Colors {

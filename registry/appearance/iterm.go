@@ -24,8 +24,10 @@ func readBinaryPlist(content []byte) (Colors, error) {
 	const trailerBytes = 26
 	if len(content) > trailerBytes {
 		trailer := content[len(content)-trailerBytes:]
-		offsetSize, referenceSize, objects := trailer[0], trailer[1], binary.BigEndian.Uint64(trailer[2:])
-		if min(offsetSize, referenceSize) >= 1 && max(offsetSize, referenceSize) <= 8 && objects <= uint64(len(content)) {
+		offsetSize, referenceSize := trailer[0], trailer[1]
+		objects := binary.BigEndian.Uint64(trailer[2:])
+		sizesAreValid := min(offsetSize, referenceSize) >= 1 && max(offsetSize, referenceSize) <= 8
+		if sizesAreValid && objects <= uint64(len(content)) {
 			return readPlist(content)
 		}
 	}
@@ -41,7 +43,7 @@ func (n *node) UnmarshalPlist(decode func(any) error) error {
 	return nil
 }
 
-func as[T any](n node) (value T, ok bool) {
+func decodeAs[T any](n node) (value T, ok bool) {
 	ok = n.decode != nil && n.decode(&value) == nil
 	return value, ok
 }
@@ -56,15 +58,15 @@ func readPlist(content []byte) (colors Colors, err error) {
 	if _, err := plist.Unmarshal(content, &root); err != nil {
 		return nil, fmt.Errorf("bad plist: %.200s", strings.TrimPrefix(err.Error(), "plist: "))
 	}
-	entries, ok := as[map[string]node](root)
+	entries, ok := decodeAs[map[string]node](root)
 	if !ok {
 		return nil, errors.New("the plist's root must be a dict")
 	}
 	for _, suffix := range []string{"", " (Dark)", " (Light)"} { // the plain set, or else that of one mode
 		colors = Colors{}
-		for _, slot := range slots {
-			if rgb, ok := readColor(entries[slot.iterm+suffix]); ok && slot.iterm != "" {
-				colors[slot.key] = formatHex(rgb)
+		for _, names := range colorNames {
+			if rgb, ok := readColor(entries[names.iterm+suffix]); ok && names.iterm != "" {
+				colors[names.key] = formatHex(rgb)
 			}
 		}
 		if len(colors) > 0 {
@@ -75,16 +77,16 @@ func readPlist(content []byte) (colors Colors, err error) {
 }
 
 func readColor(n node) (rgb [3]byte, ok bool) {
-	fields, _ := as[map[string]node](n)
+	fields, _ := decodeAs[map[string]node](n)
 	var parts [3]float64
 	for i, key := range []string{"Red Component", "Green Component", "Blue Component"} {
 		parts[i], ok = readNumber(fields[key])
 		if !ok || math.IsNaN(parts[i]) {
 			return rgb, false
 		}
-		parts[i] = unit(parts[i])
+		parts[i] = clampToUnit(parts[i])
 	}
-	if space, _ := as[string](fields["Color Space"]); space == "P3" {
+	if space, _ := decodeAs[string](fields["Color Space"]); space == "P3" {
 		parts = fromP3(parts)
 	}
 	for i, part := range parts {
@@ -94,18 +96,18 @@ func readColor(n node) (rgb [3]byte, ok bool) {
 }
 
 func readNumber(n node) (float64, bool) {
-	if number, ok := as[float64](n); ok {
+	if number, ok := decodeAs[float64](n); ok {
 		return number, true
 	}
-	if whole, ok := as[int64](n); ok {
+	if whole, ok := decodeAs[int64](n); ok {
 		return float64(whole), true
 	}
-	text, _ := as[string](n) // as `defaults` exports them
+	text, _ := decodeAs[string](n) // as `defaults` exports them
 	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil
 }
 
-func unit(x float64) float64 { return min(max(x, 0), 1) }
+func clampToUnit(x float64) float64 { return min(max(x, 0), 1) }
 
 // fromP3 turns Display P3 into sRGB, clamped. The two share their transfer curve and white point.
 func fromP3(p3 [3]float64) (srgb [3]float64) {
@@ -116,7 +118,7 @@ func fromP3(p3 [3]float64) (srgb [3]float64) {
 		}
 	}
 	for i, row := range [3][3]float64{{1.2249402, -0.2249402, 0}, {-0.0420570, 1.0420570, 0}, {-0.0196376, -0.0786360, 1.0982736}} {
-		linear := unit(row[0]*p3[0] + row[1]*p3[1] + row[2]*p3[2])
+		linear := clampToUnit(row[0]*p3[0] + row[1]*p3[1] + row[2]*p3[2])
 		srgb[i] = linear * 12.92
 		if linear > 0.0031308 {
 			srgb[i] = 1.055*math.Pow(linear, 1/2.4) - 0.055

@@ -41,8 +41,8 @@ func update[T atomicfile.Record](s Store, file registry.Store[T], edit func(*T) 
 	return err
 }
 
-// label makes text one line of at most limit UTF-16 units, which is how the API counts.
-func label(text string, limit int) string {
+// oneLine makes text one line of at most limit UTF-16 units, which is how the API counts.
+func oneLine(text string, limit int) string {
 	text = strings.Join(strings.FieldsFunc(plaintext.Repair(text), unicode.IsControl), " ")
 	text = strings.TrimSpace(text)
 	for i, char := range text {

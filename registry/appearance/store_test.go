@@ -27,7 +27,7 @@ func TestBuiltInsAreWholeAndTheLastFourLight(t *testing.T) {
 		t.Fatalf("got %d themes, from %s on", len(all), all[0].ID)
 	}
 	for i, theme := range all {
-		if ground, _ := parseHex(theme.Colors["background"]); len(tidyColors(theme.Colors)) != 21 || (ground[1] > 128) != (i >= 16) {
+		if ground, _ := parseHex(theme.Colors["background"]); len(normalizeColors(theme.Colors)) != 21 || (ground[1] > 128) != (i >= 16) {
 			t.Errorf("%s has %v", theme.ID, theme.Colors)
 		}
 	}

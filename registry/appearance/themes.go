@@ -19,7 +19,7 @@ const Auto = "auto"
 
 const (
 	themesFile = "themes.json"
-	// chosenFile tells the default theme as a choice from the default theme for want of one.
+	// chosenFile exists once the owner has picked a theme, which may be the default one.
 	// It is apart from themesFile, whose format is shared with the Node localterm.
 	chosenFile = "theme.chosen"
 
@@ -77,7 +77,7 @@ func (t *ThemeSettings) find(id string) (Theme, bool) {
 	return Theme{}, false
 }
 
-func (t *ThemeSettings) need(id string) error {
+func (t *ThemeSettings) checkExists(id string) error {
 	if _, ok := t.find(id); !ok {
 		return fmt.Errorf("%w theme: %.100q (see `localterm theme list`)", ErrUnknown, id)
 	}
@@ -92,7 +92,7 @@ func (t *ThemeSettings) Shown(dark bool) Theme {
 	} else if id == Auto {
 		id = t.LightID
 	}
-	theme, _ := t.find(id) // normalize has seen to it
+	theme, _ := t.find(id) // normalize has made sure that it exists
 	return theme
 }
 
@@ -101,18 +101,21 @@ func (t *ThemeSettings) normalize() {
 	written := t.Custom
 	t.Custom = []Theme{}
 	for _, theme := range written {
-		if _, taken := t.find(theme.ID); !taken && theme.ID != Auto && theme.ID != "" {
-			name, source := cmp.Or(label(theme.Name, maxName), unnamed), cmp.Or(label(theme.Source, maxSource), imported)
-			t.Custom = append(t.Custom, Theme{theme.ID, name, source, tidyColors(theme.Colors)})
+		_, taken := t.find(theme.ID)
+		if taken || theme.ID == Auto || theme.ID == "" {
+			continue
 		}
+		name := cmp.Or(oneLine(theme.Name, maxName), unnamed)
+		source := cmp.Or(oneLine(theme.Source, maxSource), imported)
+		t.Custom = append(t.Custom, Theme{theme.ID, name, source, normalizeColors(theme.Colors)})
 	}
-	if t.ActiveID != Auto && t.need(t.ActiveID) != nil {
+	if t.ActiveID != Auto && t.checkExists(t.ActiveID) != nil {
 		t.ActiveID = defaultTheme
 	}
-	if t.need(t.LightID) != nil {
+	if t.checkExists(t.LightID) != nil {
 		t.LightID = defaultLight
 	}
-	if t.need(t.DarkID) != nil {
+	if t.checkExists(t.DarkID) != nil {
 		t.DarkID = defaultTheme
 	}
 }
@@ -131,7 +134,8 @@ func (s Store) Themes() (Themes, error) {
 // Chosen is true once the owner has picked a theme, be it the default one.
 func (s Store) Chosen(t Themes) bool {
 	_, err := os.Stat(s.Home.Path(chosenFile))
-	return t.ActiveID != defaultTheme || t.Initialized && err == nil
+	wasPicked := t.Initialized && err == nil
+	return wasPicked || t.ActiveID != defaultTheme
 }
 
 func (s Store) updateThemes(change func(*Themes) error) (Themes, error) {
@@ -154,7 +158,7 @@ func (s Store) updateThemes(change func(*Themes) error) (Themes, error) {
 // SetTheme makes a theme, or Auto, the active one.
 func (s Store) SetTheme(id string) (Themes, error) {
 	return s.updateThemes(func(t *Themes) error {
-		if err := t.need(id); err != nil && id != Auto {
+		if err := t.checkExists(id); err != nil && id != Auto {
 			return err
 		}
 		t.ActiveID = id
@@ -169,7 +173,7 @@ func (s Store) SetSystemThemes(lightID, darkID string) (Themes, error) {
 			return fmt.Errorf("%w theme: auto cannot stand for itself", ErrUnknown)
 		}
 		t.LightID, t.DarkID = lightID, darkID
-		return cmp.Or(t.need(lightID), t.need(darkID))
+		return cmp.Or(t.checkExists(lightID), t.checkExists(darkID))
 	})
 }
 

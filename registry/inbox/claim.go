@@ -14,8 +14,9 @@ import (
 	"localterm/registry"
 )
 
-// A reader claims a row of messages by locking an empty file, inbox.FIRST.LAST.held, so the claim ends with the reader.
-// Once they are written out, it renames that to .done, which counts until inbox.json can be written. None of this takes room on a disk.
+// A reader claims a range of messages by locking an empty file, inbox.FIRST.LAST.held, so the claim ends with the reader.
+// Once they are written out, it renames that to .done, which marks them as delivered until inbox.json says so.
+// Empty files and renames also work on a full disk.
 const (
 	held = "held"
 	done = "done"
@@ -32,6 +33,14 @@ type Delivery struct {
 // A Limit bounds a Delivery, which has room for one message of any size. The zero Limit is none.
 type Limit struct{ Count, Bytes int }
 
+// allowsAnother says whether a message may follow those taken. bytes includes that message.
+func (l Limit) allowsAnother(taken, bytes int) bool {
+	if l == (Limit{}) || taken == 0 {
+		return true
+	}
+	return taken != l.Count && bytes <= l.Bytes
+}
+
 // Take claims the oldest undelivered messages that no other reader has.
 func (b Box) Take(limit Limit) (*Delivery, error) {
 	d := &Delivery{Messages: []Message{}, box: b}
@@ -39,13 +48,14 @@ func (b Box) Take(limit Limit) (*Delivery, error) {
 		return d, err
 	}
 	err := b.locked(func(messages []Message) error {
-		free, bytes := b.unclaimed(messages), 0
+		free := b.unclaimed(messages)
+		bytes := 0
 		for i, message := range messages {
 			if !free[i] {
 				continue
 			}
 			bytes += len(message.Text)
-			if limit != (Limit{}) && len(d.Messages) > 0 && (len(d.Messages) == limit.Count || bytes > limit.Bytes) {
+			if !limit.allowsAnother(len(d.Messages), bytes) {
 				free[i] = false
 				d.Left++
 				continue
@@ -60,7 +70,7 @@ func (b Box) Take(limit Limit) (*Delivery, error) {
 	return d, err
 }
 
-// add shows a message as it will be stored.
+// add appends a copy of the message that is already marked as delivered.
 func (d *Delivery) add(message Message) {
 	if message.DeliveredAt == nil {
 		message.DeliveredAt = new(time.Now().UnixMilli())
@@ -68,7 +78,7 @@ func (d *Delivery) add(message Message) {
 	d.Messages = append(d.Messages, message)
 }
 
-// claim makes a claim for each row of chosen messages. The caller holds the box's lock.
+// claim makes a claim for each range of chosen messages. The caller holds the box's lock.
 func (d *Delivery) claim(messages []Message, chosen []bool) error {
 	for first := 0; first < len(messages); first++ {
 		if !chosen[first] {
@@ -78,7 +88,7 @@ func (d *Delivery) claim(messages []Message, chosen []bool) error {
 		for last+1 < len(messages) && chosen[last+1] {
 			last++
 		}
-		name := strings.Join([]string{"inbox", keyOf(messages[first]), keyOf(messages[last]), held}, ".")
+		name := strings.Join([]string{"inbox", fileKey(messages[first]), fileKey(messages[last]), held}, ".")
 		claim := flock.New(registry.Dir(d.box).Path(name))
 		if err := claim.Lock(); err != nil {
 			return fmt.Errorf("claim the messages: %w", err)
@@ -116,8 +126,8 @@ func (d *Delivery) Close() {
 	d.claims = nil
 }
 
-// keyOf stands for an id, which a sender may have chosen, in a file's name.
-func keyOf(message Message) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(message.ID))) }
+// fileKey is a hash of the id, since a sender may choose an id that is unfit for a file's name.
+func fileKey(message Message) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(message.ID))) }
 
 // A claimFile covers the messages from one to another.
 type claimFile struct{ path, first, last string }
@@ -125,7 +135,8 @@ type claimFile struct{ path, first, last string }
 func (b Box) claimFiles(state string) (files []claimFile) {
 	entries, _ := os.ReadDir(string(b)) // inbox.json has just been read from there
 	for _, entry := range entries {
-		if parts := strings.Split(entry.Name(), "."); len(parts) == 4 && parts[0] == "inbox" && parts[3] == state {
+		parts := strings.Split(entry.Name(), ".")
+		if len(parts) == 4 && parts[0] == "inbox" && parts[3] == state {
 			files = append(files, claimFile{registry.Dir(b).Path(entry.Name()), parts[1], parts[2]})
 		}
 	}
@@ -134,8 +145,8 @@ func (b Box) claimFiles(state string) (files []claimFile) {
 
 // span is where the messages of a claim are. It is empty if they are no longer kept.
 func (c claimFile) span(messages []Message) (from, to int) {
-	first := slices.IndexFunc(messages, func(m Message) bool { return keyOf(m) == c.first })
-	last := slices.IndexFunc(messages, func(m Message) bool { return keyOf(m) == c.last })
+	first := slices.IndexFunc(messages, func(m Message) bool { return fileKey(m) == c.first })
+	last := slices.IndexFunc(messages, func(m Message) bool { return fileKey(m) == c.last })
 	return max(first, 0), last + 1
 }
 
@@ -151,7 +162,8 @@ func (b Box) unclaimed(messages []Message) []bool {
 			os.Remove(claim.path)
 			continue
 		}
-		for i, to := claim.span(messages); i < to; i++ {
+		from, to := claim.span(messages)
+		for i := from; i < to; i++ {
 			free[i] = false
 		}
 	}
@@ -165,7 +177,8 @@ func (b Box) markDone(messages []Message) {
 		if info, err := os.Stat(claim.path); err == nil {
 			at = info.ModTime()
 		}
-		for i, to := claim.span(messages); i < to; i++ {
+		from, to := claim.span(messages)
+		for i := from; i < to; i++ {
 			if messages[i].DeliveredAt == nil {
 				messages[i].DeliveredAt = new(max(at.UnixMilli(), messages[i].TS)) // a file's clock is coarse
 			}

@@ -1,9 +1,8 @@
-// Package inbox stores a session's messages: the channel beside the keyboard.
+// Package inbox stores a session's messages, which people and its agent exchange without typing in the terminal.
 // The file has a lock of its own, so it works alike for running, stuck and ended sessions.
 package inbox
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -122,7 +121,8 @@ func HasUnread(dir registry.Dir) bool {
 func pending(messages []Message) (count, bytes int) {
 	for _, message := range messages {
 		if message.DeliveredAt == nil {
-			count, bytes = count+1, bytes+len(message.Text)
+			count++
+			bytes += len(message.Text)
 		}
 	}
 	return count, bytes
@@ -136,7 +136,7 @@ func (b Box) AddOnce(id, text, source string) (Message, error) {
 	return b.add(Message{ID: id, TS: time.Now().UnixMilli(), Text: text, Source: source})
 }
 
-// Ask stores words of the agent for the person. They count as delivered, so the agent never reads them back.
+// Ask stores the agent's question to the person. It counts as delivered, so the agent never reads it back.
 func (b Box) Ask(text string) (Message, error) {
 	now := time.Now().UnixMilli()
 	return b.add(Message{ID: newID(), TS: now, Text: text, Source: SourceAgent, DeliveredAt: &now})
@@ -156,7 +156,8 @@ func (b Box) add(message Message) (Message, error) {
 			message = messages[i]
 			return messages, nil
 		}
-		if count, bytes := pending(messages); count >= MaxPending || bytes+len(message.Text) > MaxPendingBytes {
+		count, bytes := pending(messages)
+		if count >= MaxPending || bytes+len(message.Text) > MaxPendingBytes {
 			return nil, fmt.Errorf("%w: %d are unread, and the limit is %d or %d MiB (read them with `localterm inbox`)",
 				ErrRefused, count, MaxPending, MaxPendingBytes>>20)
 		}
@@ -165,21 +166,25 @@ func (b Box) add(message Message) (Message, error) {
 	return message, err
 }
 
-// OpenQuestion is the agent's words to the person while no message has followed them, or else "".
+// OpenQuestion is the agent's question while no message has followed it, or else "".
 func (b Box) OpenQuestion() string {
-	messages, _ := b.All() // a damaged inbox costs only the question
+	messages, _ := b.All() // a damaged inbox shows no question
 	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent {
 		return messages[last].Text
 	}
 	return ""
 }
 
-// TakeAnswer claims the first message from a person after a question that answers no other. While there is none, the Delivery is empty.
+// TakeAnswer claims the first message that a person sent after a question, skipping answers to other questions.
+// While there is none, the Delivery is empty.
 func (b Box) TakeAnswer(questionID string) (*Delivery, error) {
 	d := &Delivery{box: b}
 	err := b.update(func(messages []Message) ([]Message, error) {
 		later := index(messages, questionID) + 1
-		i := slices.IndexFunc(messages[later:], func(m Message) bool { return m.Source != SourceAgent && cmp.Or(m.Answers, questionID) == questionID })
+		i := slices.IndexFunc(messages[later:], func(m Message) bool {
+			answersAnother := m.Answers != "" && m.Answers != questionID
+			return m.Source != SourceAgent && !answersAnother
+		})
 		if i < 0 {
 			return messages, nil
 		}
@@ -194,7 +199,8 @@ func (b Box) TakeAnswer(questionID string) (*Delivery, error) {
 	return d, err
 }
 
-// Reply adds text to a message's replies, unless it repeats the last one, as a retry does. To a question of the agent, it is a new message that answers it.
+// Reply adds text to a message's replies, unless it repeats the last one, as a retry does.
+// A reply to the agent's question is stored as a new message.
 func (b Box) Reply(id, text string) (replied Message, err error) {
 	if err := checkText(text); err != nil {
 		return replied, err
@@ -213,7 +219,9 @@ func (b Box) Reply(id, text string) (replied Message, err error) {
 			if len(m.Replies()) >= maxReplies || m.repliesBytes()+len(text) > maxRepliesBytes {
 				return nil, fmt.Errorf("%w: a message takes up to %d replies, of %d MiB together (say more with `localterm ask`)", ErrRefused, maxReplies, maxRepliesBytes>>20)
 			}
-			m.EarlierReplies, m.Reply, m.RepliedAt = m.Replies(), text, time.Now().UnixMilli()
+			m.EarlierReplies = m.Replies()
+			m.Reply = text
+			m.RepliedAt = time.Now().UnixMilli()
 		}
 		replied = *m
 		return messages, nil
@@ -260,18 +268,24 @@ func (b Box) save(messages []Message) error {
 	return nil
 }
 
+// trimDelivered drops the oldest delivered messages until the rest are within the limits.
 func trimDelivered(messages []Message) []Message {
-	excess, excessBytes := -keepDelivered, -keepDeliveredBytes
+	var count, bytes int
 	for _, m := range messages {
 		if m.DeliveredAt != nil {
-			excess, excessBytes = excess+1, excessBytes+len(m.Text)+m.repliesBytes()
+			count++
+			bytes += len(m.Text) + m.repliesBytes()
 		}
 	}
-	return slices.DeleteFunc(messages, func(m Message) bool {
-		if m.DeliveredAt == nil || excess <= 0 && excessBytes <= 0 {
-			return false
+	kept := messages[:0]
+	for _, m := range messages {
+		overLimit := count > keepDelivered || bytes > keepDeliveredBytes
+		if m.DeliveredAt == nil || !overLimit {
+			kept = append(kept, m)
+			continue
 		}
-		excess, excessBytes = excess-1, excessBytes-len(m.Text)-m.repliesBytes()
-		return true
-	})
+		count--
+		bytes -= len(m.Text) + m.repliesBytes()
+	}
+	return kept
 }

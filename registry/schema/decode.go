@@ -25,13 +25,16 @@ func Decode(data []byte, target any) error {
 	if err := check("", value, reflect.TypeOf(target), parseRules("")); err != nil {
 		return err
 	}
-	plain, _ := json.Marshal(value) // in which 2.0 and 1e3 are whole numbers
+	plain, _ := json.Marshal(value) // this spells 2.0 and 1e3 as whole numbers
 	return json.Unmarshal(plain, target)
 }
 
 func check(path string, value any, t reflect.Type, r rules) error {
 	t = unwrap(t)
-	if value == nil && r.nullable || value != nil && isOpaque(t) {
+	if value == nil && r.nullable {
+		return nil
+	}
+	if value != nil && isOpaque(t) {
 		return nil
 	}
 	problem := checkValue(path, value, t, r)
@@ -41,27 +44,28 @@ func check(path string, value any, t reflect.Type, r rules) error {
 	return problem
 }
 
-// A mismatch is what a value must do, and does not.
+// A mismatch is a rule that a value breaks, worded to follow "must".
 type mismatch string
 
 func (m mismatch) Error() string { return string(m) }
 
 func checkValue(path string, value any, t reflect.Type, r rules) error {
-	switch kind := jsonType(t); v := value.(type) {
+	kind := jsonType(t)
+	switch v := value.(type) {
 	case bool:
 		if kind == "boolean" {
 			return nil
 		}
 	case float64:
 		if kind == "number" || kind == "integer" && v == math.Trunc(v) {
-			r.min, r.max = max(r.min, -1<<53), min(r.max, 1<<53)
+			const maxExact = 1 << 53 // beyond it a float64 skips whole numbers
+			r.min = max(r.min, -maxExact)
+			r.max = min(r.max, maxExact)
 			return r.checkRange(v, "be", "")
 		}
 	case string:
-		if kind == "string" && r.oneOf != nil && !slices.Contains(r.oneOf, v) {
-			return mismatch("be one of " + strings.Join(r.oneOf, ", "))
-		} else if kind == "string" {
-			return r.checkRange(float64(len(utf16.Encode([]rune(v)))), "have", " characters")
+		if kind == "string" {
+			return r.checkString(v)
 		}
 	case []any:
 		if kind == "array" {
@@ -78,7 +82,15 @@ func checkValue(path string, value any, t reflect.Type, r rules) error {
 	}
 	return mismatch("be " + map[string]string{
 		"boolean": "true or false", "integer": "a whole number", "number": "a number", "string": "a string", "array": "a list", "object": "an object",
-	}[jsonType(t)])
+	}[kind])
+}
+
+func (r rules) checkString(text string) error {
+	if r.oneOf != nil && !slices.Contains(r.oneOf, text) {
+		return mismatch("be one of " + strings.Join(r.oneOf, ", "))
+	}
+	length := len(utf16.Encode([]rune(text)))
+	return r.checkRange(float64(length), "have", " characters")
 }
 
 func (r rules) checkRange(n float64, verb, unit string) error {
@@ -104,7 +116,8 @@ func checkObject(path string, object map[string]any, t reflect.Type, r rules) er
 	fields := fieldsOf(t)
 	var known []string
 	for _, f := range fields {
-		if variant, _ := object[fields[0].name].(string); f.onlyFor != nil && !slices.Contains(f.onlyFor, variant) {
+		variant, _ := object[fields[0].name].(string)
+		if f.onlyFor != nil && !slices.Contains(f.onlyFor, variant) {
 			continue
 		}
 		known = append(known, f.name)
@@ -120,7 +133,8 @@ func checkObject(path string, object map[string]any, t reflect.Type, r rules) er
 		}
 	}
 	for _, f := range fields {
-		if _, given := object[f.name]; f.required && !given && slices.Contains(known, f.name) {
+		_, given := object[f.name]
+		if f.required && !given && slices.Contains(known, f.name) {
 			return fmt.Errorf("%s is missing", at(f.name))
 		}
 	}

@@ -48,7 +48,7 @@ func parseRules(tag string) rules {
 		case "for":
 			r.onlyFor = strings.Split(value, "|")
 		default:
-			panic("shape: unknown rule " + rule)
+			panic("schema: unknown rule " + rule)
 		}
 	}
 	return r
@@ -65,7 +65,8 @@ type field struct {
 func fieldsOf(t reflect.Type) (fields []field) {
 	for _, f := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if !f.IsExported() || name == "-" || f.Anonymous && name == "" {
+		isEmbedded := f.Anonymous && name == ""
+		if !f.IsExported() || name == "-" || isEmbedded {
 			continue
 		}
 		if name == "" {

@@ -26,12 +26,13 @@ func describe(t reflect.Type, r rules, input bool) Schema {
 	if nullable {
 		s["type"] = []string{kind, "null"}
 	}
-	measure := map[string]string{"string": "Length", "array": "Items", "object": "Properties", "integer": "imum", "number": "imum"}[kind]
+	// JSON Schema names a bound by the type: minLength, minItems, minProperties, minimum.
+	suffix := map[string]string{"string": "Length", "array": "Items", "object": "Properties", "integer": "imum", "number": "imum"}[kind]
 	if r.min != math.MinInt64 {
-		s["min"+measure] = r.min
+		s["min"+suffix] = r.min
 	}
 	if r.max != math.MaxInt64 {
-		s["max"+measure] = r.max
+		s["max"+suffix] = r.max
 	}
 	if r.oneOf != nil && !nullable {
 		s["enum"] = r.oneOf
@@ -61,7 +62,8 @@ func describeFields(s Schema, fields []field, input bool) {
 			property["description"] = f.doc
 		}
 	}
-	s["properties"], s["required"] = properties, required
+	s["properties"] = properties
+	s["required"] = required
 	if input {
 		s["additionalProperties"] = false
 	}

@@ -27,7 +27,7 @@ const (
 
 type exportRecord struct {
 	atomicfile.Versioned
-	Secrets []valued `json:"secrets"`
+	Secrets []secretValue `json:"secrets"`
 }
 
 // Exported is an armored age file with Count secrets. Skipped ones had no value.
@@ -43,7 +43,7 @@ func (v Vault) Export(passphrase string) (Exported, error) {
 
 func (v Vault) export(passphrase string, workFactor int) (Exported, error) {
 	entries, err := v.entries()
-	if err = cmp.Or(checkPassphrase(passphrase), err); err != nil {
+	if err := cmp.Or(checkPassphrase(passphrase), err); err != nil {
 		return Exported{}, err
 	}
 	secrets, err := v.withValues(entries)
@@ -57,7 +57,9 @@ func (v Vault) export(passphrase string, workFactor int) (Exported, error) {
 	recipient.SetWorkFactor(workFactor)
 	var text strings.Builder
 	armored := armor.NewWriter(&text)
-	err = errors.Join(seal(armored, recipient, exportRecord{atomicfile.Versioned{Version: exportVersion}, orEmpty(secrets)}), armored.Close())
+	record := exportRecord{atomicfile.Versioned{Version: exportVersion}, orEmpty(secrets)}
+	err = seal(armored, recipient, record)
+	err = errors.Join(err, armored.Close())
 	return Exported{text.String(), len(secrets), len(entries) - len(secrets)}, err
 }
 
@@ -87,7 +89,8 @@ func (v Vault) Import(passphrase, data string) (Imported, error) {
 		return result, refuse(CodeDecrypt, "nothing was imported: %v", err)
 	}
 	for _, secret := range secrets {
-		switch created, err := v.Set(secret.Name, secret.EnvVar, &secret.Value); {
+		created, err := v.Set(secret.Name, secret.EnvVar, &secret.Value)
+		switch {
 		case err != nil:
 			result.Errors = append(result.Errors, ImportError{secret.Name, cmp.Or(CodeOf(err), CodeBackend), err.Error()})
 		case created:
@@ -100,7 +103,7 @@ func (v Vault) Import(passphrase, data string) (Imported, error) {
 	return result, nil
 }
 
-func openExport(passphrase, data string) ([]valued, error) {
+func openExport(passphrase, data string) ([]secretValue, error) {
 	if len(data) > MaxExportBytes || !strings.HasPrefix(strings.TrimSpace(data), armor.Header) {
 		return nil, fmt.Errorf("this is not an export, which starts with %s and has at most %d MiB", armor.Header, MaxExportBytes>>20)
 	}
@@ -118,8 +121,9 @@ func openExport(passphrase, data string) ([]valued, error) {
 	var record exportRecord
 	decoder := json.NewDecoder(bytes.NewReader(plain))
 	decoder.DisallowUnknownFields()
-	// The decoder's own message could quote a value.
-	if !json.Valid(plain) || decoder.Decode(&record) != nil || record.Version != exportVersion || record.Secrets == nil || len(record.Secrets) > maxSecrets {
+	decoded := json.Valid(plain) && decoder.Decode(&record) == nil // its error is dropped, as it could quote a value
+	hasList := record.Secrets != nil && len(record.Secrets) <= maxSecrets
+	if !decoded || record.Version != exportVersion || !hasList {
 		return nil, fmt.Errorf("the file does not hold a list of up to %d secrets in format version %d", maxSecrets, exportVersion)
 	}
 	for i, secret := range record.Secrets {

@@ -8,20 +8,20 @@ import (
 	"unicode/utf8"
 )
 
-// shortestRedacted keeps a value like "1" from blotting out all else.
-const shortestRedacted = 4
+// minRedactedLength keeps a value like "1" from being masked all over the text.
+const minRedactedLength = 4
 
-// shortestLine is where one line of a value tells enough to be a secret by itself.
-const shortestLine = 16
+// minSecretLineLength is the length from which one line of a value counts as a secret by itself.
+const minSecretLineLength = 16
 
 // Parts is what must not show of a value: the whole, unless it is very short, and each of its long lines.
 func Parts(value string) (parts []string) {
-	if utf8.RuneCountInString(strings.TrimSpace(value)) >= shortestRedacted {
+	if utf8.RuneCountInString(strings.TrimSpace(value)) >= minRedactedLength {
 		parts = append(parts, value)
 	}
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
-		if len(line) >= shortestLine && line != value {
+		if len(line) >= minSecretLineLength && line != value {
 			parts = append(parts, line)
 		}
 	}
@@ -66,9 +66,14 @@ func find(text, value string) (spans [][]int) {
 		from += i + len(value)
 	}
 	words := strings.Fields(value)
-	if core := strings.Join(words, " "); utf8.RuneCountInString(core) < shortestRedacted || words[0] == value || !strings.Contains(text, words[0]) {
+	if utf8.RuneCountInString(strings.Join(words, " ")) < minRedactedLength {
 		return spans
 	}
+	hasWhiteSpace := words[0] != value
+	if !hasWhiteSpace || !strings.Contains(text, words[0]) {
+		return spans
+	}
+	// A program may show the value with other white space between its words.
 	for i, word := range words {
 		words[i] = regexp.QuoteMeta(word)
 	}

@@ -53,13 +53,13 @@ const (
 	alphanumeric = digits + capitals + "abcdefghijklmnopqrstuvwxyz"
 )
 
-func madeOf(text, first, rest string, longest int) bool {
+func isMadeOf(text, first, rest string, longest int) bool {
 	return text != "" && len(text) <= longest && strings.Contains(first, text[:1]) && strings.Trim(text[1:], rest) == ""
 }
 
 // CheckName says why a secret cannot have this name.
 func CheckName(name string) error {
-	if !madeOf(name, alphanumeric, alphanumeric+"_-", maxName) {
+	if !isMadeOf(name, alphanumeric, alphanumeric+"_-", maxName) {
 		return refuse(CodeInvalidName, "%.80q cannot name a secret: use 1 to %d letters, digits, _ and -, and start with a letter or digit", name, maxName)
 	}
 	return nil
@@ -68,7 +68,7 @@ func CheckName(name string) error {
 // CheckProcessName says why no program of this name can have a shim.
 func CheckProcessName(name string) error {
 	const allowed = alphanumeric + "_.+-"
-	if !madeOf(name, allowed, allowed, maxProcessName) || name == "." || name == ".." {
+	if !isMadeOf(name, allowed, allowed, maxProcessName) || name == "." || name == ".." {
 		return refuse(CodeInvalidName, "%.140q cannot name a program: give its file name alone, in 1 to %d letters, digits, _, ., + and -", name, maxProcessName)
 	}
 	if name == "localterm" {
@@ -79,7 +79,7 @@ func CheckProcessName(name string) error {
 
 // CheckEnvVar says why a secret cannot be given in this variable.
 func CheckEnvVar(name string) error {
-	if !madeOf(name, capitals+"_", capitals+digits+"_", maxName) {
+	if !isMadeOf(name, capitals+"_", capitals+digits+"_", maxName) {
 		return refuse(CodeInvalid, "%.80q cannot name a variable: use 1 to %d of A-Z, digits and _, and do not start with a digit", name, maxName)
 	}
 	return nil

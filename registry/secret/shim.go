@@ -26,8 +26,8 @@ func (v Vault) RebuildShims() error {
 
 func (v Vault) writeShims(processes []Process) error {
 	dir := v.home.ShimsPath()
-	wired := slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return len(p.RequestedSecrets) == 0 })
-	if len(wired) == 0 {
+	withSecrets := slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return len(p.RequestedSecrets) == 0 })
+	if len(withSecrets) == 0 {
 		return os.RemoveAll(dir)
 	}
 	binary, err := os.Executable()
@@ -37,7 +37,7 @@ func (v Vault) writeShims(processes []Process) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	for _, process := range wired {
+	for _, process := range withSecrets {
 		script := fmt.Sprintf("%s__lt_binary=%s\n[ -x \"$__lt_binary\" ] || __lt_binary=localterm\nexec \"$__lt_binary\" %s %s %s \"$@\"\n",
 			shimHeader, quote(binary), ShimArg, quote(string(v.home)), quote(process.Name))
 		if err := replaceScript(filepath.Join(dir, process.Name), script); err != nil {
@@ -46,7 +46,7 @@ func (v Vault) writeShims(processes []Process) error {
 	}
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
-		if processIndex(wired, file.Name()) < 0 {
+		if processIndex(withSecrets, file.Name()) < 0 {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, file.Name())))
 		}
 	}
@@ -78,7 +78,7 @@ func ShimMain(args []string) int {
 		return 2
 	}
 	vault, argv := Open(registry.Home(args[0])), args[1:]
-	path := findBehindShims(argv[0])
+	path := findRealProgram(argv[0])
 	if path == "" {
 		fmt.Fprintf(os.Stderr, "localterm: %s not found on PATH\n", argv[0])
 		return 127
@@ -103,13 +103,15 @@ func (v Vault) programEnv(program string, env []string) ([]string, error) {
 	secrets, err := v.Env(processes[i].RequestedSecrets)
 	for _, variable := range secrets {
 		name, _, _ := strings.Cut(variable, "=")
-		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), variable)
+		env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		env = append(env, variable)
 	}
 	return env, err
 }
 
-// findBehindShims knows shims by their text, so that neither a link to one nor another state folder's makes a loop.
-func findBehindShims(program string) string {
+// findRealProgram searches PATH past all shims. It recognizes them by their text, so that neither a link to a
+// shim nor a shim of another state folder makes a loop.
+func findRealProgram(program string) string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if path, err := filepath.Abs(filepath.Join(dir, program)); err == nil && runnable(path) && !isShim(path) {
 			return path

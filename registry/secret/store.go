@@ -79,9 +79,11 @@ func (v Vault) store() (store, error) {
 		return nil, err
 	}
 	if kind == "" {
-		if present, err := hasKeyring(); err != nil {
-			return nil, backend(err)
-		} else if !present {
+		present, err := hasKeyring()
+		if err != nil {
+			return nil, backendError(err)
+		}
+		if !present {
 			return file, nil
 		}
 	}
@@ -95,31 +97,31 @@ func (v Vault) store() (store, error) {
 func (v Vault) put(name, value string) error {
 	recorded, unreadable := v.chosen()
 	values, err := v.store()
-	if err = cmp.Or(err, unreadable); err != nil {
+	if err := cmp.Or(err, unreadable); err != nil {
 		return err
 	}
 	if recorded != "" {
-		return backend(values.set(name, value))
+		return backendError(values.set(name, value))
 	}
 	file := v.choiceStore()
 	if err := file.Write(choice{Store: values.kind()}); err != nil {
 		return err
 	}
 	if err := values.set(name, value); err != nil {
-		return errors.Join(backend(err), os.Remove(file.Path))
+		return errors.Join(backendError(err), os.Remove(file.Path))
 	}
 	return nil
 }
 
-func backend(err error) error {
+func backendError(err error) error {
 	if err == nil {
 		return nil
 	}
 	return refuse(CodeBackend, "%v", err)
 }
 
-// inTime gives up on a keyring that does not answer. Its libraries take no deadline.
-func inTime[T any](call func() (T, error)) (result T, err error) {
+// withKeyringTimeout gives up on a keyring that does not answer. Its libraries take no deadline.
+func withKeyringTimeout[T any](call func() (T, error)) (result T, err error) {
 	type outcome struct {
 		result T
 		err    error

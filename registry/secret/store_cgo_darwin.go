@@ -17,7 +17,7 @@ func keychainItem(name string) keychain.Item {
 }
 
 func askKeychain[T any](call func() (T, error)) (T, error) {
-	result, err := inTime(call)
+	result, err := withKeyringTimeout(call)
 	if errors.Is(err, keychain.ErrorInteractionNotAllowed) {
 		err = errors.New(keychainLocked)
 	}

@@ -15,7 +15,7 @@ func security(stdin string, args ...string) (output string, found bool, err erro
 	const notFound, noInteraction = 44, 36
 	command := exec.Command("/usr/bin/security", args...)
 	command.Stdin = strings.NewReader(stdin)
-	out, err := inTime(command.CombinedOutput)
+	out, err := withKeyringTimeout(command.CombinedOutput)
 	switch exit, _ := errors.AsType[*exec.ExitError](err); {
 	case err == nil:
 		return string(out), true, nil

@@ -26,7 +26,7 @@ func (e absentError) Error() string {
 }
 
 func hasKeyring() (bool, error) {
-	_, err := inTime(openCollection)
+	_, err := withKeyringTimeout(openCollection)
 	if _, absent := errors.AsType[absentError](err); absent {
 		return false, nil
 	}
@@ -39,11 +39,16 @@ var bus struct {
 	service *secretservice.SecretService
 }
 
+func isConnected(service *secretservice.SecretService) bool {
+	ping := service.ServiceObj().Call("org.freedesktop.DBus.Peer.Ping", dbus.FlagNoAutoStart)
+	return !errors.Is(ping.Err, dbus.ErrClosed)
+}
+
 func connect() (*secretservice.SecretService, error) {
 	const variable = "DBUS_SESSION_BUS_ADDRESS"
 	bus.Lock()
 	defer bus.Unlock()
-	if bus.service != nil && !errors.Is(bus.service.ServiceObj().Call("org.freedesktop.DBus.Peer.Ping", dbus.FlagNoAutoStart).Err, dbus.ErrClosed) {
+	if bus.service != nil && isConnected(bus.service) {
 		return bus.service, nil
 	}
 	// With no address, the library would launch a bus.
@@ -96,15 +101,17 @@ type item struct {
 
 // withItem never asks to unlock: nobody may be there to answer the dialog.
 func withItem[T any](name string, work func(item) (T, error)) (T, error) {
-	return inTime(func() (none T, err error) {
+	return withKeyringTimeout(func() (none T, err error) {
 		it := item{attributes: secretservice.Attributes{"service": serviceOf(name), "account": keyringAccount}}
 		it.collection, err = openCollection()
 		if err != nil {
 			return none, err
 		}
-		if locked, err := it.Obj(it.path).GetProperty("org.freedesktop.Secret.Collection.Locked"); err != nil {
+		locked, err := it.Obj(it.path).GetProperty("org.freedesktop.Secret.Collection.Locked")
+		if err != nil {
 			return none, fmt.Errorf("ask the Secret Service about its keyring: %w", err)
-		} else if locked.Value() == true {
+		}
+		if locked.Value() == true {
 			return none, errors.New("the keyring is locked: unlock it, then try again")
 		}
 		it.found, err = it.SearchCollection(it.path, it.attributes)

@@ -1,4 +1,4 @@
-// Package secret keeps values in the system's keyring or an encrypted file, and gives them to the programs that are wired to them.
+// Package secret keeps values in the system's keyring or an encrypted file, and gives them to the programs that are set up to get them.
 package secret
 
 import (
@@ -55,7 +55,7 @@ func (v Vault) List() (secrets []Secret, kind Kind, err error) {
 		secrets[i] = Secret{Name: e.Name, EnvVar: e.EnvVar}
 		secrets[i].HasValue, err = values.has(e.Name)
 		if err != nil {
-			return nil, "", backend(err)
+			return nil, "", backendError(err)
 		}
 	}
 	return secrets, values.kind(), nil
@@ -83,7 +83,7 @@ func (v Vault) Value(name string) (string, error) {
 	if err == nil && value == "" {
 		return "", refuse(CodeNotFound, "the %s store has no value for %q (see `localterm secret list`)", values.kind(), name)
 	}
-	return value, backend(err)
+	return value, backendError(err)
 }
 
 // Env is VAR=value for exactly these secrets, in order, so that of two with one variable the later wins.
@@ -109,14 +109,14 @@ func (v Vault) Env(names []string) (env []string, err error) {
 	return env, err
 }
 
-type valued struct {
+type secretValue struct {
 	Name   string `json:"name"`
 	EnvVar string `json:"envVar"`
 	Value  string `json:"value"`
 }
 
 // withValues reads the entries' values, and leaves out those that have none.
-func (v Vault) withValues(entries []entry) (found []valued, err error) {
+func (v Vault) withValues(entries []entry) (found []secretValue, err error) {
 	if len(entries) == 0 {
 		return nil, nil
 	}
@@ -125,10 +125,12 @@ func (v Vault) withValues(entries []entry) (found []valued, err error) {
 		return nil, err
 	}
 	for _, e := range entries {
-		if value, err := values.get(e.Name); err != nil {
-			return nil, backend(err)
-		} else if value != "" {
-			found = append(found, valued{e.Name, e.EnvVar, value})
+		value, err := values.get(e.Name)
+		if err != nil {
+			return nil, backendError(err)
+		}
+		if value != "" {
+			found = append(found, secretValue{e.Name, e.EnvVar, value})
 		}
 	}
 	return found, nil
@@ -137,14 +139,16 @@ func (v Vault) withValues(entries []entry) (found []valued, err error) {
 // Set creates or changes a secret. A nil value keeps the stored one. A failure leaves the secret as it was.
 func (v Vault) Set(name, envVar string, value *string) (created bool, err error) {
 	envVar = strings.TrimSpace(envVar)
-	if err = cmp.Or(CheckName(name), CheckEnvVar(envVar)); err == nil && value != nil {
+	err = cmp.Or(CheckName(name), CheckEnvVar(envVar))
+	if err == nil && value != nil {
 		err = checkValue(*value)
 	}
 	if err != nil {
 		return false, err
 	}
 	err = v.change(func(p policy) error {
-		changed, i := slices.Clone(p.entries), entryIndex(p.entries, name)
+		changed := slices.Clone(p.entries)
+		i := entryIndex(p.entries, name)
 		created = i < 0
 		switch {
 		case !created:
@@ -157,8 +161,11 @@ func (v Vault) Set(name, envVar string, value *string) (created bool, err error)
 			changed = append(changed, entry{Name: name, EnvVar: envVar})
 		}
 		// The file goes first, since it is the one that can be put back.
-		if err := v.saveEntries(changed); err != nil || value == nil {
+		if err := v.saveEntries(changed); err != nil {
 			return err
+		}
+		if value == nil {
+			return nil
 		}
 		if err := v.put(name, *value); err != nil {
 			return errors.Join(err, v.saveEntries(p.entries))
@@ -183,7 +190,7 @@ func (v Vault) Delete(name string) error {
 			return err
 		}
 		if err := values.remove(name); err != nil {
-			return backend(err)
+			return backendError(err)
 		}
 		for j, process := range p.processes {
 			p.processes[j].RequestedSecrets = slices.DeleteFunc(process.RequestedSecrets, func(n string) bool { return n == name })

@@ -21,7 +21,8 @@ func (f *fixture) backendFolders() (dirs []string) {
 func (f *fixture) setBudget(descriptors int) {
 	f.paused(func() {
 		var err error
-		if f.backend, err = newBackend(f.Watcher); err != nil {
+		f.backend, err = newBackend(f.Watcher)
+		if err != nil {
 			f.Error(err)
 			return
 		}

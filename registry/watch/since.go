@@ -23,8 +23,10 @@ func (t Tree) ChangedBetween(from, to time.Time) iter.Seq[Change] {
 			case entry.IsDir() && (!t.Recursive || t.ignores(relative)):
 				return fs.SkipDir
 			case entry.IsDir() || t.ignores(relative):
-			case changedBetween(path, from, to) && !yield(Change{Path: relative}):
-				return fs.SkipAll
+			case changedBetween(path, from, to):
+				if !yield(Change{Path: relative}) {
+					return fs.SkipAll
+				}
 			}
 			return nil
 		})

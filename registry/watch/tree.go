@@ -25,7 +25,8 @@ func (t Tree) ignores(relative string) bool {
 		}
 		end += len(name) + 1
 		for glob := range globsIn(t.Ignore...) {
-			subject, glob := name, strings.TrimSuffix(glob, "/")
+			glob = strings.TrimSuffix(glob, "/")
+			subject := name
 			if strings.Contains(glob, "/") {
 				subject = relative[:end-1]
 			}
@@ -104,17 +105,17 @@ func firstComma(list string) int {
 // Matches tests a relative path against a filter, which is globs with commas between them. The path must match
 // one of them, if there are any without a leading !, and none of those with it.
 func Matches(filter, relative string) bool {
-	choosy, chosen := false, false
+	hasIncludes, included := false, false
 	for glob := range globsIn(filter) {
 		glob, excludes := strings.CutPrefix(glob, "!")
 		matches := matchesFile(glob, relative)
 		if excludes && matches {
 			return false
 		}
-		choosy = choosy || !excludes
-		chosen = chosen || matches
+		hasIncludes = hasIncludes || !excludes
+		included = included || matches
 	}
-	return chosen || !choosy
+	return included || !hasIncludes
 }
 
 // matchesFile goes by the base name if the glob has no slash. A wildcard does not match a leading dot,
@@ -160,7 +161,8 @@ func expand(glob string) (choices []string) {
 				open, from = i, i+1
 			}
 		case c == ',' && depth == 1:
-			choices, from = append(choices, glob[from:i]), i+1
+			choices = append(choices, glob[from:i])
+			from = i + 1
 		case c == '}' && depth > 1:
 			depth--
 		case c == '}' && depth == 1:

@@ -22,10 +22,11 @@ type cron struct {
 
 func parseCron(expression string) (c cron, err error) {
 	expression = strings.ToLower(strings.TrimSpace(expression))
-	if alias, ok := map[string]string{
+	aliases := map[string]string{
 		"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@midnight": "0 0 * * *", "@weekly": "0 0 * * 0",
 		"@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *", "@annually": "0 0 1 1 *",
-	}[expression]; ok {
+	}
+	if alias, ok := aliases[expression]; ok {
 		expression = alias
 	}
 	texts := strings.Fields(expression)
@@ -48,21 +49,22 @@ func parseCron(expression string) (c cron, err error) {
 	for i := range c.weekdays {
 		c.weekdays[i] %= 7
 	}
-	c.weekdays, c.eitherDay = sorted(c.weekdays), texts[2][0] != '*' && texts[4][0] != '*'
+	c.weekdays = sortedUnique(c.weekdays)
+	c.eitherDay = texts[2][0] != '*' && texts[4][0] != '*'
 	return c, nil
 }
 
 type cronField struct {
 	name      string
 	low, high int
-	words     string // for low and up
+	words     string // the names of the values, starting at low
 }
 
 func (f cronField) parse(text string) (values []int, err error) {
 	for item := range strings.SplitSeq(text, ",") {
 		span, stepText, hasStep := strings.Cut(item, "/")
 		fromText, toText, hasEnd := strings.Cut(span, "-")
-		from, to, step := f.value(fromText), f.value(toText), 1
+		from, to := f.value(fromText), f.value(toText)
 		switch {
 		case span == "*":
 			from, to = f.low, f.high
@@ -73,15 +75,16 @@ func (f cronField) parse(text string) (values []int, err error) {
 		case toText == "sun" && from > 0: // as in fri-sun
 			to = f.high
 		}
+		step := 1
 		if hasStep {
 			step = cronField{low: 1, high: 1 << 15}.value(stepText)
 		}
 		if from < 0 || to < from || step < 0 {
 			return nil, fmt.Errorf("%q cannot stand for the %s in a cron expression: use *, a or a-b from %d to %d, each with an optional /step", item, f.name, f.low, f.high)
 		}
-		values = append(values, stepped(from, to, step)...)
+		values = append(values, rangeOf(from, to, step)...)
 	}
-	return sorted(values), nil
+	return sortedUnique(values), nil
 }
 
 // value is negative for what the field does not have.
@@ -95,28 +98,41 @@ func (f cronField) value(text string) int {
 	return -1
 }
 
-func stepped(from, to, step int) (values []int) {
+func rangeOf(from, to, step int) (values []int) {
 	for ; from <= to; from += step {
 		values = append(values, from)
 	}
 	return values
 }
 
-func sorted(values []int) []int { return slices.Compact(slices.Sorted(slices.Values(values))) }
+func sortedUnique(values []int) []int { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
-func commas(values []int) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sorted(values)), "[]"), " ", ",")
+func joinWithCommas(values []int) string {
+	var texts []string
+	for _, value := range sortedUnique(values) {
+		texts = append(texts, strconv.Itoa(value))
+	}
+	return strings.Join(texts, ",")
 }
 
 func (c cron) onDay(day time.Time) bool {
-	byDate, byWeekday := slices.Contains(c.days, day.Day()), slices.Contains(c.weekdays, int(day.Weekday()))
-	return slices.Contains(c.months, int(day.Month())) && (byDate && byWeekday || c.eitherDay && (byDate || byWeekday))
+	if !slices.Contains(c.months, int(day.Month())) {
+		return false
+	}
+	byDate := slices.Contains(c.days, day.Day())
+	byWeekday := slices.Contains(c.weekdays, int(day.Weekday()))
+	if c.eitherDay {
+		return byDate || byWeekday
+	}
+	return byDate && byWeekday
 }
 
-// nextOnClock is the first match after a wall-clock time that is labelled UTC, or the zero time.
-func (c cron) nextOnClock(after time.Time) time.Time {
-	daily := commas(c.minutes) + " " + commas(c.hours) + " * * *"
-	for day, n := after.Truncate(24*time.Hour), 0; n <= searchDays; day, n = day.AddDate(0, 0, 1), n+1 {
+// nextWallClock is the first match after a wall-clock time that is labelled UTC, or the zero time.
+func (c cron) nextWallClock(after time.Time) time.Time {
+	daily := joinWithCommas(c.minutes) + " " + joinWithCommas(c.hours) + " * * *"
+	firstDay := after.Truncate(24 * time.Hour)
+	for n := 0; n <= searchDays; n++ {
+		day := firstDay.AddDate(0, 0, n)
 		if !c.onDay(day) {
 			continue
 		}
@@ -138,12 +154,13 @@ func (c cron) next(after time.Time, zone *time.Location) time.Time {
 		_, seconds := t.In(zone).Zone()
 		return time.Duration(seconds) * time.Second
 	}
-	for clock := c.nextOnClock(after.UTC().Add(offsetAt(after))); !clock.IsZero(); clock = c.nextOnClock(clock) {
-		before, later := offsetAt(clock.AddDate(0, 0, -1)), offsetAt(clock.AddDate(0, 0, 1))
+	for clock := c.nextWallClock(after.UTC().Add(offsetAt(after))); !clock.IsZero(); clock = c.nextWallClock(clock) {
+		before := offsetAt(clock.AddDate(0, 0, -1))
+		later := offsetAt(clock.AddDate(0, 0, 1))
 		instant := clock.Add(-before)
 		if offsetAt(instant) != before {
 			instant = clock.Add(-later)
-			if offsetAt(instant) != later {
+			if offsetAt(instant) != later { // the clock jumps over this time
 				_, instant = instant.In(zone).ZoneBounds()
 			}
 		}

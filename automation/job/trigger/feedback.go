@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	// suspectRuns is how many runs in a row make a signal a command's own, if no run has ever gone without it.
-	suspectRuns = 3
-	// longestChain is how many runs in a row do so whatever else is known. It ends every loop.
-	longestChain = 10
+	// runsToAssumeOwn is after how many runs in a row with a signal the command counts as its cause,
+	// unless some run has gone without it.
+	runsToAssumeOwn = 3
+	// maxRunsInARow is the same with no exception, so it ends every loop.
+	maxRunsInARow = 10
 	// hashBudget is how many bytes are read to compare the files that changed during one run.
 	hashBudget = 256 << 20
 )
@@ -24,20 +25,25 @@ const (
 // Feedback tells the signals that a command causes by itself from other people's. The system does not say who
 // wrote a file or moved a ref, so it goes by what comes back run after run, and in doubt asks for another run.
 type Feedback struct {
-	runs    int
-	chain   int  // runs since the last signal that came between runs
-	doubted bool // events are unlikely to be the command's own: some run has gone without any, say
-	// traces is what changed during the last run, by path and by the pattern of new files.
-	traces map[string]trace
+	runs           int
+	runsInARow     int  // runs since the last signal that came between runs
+	likelyExternal bool // events are unlikely to be the command's own: some run has gone without any, say
+	// histories is what changed during the last run, by path and by newFileKey.
+	histories map[string]pathHistory
 }
 
-type trace struct {
-	streak  int  // the runs in a row during which it changed
-	doubted bool // it has changed between runs, or a run has left it alone
-	content string
+type pathHistory struct {
+	streak         int  // the runs in a row during which it changed
+	likelyExternal bool // it has changed between runs, or a run has left it alone
+	content        string
 }
 
-func (t trace) isOwn() bool { return t.streak >= longestChain || t.streak >= suspectRuns && !t.doubted }
+func (h pathHistory) isCausedByCommand() bool {
+	if h.likelyExternal {
+		return h.streak >= maxRunsInARow
+	}
+	return h.streak >= runsToAssumeOwn
+}
 
 // Changes is the signals of one run, by path. An event has the path "".
 type Changes map[string]Changed
@@ -91,61 +97,72 @@ func fingerprint(name string, budget *int64) string {
 	return fmt.Sprintf("%s %x", info.Mode(), hash.Sum(nil))
 }
 
-// pattern stands for the files of a command that gives its output a new name each time. No path has a NUL.
-func pattern(name string) string { return path.Dir(name) + "\x00" + path.Ext(name) }
+// newFileKey groups files by folder and extension, for a command that gives its output a new name each time.
+// The NUL keeps it apart from every path.
+func newFileKey(name string) string { return path.Dir(name) + "\x00" + path.Ext(name) }
 
 // Doubt says that events are unlikely to be the command's own.
-func (f *Feedback) Doubt() { f.doubted = true }
+func (f *Feedback) Doubt() { f.likelyExternal = true }
 
 // BetweenRuns takes a signal that no run can have caused.
 func (f *Feedback) BetweenRuns(change watch.Change) {
-	f.chain = 0
-	if f.traces == nil {
-		f.traces = map[string]trace{}
+	f.runsInARow = 0
+	if f.histories == nil {
+		f.histories = map[string]pathHistory{}
 	}
-	f.traces[change.Path] = trace{doubted: true}
+	f.histories[change.Path] = pathHistory{likelyExternal: true}
 	if change.Created {
-		f.traces[pattern(change.Path)] = trace{doubted: true}
+		f.histories[newFileKey(change.Path)] = pathHistory{likelyExternal: true}
 	}
 }
 
 // AfterRun takes the signals of a run that has ended, and says why they call for no further run, or "" if they do.
 func (f *Feedback) AfterRun(changes Changes) (reason string) {
-	before := f.traces
-	f.traces = map[string]trace{}
-	extend := func(key, content string) trace {
+	before := f.histories
+	f.histories = map[string]pathHistory{}
+	extendStreak := func(key, content string) pathHistory {
 		old, known := before[key]
-		f.traces[key] = trace{streak: old.streak + 1, doubted: old.doubted || !known && f.runs > 0, content: content}
-		return f.traces[key]
+		skippedLastRun := !known && f.runs > 0
+		f.histories[key] = pathHistory{streak: old.streak + 1, likelyExternal: old.likelyExternal || skippedLastRun, content: content}
+		return f.histories[key]
 	}
-	f.chain++
-	f.doubted = f.doubted || len(changes) == 0
+	f.runsInARow++
+	f.likelyExternal = f.likelyExternal || len(changes) == 0
 	reason = "nothing had changed"
-	wanted := false
+	needsRun := false
 	for name, changed := range changes {
 		old, known := before[name]
 		isNew := changed.created && !known
+		isEvent := name == ""
+		wasTemporary := isNew && changed.content == absent
+		var causedByCommand bool
+		if !isEvent && !wasTemporary {
+			causedByCommand = extendStreak(name, changed.content).isCausedByCommand()
+			if !causedByCommand && isNew {
+				causedByCommand = extendStreak(newFileKey(name), "").isCausedByCommand()
+			}
+		}
 		switch {
-		case name == "" && f.chain >= suspectRuns && !f.doubted:
+		case isEvent && f.runsInARow >= runsToAssumeOwn && !f.likelyExternal:
 			reason = "the event came during every run, so the command seems to cause it"
-		case name == "":
-			wanted = true
-		case isNew && changed.content == absent:
+		case isEvent:
+			needsRun = true
+		case wasTemporary:
 			reason = fmt.Sprintf("%s was made and removed again during the run", name)
-		case extend(name, changed.content).isOwn(), isNew && extend(pattern(name), "").isOwn():
+		case causedByCommand:
 			reason = fmt.Sprintf("%s changed run after run, so the command seems to write it", name)
 		case changed.content != "" && changed.content == old.content:
 			reason = fmt.Sprintf("%s was written during the run, but holds what it did before", name)
 		default:
-			wanted = true
+			needsRun = true
 		}
 	}
 	f.runs++
 	switch {
-	case !wanted:
+	case !needsRun:
 		return reason
-	case f.chain >= longestChain:
-		return fmt.Sprintf("%d runs in a row each set off the next, so the command seems to trigger itself", f.chain)
+	case f.runsInARow >= maxRunsInARow:
+		return fmt.Sprintf("%d runs in a row each set off the next, so the command seems to trigger itself", f.runsInARow)
 	}
 	return ""
 }

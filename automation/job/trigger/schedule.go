@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -72,7 +73,8 @@ func FromCron(expression string) Schedule {
 		{Kind: "everyNMinutes", Step: max(c.minutes[min(1, len(c.minutes)-1)], 1)},
 		{Kind: "everyNHours", Step: max(c.hours[min(1, len(c.hours)-1)], 1), Minute: minute},
 	} {
-		if other, _ := parseCron(preset.Crons()[0]); fmt.Sprint(other) == fmt.Sprint(c) {
+		other, _ := parseCron(preset.Crons()[0])
+		if reflect.DeepEqual(other, c) {
 			return preset
 		}
 	}
@@ -92,9 +94,9 @@ func (s Schedule) Crons() []string {
 	case "weekdaysPreset":
 		return at("*", map[string]string{"weekdays": "1-5", "weekends": "0,6"}[s.Preset])
 	case "weekly":
-		return at("*", commas(s.DaysOfWeek))
+		return at("*", joinWithCommas(s.DaysOfWeek))
 	case "monthly":
-		return at(commas(s.DaysOfMonth), "*")
+		return at(joinWithCommas(s.DaysOfMonth), "*")
 	case "everyNMinutes":
 		return []string{fmt.Sprintf("*/%d * * * *", s.Step)}
 	case "everyNHours":
@@ -110,7 +112,8 @@ func (s Schedule) Crons() []string {
 }
 
 func (s Schedule) sortedTimes() []TimeOfDay {
-	return slices.Compact(slices.SortedFunc(slices.Values(s.Times), func(a, b TimeOfDay) int { return cmp.Or(a.Hour-b.Hour, a.Minute-b.Minute) }))
+	earliestFirst := func(a, b TimeOfDay) int { return cmp.Or(a.Hour-b.Hour, a.Minute-b.Minute) }
+	return slices.Compact(slices.SortedFunc(slices.Values(s.Times), earliestFirst))
 }
 
 // A Timetable is a schedule in a time zone.
@@ -141,7 +144,11 @@ func (s Schedule) Compile(zoneName string) (t Timetable, err error) {
 // Next is the first firing after an instant, or the zero time if there is none within four years.
 func (t Timetable) Next(after time.Time) (first time.Time) {
 	for _, c := range t.crons {
-		if at := c.next(after, t.zone); first.IsZero() || !at.IsZero() && at.Before(first) {
+		at := c.next(after, t.zone)
+		if at.IsZero() {
+			continue
+		}
+		if first.IsZero() || at.Before(first) {
 			first = at
 		}
 	}
@@ -158,8 +165,8 @@ func (t Timetable) Upcoming(n int, after time.Time) (firings []time.Time) {
 
 // Latest is up to the last n firings that lie after from and not after to, oldest first.
 func (t Timetable) Latest(n int, from, to time.Time) (firings []time.Time) {
-	for reach := time.Hour; ; reach *= 8 { // so that a frequent schedule is not walked from the start
-		start := to.Add(-min(reach, to.Sub(from)))
+	for window := time.Hour; ; window *= 8 { // so that a frequent schedule is not walked from the start
+		start := to.Add(-min(window, to.Sub(from)))
 		firings = nil
 		for at := t.Next(start); !at.IsZero() && !at.After(to); at = t.Next(at) {
 			firings = append(firings, at)

@@ -24,23 +24,23 @@ func (s Schedule) String() string {
 	case "cron":
 		return strings.TrimSpace(s.Expression)
 	case "timesOfDay":
-		return "every day at " + joined(s.sortedTimes(), TimeOfDay.String)
+		return "every day at " + joinFormatted(s.sortedTimes(), TimeOfDay.String)
 	}
 	days := "every day"
 	switch s.Kind {
 	case "weekdaysPreset":
 		days = s.Preset
 	case "weekly":
-		days = "every " + joined(sorted(s.DaysOfWeek), func(day int) string { return time.Weekday(day).String() })
+		days = "every " + joinFormatted(sortedUnique(s.DaysOfWeek), func(day int) string { return time.Weekday(day).String() })
 	case "monthly":
-		days = "monthly on day " + joined(sorted(s.DaysOfMonth), strconv.Itoa)
+		days = "monthly on day " + joinFormatted(sortedUnique(s.DaysOfMonth), strconv.Itoa)
 	}
 	return days + " at " + TimeOfDay{*s.Hour, *s.Minute}.String()
 }
 
 func (t TimeOfDay) String() string { return fmt.Sprintf("%02d:%02d", t.Hour, t.Minute) }
 
-func joined[T any](items []T, show func(T) string) string {
+func joinFormatted[T any](items []T, show func(T) string) string {
 	words := make([]string, len(items))
 	for i, item := range items {
 		words[i] = show(item)
@@ -51,21 +51,17 @@ func joined[T any](items []T, show func(T) string) string {
 // FromWords reads a schedule as people write it, such as "every 5 minutes" or "weekdays at 9:30", or a cron expression.
 func FromWords(text string) (Schedule, error) {
 	_, cronError := parseCron(text)
-	if trimmed := strings.TrimSpace(text); cronError == nil || strings.ContainsAny(trimmed, "*@") {
+	if cronError == nil || strings.ContainsAny(text, "*@") {
 		return FromCron(text), cronError
 	}
-	words := strings.Join(strings.Fields(strings.NewReplacer(",", " ", " and ", " ").Replace(strings.ToLower(text))), " ")
-	if m := regexp.MustCompile(`^(?:every ([1-9]\d*)? ?(m|min|minute|h|hour)s?|hourly)(?: at :(\d\d?))?$`).FindStringSubmatch(words); m != nil {
-		step, _ := strconv.Atoi(m[1])
-		step = max(step, 1)
-		if strings.HasPrefix(m[2], "m") && step < 60 && m[3] == "" {
-			return FromCron(fmt.Sprintf("*/%d * * * *", step)), nil
-		} else if !strings.HasPrefix(m[2], "m") && step < 24 {
-			return FromCron(fmt.Sprintf("0%s */%d * * *", m[3], step)), nil
-		}
+	words := strings.NewReplacer(",", " ", " and ", " ").Replace(strings.ToLower(text))
+	words = strings.Join(strings.Fields(words), " ")
+	if expression := intervalCron(words); expression != "" {
+		return FromCron(expression), nil
 	}
 	dayWords, timeWords, _ := strings.Cut(words, " at ")
-	days, times := cronDays(strings.TrimPrefix(dayWords, "every ")), clockTimes(timeWords)
+	days := cronDays(strings.TrimPrefix(dayWords, "every "))
+	times := clockTimes(timeWords)
 	switch {
 	case days != "" && len(times) == 1:
 		return FromCron(fmt.Sprintf("%d %d %s", times[0].Minute, times[0].Hour, days)), nil
@@ -74,6 +70,26 @@ func FromWords(text string) (Schedule, error) {
 	}
 	return Schedule{}, fmt.Errorf(`%q is no schedule: try "every 15 minutes", "daily at 2:00", "weekdays at 9am", `+
 		`"every mon, thu at 18:30", "monthly on day 1 at 8:00", or a cron expression`, text)
+}
+
+// intervalCron is the cron expression for words such as "every 5 minutes" or "hourly at :30", or "".
+func intervalCron(words string) string {
+	interval := regexp.MustCompile(`^(?:every ([1-9]\d*)? ?(m|min|minute|h|hour)s?|hourly)(?: at :(\d\d?))?$`)
+	match := interval.FindStringSubmatch(words)
+	if match == nil {
+		return ""
+	}
+	step, _ := strconv.Atoi(match[1])
+	step = max(step, 1)
+	inMinutes := strings.HasPrefix(match[2], "m")
+	atMinute := match[3]
+	switch {
+	case inMinutes && step < 60 && atMinute == "":
+		return fmt.Sprintf("*/%d * * * *", step)
+	case !inMinutes && step < 24:
+		return fmt.Sprintf("0%s */%d * * *", atMinute, step)
+	}
+	return ""
 }
 
 // cronDays is the last three fields of a cron expression, or "".
@@ -91,7 +107,7 @@ func cronDays(words string) string {
 	}
 	var weekdays []int
 	for word := range strings.SplitSeq(words, " ") {
-		day := slices.IndexFunc(stepped(0, 6, 1), func(day int) bool {
+		day := slices.IndexFunc(rangeOf(0, 6, 1), func(day int) bool {
 			return len(word) >= 3 && strings.HasPrefix(strings.ToLower(time.Weekday(day).String())+"s", word)
 		})
 		weekdays = append(weekdays, day)
@@ -99,19 +115,27 @@ func cronDays(words string) string {
 			return ""
 		}
 	}
-	return "* * " + commas(weekdays)
+	return "* * " + joinWithCommas(weekdays)
 }
 
 // clockTimes is nil unless every word is a time.
 func clockTimes(words string) (times []TimeOfDay) {
-	for word := range strings.SplitSeq(strings.NewReplacer(" am", "am", " pm", "pm").Replace(words), " ") {
-		layouts := []string{"15:04", "15", "3:04pm", "3pm"}
-		i := slices.IndexFunc(layouts, func(layout string) bool { _, err := time.Parse(layout, word); return err == nil })
-		if i < 0 {
+	words = strings.NewReplacer(" am", "am", " pm", "pm").Replace(words)
+	for word := range strings.SplitSeq(words, " ") {
+		at, ok := parseTimeOfDay(word)
+		if !ok {
 			return nil
 		}
-		at, _ := time.Parse(layouts[i], word)
-		times = append(times, TimeOfDay{at.Hour(), at.Minute()})
+		times = append(times, at)
 	}
 	return times
+}
+
+func parseTimeOfDay(word string) (TimeOfDay, bool) {
+	for _, layout := range []string{"15:04", "15", "3:04pm", "3pm"} {
+		if at, err := time.Parse(layout, word); err == nil {
+			return TimeOfDay{at.Hour(), at.Minute()}, true
+		}
+	}
+	return TimeOfDay{}, false
 }
