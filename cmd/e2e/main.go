@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"localterm/registry/testkit"
 )
 
 // Project is the top of the source tree, as seen from an area's folder.
@@ -39,7 +41,11 @@ func runArea(m *testing.M) error {
 		defer os.RemoveAll(own)
 		dir = own
 	}
-	if err := build(filepath.Join(dir, "bin")); err != nil {
+	binDir := "bin"
+	if testkit.Kqueue {
+		binDir = "bin-kqueue"
+	}
+	if err := build(filepath.Join(dir, binDir)); err != nil {
 		return fmt.Errorf("build localterm: %w", err)
 	}
 	// These tests mostly wait, so more of them run at once than there are processors.
@@ -55,6 +61,9 @@ func build(dir string) error {
 		return nil
 	}
 	args := []string{"build", "-buildvcs=false", "-o", Binary}
+	if testkit.Kqueue {
+		args = append(args, "-tags", "kqueue")
+	}
 	if os.Getenv("LOCALTERM_TEST_RACE") == "1" {
 		args = append(args, "-race")
 	}
