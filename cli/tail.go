@@ -68,7 +68,7 @@ func tail(c *invocation, session client.Session) (err error) {
 			return err
 		}
 	}
-	if c.Bool("follow") && isTerminal(os.Stdout) {
+	if c.Bool("follow") && outputReachesTerminal() {
 		stopShowing, err := session.ShowHere()
 		if err != nil {
 			return err
@@ -147,4 +147,11 @@ func tailRaw(c *invocation, session client.Session, query client.TailQuery) erro
 		return err
 	}
 	return show(raw)
+}
+
+// outputReachesTerminal says whether stdout is a terminal, or the pipe of a pipeline that was typed at one, as in `tail -f ID | grep x`.
+func outputReachesTerminal() bool {
+	info, err := os.Stdout.Stat()
+	isPipe := err == nil && info.Mode().Type() == os.ModeNamedPipe
+	return isTerminal(os.Stdout) || (isPipe && isTerminal(os.Stderr))
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"localterm/host/mask"
+	"localterm/registry/secret"
 )
 
 // How long output that may be the start of a secret is held back, unless it is an echo or the program asks for keys.
@@ -17,7 +18,8 @@ const (
 // masking filters the PTY's output in a session that has been given a secret. mu guards it.
 type masking struct {
 	mask.Mask
-	pieces int64 // read so far
+	values []string // each as NAME=VALUE, with no name
+	pieces int64    // read so far
 	due    time.Time
 	timer  *time.Timer
 }
@@ -28,6 +30,15 @@ func (h *Host) hide(value string) {
 		h.masking = &masking{}
 	}
 	h.masking.Add(value)
+	h.masking.values = append(h.masking.values, "="+value)
+}
+
+// redact masks the values in a text that has not come through the terminal, such as a command line.
+func (m *masking) redact(text string) string {
+	if m == nil {
+		return text
+	}
+	return secret.Redact(text, m.values)
 }
 
 // read is the terminal's read, with the values masked. The caller holds mu.

@@ -44,7 +44,7 @@ func (h *Host) statusAt(state session.State) wire.Status {
 		command = strings.Join(append([]string{h.meta.Cmd}, h.meta.Args...), " ")
 	}
 	status := wire.Status{
-		Meta: h.currentMeta(), Ready: state.Ready, Foreground: command, Clients: h.clients(),
+		Meta: h.currentMeta(), Ready: state.Ready, Foreground: h.masking.redact(command), Clients: h.clients(),
 		Password: state.Reader.Password, WaitingForInput: h.driver.AsksForInput(state), Activity: wire.ActivityReady,
 	}
 	if agent := h.model.Agent(); agent.State != "" || agent.LastPrompt != "" {

@@ -36,6 +36,19 @@ func TestARunsSecretIsMaskedThoughItChangesAndTheSupervisorRestarts(t *testing.T
 	storesNowhere(u, "first-", "second-half")
 }
 
+func TestASecretInACommandLineIsMasked(t *testing.T) {
+	u := e2e.NewUser(t, e2e.FileStore)
+	u.SetSecret("key", "KEY", "hunter2-value")
+	id := u.Start("--", "bash", "-c", `read -rsp 'Password: ' x; exec sh -c 'echo begun; read y; :' "Bearer $x"`)
+	u.AwaitText(id, "Password:")
+	u.OK("send", id, "--secret", "key")
+	u.AwaitText(id, "begun")
+	e2e.Contains(t, "the status", u.OK("status", id, "--json"), "Bearer *")
+	u.Turn(id, "done")
+	u.AwaitExit(id)
+	storesNowhere(u, "hunter2")
+}
+
 func TestASentSecretIsMaskedAndItsStartStillShows(t *testing.T) {
 	u := e2e.NewUser(t, e2e.FileStore)
 	u.SetSecret("key", "KEY", "hunter2-value")

@@ -67,7 +67,7 @@ func TestSessionsCannotShowEachOther(t *testing.T) {
 	u.Turn(c, "echo in-c-$((1))")
 	u.Turn(a, "localterm attach "+b, "--until", "in-b-1")
 	u.Turn(b, "localterm tail -f "+c, "--until", "in-c-1")
-	for _, show := range []string{"attach " + a, "attach --read-only " + b, "tail -f " + a, "tail -f " + c} {
+	for _, show := range []string{"attach " + a, "attach --read-only " + b, "tail -f " + a, "tail -f " + c, "tail -f " + a + " | cat", "tail -f " + c + " | grep ."} {
 		e2e.Contains(t, show, u.Turn(c, "localterm "+show, "--until", "loop").Output, "would loop")
 	}
 	u.OK("kill", b)
