@@ -40,6 +40,9 @@ type Engine struct {
 	loadErr   error // why the file cannot be used; it is then left as it is
 	armed     map[string]*armedTrigger
 	inherited []Task // from an earlier supervisor
+
+	knownFile os.FileInfo // the file as it was last read or written
+	editErr   error       // why an edit by hand cannot be read; nothing is stored until it is mended
 }
 
 // Open reads the stored automations, and takes up the runs that were under way.
@@ -48,6 +51,7 @@ func Open(parts Parts) *Engine {
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.knownFile = e.store.stat()
 	e.state, e.loadErr = e.store.load()
 	if e.loadErr != nil {
 		e.state = &state{}
@@ -100,6 +104,10 @@ func (e *Engine) commit(edit func(*state) error) error {
 	if e.loadErr != nil {
 		return wire.Errorf(CodeUnreadable, "%v; mend or move the file, then run `localterm restart`", e.loadErr)
 	}
+	e.reload()
+	if e.editErr != nil {
+		return wire.Errorf(CodeUnreadable, "%v; mend or move the file", e.editErr)
+	}
 	before, after := e.state, e.state.clone()
 	if err := edit(after); err != nil {
 		return err
@@ -113,6 +121,7 @@ func (e *Engine) commit(edit func(*state) error) error {
 	if err := e.store.save(after); err != nil {
 		return err
 	}
+	e.knownFile = e.store.stat()
 	e.state = after
 	e.store.removeDiscarded(after)
 	e.rearm()
@@ -123,6 +132,9 @@ func (e *Engine) commit(edit func(*state) error) error {
 func (e *Engine) warnings() (warnings []string) {
 	if e.loadErr != nil {
 		warnings = append(warnings, fmt.Sprintf("no automation runs: %v", e.loadErr))
+	}
+	if e.editErr != nil {
+		warnings = append(warnings, fmt.Sprintf("no run starts until the file is mended: %v", e.editErr))
 	}
 	for _, record := range e.state.SetAside {
 		warnings = append(warnings, fmt.Sprintf("a record in %s is set aside: %s", e.Home.Path(storeFile), record.Problem))

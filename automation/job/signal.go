@@ -67,7 +67,11 @@ func (e *Engine) setPending(a *Automation, cause *Cause) error {
 		return nil
 	}
 	return e.commit(func(s *state) error {
-		s.find(a.ID).Pending = cause
+		current := s.find(a.ID)
+		if current == nil {
+			return errNoSuch(a.ID)
+		}
+		current.Pending = cause
 		return nil
 	})
 }
@@ -87,7 +91,11 @@ func (e *Engine) skipOnce(a *Automation, t *armedTrigger) error {
 // changeHistory stores a change to the records of runs, and announces it. The caller holds mu.
 func (e *Engine) changeHistory(id string, change func(*Automation)) error {
 	err := e.commit(func(s *state) error {
-		change(s.find(id))
+		a := s.find(id)
+		if a == nil {
+			return errNoSuch(id)
+		}
+		change(a)
 		return nil
 	})
 	if err == nil {
@@ -128,7 +136,11 @@ func (e *Engine) fire(a *Automation, t *armedTrigger) (err error) {
 	case !e.state.isRunning(a.ID):
 		cause := Cause{Trigger: a.Trigger.Kind}
 		replace(&cause, a.Pending)
-		err = e.launch(func(s *state, start func(*Automation, Cause)) { start(s.find(a.ID), cause) })
+		err = e.launch(func(s *state, start func(*Automation, Cause)) {
+			if e.armed[a.ID] == t { // else an edit of the file has just replaced the trigger
+				start(s.find(a.ID), cause)
+			}
+		})
 	case a.queues():
 		return e.queue(a)
 	default:

@@ -55,6 +55,7 @@ func (e *Engine) Get(id string) (View, error) {
 func (e *Engine) List(withLogs bool) (views []View, warnings []string) {
 	views = []View{}
 	e.locked(func() {
+		e.reload()
 		for _, a := range e.state.Automations {
 			views = append(views, e.view(a))
 		}

@@ -23,8 +23,9 @@ func (e *Engine) Webhook(token string) error {
 		return e.skipOnce(a, e.armed[a.ID])
 	}
 	err := e.setPending(a, &Cause{Trigger: ByWebhook})
-	if err == nil {
-		e.debounce(a.ID, e.armed[a.ID])
+	t := e.armed[a.ID] // nil if an edit of the file has just disabled it
+	if err == nil && t != nil {
+		e.debounce(a.ID, t)
 	}
 	return err
 }

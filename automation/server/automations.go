@@ -37,7 +37,7 @@ func assembleAutomations(home registry.Home, table *route.Table, events *bus.Bus
 	webhooks := &route.Table{}
 	api.RegisterWebhooks(webhooks, engine)
 	shares.Mount(api.WebhookPath, webhooks, engine.WantedShare)
-	return engine, []worker{folders.Run, engine.Run}
+	return engine, []worker{folders.Run, engine.Run, engine.FollowFile}
 }
 
 // notifyOfRun notifies of a run's end where its automation asks for that. It sends none of the run's output.
