@@ -58,7 +58,7 @@ const fonts = {
 
 const { outputFiles, metafile } = await build({
   absWorkingDir: process.cwd(),
-  entryPoints: ["src/main.ts", "src/style/page.css"],
+  entryPoints: ["src/main.tsx", "src/style/page.css"],
   outdir: "build",
   publicPath: "/desktop",
   entryNames: "[name]-[hash]",
@@ -80,10 +80,10 @@ const withImports = (path) => [
   ...metafile.outputs[path].imports.filter((i) => i.kind === "import-statement").map((i) => i.path),
 ];
 const url = (path) => `/desktop/${basename(path)}`;
-const early = new Set(["src/main.ts", "src/terminal/tab.ts"].map(outputOf).flatMap(withImports).map(url));
+const early = new Set(["src/main.tsx", "src/terminal/tab.tsx"].map(outputOf).flatMap(withImports).map(url));
 const head = [
   `<link rel="stylesheet" href="${url(outputOf("src/style/page.css"))}">`,
-  `<script type="module" src="${url(outputOf("src/main.ts"))}"></script>`,
+  `<script type="module" src="${url(outputOf("src/main.tsx"))}"></script>`,
   ...[...early].map((href) => `<link rel="modulepreload" href="${href}">`),
 ];
 

@@ -1,7 +1,10 @@
+// The theme and the font, which the supervisor keeps for all pages.
+import { computed, effect, signal } from "@preact/signals";
 import { get } from "./api";
-import { onEvent, paced } from "./events";
+import { onEvent } from "./events";
 import fontNames from "./fonts.json";
-import { recall, remember } from "./preferences";
+import { loadStored, saveStored } from "./storage";
+import { throttle } from "./timing";
 
 export type Colors = Record<string, string>;
 export interface Theme {
@@ -21,12 +24,18 @@ export interface FontState {
   nerdFontEnabled: boolean;
   ligaturesEnabled: boolean;
 }
+interface Appearance {
+  themes: Theme[];
+  state: ThemeState;
+  font: FontState;
+}
 
 const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
-export const ansiNames = [...hues, ...hues.map((hue) => `bright${hue[0]?.toUpperCase()}${hue.slice(1)}`)];
+const brightHues = hues.map((hue) => `bright${hue.charAt(0).toUpperCase()}${hue.slice(1)}`);
+export const ansiNames = [...hues, ...brightHues];
 
-/** The colours of a theme that names none. */
-export const plainColors: Colors = {
+/** The colours that a theme does not name. */
+const defaultColors: Colors = {
   background: "#101114",
   foreground: "#e4e4e7",
   black: "#26272c",
@@ -47,37 +56,39 @@ export const plainColors: Colors = {
   brightWhite: "#ffffff",
 };
 
-/** The last state seen dresses a new tab before the supervisor has answered. */
-export const appearance = recall("appearance", {
-  themes: [] as Theme[],
-  state: { activeThemeId: "vesper", lightThemeId: "github-light", darkThemeId: "vesper" } as ThemeState,
-  font: {
-    activeFontId: "geist-mono",
-    customFontFamily: "",
-    nerdFontEnabled: false,
-    ligaturesEnabled: false,
-  } as FontState,
-});
+const defaultAppearance: Appearance = {
+  themes: [],
+  state: { activeThemeId: "vesper", lightThemeId: "github-light", darkThemeId: "vesper" },
+  font: { activeFontId: "geist-mono", customFontFamily: "", nerdFontEnabled: false, ligaturesEnabled: false },
+};
 
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-const changes = new EventTarget();
-export const onAppearance = (listener: () => void, signal?: AbortSignal) =>
-  changes.addEventListener("change", listener, { signal });
+/** It starts as it was last seen, so that a new tab has its colours before the supervisor answers. */
+export const appearance = signal(loadStored("appearance", defaultAppearance));
 
-export function colorsOf(id: string): Colors {
-  const { state, themes } = appearance;
-  const resolved = id !== "auto" ? id : systemIsDark.matches ? state.darkThemeId : state.lightThemeId;
-  return { ...plainColors, ...themes.find((theme) => theme.id === resolved)?.colors };
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const systemIsDark = signal(darkScheme.matches);
+darkScheme.addEventListener("change", () => (systemIsDark.value = darkScheme.matches));
+
+export const selectableThemes = () => [{ id: "auto", name: "Auto (system)" }, ...appearance.value.themes];
+
+export function themeColors(id: string): Colors {
+  const { state, themes } = appearance.value;
+  const systemThemeId = systemIsDark.value ? state.darkThemeId : state.lightThemeId;
+  const wantedId = id === "auto" ? systemThemeId : id;
+  return { ...defaultColors, ...themes.find((theme) => theme.id === wantedId)?.colors };
 }
 
-export const activeColors = () => colorsOf(appearance.state.activeThemeId);
+export const activeColors = computed(() => themeColors(appearance.value.state.activeThemeId));
 
-export function fontFamily(id = appearance.font.activeFontId) {
-  const { customFontFamily, nerdFontEnabled } = appearance.font;
-  const custom =
-    id === "custom" && customFontFamily.trim() && `"${customFontFamily.trim().replace(/["\\\p{Cc};{}<>]/gu, "")}"`;
-  const bundled = `"lt-${id in fontNames ? id : "geist-mono"}"`;
-  return [custom, bundled, nerdFontEnabled && '"lt-nerd"', "ui-monospace", "monospace"].filter(Boolean).join(", ");
+/** fontFamily is the CSS value for a font, with its fallbacks. */
+export function fontFamily(id = appearance.value.font.activeFontId) {
+  const { customFontFamily, nerdFontEnabled } = appearance.value.font;
+  const installed = customFontFamily.trim().replace(/["\\\p{Cc};{}<>]/gu, "");
+  const families = [];
+  if (id === "custom" && installed) families.push(`"${installed}"`);
+  families.push(`"lt-${id in fontNames ? id : "geist-mono"}"`);
+  if (nerdFontEnabled) families.push('"lt-nerd"');
+  return [...families, "ui-monospace", "monospace"].join(", ");
 }
 
 export function isLight(color = "#000000") {
@@ -85,41 +96,41 @@ export function isLight(color = "#000000") {
   return red * 0.3 + green * 0.59 + blue * 0.11 > 140;
 }
 
-/** dress gives an element, and the style sheet below it, a theme's colours. */
-export function dress(element: HTMLElement, colors: Colors) {
-  for (const name of ["background", "foreground", ...ansiNames])
-    element.style.setProperty(`--${name}`, colors[name] ?? null);
-  element.style.colorScheme = isLight(colors.background) ? "light" : "dark";
+/** themeStyle is the CSS properties that give an element, and all in it, a theme's colours. */
+export function themeStyle(colors: Colors) {
+  const style: Record<string, string> = { "color-scheme": isLight(colors.background) ? "light" : "dark" };
+  for (const name of ["background", "foreground", ...ansiNames]) style[`--${name}`] = colors[name] ?? "";
+  return style;
 }
 
-function apply() {
+function applyToPage() {
   const root = document.documentElement;
-  dress(root, activeColors());
+  for (const [name, value] of Object.entries(themeStyle(activeColors.value))) root.style.setProperty(name, value);
   root.style.setProperty("--mono", fontFamily());
-  document.fonts.load(`16px ${fontFamily()}`).catch(() => {}); // while the terminal's code still loads
-  root.classList.toggle("ligatures", appearance.font.ligaturesEnabled);
-  root.classList.toggle("light", isLight(activeColors().background));
-  changes.dispatchEvent(new Event("change"));
+  root.classList.toggle("ligatures", appearance.value.font.ligaturesEnabled);
+  root.classList.toggle("light", isLight(activeColors.value.background));
+  document.fonts.load(`16px ${fontFamily()}`).catch(() => {}); // starts while the terminal's code still loads
 }
 
-export async function refreshAppearance() {
+async function reloadAppearance() {
   const [{ themes }, { activeThemeId, lightThemeId, darkThemeId }, font] = await Promise.all([
     get<{ themes: Theme[] }>("/themes/all"),
     get<ThemeState>("/themes"),
     get<FontState>("/fonts"),
   ]);
-  const before = JSON.stringify(appearance);
-  Object.assign(appearance, { themes, state: { activeThemeId, lightThemeId, darkThemeId }, font });
-  if (JSON.stringify(appearance) === before) return;
-  remember("appearance", appearance);
-  apply();
+  const loaded = { themes, state: { activeThemeId, lightThemeId, darkThemeId }, font };
+  // Each change redraws the terminal, so a mere reconnection must not count as one.
+  if (JSON.stringify(loaded) === JSON.stringify(appearance.value)) return;
+  appearance.value = loaded;
+  saveStored("appearance", loaded);
 }
 
-/** followAppearance resolves once the page has something better than defaults to wear, or will not get it. */
+/** followAppearance keeps the page styled. It resolves once the theme is known, or cannot be loaded. */
 export async function followAppearance() {
-  apply();
-  systemIsDark.addEventListener("change", apply);
-  const refresh = paced(refreshAppearance, 30);
-  onEvent(({ type }) => (type === "appearance" || type === "reset") && refresh());
-  if (!appearance.themes.length) await refreshAppearance().catch(() => {});
+  effect(applyToPage);
+  const reload = throttle(reloadAppearance, 30);
+  onEvent(({ type }) => {
+    if (type === "appearance" || type === "reset") reload();
+  });
+  if (!appearance.value.themes.length) await reloadAppearance().catch(() => {});
 }

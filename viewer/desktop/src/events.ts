@@ -1,7 +1,9 @@
-import { address } from "./api";
+// The supervisor's event stream.
+import { buildUrl } from "./api";
 import { Socket } from "./socket";
 
-export interface Happening {
+export interface ServerEvent {
+  /** "reset" comes with each connection, and whenever events were missed. */
   type: string;
   session?: string;
   title?: string;
@@ -11,44 +13,21 @@ export interface Happening {
 }
 
 let socket: Socket | undefined;
-const listeners = new Set<(event: Happening) => void>();
+const listeners = new Set<(event: ServerEvent) => void>();
 
-/** "reset" comes with each connection, and whenever events were missed. */
-export function followEvents() {
+export function connectEvents() {
   socket ??= new Socket({
-    path: () => address("/api/desktop/events"),
-    message(data) {
-      const event: Happening = JSON.parse(String(data));
-      if (event.type !== "heartbeat") for (const listener of listeners) listener(event);
+    path: () => buildUrl("/api/desktop/events"),
+    onMessage(data) {
+      const event: ServerEvent = JSON.parse(String(data));
+      if (event.type === "heartbeat") return;
+      for (const listener of listeners) listener(event);
     },
   });
 }
 
-export function onEvent(listener: (event: Happening) => void, until?: AbortSignal) {
+/** onEvent returns a function that removes the listener. */
+export function onEvent(listener: (event: ServerEvent) => void) {
   listeners.add(listener);
-  until?.addEventListener("abort", () => listeners.delete(listener));
-}
-
-export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-
-/**
- * paced makes calls of work run one at a time, with a rest between. Those that come meanwhile become one.
- * A call gives nothing to wait for: the runs may never end, and a button that waited would ignore clicks until then.
- */
-export function paced(work: () => Promise<unknown>, restMs = 200) {
-  let running = false;
-  let wanted = false;
-  async function run() {
-    running = true;
-    while (wanted) {
-      wanted = false;
-      await work().catch(() => {}); // a lost connection ends in a reset, which calls again
-      await sleep(restMs);
-    }
-    running = false;
-  }
-  return () => {
-    wanted = true;
-    if (!running) void run();
-  };
+  return () => void listeners.delete(listener);
 }

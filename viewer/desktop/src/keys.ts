@@ -1,25 +1,26 @@
-// The page's own keys use Cmd on a Mac and Ctrl+Shift elsewhere, neither of which a shell sees.
+// The page's own shortcuts use Cmd on a Mac and Ctrl+Shift elsewhere, neither of which a shell sees.
 
 export const isMac = navigator.platform.startsWith("Mac");
-export const chord = (key: string) => (isMac ? `⌘${key}` : `Ctrl+Shift+${key}`);
+export const shortcutLabel = (key: string) => (isMac ? `⌘${key}` : `Ctrl+Shift+${key}`);
 
-export function isChord(event: KeyboardEvent, key: string) {
-  const held = isMac
-    ? event.metaKey && !event.ctrlKey && !event.shiftKey
-    : event.ctrlKey && event.shiftKey && !event.metaKey;
-  const pressed = /^[ -~]$/.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", ""); // by position on a layout that is not Latin
-  return held && !event.altKey && pressed === key;
+function hasShortcutModifiers({ ctrlKey, shiftKey, metaKey, altKey }: KeyboardEvent) {
+  if (altKey) return false;
+  return isMac ? metaKey && !ctrlKey && !shiftKey : ctrlKey && shiftKey && !metaKey;
 }
 
-export function onChord(key: string, action: () => unknown) {
-  addEventListener(
-    "keydown",
-    (event) => {
-      if (!isChord(event, key)) return;
-      event.preventDefault();
-      event.stopPropagation();
-      if (!event.repeat) action();
-    },
-    { capture: true },
-  );
+export function isShortcut(event: KeyboardEvent, key: string) {
+  // On a layout that is not Latin, a key counts by its position.
+  const isLatin = /^[ -~]$/.test(event.key);
+  const pressed = isLatin ? event.key.toUpperCase() : event.code.replace("Key", "");
+  return hasShortcutModifiers(event) && pressed === key;
+}
+
+export function onShortcut(key: string, action: () => void) {
+  function handleKey(event: KeyboardEvent) {
+    if (!isShortcut(event, key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) action();
+  }
+  addEventListener("keydown", handleKey, { capture: true });
 }

@@ -1,21 +1,8 @@
-// What is kept in this browser alone. Its other tabs follow at once.
+// Settings that are kept in this browser alone. Its other tabs follow at once.
+import { signal } from "@preact/signals";
+import { loadStored, saveStored } from "./storage";
 
-export function recall<T>(key: string, fallback: T): T {
-  try {
-    return { ...fallback, ...JSON.parse(localStorage.getItem(key) ?? "{}") };
-  } catch {
-    return { ...fallback };
-  }
-}
-
-export function remember(key: string, value: object) {
-  try {
-    localStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    // Without storage it holds for this tab.
-  }
-}
-
+const storageKey = "preferences";
 const defaults = {
   fontSize: 14,
   lineHeight: 1.2,
@@ -26,18 +13,15 @@ const defaults = {
   screenReader: false,
   optionIsMeta: false,
 };
-export const preferences = recall("preferences", defaults);
 
-const changes = new EventTarget();
-export const onPreferences = (listener: () => void) => changes.addEventListener("change", listener);
+export const fontSizeRange = { min: 8, max: 40 };
+export const preferences = signal(loadStored(storageKey, defaults));
 
-export function prefer(change: Partial<typeof defaults>) {
-  remember("preferences", Object.assign(preferences, change));
-  changes.dispatchEvent(new Event("change"));
+export function setPreferences(change: Partial<typeof defaults>) {
+  preferences.value = { ...preferences.value, ...change };
+  saveStored(storageKey, preferences.value);
 }
 
 addEventListener("storage", ({ key }) => {
-  if (key !== "preferences") return;
-  Object.assign(preferences, recall(key, defaults));
-  changes.dispatchEvent(new Event("change"));
+  if (key === storageKey) preferences.value = loadStored(storageKey, defaults);
 });

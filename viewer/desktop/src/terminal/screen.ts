@@ -1,13 +1,15 @@
-// The terminal widget, dressed as the settings say.
+// The terminal widget, styled as the settings say.
+import { effect } from "@preact/signals";
 import { FitAddon } from "@xterm/addon-fit";
 import { ImageAddon } from "@xterm/addon-image";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { type IDisposable, Terminal } from "@xterm/xterm";
 import { openTab } from "../api";
-import { activeColors, appearance, fontFamily, onAppearance } from "../appearance";
-import { paced } from "../events";
+import { activeColors, appearance, fontFamily } from "../appearance";
 import { isMac } from "../keys";
-import { onPreferences, preferences, remember } from "../preferences";
+import { preferences } from "../preferences";
+import { saveStored } from "../storage";
+import { throttle } from "../timing";
 import { hostUnicode } from "./unicode";
 
 export interface Size {
@@ -15,15 +17,15 @@ export interface Size {
   rows: number;
 }
 
-const fontPatienceMs = 1000;
+const fontTimeoutMs = 1000;
 const loadFont = () =>
   Promise.race([
     document.fonts.load(`16px ${fontFamily()}`).catch(() => {}),
-    new Promise((done) => setTimeout(done, fontPatienceMs)),
+    new Promise((done) => setTimeout(done, fontTimeoutMs)),
   ]);
 
-function looks() {
-  const colors = activeColors();
+function styleOptions() {
+  const colors = activeColors.value;
   const { foreground, background } = colors;
   const slider = {
     scrollbarSliderBackground: `${foreground}28`,
@@ -40,11 +42,11 @@ function looks() {
       ...colors,
     },
     fontFamily: fontFamily(),
-    fontSize: preferences.fontSize,
-    lineHeight: preferences.lineHeight,
-    cursorBlink: preferences.cursorBlink,
-    screenReaderMode: preferences.screenReader,
-    macOptionIsMeta: preferences.optionIsMeta,
+    fontSize: preferences.value.fontSize,
+    lineHeight: preferences.value.lineHeight,
+    cursorBlink: preferences.value.cursorBlink,
+    screenReaderMode: preferences.value.screenReader,
+    macOptionIsMeta: preferences.value.optionIsMeta,
   };
 }
 
@@ -87,8 +89,8 @@ function linkHandler(element: HTMLElement) {
 
 export class Screen {
   readonly terminal: Terminal;
-  /** onRoom hears that another size would now fit. */
-  onRoom = () => {};
+  /** onFitChange is called when another size may now fit the tab. */
+  onFitChange = () => {};
   private readonly fit = new FitAddon();
   private joiner?: number;
   private webgl?: IDisposable;
@@ -102,7 +104,7 @@ export class Screen {
   private constructor(private readonly element: HTMLElement) {
     const links = linkHandler(element);
     this.terminal = new Terminal({
-      ...looks(),
+      ...styleOptions(),
       allowProposedApi: true,
       scrollback: 10_000,
       linkHandler: links,
@@ -121,21 +123,19 @@ export class Screen {
     }
     this.terminal.open(element);
     this.setLigatures();
-    const restyle = paced(() => this.restyle(), 0);
-    onAppearance(restyle);
-    onPreferences(restyle);
-    new ResizeObserver(() => this.onRoom()).observe(element);
-    document.fonts.addEventListener("loadingdone", () => this.terminal.clearTextureAtlas()); // glyphs drawn in a stand-in
+    this.restyleOnChange();
+    new ResizeObserver(() => this.onFitChange()).observe(element);
+    document.fonts.addEventListener("loadingdone", () => this.terminal.clearTextureAtlas()); // it may hold glyphs of a fallback font
   }
 
-  /** room is the size that would fill the tab. */
-  room(): Size {
+  /** fittingSize is the size that would fill the tab. */
+  fittingSize(): Size {
     const { cols, rows } = this.fit.proposeDimensions() ?? this.terminal;
     const cell = this.terminal.dimensions?.css.cell;
     if (cell?.width) {
       const { width, height } = getComputedStyle(this.element);
       const scrollbar = 14;
-      remember("cell", {
+      saveStored("cell", {
         ...cell,
         spareWidth: innerWidth - parseInt(width) + scrollbar,
         spareHeight: innerHeight - parseInt(height),
@@ -146,39 +146,55 @@ export class Screen {
 
   /** chooseRenderer falls back to elements wherever WebGL is missing, slow or lost. */
   async chooseRenderer() {
-    const { renderer } = preferences;
-    const drop = () => {
+    const { renderer } = preferences.value;
+    const dropWebGL = () => {
       this.webgl?.dispose();
       this.webgl = undefined;
     };
-    if (renderer === "dom" || (renderer === "auto" && !(this.webglIsFast ??= hasFastWebGL()))) {
-      drop();
+    if (renderer === "auto") this.webglIsFast ??= hasFastWebGL();
+    const wantsWebGL = renderer === "auto" ? this.webglIsFast : renderer === "webgl";
+    if (!wantsWebGL) {
+      dropWebGL();
     } else if (!this.webgl) {
       try {
-        const addon = new (await import("@xterm/addon-webgl")).WebglAddon();
+        const { WebglAddon } = await import("@xterm/addon-webgl");
+        const addon = new WebglAddon();
         addon.onContextLoss(() => {
-          drop();
-          this.onRoom();
+          dropWebGL();
+          this.onFitChange();
         });
-        drop();
-        this.terminal.loadAddon((this.webgl = addon));
+        dropWebGL();
+        this.webgl = addon;
+        this.terminal.loadAddon(addon);
       } catch {
-        drop();
+        dropWebGL();
       }
     }
-    this.onRoom(); // the two round a cell's size differently
+    this.onFitChange(); // the two round a cell's size differently
+  }
+
+  private restyleOnChange() {
+    const restyle = throttle(() => this.restyle(), 0);
+    let isFirstRun = true;
+    effect(() => {
+      styleOptions(); // subscribes to all that it reads
+      if (!isFirstRun) restyle();
+      isFirstRun = false;
+    });
   }
 
   private async restyle() {
     await loadFont();
-    this.terminal.options = looks();
+    this.terminal.options = styleOptions();
     this.setLigatures();
     await this.chooseRenderer();
   }
 
   private setLigatures() {
     if (this.joiner !== undefined) this.terminal.deregisterCharacterJoiner(this.joiner);
-    this.joiner = appearance.font.ligaturesEnabled ? this.terminal.registerCharacterJoiner(operatorRuns) : undefined;
+    this.joiner = appearance.value.font.ligaturesEnabled
+      ? this.terminal.registerCharacterJoiner(operatorRuns)
+      : undefined;
     this.terminal.clearTextureAtlas();
     this.terminal.refresh(0, this.terminal.rows - 1);
   }

@@ -1,6 +1,6 @@
 // Widths by the host's own table, and clusters by its rules.
 import type { IUnicodeVersionProvider } from "@xterm/xterm";
-import { widths } from "../dom";
+import { widths } from "../facts";
 
 type Width = 0 | 1 | 2;
 const emojiStyle = 0xfe0f;
@@ -13,7 +13,8 @@ const enum Ending {
   emojiAndJoiner,
 }
 
-function expand() {
+/** widthTable has the width of each code point. */
+function widthTable() {
   const table = new Uint8Array(0x110000).fill(1);
   for (let i = 0, at = 0; i < widths.length; i += 2) {
     at += widths[i] ?? 0;
@@ -22,11 +23,11 @@ function expand() {
   return table;
 }
 
-// xterm.js packs a character's properties so.
+// xterm.js keeps a character's properties in the bits of one number.
 const pack = (ending: Ending, width: number, joins: boolean) => (ending << 3) | (width << 1) | Number(joins);
 
 export function hostUnicode(): IUnicodeVersionProvider {
-  const table = expand();
+  const table = widthTable();
   const wcwidth = (code: number) => (table[code] ?? 1) as Width;
   return {
     version: "host",
