@@ -92,7 +92,7 @@ func (d *desk) activate(names ...string) {
 func (d *desk) fillIn(fields ...string) {
 	d.Helper()
 	for ; len(fields) > 0; fields = fields[2:] {
-		d.until(fmt.Sprintf(`((e) => !!e && (e.value = %s, e.dispatchEvent(new Event("change", {bubbles: true}))))(%s)`, quoted(fields[1]), named(fields[0])))
+		d.until(fmt.Sprintf(`((e) => !!e && (e.value = %s, ["input", "change"].every((type) => e.dispatchEvent(new Event(type, {bubbles: true})))))(%s)`, quoted(fields[1]), named(fields[0])))
 	}
 }
 

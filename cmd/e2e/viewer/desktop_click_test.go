@@ -6,47 +6,59 @@ import (
 	"localterm/cmd/e2e"
 )
 
-// openSecrets shows the secrets, of which there is one, and waits until the view has nothing left to do.
+// openSecrets shows the secrets, of which there is one.
 func openSecrets(u *e2e.User) *desk {
 	u.Helper()
-	d := openDesk(u, "/?room=settings")
-	u.API(200, "PUT", "/api/secrets/key", `{"envVar":"KEY","value":"hidden-value"}`)
-	d.shows(".panel", "Open a browser tab")
-	d.activate("Secrets")
+	u.SetSecret("key", "KEY", "hidden-value")
+	d := openDesk(u, "/?room=secrets")
 	d.shows("td", "KEY")
-	// Timers fire in order, so this one follows the view's rest between two loads.
-	d.eval(`setTimeout(() => (window.rested = true), 200)`)
-	d.until(`window.rested`)
 	return d
 }
 
-func TestButtonWorksWhileItsViewReloads(t *testing.T) {
+// A button must not wait for the dialog that it has opened: not for its close event, which comes a frame late,
+// and not for a reload of the view.
+func TestButtonWorksRightAfterItsDialog(t *testing.T) {
 	d := openSecrets(e2e.NewUser(t, e2e.FileStore))
 	d.eval(`window.fetch = () => new Promise(() => (window.loading = true))`)
-	for range 2 {
-		d.activate("New secret")
-		d.shows(".sheet h2", "New secret")
+	d.eval(`dispatchEvent(new Event("focus"))`)
+	d.until(`window.loading`)
+
+	for _, name := range []string{"New secret", "Change key", "Delete key", "Wire a program"} {
+		d.eval(`window.button = ` + named(name))
+		d.activate(name)
+		d.until(`!!$(".sheet[open]")`)
+		d.eval(`(async () => {
+			window.first = $(".sheet");
+			` + named("Cancel") + `.click();
+			for (let turn = 0; turn < 20; turn++) await null;
+			button.click();
+		})()`)
+		d.until(`$$(".sheet[open]").some((sheet) => sheet != first)`)
 		d.activate("Cancel")
-		d.until(`!$(".sheet") && window.loading`)
+		d.until(`!$(".sheet")`)
 	}
 }
 
 func TestClickOutlastsAChangeOfItsView(t *testing.T) {
 	u := e2e.NewUser(t, e2e.FileStore)
 	d := openSecrets(u)
-	box := d.boxOf(named("Change key"))
+	box := d.boxOf(named("Wire a program"))
 	mouse := func(event string) {
 		d.call("Input.dispatchMouseEvent", e2e.Object{"type": event, "button": "left", "clickCount": 1, "x": box.X + box.Width/2, "y": box.Y + box.Height/2})
 	}
+	d.eval(`window.readJSON = Response.prototype.json`)
+	d.eval(`Response.prototype.json = async function () {
+		const reply = await readJSON.call(this);
+		if (reply.secrets?.length == 2) setTimeout(() => (window.loaded = true));
+		return reply;
+	}`)
 
 	mouse("mousePressed")
-	u.API(200, "PUT", "/api/secrets/key", `{"envVar":"NEW"}`)
-	d.eval(`window.replies = 0, window.readJSON = Response.prototype.json`)
-	d.eval(`Response.prototype.json = function () { return readJSON.call(this).finally(() => replies++) }`)
+	u.API(200, "PUT", "/api/secrets/other", `{"envVar":"NEW","value":"another"}`) // its row would push the button down
 	d.eval(`dispatchEvent(new Event("focus"))`)
-	d.until(`replies >= 3`) // the secrets, the programs and the automations
+	d.until(`window.loaded`)
 	mouse("mouseReleased")
 
-	d.shows(".sheet h2", "Change the secret")
+	d.shows(".sheet h2", "Wire a program")
 	d.shows("td", "NEW")
 }

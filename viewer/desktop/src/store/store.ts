@@ -36,6 +36,7 @@ class Entry<T> {
   readonly result = signal<Result<T>>({});
   readonly reload: () => void;
   users = 0;
+  private latest: Result<T> = {};
   private pollTimer = 0;
 
   constructor(private readonly query: Query<T>) {
@@ -52,23 +53,26 @@ class Entry<T> {
   }
 
   reloadIfChangeable() {
-    if (this.query.isStaleAfter || this.result.peek().error) this.reload();
+    if (this.query.isStaleAfter || this.latest.error) this.reload();
   }
 
   handleEvent(event: ServerEvent) {
-    if (this.query.isStaleAfter?.(event, this.result.peek().data)) this.reload();
+    if (this.query.isStaleAfter?.(event, this.latest.data)) this.reload();
   }
 
   private async load() {
     if (!this.users || (this.query.onlyWhenVisible && document.hidden)) return;
-    let result: Result<T>;
     try {
-      result = { data: await this.query.load() };
+      this.latest = { data: await this.query.load() };
     } catch (error) {
-      result = { data: this.result.peek().data, error: errorMessage(error) };
+      this.latest = { data: this.latest.data, error: errorMessage(error) };
     }
+    void this.publish();
+  }
+
+  private async publish() {
     await pressEnded();
-    this.result.value = result;
+    this.result.value = this.latest;
   }
 }
 

@@ -176,7 +176,7 @@ function History({ automation }: Props) {
         ))}
       </div>
       {!runs.length && (
-        <p class="muted">{automation.runCount ? "Its history has been cleared." : "It has not run yet."}</p>
+        <p class="muted">There are no runs to show.</p>
       )}
     </>
   );

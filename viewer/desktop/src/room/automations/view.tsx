@@ -29,7 +29,7 @@ function StatusBadge({ automation }: { automation: Automation }) {
   if (!automation.enabled) return <Badge kind="exited" text="paused" />;
   if (automation.lifecycle === "finished") return <Badge kind="exited" text="finished" />;
   if (lastRun) return <RunBadge run={lastRun} />;
-  return <Badge kind="exited" text={automation.runCount ? "idle" : "not run yet"} />;
+  return <Badge kind="exited" text="no runs" />;
 }
 
 function ListAndDetail({ automations }: { automations: Automation[] }) {
