@@ -2,12 +2,12 @@ package registry
 
 import "runtime/debug"
 
-const release = "0.1.0"
+const release = "0.2.0"
 
 // commit is set by scripts/build, since GOFLAGS may keep Go from recording it.
 var commit string
 
-// Version names this build: the release, and the commit where that is known, as in 0.1.0+1ba46b8.
+// Version names this build: the release, and the commit where that is known, as in 0.2.0+1ba46b8.
 // It ends in .modified if the checkout had changes.
 func Version() string {
 	if commit != "" {

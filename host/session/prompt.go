@@ -164,7 +164,7 @@ func (m *Model) classify(prompt Prompt) Kind {
 		return Continuation
 	case asks:
 		return questionOrBare(prompt)
-	case repl.Name != "", knownAsCommand, prompt.cue == commandCue:
+	case repl.Name != "", knownAsCommand, prompt.cue == commandCue, prompt.cue == weakCue:
 		return Command
 	case dialect != shell.None && line.Editor:
 		return Command

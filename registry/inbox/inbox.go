@@ -215,6 +215,10 @@ func (b Box) Reply(id, text string) (replied Message, err error) {
 			return append(messages, replied), nil
 		}
 		m := &messages[i]
+		// A quick reply can overtake the reader's own note that it has written the message out.
+		if m.DeliveredAt == nil && !b.unclaimed(messages)[i] {
+			m.DeliveredAt = new(time.Now().UnixMilli())
+		}
 		if m.Reply != text {
 			if len(m.Replies()) >= maxReplies || m.repliesBytes()+len(text) > maxRepliesBytes {
 				return nil, fmt.Errorf("%w: a message takes up to %d replies, of %d MiB together (say more with `localterm ask`)", ErrRefused, maxReplies, maxRepliesBytes>>20)

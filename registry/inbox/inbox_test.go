@@ -224,3 +224,20 @@ func TestDeliveredMessagesAreBoundedInBytes(t *testing.T) {
 		t.Errorf("%d are kept", kept)
 	}
 }
+
+func TestReplyMarksAMessageThatIsBeingWrittenOut(t *testing.T) {
+	box := Box(t.TempDir())
+	read := add(t, box, "read")
+	delivery, err := box.Take(Limit{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer delivery.Close()
+	unread := add(t, box, "unread")
+	for id, want := range map[string]bool{read.ID: true, unread.ID: false} {
+		replied, err := box.Reply(id, "noted")
+		if err != nil || (replied.DeliveredAt != nil) != want {
+			t.Errorf("Reply() = %+v, %v, want delivered: %v", replied, err, want)
+		}
+	}
+}

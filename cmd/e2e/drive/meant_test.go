@@ -135,3 +135,14 @@ func TestTurnInAShellThatBeginsEachLineInCommandMode(t *testing.T) {
 	u.Write(".zshrc", "bindkey -v; zle-line-init() { zle vi-cmd-mode }; zle -N zle-line-init")
 	e2e.Equal(t, "output", u.Turn(u.NewShell(), "echo hello").Output, "hello")
 }
+
+func TestAPromptWithNoBlankAfterItsSignIsNoQuestion(t *testing.T) {
+	u := e2e.NewUser(t)
+	for _, prompt := range []string{"far>", "box$", "(dbg) "} {
+		id := u.Start("--env", "PS1="+prompt, "sh")
+		w := u.Attach(90, 20, strings.TrimSpace(prompt), id)
+		w.Press("echo $((6*7))\r")
+		w.Await("42")
+		e2e.Equal(t, "a turn at "+prompt, u.Turn(id, "echo $((7*7))").Output, "49")
+	}
+}

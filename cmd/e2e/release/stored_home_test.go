@@ -20,7 +20,7 @@ import (
 // storedHomes has a state folder from each release. -update writes the one named currentHome.
 const (
 	storedHomes = "testdata/homes"
-	currentHome = "0.1"
+	currentHome = "0.2"
 )
 
 // storedKinds has a line for each kind of file: the commands that make it, and those that must then find a text.
@@ -197,7 +197,8 @@ func TestStoredHomeHasEveryKindOfFile(t *testing.T) {
 	}
 	files := u.Files(filepath.Join(storedHomes, currentHome))
 	for _, pattern := range patterns {
-		if !strings.HasSuffix(pattern, ".sock") && !hasStored(files, pattern) {
+		isTransient := slices.Contains([]string{".sock", ".held", ".done"}, path.Ext(pattern))
+		if !isTransient && !hasStored(files, pattern) {
 			t.Errorf("the stored home has no %s: add a line to storedKinds, and update it as docs/upgrades.md says", pattern)
 		}
 	}

@@ -67,7 +67,7 @@ func TestProgramsEnvironment(t *testing.T) {
 
 func TestHostKeepsNoDescriptorOfTheCaller(t *testing.T) {
 	u := e2e.NewUser(t)
-	r := u.Finish(u.Command("sh", "-c", `ID=$(localterm run cat 2>&1 3>&1 7>&1 >&7); echo "$ID" | tail -n 1`))
+	r := u.Finish(u.Command("sh", "-c", `ID=$(localterm run cat 2>&1 3>&1 7>&1 >&7); echo "$ID" | grep -v : | tail -n 1`))
 	e2e.Equal(t, "status", u.Status(strings.TrimSpace(r.Stdout)).Status, "running")
 }
 
