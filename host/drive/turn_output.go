@@ -194,7 +194,7 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	if found {
 		above = text.TrimNewlineMark(above, o.screen)
 		// After an empty line, no echo tells that a transient prompt has given up rows.
-		isOnlyPrompt := o.step.keys == "" && prompt.Marked && prompt.Output == ""
+		isOnlyPrompt := strings.TrimSpace(typing.Unbracketed(o.step.keys)) == "" && prompt.Marked && prompt.Output == ""
 		if split > o.echoLine || isOnlyPrompt {
 			rest = text.StartAsWritten(rest, prompt.Output)
 		} else { // the line began before this step

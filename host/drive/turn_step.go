@@ -68,7 +68,11 @@ func (t *turn) resetScreen(state session.State) {
 	}
 	d, screen := t.driver, t.driver.model.Screen
 	losesText := false
-	d.terminal.Locked(func() { losesText = screen.LosesText() && !screen.Modes().AltScreen })
+	d.terminal.Locked(func() {
+		_, below := screen.AfterCursor()
+		overwrites := state.Prompt.Marked && strings.TrimSpace(strings.Join(below, "")) != "" // as after `tput home`
+		losesText = (screen.LosesText() || overwrites) && !screen.Modes().AltScreen
+	})
 	if losesText {
 		d.processes.Print(reset)
 	}

@@ -109,7 +109,7 @@ __lt_prompt() {
 # shellcheck disable=SC2128,SC2178,SC2179
 __lt_install() {
 	# bash-preexec knows a hook by a line of its own. Unlike `:`, an empty `case` leaves PIPESTATUS alone.
-	local first=$'{\n__lt_begin\n} 2>/dev/null && case : in esac\n{ __lt_replay && case : in esac; } 2>/dev/null'
+	local first=$'{ {\n__lt_begin\n} && :; } 2>/dev/null\n{ __lt_replay && case : in esac; } 2>/dev/null'
 	local last=$'{\n__lt_prompt\n} 2>/dev/null || :' index=0
 	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
 		[[ ${PROMPT_COMMAND-} == *__lt_prompt* ]] ||

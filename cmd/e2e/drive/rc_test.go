@@ -51,6 +51,7 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 			turnGives(u, id, "seq 5", "1\n2\n3\n4\n5")
 			if c.shell != "fish" || c.name != "printed" { // fish has no event between an empty line and the user's hooks
 				turnGives(u, id, "", "")
+				turnGives(u, id, " ", "")
 			}
 			turnGives(u, id, "seq 3", "1\n2\n3")
 			prompt := turnGives(u, id, "sh -c 'exit 7'", "").Prompt
@@ -70,9 +71,9 @@ func TestTurnsLoseNothingToWhatAnEarlierCommandSet(t *testing.T) {
 		u.Write(rcFile(shell), "")
 		id := u.NewShell()
 		long := strings.Repeat("0", 300)
-		for _, setting := range []string{`[?7l`, `[3;6r`, `[3;6r\033[20H`, `[1;6r\033[20H`} {
+		for _, setting := range []string{`[?7l`, `[H`, `[3;6r`, `[3;6r\033[20H`, `[1;6r\033[20H`} {
 			u.Turn(id, `printf '\033`+setting+`'`)
-			turnGives(u, id, `printf '%0300d\n' 0; seq 50`, long+"\n"+e2e.Numbered("%d", 50))
+			turnGives(u, id, `printf '%0300d\n' 0; seq 120`, long+"\n"+e2e.Numbered("%d", 120))
 		}
 	})
 }
