@@ -46,6 +46,20 @@ func TestReadmeCommandsWork(t *testing.T) {
 	}
 }
 
+func TestGettingStartedCommandsWork(t *testing.T) {
+	u := e2e.ExampleUser(t)
+	page, err := os.ReadFile(e2e.Project + "/docs/getting-started.md")
+	u.Must(err)
+	u.Write("scripts/build", "#!/bin/sh\n")
+	r := runExamples(u, examplesOf(u, string(page)))
+	if r.Code != 0 {
+		t.Fatal(r)
+	}
+	for _, result := range []string{"499500", "'awake'", "/view/", "Filesystem"} {
+		e2e.Contains(t, "the output", r.Stdout, result)
+	}
+}
+
 func TestSkillCommandsWork(t *testing.T) {
 	u := e2e.ExampleUser(t)
 	skill := u.OK("skill")
