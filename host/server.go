@@ -27,6 +27,7 @@ func (h *Host) serve(listener net.Listener) {
 		"/wait-idle": route(h, h.driver.WaitIdle),
 		"/turn":      route(h, h.turn),
 		"/continue":  route(h, h.continueTurn),
+		"/answer":    route(h, h.answer),
 		"/lines":     route(h, h.lines),
 		"/changes":   route(h, h.changes),
 		"/inbox":     route(h, h.inboxChanged),

@@ -47,6 +47,7 @@ func (h *Host) statusAt(state session.State) wire.Status {
 		Meta: h.currentMeta(), Ready: state.Ready, Foreground: h.masking.redact(command), Clients: h.clients(),
 		Password: state.Reader.Password, WaitingForInput: h.driver.AsksForInput(state), Activity: wire.ActivityReady,
 	}
+	status.Asked = h.model.Asked(state)
 	if agent := h.model.Agent(); agent.State != "" || agent.LastPrompt != "" {
 		status.Agent = &agent
 	}

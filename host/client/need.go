@@ -16,7 +16,7 @@ const (
 	NeedsNothing  NeedKind = iota
 	NeedsPassword          // the terminal is at a password prompt
 	NeedsAnswer            // its coding agent is blocked
-	NeedsInput             // the command of an exec or of an automation asks for something
+	NeedsInput             // another program asks for something
 	NeedsReply             // no message has followed an `ask`
 )
 
@@ -25,6 +25,9 @@ type Need struct {
 	Kind NeedKind
 	// Question is what the person is asked, or "" if that is not known.
 	Question string
+	// QuestionID and Choices are for Answer. They are empty unless the host has read the question off the screen.
+	QuestionID string
+	Choices    []wire.Choice
 	// Program is the one that reads the password or the input.
 	Program string
 }
@@ -40,20 +43,23 @@ func (s Session) Need(status wire.Status) Need {
 
 // NeedOf says what a session needs, given its status and its OpenQuestion.
 func NeedOf(status wire.Status, openQuestion string) Need {
-	program := cmp.Or(status.Foreground, status.Cmd)
+	need := Need{Question: status.Question, QuestionID: status.QuestionID, Choices: status.Choices, Program: cmp.Or(status.Foreground, status.Cmd)}
 	switch {
 	case status.Status != registry.Running:
 		return Need{}
 	case status.Password:
-		return Need{Kind: NeedsPassword, Program: program}
+		need.Kind = NeedsPassword
 	case status.Agent != nil && status.Agent.State == agentstate.Blocked:
-		return Need{Kind: NeedsAnswer, Question: status.Agent.Question}
-	case status.WaitingForInput:
-		return Need{Kind: NeedsInput, Program: program}
+		need.Kind = NeedsAnswer
+		need.Question = cmp.Or(need.Question, status.Agent.Question)
+	case status.Question != "" || status.WaitingForInput:
+		need.Kind = NeedsInput
 	case openQuestion != "":
 		return Need{Kind: NeedsReply, Question: openQuestion}
+	default:
+		return Need{}
 	}
-	return Need{}
+	return need
 }
 
 // String says what is needed in a few words, or is "" if nothing is.
@@ -62,7 +68,7 @@ func (n Need) String() string {
 	case NeedsPassword:
 		return "a password, for " + n.Program
 	case NeedsInput:
-		return "input, for " + n.Program
+		return cmp.Or(n.Question, "input, for "+n.Program)
 	case NeedsAnswer:
 		return cmp.Or(n.Question, "the agent asks a question")
 	}

@@ -24,6 +24,7 @@ func TestWhatASessionNeeds(t *testing.T) {
 		"an agent that is done":         {wire.Status{Agent: agent(agentstate.Done, "")}, "", NeedsNothing, ""},
 		"a password":                    {wire.Status{Password: true}, "", NeedsPassword, "a password, for sh"},
 		"a job's input":                 {wire.Status{WaitingForInput: true, Foreground: "apt"}, "", NeedsInput, "input, for apt"},
+		"a job's question":              {wire.Status{Asked: wire.Asked{Question: "Go on?"}}, "", NeedsInput, "Go on?"},
 		"a blocked agent":               {wire.Status{Agent: blocked}, "", NeedsAnswer, "Run it?"},
 		"a block without words":         {wire.Status{Agent: agent(agentstate.Blocked, "")}, "", NeedsAnswer, "the agent asks a question"},
 		"an ask during work":            {wire.Status{Agent: agent(agentstate.Working, "")}, "Which?", NeedsReply, "Which?"},
@@ -39,7 +40,7 @@ func TestWhatASessionNeeds(t *testing.T) {
 		}
 		c.status.Status = registry.Exited
 		got = NeedOf(c.status, c.openQuestion)
-		if got != (Need{}) {
+		if got.Kind != NeedsNothing || got.String() != "" {
 			t.Errorf("%s, after the session's end: got %#v", name, got)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Protocol grows when a route is added, or a promise that clients rely on. A host records its own in meta.json.
-const Protocol = 2
+const Protocol = 3
 
 // DeadlineProtocol is the first in which a host does not begin to type after a request's deadline, or once its caller has hung up.
 const DeadlineProtocol = 2
@@ -117,6 +117,7 @@ func (s Size) Check() error {
 // Status answers GET /status: the record as it stands now, and what the program wants.
 type Status struct {
 	registry.Meta
+	Asked
 	Ready      ready.State `json:"ready"`
 	Foreground string      `json:"foreground,omitempty"` // the command that has the terminal
 	Password   bool        `json:"password,omitempty"`   // it is reading a line without showing it

@@ -58,7 +58,7 @@ func classify(err error) (status int, code string) {
 		return http.StatusBadRequest, wire.CodeInvalid
 	case code == "" || code == wire.CodeInternal:
 		return http.StatusInternalServerError, wire.CodeInternal
-	case code == wire.CodeCapacity || code == wire.CodeNameTaken || code == wire.CodeBusy || code == wire.CodeUnsupported:
+	case code == wire.CodeCapacity || code == wire.CodeNameTaken || code == wire.CodeBusy || code == wire.CodeQuestionGone || code == wire.CodeUnsupported:
 		return http.StatusConflict, code
 	case code == wire.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge, code
