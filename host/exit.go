@@ -78,7 +78,7 @@ func (h *Host) awaitCallers() {
 	}
 }
 
-// waitForProgram reaps the program, and meanwhile the orphans that a one-shot's host has adopted.
+// waitForProgram reaps the program, and meanwhile the orphans that the host has adopted.
 func (h *Host) waitForProgram() (status syscall.WaitStatus) {
 	whom := h.child
 	if h.adopts {
@@ -147,7 +147,7 @@ func (h *Host) record(status syscall.WaitStatus, killError error) *registry.Ling
 		h.meta.Reason = registry.ReasonLost
 	}
 	if killError != nil {
-		h.meta.Warning = killError.Error()
+		h.meta.Warning = h.masking.redact(killError.Error())
 	}
 	h.model.Exit(code)
 	h.announce(wire.Event{Type: wire.EventExited, ExitCode: &code, Reason: h.meta.Reason})

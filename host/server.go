@@ -7,8 +7,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 
+	"localterm/host/procs"
 	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry"
@@ -178,8 +180,8 @@ func (h *Host) inboxChanged(_ context.Context, change wire.InboxChange) (empty, 
 	return empty{}, nil
 }
 
-func (h *Host) killAndWait(_ context.Context, request wire.KillRequest) (wire.Status, error) {
+func (h *Host) killAndWait(_ context.Context, request wire.KillRequest) (wire.KillReply, error) {
 	h.killFor(registry.ReasonKilled, request.Cause)
 	<-h.running.Done()
-	return h.status(), nil
+	return wire.KillReply{Status: h.status(), Orphans: procs.Children(os.Getpid())}, nil
 }

@@ -215,7 +215,7 @@ func (h *Host) startProgram(launch wire.Launch) (config session.Config, err erro
 	if err != nil {
 		return config, fmt.Errorf("write the shell's hooks: %w", err)
 	}
-	h.adopts = launch.OneShot && procs.AdoptOrphans()
+	h.adopts = procs.AdoptOrphans()
 	slave := h.terminal.slave.Fd()
 	h.child, err = syscall.ForkExec(string(launch.Path), program.Argv, &syscall.ProcAttr{
 		Dir: string(launch.Cwd), Env: program.Env, Files: []uintptr{slave, slave, slave},

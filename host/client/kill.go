@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -22,25 +23,29 @@ const killTimeout = 15 * time.Second
 // Kill ends the program and all its jobs, and returns when they are gone. The record of an ended session stays as it is.
 // The result's warning names the processes that had left the session, and so run on.
 func (s Session) Kill(ctx context.Context) (registry.Meta, error) {
-	meta, err := s.KillWith(ctx, wire.KillRequest{})
+	reply, err := s.KillWith(ctx, wire.KillRequest{})
+	meta := reply.Meta
 	if err != nil {
 		return meta, err
 	}
-	if left := describeDetached(meta.ID); left != "" {
+	if left := describeDetached(meta.ID, reply.Orphans); left != "" {
 		meta.Warning = strings.TrimPrefix(meta.Warning+"; "+left, "; ")
 	}
 	return meta, nil
 }
 
 // describeDetached names the processes that a session has started and that no longer belong to it, as after setsid.
-func describeDetached(id string) string {
-	const mostNamed, longestCommand = 20, 80
+// It leaves their arguments out, which may hold a secret.
+func describeDetached(id string, orphans []int) string {
+	const mostNamed, longestName = 20, 80
+	pids := append(procs.StartedWith("LOCALTERM_SESSION_ID="+id), orphans...)
+	slices.Sort(pids)
 	var named []string
-	for _, pid := range procs.StartedWith("LOCALTERM_SESSION_ID=" + id) {
+	for _, pid := range slices.Compact(pids) {
 		args := procs.Args(pid)
 		if pid != os.Getpid() && len(args) > 0 && !wire.IsDetached(args) {
-			command := shell.Summary(strings.Join(args, " "))
-			named = append(named, fmt.Sprintf("%d (%s)", pid, text.Shorten(command, longestCommand)))
+			program, _, _ := strings.Cut(args[0], " ") // a daemon may have put its whole command line there
+			named = append(named, fmt.Sprintf("%d (%s)", pid, text.Shorten(shell.Summary(program), longestName)))
 		}
 	}
 	if len(named) == 0 {
@@ -53,27 +58,28 @@ func describeDetached(id string) string {
 }
 
 // KillWith is Kill with a recorded cause, and without the search for detached processes.
-func (s Session) KillWith(ctx context.Context, request wire.KillRequest) (registry.Meta, error) {
+func (s Session) KillWith(ctx context.Context, request wire.KillRequest) (wire.KillReply, error) {
 	s.signalHost(syscall.SIGCONT) // or a host that was stopped would not hear the request
-	var status wire.Status
-	err := s.call(ctx, killTimeout, "/kill", request, &status)
+	var reply wire.KillReply
+	err := s.call(ctx, killTimeout, "/kill", request, &reply)
 	_, statError := os.Stat(s.Dir.Path(registry.SocketFile))
 	socketIsMissing := errors.Is(statError, fs.ErrNotExist)
 	if wire.CodeOf(err) == wire.CodeUnresponsive && socketIsMissing {
 		s.signalHost(syscall.SIGTERM)
 		deadline := time.Now().Add(killTimeout)
 		for !errors.Is(err, errGone) && ctx.Err() == nil && time.Now().Before(deadline) {
-			err = s.call(ctx, killTimeout, "/kill", request, &status)
+			err = s.call(ctx, killTimeout, "/kill", request, &reply)
 		}
 	}
 	if !errors.Is(err, errGone) {
-		return status.Meta, err
+		return reply, err
 	}
 	meta, err := s.Record()
 	if err == nil && meta.Status != registry.Running && len(Survivors(meta)) > 0 {
 		err = procs.End(meta.ChildPID, wire.KillGrace, wire.IsDetached)
 	}
-	return meta, err
+	reply.Meta = meta
+	return reply, err
 }
 
 // Survivors is the processes that have outlived a session. It checks their environment, since the session's number may have been reused.

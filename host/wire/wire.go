@@ -91,6 +91,13 @@ type KillRequest struct {
 	Cause string `json:"cause,omitempty"` // if no person has asked for it
 }
 
+// KillReply is the status of the session that has ended.
+type KillReply struct {
+	Status
+	// Orphans are the processes that had lost their parent and left the session, and so still run.
+	Orphans []int `json:"orphans,omitempty"`
+}
+
 // KillGrace is how long a session's processes get to end before SIGKILL.
 const KillGrace = 2 * time.Second
 

@@ -24,11 +24,14 @@ func TestKillEndsWhatHasOutlivedItsHost(t *testing.T) {
 
 func TestKillNamesWhatItHasLeft(t *testing.T) {
 	u := e2e.NewUser(t)
-	id := u.Script(`(setsid sh -c 'trap "" HUP; echo $$ >pid; sleep 600; :' &); echo started; cat`)
-	daemon := u.AwaitPID("pid")
-	defer syscall.Kill(-daemon, syscall.SIGKILL) //nolint:errcheck // it may have ended
-	u.AwaitText(id, "started")
-	e2e.Contains(t, "the warning", u.Try("kill", id).Stderr, fmt.Sprint(daemon, " (sh -c"))
+	for i, prefix := range []string{"", "env -i"} {
+		file := fmt.Sprint("pid", i)
+		id := u.Script(`(` + prefix + ` setsid sh -c 'trap "" HUP; echo $$ >` + file + `; sleep 600; :' &); echo started; cat`)
+		daemon := u.AwaitPID(file)
+		defer syscall.Kill(-daemon, syscall.SIGKILL) //nolint:errcheck // it may have ended
+		u.AwaitText(id, "started")
+		e2e.Contains(t, "the warning", u.Try("kill", id).Stderr, fmt.Sprint(daemon, " (sh)"))
+	}
 	e2e.Equal(t, "a plain kill warns", strings.Contains(u.Try("kill", u.Start("cat")).Stderr, "warning"), false)
 }
 
