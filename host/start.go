@@ -184,7 +184,6 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	m.EndedAt = 0
 	m.Warning = ""
 	m.Title = m.Label
-	m.Unpinned = false
 	m.Cause = ""
 	h.givenTitle = m.Label
 	h.events.resume(h.dir)

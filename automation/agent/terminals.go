@@ -110,6 +110,19 @@ func (m Manager) AgentIn(ctx context.Context, workspace string) (Terminal, error
 	return t, err
 }
 
+// AgentByNumber is the agent that runs in a workspace's terminal with this number.
+func (m Manager) AgentByNumber(ctx context.Context, workspace string, number int64) (Terminal, error) {
+	w, err := m.Workspace(workspace)
+	if err != nil {
+		return Terminal{}, err
+	}
+	t, found, err := m.terminal(ctx, w.Key, func(s *registry.Spawn) bool { return s.Agent != "" && s.Terminal == number })
+	if !found && err == nil {
+		err = fmt.Errorf("%w in terminal %d of workspace %s", ErrNoAgent, number, w.Key)
+	}
+	return t, err
+}
+
 // ByNumber is the running terminal with this number.
 func (m Manager) ByNumber(ctx context.Context, number int64) (t Terminal, found bool, err error) {
 	return m.terminal(ctx, "", func(s *registry.Spawn) bool { return s.Terminal == number })

@@ -102,7 +102,7 @@ func errNoWorkspace(ref string) error {
 type NewWorkspace struct {
 	Name string
 	Key  string // made of Name if empty
-	Dir  string // absolute
+	Dir  string // absolute, or starting with ~
 	// Worktree makes a git worktree of the repository at Dir, on Branch or else on one named after the key.
 	Worktree bool
 	Branch   string
@@ -143,8 +143,31 @@ func (n NewWorkspace) check() error {
 	return CheckKey(cmp.Or(n.Key, KeyFor(n.Name)))
 }
 
+func expandHome(dir string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || dir != "~" && !strings.HasPrefix(dir, "~/") {
+		return dir
+	}
+	return home + dir[1:]
+}
+
+// keyFor is KeyFor with a number where another name has given the same key, as all names without Latin letters do.
+// For a name that stands for a workspace already, it is that workspace's key.
+func (file *workspaceFile) keyFor(name string) string {
+	stem := KeyFor(name)
+	key := stem
+	for number := 2; ; number++ {
+		other, i := file.find(key)
+		if i < 0 || key == name || strings.EqualFold(other.Name, name) {
+			return key
+		}
+		key = fmt.Sprintf("%s-%d", stem, number)
+	}
+}
+
 // Add makes a workspace. A failure leaves nothing behind.
 func (m Manager) Add(ctx context.Context, n NewWorkspace) (w Workspace, err error) {
+	n.Dir = expandHome(n.Dir)
 	if err := n.check(); err != nil {
 		return w, err
 	}
@@ -158,6 +181,9 @@ func (m Manager) Add(ctx context.Context, n NewWorkspace) (w Workspace, err erro
 	}
 	undo := func() {}
 	err = m.change(func(file *workspaceFile) (err error) {
+		if n.Key == "" {
+			w.Key = file.keyFor(w.Name)
+		}
 		if _, i := file.find(w.Key); i >= 0 {
 			return fmt.Errorf("there is a workspace %q already: choose another name or key", w.Key)
 		} else if len(file.Rows) >= MaxWorkspaces {

@@ -29,8 +29,6 @@ var (
 
 	errNoRepository = errors.New("not in a git work tree")
 	errTooMany      = fmt.Errorf("git lists more than %d MiB of names", maxListing>>20)
-	// errStopReading is how a reader of output says that it wants no more.
-	errStopReading = errors.New("enough read")
 )
 
 // A runner runs git in one folder.
@@ -83,8 +81,6 @@ func (r runner) stream(ctx context.Context, read func(*bufio.Reader) error, args
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s in %s did not finish: %w", args[0], r.dir, ctx.Err())
-	case errors.Is(readErr, errStopReading):
-		return nil
 	case readErr != nil || err == nil:
 		return readErr
 	case strings.Contains(message, "not a git repository"), strings.Contains(message, "must be run in a work tree"):

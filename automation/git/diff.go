@@ -22,8 +22,10 @@ type Summary struct {
 
 // Changes lists the changed files, the tracked ones first.
 type Changes struct {
-	IsRepo bool   `json:"isRepo"`
-	Files  []File `json:"files"`
+	IsRepo       bool   `json:"isRepo"`
+	Files        []File `json:"files"`
+	OmittedFiles int    `json:"omittedFiles,omitempty" doc:"How many untracked files are left out, past the first 200."`
+	Base         string `json:"base,omitempty" doc:"With mode=branch, the branch that was compared with. Without one, it was HEAD."`
 }
 
 // File is one changed file. Its paths are from the repository's root.
@@ -36,37 +38,26 @@ type File struct {
 	Binary       bool    `json:"binary"`
 	Patch        *string `json:"patch" is:"nullable"`
 	PatchOmitted bool    `json:"patchOmitted"`
-}
-
-// Against says what the work tree is compared with. The zero value is HEAD.
-type Against struct {
-	// Branch asks for the merge base of HEAD and Base. Without a usable Base, the main branch is guessed.
-	Branch bool
-	Base   string
+	OldMode      string  `json:"oldMode,omitempty" doc:"git's mode, such as 100755 or 120000. Both are left out for an ordinary file whose mode stays."`
+	NewMode      string  `json:"newMode,omitempty"`
 }
 
 // Diff describes the changes in the work tree that contains dir.
 func Diff(ctx context.Context, dir string, against Against) (Changes, error) {
 	changes := Changes{Files: []File{}}
-	err := inWorkTree(ctx, dir, func(ctx context.Context, w workTree) (err error) {
-		changes.IsRepo = true
-		var object string
-		if against.Branch {
-			object, err = w.forkPoint(ctx, against.Base)
-		} else {
-			object, err = w.head(ctx)
-		}
-		if object == "" || err != nil {
+	err := inWorkTree(ctx, dir, func(ctx context.Context, w workTree) error {
+		base, err := w.findBase(ctx, against)
+		if err != nil {
 			return err
 		}
-		files, err := w.changes(ctx, object, &budget{maxPatches})
-		changes.Files = append(changes.Files, files...)
+		changes, err = w.changes(ctx, base.object, &budget{maxPatches})
+		changes.Base = base.name
 		return err
 	})
 	return changes, err
 }
 
-// DiffSummary counts what Diff would list against HEAD.
+// DiffSummary counts the changes against HEAD. Of the files that Diff leaves out, it counts no lines.
 func DiffSummary(ctx context.Context, dir string) (Summary, error) {
 	var summary Summary
 	err := inWorkTree(ctx, dir, func(ctx context.Context, w workTree) error {
@@ -82,9 +73,9 @@ func DiffSummary(ctx context.Context, dir string) (Summary, error) {
 		if err != nil {
 			return err
 		}
-		files, err := w.changes(ctx, head, &budget{})
-		for _, file := range files {
-			summary.Files++
+		changes, err := w.changes(ctx, head, &budget{})
+		summary.Files = len(changes.Files) + changes.OmittedFiles
+		for _, file := range changes.Files {
 			summary.Additions += file.Additions
 			summary.Deletions += file.Deletions
 			if file.Binary {
@@ -96,13 +87,36 @@ func DiffSummary(ctx context.Context, dir string) (Summary, error) {
 	return summary, err
 }
 
-func (w workTree) changes(ctx context.Context, object string, room *budget) ([]File, error) {
+func (w workTree) changes(ctx context.Context, object string, room *budget) (Changes, error) {
+	changes := Changes{IsRepo: true, Files: []File{}}
 	tracked, err := w.tracked(ctx, object, room)
 	if err != nil {
-		return nil, err
+		return changes, err
 	}
-	untracked, err := w.untracked(ctx, room)
-	return append(tracked, untracked...), err
+	untracked, omitted, err := w.untracked(ctx, room)
+	changes.Files = append(changes.Files, tracked...)
+	changes.Files = append(changes.Files, untracked...)
+	changes.OmittedFiles = omitted
+	return changes, err
+}
+
+// git's modes.
+const (
+	modeAbsent     = "000000"
+	modeFile       = "100644"
+	modeExecutable = "100755"
+	modeLink       = "120000"
+)
+
+// setModes records the modes, unless there is nothing to say about them.
+func (f *File) setModes(before, after string) {
+	isOrdinary := func(mode string) bool { return mode == modeAbsent || mode == modeFile }
+	staysExecutable := before == modeExecutable && after == modeExecutable
+	if staysExecutable || isOrdinary(before) && isOrdinary(after) {
+		return
+	}
+	f.OldMode = before
+	f.NewMode = after
 }
 
 // budget is the room for patches that a reply has left.

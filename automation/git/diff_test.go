@@ -121,6 +121,10 @@ func TestDiffIsBounded(t *testing.T) {
 	if len(files) != 2+maxUntracked {
 		t.Errorf("%d files", len(files))
 	}
+	counts, err := DiffSummary(t.Context(), dir)
+	if err != nil || counts.Files != 3+maxUntracked {
+		t.Errorf("the summary counts %d files, %v", counts.Files, err)
+	}
 }
 
 func TestDiffAgainstBranch(t *testing.T) {
@@ -134,7 +138,44 @@ func TestDiffAgainstBranch(t *testing.T) {
 	}
 	sh(t, dir, "git checkout main; touch new")
 	_, listing = diff(t, dir, Against{Branch: true})
-	same(t, listing)
+	same(t, listing, "untracked new +0 -0")
+}
+
+func TestDiffFindsTheBranchesBase(t *testing.T) {
+	t.Parallel()
+	const topic = "git checkout -b topic; save b; echo >c"
+	for _, test := range []struct{ name, setup, wantBase, wantPaths string }{
+		{"trunk", "git init -b trunk; save a; " + topic, "trunk", "b c"},
+		{"any name", "git init -b prod; save first; git branch stale; save a; " + topic, "prod", "b c"},
+		{"main alone", "git init; save a; echo >c", "", "c"},
+		{"main beside develop", "git init; save first; git branch develop; save a; echo >c", "", "c"},
+		{"main ahead of origin", "git init; save a; git update-ref refs/remotes/origin/main HEAD; save b; echo >c", "origin/main", "b c"},
+		{"detached", "git init; save a; git checkout --detach; save b", "main", "b"},
+		{"unrelated history", "git init; save a; git checkout --orphan pages; save b; echo >c", "", "c"},
+		{"no commit", "git init; echo >c", "", "c"},
+	} {
+		changes, err := Diff(t.Context(), folder(t, test.setup), Against{Branch: true})
+		var paths []string
+		for _, file := range changes.Files {
+			paths = append(paths, file.Path)
+		}
+		if err != nil || changes.Base != test.wantBase || strings.Join(paths, " ") != test.wantPaths {
+			t.Errorf("%s: %q against %q, %v; want %s against %q", test.name, paths, changes.Base, err, test.wantPaths, test.wantBase)
+		}
+	}
+}
+
+func TestDiffSinceASnapshot(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, "git init")
+	unborn := Snapshot(t.Context(), dir)
+	sh(t, dir, "save a")
+	first := Snapshot(t.Context(), dir)
+	sh(t, dir, "save b")
+	_, listing := diff(t, dir, Against{Commit: true, Base: unborn.Head})
+	same(t, listing, "added a +1 -0", "added b +1 -0")
+	_, listing = diff(t, dir, Against{Commit: true, Base: first.Head})
+	same(t, listing, "added b +1 -0")
 }
 
 func TestConfiguredProgramsDoNotRun(t *testing.T) {

@@ -43,6 +43,10 @@ func readListing(out *bufio.Reader) (files []File, err error) {
 		}
 		if record[0] == ':' {
 			file := File{Path: next(), Status: "modified"}
+			modes := strings.Fields(record[1:])
+			if len(modes) >= 2 {
+				file.setModes(modes[0], modes[1])
+			}
 			switch letter := record[strings.LastIndexByte(record, ' ')+1:]; {
 			case letter == "A":
 				file.Status = "added"

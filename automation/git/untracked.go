@@ -15,22 +15,38 @@ import (
 // binaryProbe is how far into a file git looks for a NUL.
 const binaryProbe = 8000
 
-// untracked describes the first files that git neither knows nor ignores.
-func (w workTree) untracked(ctx context.Context, room *budget) (files []File, err error) {
+// untracked describes the first files that git neither knows nor ignores, and counts the rest.
+func (w workTree) untracked(ctx context.Context, room *budget) (files []File, omitted int, err error) {
 	err = w.stream(ctx, func(out *bufio.Reader) error {
-		for len(files) < maxUntracked {
-			path, _ := out.ReadString(0)
-			if path == "" {
-				return nil
-			}
+		for {
+			path, _ := out.ReadString(0) // if git breaks off, its exit code tells
 			path = strings.TrimSuffix(path, "\x00")
-			if !strings.HasSuffix(path, "/") { // else a repository of its own
+			switch {
+			case path == "":
+				return nil
+			case strings.HasSuffix(path, "/"): // a repository of its own
+			case len(files) < maxUntracked:
 				files = append(files, w.describe(ctx, path, room))
+			default:
+				omitted++
 			}
 		}
-		return errStopReading
 	}, untrackedArgs()...)
-	return files, err
+	return files, omitted, err
+}
+
+// modeOf is the mode that git would give a file.
+func modeOf(path string) string {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return modeFile
+	case info.Mode()&os.ModeSymlink != 0:
+		return modeLink
+	case info.Mode()&0o100 != 0:
+		return modeExecutable
+	}
+	return modeFile
 }
 
 // content is what git would store for a path: a file's bytes, or where a link points.
@@ -44,6 +60,7 @@ func content(path string) (io.ReadCloser, error) {
 
 func (w workTree) describe(ctx context.Context, path string, room *budget) File {
 	file := File{Path: path, Status: "untracked"}
+	file.setModes(modeAbsent, modeOf(filepath.Join(w.dir, path)))
 	source, err := content(filepath.Join(w.dir, path))
 	if err != nil {
 		file.PatchOmitted = true

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,6 +101,10 @@ func (w workTree) head(ctx context.Context) (string, error) {
 	if id, err := w.resolve(ctx, "HEAD"); id != "" || err != nil {
 		return id, err
 	}
+	return w.emptyTree(ctx)
+}
+
+func (w workTree) emptyTree(ctx context.Context) (string, error) {
 	return w.text(ctx, "hash-object", "-t", "tree", "--stdin")
 }
 
@@ -112,29 +115,4 @@ func (w workTree) branch(ctx context.Context) (string, error) {
 	}
 	ref, err := w.lookUp(ctx, "symbolic-ref", "--quiet", "HEAD")
 	return strings.TrimPrefix(ref, "refs/heads/"), err
-}
-
-// forkPoint is the merge base of HEAD with base, or else with the likeliest main branch; or "".
-func (w workTree) forkPoint(ctx context.Context, base string) (string, error) {
-	head, err := w.resolve(ctx, "HEAD")
-	if head == "" {
-		return "", err
-	}
-	current, err := w.branch(ctx)
-	originHead, originErr := w.lookUp(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-	if err := cmp.Or(err, originErr); err != nil {
-		return "", err
-	}
-	candidates := []string{base}
-	for _, name := range []string{strings.TrimPrefix(originHead, "refs/remotes/origin/"), "main", "master", "develop"} {
-		if name != "" && name != current {
-			candidates = append(candidates, "refs/remotes/origin/"+name, "refs/heads/"+name)
-		}
-	}
-	for _, name := range candidates {
-		if id, _ := w.resolve(ctx, name); id != "" { // git fails outright on some unusable names
-			return w.lookUp(ctx, "merge-base", id, head)
-		}
-	}
-	return "", ctx.Err()
 }

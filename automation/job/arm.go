@@ -59,7 +59,14 @@ func (e *Engine) rearm() {
 func (e *Engine) arm(a *Automation) *armedTrigger {
 	t := &armedTrigger{key: armKey(a), stop: func() {}, needsRun: a.Pending != nil, changes: trigger.Changes{}}
 	signal := func(change watch.Change) { e.locked(func() { e.signal(a.ID, t, change) }) }
-	report := func(problem string) { e.locked(func() { t.problem = problem }) }
+	report := func(problem string) {
+		e.locked(func() {
+			if t.problem != problem {
+				t.problem = problem
+				e.Changed()
+			}
+		})
+	}
 	on := a.Trigger
 	isGitEvent := func(event string) bool { return strings.HasPrefix(event, "git-") }
 	switch {

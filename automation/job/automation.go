@@ -66,6 +66,7 @@ type Output struct {
 	Log          any      `json:"log" doc:"Text, an agent's entries, or null."`
 	Findings     *string  `json:"findings"`
 	ChangedFiles []string `json:"changedFiles"`
+	BaseCommit   string   `json:"baseCommit,omitempty" doc:"The commit at which an agent's run began, if it has changed files."`
 }
 
 // isActive says whether its trigger may start runs.

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"localterm/host/wire"
 	"localterm/registry/schema"
@@ -75,7 +76,27 @@ func (c Change) checkFields() error {
 	}
 	var s Spec
 	c.applyTo(&s)
-	return s.checkValues()
+	return cmp.Or(s.checkNotBlank(), s.checkValues())
+}
+
+// checkNotBlank refuses text that is only spaces. The tags have refused empty text where it is required.
+func (s Spec) checkNotBlank() error {
+	type field struct{ name, text string }
+	fields := []field{
+		{"name", s.Name},
+		{"runner.command", s.Runner.Command},
+		{"runner.prompt", s.Runner.Prompt},
+		{"runner.session", s.Runner.Session},
+	}
+	if s.Runner.Harness != nil {
+		fields = append(fields, field{"runner.harness.command", s.Runner.Harness.Command})
+	}
+	for _, f := range fields {
+		if f.text != "" && strings.TrimSpace(f.text) == "" {
+			return errInvalid("%s is blank", f.name)
+		}
+	}
+	return nil
 }
 
 // checkReferences checks that a changed schedule will fire, and that a changed cwd and secrets exist.

@@ -80,7 +80,6 @@ func (e *Engine) Delete(id string) error {
 	e.mu.Unlock()
 	if err == nil {
 		e.Deleted(deleted)
-		e.Changed()
 		e.sweep()
 	}
 	return err
@@ -129,7 +128,6 @@ func (e *Engine) viewOnceArmed(id string) (View, error) {
 			ready = t.ready
 		}
 	})
-	e.Changed()
 	if ready != nil {
 		select {
 		case <-ready:

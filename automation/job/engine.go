@@ -20,10 +20,11 @@ type Parts struct {
 	Folders   *watch.Watcher
 	Executors map[string]Executor // by the kind of runner
 	Secrets   func() (names []string, err error)
-	// Finished is called at each run's end, Changed after each change to an automation, and Deleted for each deleted one.
+	// Finished is called at each run's end, and Deleted for each deleted automation.
 	Finished func(Task, Outcome)
-	Changed  func()
 	Deleted  func(Automation)
+	// Changed is called after each change to an automation or its runs. The engine is locked meanwhile, so it must not block.
+	Changed func()
 }
 
 // Engine keeps the automations, and fires them. What it has confirmed is on disk.
@@ -125,6 +126,7 @@ func (e *Engine) commit(edit func(*state) error) error {
 	e.state = after
 	e.store.removeDiscarded(after)
 	e.rearm()
+	e.Changed()
 	return nil
 }
 

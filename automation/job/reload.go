@@ -39,7 +39,7 @@ func (e *Engine) reload() {
 		slog.Warn(warning)
 	}
 	e.rearm()
-	go e.Changed() // which may call the engine
+	e.Changed()
 }
 
 // stat is nil if there is no file.

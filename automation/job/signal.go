@@ -88,20 +88,12 @@ func (e *Engine) skipOnce(a *Automation, t *armedTrigger) error {
 	return err
 }
 
-// changeHistory stores a change to the records of runs, and announces it. The caller holds mu.
+// changeHistory stores a change to one automation. The caller holds mu.
 func (e *Engine) changeHistory(id string, change func(*Automation)) error {
-	err := e.commit(func(s *state) error {
-		a := s.find(id)
-		if a == nil {
-			return errNoSuch(id)
-		}
-		change(a)
+	return e.commit(func(s *state) error {
+		change(s.find(id))
 		return nil
 	})
-	if err == nil {
-		go e.Changed() // which may call the engine
-	}
-	return err
 }
 
 // debounce fires an automation once its signals have paused or gone on for long, and tries again while that cannot be stored.

@@ -221,7 +221,6 @@ func (e *Engine) finish(task Task, outcome Outcome) (stored bool) {
 	}
 	slog.Info("a run has ended", "automation", task.AutomationID, "run", task.RunID, "completed", outcome.Completed)
 	e.Finished(task, outcome)
-	e.Changed()
 	return true
 }
 

@@ -33,7 +33,7 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	table := &route.Table{}
 	events := bus.New()
 	gate := guard.New(home)
-	workers := []worker{bus.NewFinder(events, home).Run}
+	workers := []worker{bus.NewFinder(events, home).Run, announceFileChanges(home, events)}
 	api.Register(table, home, events)
 
 	pages := phone.New(home, events)

@@ -13,6 +13,10 @@ type (
 	AppearanceChanged struct{}
 	// AutomationsChanged follows a change to an automation or its runs.
 	AutomationsChanged struct{}
+	// SecretsChanged follows a change to a secret, or to the programs that get one.
+	SecretsChanged struct{}
+	// SettingsChanged follows a change to config.json.
+	SettingsChanged struct{}
 	// TasksChanged follows a change to a task, an epic or a workspace.
 	TasksChanged struct{}
 	// RepoPolled follows each poll of a repository. Err is nil if the poll succeeded.
@@ -60,6 +64,10 @@ func flatten(payload any) (flat wire.Event, public bool) {
 		flat = wire.Event{Type: "appearance"}
 	case AutomationsChanged:
 		flat = wire.Event{Type: "automations"}
+	case SecretsChanged:
+		flat = wire.Event{Type: "secrets"}
+	case SettingsChanged:
+		flat = wire.Event{Type: "settings"}
 	case TasksChanged:
 		flat = wire.Event{Type: "epics"}
 	case RepoPolled:

@@ -97,7 +97,19 @@ func (s Session) SetAccess(ctx context.Context, request wire.UpdateRequest) (reg
 }
 
 // Update changes a running session. A new label becomes its name too, where it can be one. A blank label is ignored.
-func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status wire.Status, err error) {
+func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (wire.Status, error) {
+	return s.update(ctx, request, false)
+}
+
+// UpdateStrictly is Update that refuses a label which is blank or cannot be the session's name, and then changes nothing.
+func (s Session) UpdateStrictly(ctx context.Context, request wire.UpdateRequest) (wire.Status, error) {
+	if request.Label != nil && strings.TrimSpace(*request.Label) == "" {
+		return wire.Status{}, wire.Errorf(wire.CodeInvalid, "the name is blank")
+	}
+	return s.update(ctx, request, true)
+}
+
+func (s Session) update(ctx context.Context, request wire.UpdateRequest, labelMustBeName bool) (status wire.Status, err error) {
 	update := func() error { return s.refuseEnded(s.call(ctx, answerTimeout, "/update", request, &status)) }
 	if request.Label == nil || strings.TrimSpace(*request.Label) == "" {
 		request.Label = nil
@@ -113,8 +125,11 @@ func (s Session) Update(ctx context.Context, request wire.UpdateRequest) (status
 	}
 	err = s.Dir.Home().WithNames(func() error {
 		request.Label = &label
-		if CheckFreeName(s.Dir.Home(), label, s.ID()) == nil {
+		refusal := CheckFreeName(s.Dir.Home(), label, s.ID())
+		if refusal == nil {
 			request.Name = &label
+		} else if labelMustBeName {
+			return refusal
 		}
 		return update()
 	})

@@ -97,3 +97,8 @@ func parseHex(value string) (rgb [3]byte, ok bool) {
 }
 
 func formatHex(rgb [3]byte) string { return "#" + hex.EncodeToString(rgb[:]) }
+
+// isLight says whether dark text reads better on a colour than light text does.
+func isLight(rgb [3]byte) bool {
+	return 30*int(rgb[0])+59*int(rgb[1])+11*int(rgb[2]) > 100*140
+}

@@ -2,6 +2,7 @@ package appearance
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -76,10 +77,10 @@ func TestAnUnreadableFileIsNeverOverwritten(t *testing.T) {
 func TestImportsAtOnceAreAllKeptUpToTheLimit(t *testing.T) {
 	s := Store{registry.Home(t.TempDir())}
 	var imports sync.WaitGroup
-	for range 4 {
+	for importer := range 4 {
 		imports.Go(func() {
-			for range maxCustom / 4 {
-				if _, err := s.Import([]byte(sampleJSON), ""); err != nil {
+			for i := range maxCustom / 4 {
+				if _, err := s.Import([]byte(`{"red":"#f00"}`), fmt.Sprintf("%d-%d.json", importer, i)); err != nil {
 					t.Error(err)
 				}
 			}
@@ -92,5 +93,41 @@ func TestImportsAtOnceAreAllKeptUpToTheLimit(t *testing.T) {
 	}
 	if themes, err := s.SetTheme(defaultTheme); err != nil || !s.Chosen(themes) {
 		t.Errorf("the default theme cannot be chosen: %v", err)
+	}
+}
+
+func TestAThemeIsStoredOnce(t *testing.T) {
+	s := Store{registry.Home(t.TempDir())}
+	edited := strings.Replace(sampleJSON, "FF0080", "000000", 1)
+	ids := map[string]string{}
+	for i, content := range []string{sampleJSON, edited, sampleJSON, edited} {
+		theme, err := s.Import([]byte(content), "")
+		wantName := []string{"Dusk", "Dusk 2"}[i%2]
+		if err != nil || theme.Name != wantName || i >= 2 && theme.ID != ids[content] {
+			t.Errorf("import %d gave %v, %v", i, theme, err)
+		}
+		ids[content] = theme.ID
+	}
+	if themes, _ := s.Themes(); len(themes.Custom) != 2 {
+		t.Errorf("stored: %v", themes.Custom)
+	}
+}
+
+func TestAPartialThemeIsLegible(t *testing.T) {
+	for _, given := range []Colors{{"background": "#ffffff"}, {"background": "#000000"}, {"foreground": "#111111"}, {"foreground": "#eeeeee"}} {
+		settings := ThemeSettings{ActiveID: "mine", Custom: []Theme{{ID: "mine", Colors: given}}}
+		all := settings.All()
+		for _, theme := range []Theme{settings.Shown(true), all[len(all)-1]} {
+			ground, _ := parseHex(theme.Colors["background"])
+			for _, key := range []string{"foreground", "yellow", "cyan"} {
+				ink, ok := parseHex(theme.Colors[key])
+				if !ok || isLight(ink) == isLight(ground) {
+					t.Errorf("given %v, %s is %q on %s", given, key, theme.Colors[key], theme.Colors["background"])
+				}
+			}
+		}
+		if len(given) != 1 {
+			t.Errorf("the stored colours have become %v", given)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ const (
 
 	defaultTheme = "vesper"
 	defaultLight = "github-light"
+	darkFallback = "github-dark"
 	maxCustom    = 64
 	maxName      = 64
 	maxSource    = 128
@@ -62,7 +64,10 @@ func (t *ThemeSettings) All() (all []Theme) {
 	for id, rest := range builtIns() {
 		all = append(all, parseBuiltIn(id, rest))
 	}
-	return append(all, t.Custom...)
+	for _, theme := range t.Custom {
+		all = append(all, theme.legible())
+	}
+	return all
 }
 
 func (t *ThemeSettings) find(id string) (Theme, bool) {
@@ -93,7 +98,28 @@ func (t *ThemeSettings) Shown(dark bool) Theme {
 		id = t.LightID
 	}
 	theme, _ := t.find(id) // normalize has made sure that it exists
-	return theme
+	return theme.legible()
+}
+
+// legible fills the gaps in a theme that sets its background or its foreground, with colours that can be read beside those.
+// A terminal's own colours suit only its own background.
+func (t Theme) legible() Theme {
+	colors := maps.Clone(t.Colors)
+	ground, hasBackground := parseHex(colors["background"])
+	ink, hasForeground := parseHex(colors["foreground"])
+	if !hasBackground && !hasForeground {
+		return t
+	}
+	fallbackID := darkFallback
+	if hasBackground && isLight(ground) || !hasBackground && !isLight(ink) {
+		fallbackID = defaultLight
+	}
+	fallback, _ := new(ThemeSettings).find(fallbackID)
+	for _, name := range colorNames[:cursor] {
+		colors[name.key] = cmp.Or(colors[name.key], fallback.Colors[name.key])
+	}
+	t.Colors = colors
+	return t
 }
 
 // normalize makes each custom theme valid and its id unique, and has each setting name a theme.
@@ -177,7 +203,7 @@ func (s Store) SetSystemThemes(lightID, darkID string) (Themes, error) {
 	})
 }
 
-// Import stores the theme in a file's content. It does not become active.
+// Import stores the theme in a file's content. It does not become active. One that is stored already is returned as it is.
 func (s Store) Import(content []byte, filename string) (Theme, error) {
 	theme, err := parseTheme(content, filename)
 	if err != nil {
@@ -185,6 +211,11 @@ func (s Store) Import(content []byte, filename string) (Theme, error) {
 	}
 	theme.ID = "custom-" + strconv.FormatInt(time.Now().UnixMilli(), 36) + "-" + strings.ToLower(rand.Text()[:6])
 	_, err = s.updateThemes(func(t *Themes) error {
+		var isStored bool
+		theme, isStored = t.placeFor(theme)
+		if isStored {
+			return nil
+		}
 		if len(t.Custom) >= maxCustom {
 			return fmt.Errorf("%w: the limit is %d, so delete one first", ErrFull, maxCustom)
 		}
@@ -192,6 +223,21 @@ func (s Store) Import(content []byte, filename string) (Theme, error) {
 		return nil
 	})
 	return theme, err
+}
+
+// placeFor gives the stored theme that equals this one, or else this one under a name that no other custom theme has.
+func (t *ThemeSettings) placeFor(theme Theme) (placed Theme, isStored bool) {
+	stem := oneLine(theme.Name, maxName-len(" 99"))
+	for number := 2; ; number++ {
+		i := slices.IndexFunc(t.Custom, func(other Theme) bool { return other.Name == theme.Name })
+		if i < 0 {
+			return theme, false
+		}
+		if maps.Equal(t.Custom[i].Colors, theme.Colors) {
+			return t.Custom[i], true
+		}
+		theme.Name = fmt.Sprintf("%s %d", stem, number)
+	}
 }
 
 // DeleteTheme removes a custom theme. Each setting that named it returns to its default.

@@ -35,7 +35,7 @@ func joinSources(names ...string) string {
 // ServeControl sends the web-control page. It is one file, so that nothing else is served without a token.
 func ServeControl(w http.ResponseWriter) {
 	style := joinSources("style/base.css", "style/controls.css", "control/view.css", "control/page.css")
-	script := joinSources("control/client.js", "control/view.js", "control/page.js")
+	script := joinSources("control/client.js", "control/dom.js", "control/instructions.js", "control/view.js", "control/page.js")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src 'self'; "+
 		"form-action 'none'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'", policyHash(script), policyHash(style)))

@@ -64,6 +64,9 @@ func (o runRequest) execute(ctx context.Context) error {
 	for _, path := range changed[:min(len(changed), maxChangedFiles)] {
 		outcome.ChangedFiles = append(outcome.ChangedFiles, redactor.Text(path))
 	}
+	if len(changed) > 0 {
+		outcome.BaseCommit = before.Head
+	}
 	outcome.EndedAt = time.Now().UnixMilli()
 	return o.record(ctx, outcome)
 }

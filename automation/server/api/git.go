@@ -15,11 +15,16 @@ func addGit(t *route.Table) {
 		inFolder(func(r *http.Request, dir string) (git.Summary, error) { return git.DiffSummary(r.Context(), dir) }))
 	route.Add(t, "GET /api/git/diff", route.Doc{Summary: "List a repository's changed files, with their patches", Query: map[string]string{
 		"cwd":  cwd,
-		"mode": "branch compares with the merge base of HEAD and base, instead of with HEAD.",
+		"mode": "branch compares with the merge base of HEAD and base, instead of with HEAD. commit compares with base itself.",
 		"base": "A ref. The default is the repository's main branch.",
 	}}, inFolder(func(r *http.Request, dir string) (git.Changes, error) {
 		query := r.URL.Query()
-		return git.Diff(r.Context(), dir, git.Against{Branch: query.Get("mode") == "branch", Base: query.Get("base")})
+		mode := query.Get("mode")
+		changes, err := git.Diff(r.Context(), dir, git.Against{Branch: mode == "branch", Commit: mode == "commit", Base: query.Get("base")})
+		if errors.Is(err, git.ErrNoCommit) {
+			err = route.NotFound("%v", err)
+		}
+		return changes, err
 	}))
 }
 

@@ -34,7 +34,8 @@ func TestGitRoutes(t *testing.T) {
 	cwd := "?cwd=" + url.QueryEscape(repo)
 	get("diff-summary"+cwd, 200, `{"isRepo":true,"files":1,"additions":1,"deletions":0,"binaries":0,"branch":null}`)
 	get("diff"+cwd, 200, `{"isRepo":true,"files":[{"path":"a","oldPath":null,"status":"untracked","additions":1,"deletions":0,"binary":false,"patch":"@@ -0,0 +1,1 @@\n+hi\n","patchOmitted":false}]}`)
-	get("diff"+cwd+"&mode=branch&base=none", 200, `{"isRepo":true,"files":[]}`)
+	get("diff"+cwd+"&mode=branch&base=none", 200, `"path":"a"`)
+	get("diff"+cwd+"&mode=commit&base=none", 404, "no such commit")
 	for _, bad := range []string{"diff", "diff?cwd=.", "diff-summary" + cwd + "/a"} {
 		get(bad, 400, `"invalid_cwd"`)
 	}

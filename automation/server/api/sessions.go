@@ -28,6 +28,11 @@ type changeBody struct {
 	Pinned *bool   `json:"pinned"`
 }
 
+type patchBody struct {
+	changeBody
+	Strict bool `json:"strict" doc:"Refuse a name that is blank, in use or has a ':'."`
+}
+
 type sizeBody struct {
 	Cols int `json:"cols" is:"required,min=1,max=1000"`
 	Rows int `json:"rows" is:"required,min=1,max=1000"`
@@ -54,8 +59,12 @@ func (a api) addSessions(t *route.Table) {
 			return asSession(s.LiveStatus(r.Context()))
 		}))
 	route.Add(t, "PATCH /api/sessions/{id}", route.Doc{Summary: "Rename, pin or unpin a session"},
-		on(a.openRunning, func(r *http.Request, s client.Session, body changeBody) (sessionReply, error) {
-			return asSession(s.Update(r.Context(), wire.UpdateRequest{Label: body.Name, Pinned: body.Pinned}))
+		on(a.openRunning, func(r *http.Request, s client.Session, body patchBody) (sessionReply, error) {
+			request := wire.UpdateRequest{Label: body.Name, Pinned: body.Pinned}
+			if body.Strict {
+				return asSession(s.UpdateStrictly(r.Context(), request))
+			}
+			return asSession(s.Update(r.Context(), request))
 		}))
 	route.Add(t, "DELETE /api/sessions/{id}", route.Doc{Summary: "End a session and all its jobs"},
 		on(a.openRunning, func(r *http.Request, s client.Session, _ route.None) (killReply, error) {

@@ -45,6 +45,9 @@ func RegisterSharing(t *route.Table, home registry.Home, shares *share.Manager, 
 		}))
 	route.Add(t, "PUT /api/sessions/{id}/share", route.Doc{Summary: "Share a session on the local network, through a tunnel, or with {} nowhere"},
 		on(a.open, func(r *http.Request, s client.Session, body ShareBody) (share.Links, error) {
+			if body.ForMS > 0 && !body.LAN && !body.Tunnel {
+				return share.Links{}, route.Invalid("a time limit needs a way to share: choose the local network or a tunnel first")
+			}
 			if (body.LAN || body.Tunnel) && !s.Dir.Alive() {
 				return share.Links{}, route.NotFound("session %s has ended, so there is nothing to share", s.ID())
 			}

@@ -115,9 +115,9 @@ func (f *feed) translate(ctx context.Context, e bus.Event, working *sync.WaitGro
 	case wire.EventAgent:
 		f.publish(event{"AgentState": stateRow(meta.Spawn, e.Agent)})
 	case wire.EventRejected:
-		f.publish(event{"TerminalInputRejected": about(object{"message": e.Text})})
+		f.publish(event{"TerminalInputRejected": about(object{"message": e.Text, "delivery_id": e.MessageID})})
 	case wire.EventDelivered:
-		f.publish(event{"TerminalInputDelivered": about(object{})})
+		f.publish(event{"TerminalInputDelivered": about(object{"delivery_id": e.MessageID})})
 	case wire.EventExited:
 		if meta.Spawn.Agent != "" {
 			f.publish(event{"AgentState": about(object{"state": object{"Exited": object{"code": e.ExitCode}}, "question": nil})})

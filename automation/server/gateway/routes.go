@@ -68,20 +68,29 @@ func (g *Gateway) agents(ctx context.Context) (object, error) {
 	return object{"agents": rows, "warnings": s.warnings}, ctx.Err()
 }
 
-func (g *Gateway) agentIn(ctx context.Context, workspace string) (agent.Terminal, error) {
-	if workspace == "" {
+// An agentRef names an agent. Without a terminal, it is the workspace's newest.
+type agentRef struct {
+	Workspace string `json:"workspace"`
+	Terminal  int64  `json:"terminal_id"`
+}
+
+func (g *Gateway) findAgent(ctx context.Context, ref agentRef) (agent.Terminal, error) {
+	if ref.Workspace == "" {
 		return agent.Terminal{}, invalid("workspace is missing")
 	}
-	return g.Agents.AgentIn(ctx, workspace)
+	if ref.Terminal != 0 {
+		return g.Agents.AgentByNumber(ctx, ref.Workspace, ref.Terminal)
+	}
+	return g.Agents.AgentIn(ctx, ref.Workspace)
 }
 
 type outputRequest struct {
-	Workspace string `json:"workspace"`
-	Tail      *int   `json:"tail"`
+	agentRef
+	Tail *int `json:"tail"`
 }
 
 func (g *Gateway) output(r *http.Request, body outputRequest) (object, error) {
-	t, err := g.agentIn(r.Context(), body.Workspace)
+	t, err := g.findAgent(r.Context(), body.agentRef)
 	if err != nil {
 		return nil, err
 	}
@@ -94,23 +103,29 @@ func (g *Gateway) output(r *http.Request, body outputRequest) (object, error) {
 }
 
 type injectRequest struct {
-	Workspace string `json:"workspace"`
-	Text      string `json:"text"`
-	Submit    *bool  `json:"submit"`
-	HoldMS    int64  `json:"hold_ms"`
+	agentRef
+	Text   string `json:"text"`
+	Submit *bool  `json:"submit"`
+	HoldMS int64  `json:"hold_ms"`
 }
 
 func (g *Gateway) inject(r *http.Request, body injectRequest) (object, error) {
 	if strings.TrimSpace(body.Text) == "" {
 		return nil, invalid("text is blank")
 	}
-	t, err := g.agentIn(r.Context(), body.Workspace)
+	t, err := g.findAgent(r.Context(), body.agentRef)
 	if err != nil {
 		return nil, err
 	}
 	if body.HoldMS <= 0 { // the hold may be bounded here, since an event reports a dropped text
 		body.HoldMS = wire.DefaultInjectHold.Milliseconds()
 	}
-	_, err = t.Session.Inject(r.Context(), wire.InjectRequest{Text: body.Text, NoSubmit: body.Submit != nil && !*body.Submit, HoldMS: body.HoldMS})
-	return object{"accepted": true, "workspace": t.Workspace.Key, "terminal_id": t.Spawn.Terminal}, err
+	request := wire.InjectRequest{
+		Text:     body.Text,
+		Key:      registry.NewUUID(),
+		NoSubmit: body.Submit != nil && !*body.Submit,
+		HoldMS:   body.HoldMS,
+	}
+	_, err = t.Session.Inject(r.Context(), request)
+	return object{"accepted": true, "workspace": t.Workspace.Key, "terminal_id": t.Spawn.Terminal, "delivery_id": request.Key}, err
 }

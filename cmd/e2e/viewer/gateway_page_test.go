@@ -1,6 +1,8 @@
 package viewer_test
 
 import (
+	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -78,4 +80,50 @@ func TestGatewayViewInTheControlRoom(t *testing.T) {
 	d.fillIn("Name", "Second", "Directory", d.JobFolder())
 	d.activate("Add workspace")
 	d.shows(".workspace[aria-current]", "Second")
+}
+
+func TestInstructionsReachTheChosenAgentOrComeBack(t *testing.T) {
+	u := e2e.NewUser(t).WithV1Agent()
+	command := fmt.Sprintf(`{"command":["sh",%q]}`, filepath.Join(u.Home, "agent.sh"))
+	u.Write("state/config.json", `{"agents":{"fake":`+command+`,"other":`+command+`}}`)
+	u.Write("proj/file", "")
+	d := openDesk(u, "/?room=agents")
+	for _, name := range []string{"日本語", "Привет"} {
+		d.tap(".fleet summary")
+		d.fillIn("Name", name, "Directory", "~/proj")
+		d.activate("Add workspace")
+		d.shows(".workspace[aria-current]", name)
+		d.until(`!$(".fleet details").open`)
+	}
+	u.Fails(1, "already", "workspace", "add", "Привет")
+	d.reload()
+	d.shows(".workspace[aria-current]", "Привет")
+
+	older := u.OK("spawn", "Привет", "--agent", "fake")
+	newer := u.OK("spawn", "Привет", "--agent", "other", "--force-new")
+	d.shows(".chip", "other · idle")
+	instruct := func(text string) {
+		d.until(`!$(".fleet form[aria-busy]")`)
+		d.fillIn("Instruction", text)
+		d.activate("Instruction")
+	}
+	d.fillIn("Agent", "other")
+	instruct("for the newer")
+	u.AwaitText(newer, "got for the newer")
+	d.activate("Choose terminal 1")
+	instruct("for the older")
+	u.AwaitText(older, "got for the older")
+	d.shows(".log", "got for the older")
+	d.shows(".detail", "Delivered.")
+
+	instruct("ask")
+	d.shows(".asking", "Allow?")
+	instruct("held words")
+	d.shows(".detail", "Waiting")
+	d.review("two-agents")
+	u.OK("kill", newer)
+	u.OK("kill", older)
+	d.shows(".detail", "Not delivered: the agent has ended")
+	d.until(named("Instruction") + `?.value == "held words"`)
+	d.review("not-delivered")
 }

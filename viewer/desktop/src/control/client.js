@@ -3,7 +3,7 @@
 /** @typedef {typeof import("./contract.json")} Contract */
 /** @typedef {Contract["requests"]} Requests */
 /** @typedef {Contract["replies"]} Replies */
-/** @typedef {Partial<Contract["events"]> & { SnippetDelivered?: { session_key: string, snippet_key: string } }} Happening */
+/** @typedef {Partial<Contract["events"]> & { SnippetDelivered?: { session_key: string, snippet_key: string } }} GatewayEvent */
 
 export class Refusal extends Error {
   /** @param {string} message @param {number} status */
@@ -49,7 +49,7 @@ export class Client {
     if (!ok) throw new Error(error);
   }
 
-  /** follow gives each event until the stream ends. @param {(event: Happening) => void} take */
+  /** follow gives each event until the stream ends. @param {(event: GatewayEvent) => void} take */
   async follow(take) {
     const reader = (await this.open("events")).body?.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = "", chunk; (chunk = await reader?.read()) && !chunk.done;) {

@@ -1,16 +1,17 @@
 // The web-control page. Its token lives in this script's memory and nowhere else.
 import { Client, Refusal } from "./client.js";
-import { Fleet, make, reasonOf } from "./view.js";
+import { make, reasonOf } from "./dom.js";
+import { WorkspacesView } from "./view.js";
 
-const field = make("input", {
+const tokenField = make("input", {
   type: "password",
   autocomplete: "off",
   ariaLabel: "Token",
   placeholder: "LOCALTERM_API_TOKEN",
   className: "mono",
 });
-const complaint = make("p", { className: "problem", role: "alert" });
-const door = make(
+const problem = make("p", { className: "problem", role: "alert" });
+const loginForm = make(
   "form",
   { className: "door stack" },
   make("h2", {}, "Connect to the gateway"),
@@ -19,41 +20,41 @@ const door = make(
     { className: "muted" },
     "The token is kept only while this page is open. Leave it blank if the gateway was started with --insecure-no-auth.",
   ),
-  field,
+  tokenField,
   make("button", { className: "button primary" }, "Connect"),
-  complaint,
+  problem,
 );
-const stage = make("main", {}, door);
-document.body.append(stage);
-field.focus();
+const main = make("main", {}, loginForm);
+document.body.append(main);
+tokenField.focus();
 
 /** @param {string} token */
 async function connect(token) {
-  const life = new AbortController();
+  const lifetime = new AbortController();
   const bearer = token ? { Authorization: `Bearer ${token}` } : undefined;
   const client = new Client(
     (path, init) => fetch(path, { ...init, headers: { ...init.headers, ...bearer } }),
-    life.signal,
+    lifetime.signal,
   );
   try {
     await client.info();
-    const fleet = new Fleet(client);
-    stage.replaceChildren(fleet.element);
-    await fleet.run();
+    const view = new WorkspacesView(client);
+    main.replaceChildren(view.element);
+    await view.run();
   } catch (error) {
-    complaint.textContent = error instanceof Refusal && error.status === 401 ? "The token is wrong." : reasonOf(error);
+    problem.textContent = error instanceof Refusal && error.status === 401 ? "The token is wrong." : reasonOf(error);
   }
-  life.abort();
-  stage.replaceChildren(door);
-  field.focus();
+  lifetime.abort();
+  main.replaceChildren(loginForm);
+  tokenField.focus();
 }
 
-door.addEventListener("submit", async (event) => {
+loginForm.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (door.ariaBusy) return;
-  const token = field.value.trim();
-  field.value = "";
-  door.ariaBusy = "true";
+  if (loginForm.ariaBusy) return;
+  const token = tokenField.value.trim();
+  tokenField.value = "";
+  loginForm.ariaBusy = "true";
   await connect(token);
-  door.ariaBusy = null;
+  loginForm.ariaBusy = null;
 });

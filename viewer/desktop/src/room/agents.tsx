@@ -1,7 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { buildUrl, sessionUrl } from "../api";
 import { Client } from "../control/client.js";
-import { Fleet, reasonOf } from "../control/view.js";
+import { reasonOf } from "../control/dom.js";
+import { WorkspacesView } from "../control/view.js";
+import { place, select } from "../navigation";
 import { View } from "./view";
 
 /** The web-control page must work without a build, so its plain JavaScript draws this view too. */
@@ -12,9 +14,13 @@ export function AgentsView() {
   useLayoutEffect(() => {
     const lifetime = new AbortController();
     const client = new Client((path, init) => fetch(buildUrl(path), init), lifetime.signal);
-    const fleet = new Fleet(client, sessionUrl);
-    container.current?.append(fleet.element);
-    fleet.run().catch((failure) => setError(reasonOf(failure)));
+    const view = new WorkspacesView(client, {
+      terminalUrl: sessionUrl,
+      workspace: place.value?.workspace,
+      onChoose: (workspace) => select({ workspace }),
+    });
+    container.current?.append(view.element);
+    view.run().catch((failure) => setError(reasonOf(failure)));
     return () => lifetime.abort();
   }, []);
 

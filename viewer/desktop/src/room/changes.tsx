@@ -14,6 +14,12 @@ import { View } from "./view";
 
 const comparisons = { "": "Uncommitted", branch: "The whole branch" };
 
+/** A run's commit means nothing in another repository. */
+function changeFolder(folder: string) {
+  const compare = place.value?.compare === "commit" ? "" : place.value?.compare;
+  select({ folder, compare, base: undefined });
+}
+
 function FolderInput({ folder }: { folder: string }) {
   const [text, setText] = useState(shortenHome(folder));
   useLayoutEffect(() => setText(shortenHome(folder)), [folder]);
@@ -29,7 +35,7 @@ function FolderInput({ folder }: { folder: string }) {
         spellcheck={false}
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}
-        onChange={(event) => select({ folder: expandHome(event.currentTarget.value.trim()) })}
+        onChange={(event) => changeFolder(expandHome(event.currentTarget.value.trim()))}
       />
       <Suggestions id="folders" values={[...folders]} />
     </>
@@ -52,8 +58,16 @@ function FileChanges({ file, startsOpen }: { file: ChangedFile; startsOpen: bool
   );
 }
 
-function FileList({ diff }: { diff: Diff }) {
-  const { isRepo, files } = diff;
+/** describeComparison says in words what the files are compared with. */
+function describeComparison(compare: string, { base }: Diff) {
+  if (compare === "commit") return "since the commit at which the run began";
+  if (compare !== "branch") return "since the last commit";
+  return base ? `since this branch left ${base}` : "since the last commit, as there is no branch to compare with";
+}
+
+function FileList({ diff, compare }: { diff: Diff; compare: string }) {
+  const { isRepo, files, omittedFiles = 0 } = diff;
+  const comparison = describeComparison(compare, diff);
   if (!isRepo)
     return (
       <Empty
@@ -62,7 +76,7 @@ function FileList({ diff }: { diff: Diff }) {
         text="Choose another folder above, or a session’s Changes button."
       />
     );
-  if (!files.length) return <Empty icon="changes" title="No changes" text="The working tree is clean." />;
+  if (!files.length) return <Empty icon="changes" title="No changes" text={`Nothing has changed ${comparison}.`} />;
 
   let additions = 0;
   let deletions = 0;
@@ -75,17 +89,26 @@ function FileList({ diff }: { diff: Diff }) {
   return (
     <div class="stack">
       <div class="row">
-        <span class="muted">{formatCount(files.length, "file")}</span>
+        <span class="muted">
+          {formatCount(files.length + omittedFiles, "file")} changed {comparison}
+        </span>
         <LineCounts class="mono" additions={additions} deletions={deletions} />
       </div>
+      {omittedFiles > 0 && (
+        <p class="question">
+          Only the first {files.length} are shown and counted in lines. Left out:{" "}
+          {formatCount(omittedFiles, "untracked file")}.
+        </p>
+      )}
       {sections}
     </div>
   );
 }
 
 export function ChangesView() {
-  const { folder = currentSession.value?.cwd ?? home, compare = "" } = place.value ?? {};
-  const query = diffQuery({ cwd: folder, mode: compare });
+  const { folder = currentSession.value?.cwd ?? home, compare = "", base } = place.value ?? {};
+  const query = diffQuery({ cwd: folder, mode: compare, base: compare === "commit" ? base : undefined });
+  const options = base ? { ...comparisons, commit: "Since the run began" } : comparisons;
   const { data, error } = useQuery(query);
   const tools = (
     <>
@@ -95,14 +118,14 @@ export function ChangesView() {
         value={compare}
         onChange={(event) => select({ compare: event.currentTarget.value })}
       >
-        <Options options={comparisons} />
+        <Options options={options} />
       </select>
       <IconButton icon="revive" label="Refresh" onClick={() => reload(query)} />
     </>
   );
   return (
     <View tools={tools} error={error}>
-      {data && !error && <FileList diff={data} />}
+      {data && !error && <FileList diff={data} compare={compare} />}
     </View>
   );
 }

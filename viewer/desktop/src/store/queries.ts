@@ -108,7 +108,8 @@ export const programsQuery: Query<{ processes: Program[] }> = {
 export const diffQuery = (params: { cwd: string; mode?: string; base?: string }): Query<Diff> => ({
   key: `diff ${JSON.stringify(params)}`,
   load: () => get("/git/diff", params),
-  isStaleAfter: anyOf("command_end"),
+  isStaleAfter: anyOf("command_end", "exited", "agent_state", "automations"),
+  pauseMs: 1000,
 });
 
 export const diffSummaryQuery = ({ id, cwd }: Session): Query<DiffSummary> => ({

@@ -109,6 +109,7 @@ export interface Run {
   log: string | TranscriptEntry[] | null;
   findings: string | null;
   changedFiles: string[];
+  baseCommit?: string;
 }
 
 export interface Automation {
@@ -152,11 +153,17 @@ export interface ChangedFile {
   binary: boolean;
   patch: string | null;
   patchOmitted: boolean;
+  /** git's modes. An ordinary file whose mode stays has none. */
+  oldMode?: string;
+  newMode?: string;
 }
 
 export interface Diff {
   isRepo: boolean;
   files: ChangedFile[];
+  omittedFiles?: number;
+  /** The branch that was compared with. */
+  base?: string;
 }
 
 export interface DiffSummary {

@@ -61,7 +61,9 @@ export function Transcript({ entries }: { entries: TranscriptEntry[] }) {
 
 export function ChangedFiles({ automation, run }: RunProps) {
   if (!run.changedFiles.length) return null;
-  const showChanges = () => openRoom("changes", { folder: automation.cwd });
+  // The agent may have committed its work. A run that 0.1 has stored does not say where it began.
+  const comparison = run.baseCommit ? { compare: "commit", base: run.baseCommit } : { compare: "branch" };
+  const showChanges = () => openRoom("changes", { folder: automation.cwd, ...comparison });
   return (
     <div class="row wrap">
       {run.changedFiles.map((path) => (

@@ -18,7 +18,7 @@ interface Action {
 
 function RenameForm({ session }: { session: Session }) {
   const { values, bind, hasChanges } = useForm(() => ({ name: session.title }));
-  const save = () => write("PATCH", `/sessions/${session.id}`, values);
+  const save = () => write("PATCH", `/sessions/${session.id}`, { ...values, strict: true });
   return (
     <FormDialog title="Rename the session" verb="Rename" hasChanges={hasChanges} onSubmit={save}>
       <Input label="Name" required onFocus={(event) => event.currentTarget.select()} {...bind("name")} />

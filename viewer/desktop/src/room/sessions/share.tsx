@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
 import { formatTime } from "../../format";
 import { linksQuery, sessionQuery } from "../../store/queries";
@@ -76,19 +76,26 @@ export function ShareDialog({ session: opened }: { session: Session }) {
   const { data: links, error } = useQuery(linksQuery(id));
   const until = links?.shared_until;
   const [access, setAccess] = useState("view_url");
-  // What has been asked for, while the supervisor sets it up. A tunnel takes seconds.
-  const [pending, setPending] = useState<Sharing>();
+  const [isSaving, setSaving] = useState(false); // a tunnel takes seconds
+  // The last request holds until the store has caught up, so that a quick second change does not undo the first.
+  const requested = useRef<Partial<Sharing>>({});
+  useLayoutEffect(() => {
+    if (!isSaving) requested.current = {};
+  }, [lan, tunnel, until]);
 
   async function change(fields: Partial<Sharing>) {
-    const wanted = { lan, tunnel, until, ...pending, ...fields };
-    const isShared = wanted.lan || wanted.tunnel;
-    if (!isShared && fields.until) throw new Error("A time limit needs a way to share. Tick one above first.");
-    if (!isShared) wanted.until = undefined;
-    setPending(wanted);
+    const wanted = { lan, tunnel, until, ...requested.current, ...fields };
+    const stopsSharing = !wanted.lan && !wanted.tunnel && !fields.until;
+    if (stopsSharing) wanted.until = undefined;
+    requested.current = wanted;
+    setSaving(true);
     try {
       await saveSharing(id, wanted);
+    } catch (failure) {
+      requested.current = {};
+      throw failure;
     } finally {
-      setPending(undefined);
+      setSaving(false);
     }
   }
 
@@ -116,8 +123,8 @@ export function ShareDialog({ session: opened }: { session: Session }) {
         </FieldRow>
         <div class="stack" aria-live="polite">
           <Problem text={error} />
-          {pending && <p class="muted">Setting up…</p>}
-          {!pending && links && <SharedLink sessionId={id} links={links} isWatchOnly={access === "watch_url"} />}
+          {isSaving && <p class="muted">Setting up…</p>}
+          {!isSaving && links && <SharedLink sessionId={id} links={links} isWatchOnly={access === "watch_url"} />}
         </div>
       </div>
     </Sheet>
