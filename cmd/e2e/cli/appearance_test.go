@@ -28,7 +28,7 @@ func TestThemeVerbsAndRoutes(t *testing.T) {
 	u.Write("Amber.itermcolors", string(file))
 	_, id, _ := strings.Cut(u.OK("theme", "import", "Amber.itermcolors"), "Amber\n  id: ")
 	events.Await("appearance")
-	e2e.Contains(t, "all themes", u.API(200, "GET", "/api/themes/all", ""), `"name":"Amber","source":"imported","colors":{"background":"#ff8000"}}]`)
+	e2e.Contains(t, "all themes", u.API(200, "GET", "/api/themes/all", ""), `"name":"Amber","source":"imported","colors":{"background":"#ff8000","black":`)
 	u.OK("theme", "set", id)
 	e2e.Contains(t, "the list", u.OK("theme", "list"), "\n* "+id)
 	u.API(200, "PUT", "/api/themes/system", `{"lightThemeId":"`+id+`","darkThemeId":"nord"}`)

@@ -41,6 +41,11 @@ func TestChangesSaysWhatLinesCannot(t *testing.T) {
 	d.reload()
 	d.shows(".body", "255 files changed since this branch left trunk")
 	d.shows(".body", "Left out: 51 untracked files.")
+
+	d.eval(`$(".body").scrollTop = 900`)
+	d.until(`history.state.scrollTop == 900`)
+	d.reload()
+	d.until(`$(".body")?.scrollTop == 900`)
 }
 
 func TestTriageShowsWhatAnAgentHasCommitted(t *testing.T) {

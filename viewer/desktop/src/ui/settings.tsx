@@ -21,7 +21,7 @@ function useSetting<T>(saved: T) {
       await store(next);
     } catch (error) {
       setValue(saved);
-      setProblem(`Not saved. ${errorMessage(error)}`);
+      setProblem(`Not saved: ${errorMessage(error)}`);
     }
   }
 

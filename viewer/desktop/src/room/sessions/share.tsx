@@ -119,7 +119,14 @@ export function ShareDialog({ session: opened }: { session: Session }) {
         </FieldRow>
         <FieldRow>
           <Select label="The link can" options={accessOptions} value={access} onChange={setAccess} />
-          <SelectSetting label="Share for" options={limitOptions} saved={currentLimit} onSave={changeLimit} />
+          {/* Its key takes a refusal away once a way is ticked. */}
+          <SelectSetting
+            key={String(lan || tunnel)}
+            label="Share for"
+            options={limitOptions}
+            saved={currentLimit}
+            onSave={changeLimit}
+          />
         </FieldRow>
         <div class="stack" aria-live="polite">
           <Problem text={error} />
