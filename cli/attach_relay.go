@@ -2,13 +2,7 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
-
-	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 
 	"localterm/host/client"
 	"localterm/host/wire"
@@ -22,55 +16,40 @@ type liveSession interface {
 	Resize(wire.Size) error
 }
 
-// terminalSize is zero where the terminal does not know its own.
-func terminalSize() wire.Size {
-	cols, rows, _ := term.GetSize(unix.Stdin)
-	return wire.Size{Cols: min(cols, wire.MaxSize), Rows: min(rows, wire.MaxSize)}
+// A parting is how an attachment has ended.
+type parting struct {
+	ended   *registry.Meta // nil if the user has detached
+	skipped bool           // the terminal has not got all output
 }
 
-// relay joins this terminal to the stream until the user detaches, a signal comes or the
-// session ends. However it ends, the terminal is left as it was found.
-func relay(stream liveSession) (ended *registry.Meta, err error) {
-	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGPIPE)
-	defer signal.Stop(signals)
-	settings, err := term.MakeRaw(unix.Stdin)
-	if err != nil {
-		return nil, fmt.Errorf("take over the terminal: %w", err)
-	}
-	defer term.Restore(unix.Stdin, settings) //nolint:errcheck // the terminal may be gone
-	view := openMirror(os.Stdout, terminalSize())
+// relay joins the terminal to the stream until the user detaches, a signal comes or the
+// session ends. However it ends, the session's modes are taken off the terminal.
+func (t *userTerminal) relay(stream liveSession, name string) (parting, error) {
+	view := openMirror(os.Stdout, terminalSize(), name)
 	defer view.close()
+	done := make(chan struct{})
+	defer close(done)
 
+	detached := make(chan []byte, 1)
+	typedAhead := t.takeUnread()
+	go func() { detached <- t.forwardKeys(stream, typedAhead, done) }()
 	updates := make(chan client.Update)
-	stopped := make(chan error, 2)
-	go func() {
-		forwardKeys(stream)
-		stopped <- nil
-	}()
-	go func() {
-		for {
-			update, err := stream.Next()
-			if err != nil {
-				stopped <- err
-				return
-			}
-			updates <- update
-		}
-	}()
+	broken := make(chan error, 1)
+	go func() { broken <- readUpdates(stream, updates, done) }()
 	for {
 		select {
-		case err := <-stopped:
-			return nil, err
+		case t.unread = <-detached:
+			return parting{}, nil
+		case err := <-broken:
+			return parting{}, err
 		case update := <-updates:
 			if update.Ended != nil {
-				return update.Ended, nil
+				return parting{ended: update.Ended, skipped: view.skipped}, nil
 			}
 			view.show(update)
-		case received := <-signals:
-			number, _ := received.(syscall.Signal)
-			if number != syscall.SIGWINCH {
-				return nil, exitStatus(128 + int(number))
+		case received := <-t.signals:
+			if err := exitFor(received); err != nil {
+				return parting{}, err
 			}
 			size := terminalSize()
 			view.resize(size)
@@ -79,29 +58,49 @@ func relay(stream liveSession) (ended *registry.Meta, err error) {
 	}
 }
 
-// forwardKeys returns when the user detaches or the terminal closes.
-func forwardKeys(stream liveSession) {
-	buffer := make([]byte, 32<<10)
+func readUpdates(stream liveSession, updates chan<- client.Update, done <-chan struct{}) error {
 	for {
-		n, err := os.Stdin.Read(buffer)
-		keys, detach := cutAtDetach(buffer[:n])
-		if len(keys) > 0 {
-			_ = stream.Type(keys) // a broken stream shows in Next
+		update, err := stream.Next()
+		if err != nil {
+			return err
 		}
-		if detach || err != nil {
-			return
+		select {
+		case updates <- update:
+		case <-done:
+			return nil
 		}
 	}
 }
 
-// cutAtDetach finds Ctrl-], also as terminals send it once a program has asked for kitty's or xterm's key codes.
-func cutAtDetach(input []byte) (keys []byte, detach bool) {
+// forwardKeys types input and what follows it, until the user detaches or the terminal closes. It returns what was typed after Ctrl-].
+func (t *userTerminal) forwardKeys(stream liveSession, input []byte, done <-chan struct{}) (rest []byte) {
+	for open := true; open; {
+		keys, rest, detach := cutAtDetach(input)
+		if len(keys) > 0 {
+			_ = stream.Type(keys) // a broken stream shows in Next
+		}
+		if detach {
+			return rest
+		}
+		select {
+		case input, open = <-t.input:
+		case <-done:
+			return nil
+		}
+	}
+	return nil
+}
+
+// cutAtDetach finds the first Ctrl-], also as terminals send it once a program has asked for kitty's or xterm's key codes.
+func cutAtDetach(input []byte) (keys, rest []byte, detach bool) {
 	detachKeys := []string{"\x1d", "\x1b[93;5u", "\x1b[93;5:1u", "\x1b[93;69u", "\x1b[93;133u", "\x1b[27;5;93~"}
+	keys = input
 	for _, key := range detachKeys {
-		if before, _, found := bytes.Cut(input, []byte(key)); found {
-			input = before
+		if at := bytes.Index(keys, []byte(key)); at >= 0 {
+			keys = input[:at]
+			rest = input[at+len(key):]
 			detach = true
 		}
 	}
-	return input, detach
+	return keys, rest, detach
 }

@@ -17,9 +17,10 @@ func runVerb() *verb {
 		Name:        "run",
 		Usage:       "start a session: a command, or your shell",
 		ArgsUsage:   "[--] [CMD ARGS...]",
-		Description: "localterm run --name py -- python3\nlocalterm run --on box -- make test",
+		Description: "localterm run --name py -- python3\nlocalterm run --attach --name fix -- claude\nlocalterm run --on box -- make test",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
+			switchFlag("attach", "use it in this terminal; with --name, join the running session of that name"),
 			cwdFlag(),
 			envFlag(),
 			onFlag(),
@@ -56,6 +57,9 @@ func startSession(c *invocation) error {
 	}
 	spec.Name = c.String("name")
 	spec.Argv = c.Args().Slice()
+	if c.Bool("attach") {
+		return runAttached(c, home, spec, sharing)
+	}
 	started, err := launch.Start(home, spec)
 	if err != nil {
 		return err
@@ -67,6 +71,9 @@ func startSession(c *invocation) error {
 }
 
 func runRemote(f *forwarding) error {
+	if f.c.Bool("attach") {
+		return runAttachedRemote(f)
+	}
 	var links share.Links
 	if err := f.runJSON(&links, "qr"); err != nil {
 		return err

@@ -21,6 +21,7 @@ type colour string
 const (
 	uncoloured colour = ""
 	faint      colour = "2"
+	inverse    colour = "7"
 	red        colour = "31"
 	green      colour = "32"
 	blue       colour = "94"

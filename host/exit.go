@@ -46,6 +46,7 @@ func (h *Host) run() {
 	if h.folderLost { // the folder is gone, or another host's
 		return
 	}
+	h.launcher.Wait()
 	h.listener.Close() // before the lock goes, since it removes the socket's file
 	if h.options.OneShot {
 		os.RemoveAll(string(h.dir))

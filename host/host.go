@@ -48,6 +48,8 @@ type Host struct {
 	// callers counts open connections, so that the host does not leave before it has answered.
 	callers atomic.Int32
 	replies atomic.Int32 // that are being written
+	// launcher is waited for until the terminal that has started the session has its stream, or is given up.
+	launcher sync.WaitGroup
 
 	saving    sync.Mutex  // held, before mu, while meta.json is written
 	saveAgain *time.Timer // under saving: set while the disk refuses

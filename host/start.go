@@ -248,6 +248,9 @@ func (h *Host) connect(config session.Config) {
 // begin starts what a new session does by itself.
 func (h *Host) begin() {
 	h.locked(func() {
+		if h.options.Attached {
+			h.expectLauncher()
+		}
 		h.restartGrace()
 		h.scheduleProbe()
 	})

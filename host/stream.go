@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"localterm/host/session"
+	"localterm/host/vt"
 	"localterm/host/wire"
 )
 
@@ -25,7 +26,14 @@ type viewers struct {
 	ring  []byte
 	end   int64   // bytes written to the ring, ever
 	owner *viewer // whose size the terminal follows
+	// terminals is those who may own the size. Whoever has typed last is first, and those who never did are in order of arrival.
+	terminals []*viewer
+	// expected holds the place of the launcher's stream.
+	expected *viewer
 }
+
+// launcherLimit is how long the output from the start is kept for a launcher that does not attach.
+const launcherLimit = 10 * time.Second
 
 // A viewer is one stream. Its fields are under mu.
 type viewer struct {
@@ -33,6 +41,7 @@ type viewer struct {
 	position       int64
 	size           int64
 	painted        bool
+	fromStart      bool // it has yet to get the blank screen that the output began on
 	wantedSnapshot byte // the kind of snapshot that it has asked for, if any
 	gone           bool
 }
@@ -88,18 +97,38 @@ func (h *Host) serveStream(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// expectLauncher starts the ring before the program's first output is read. The caller holds mu.
+func (h *Host) expectLauncher() {
+	h.launcher.Add(1)
+	h.viewers.expected = &viewer{}
+	h.addViewer(h.viewers.expected)
+	after(launcherLimit, func() { h.locked(h.stopExpectingLauncher) })
+}
+
+func (h *Host) stopExpectingLauncher() {
+	expected := h.viewers.expected
+	if expected == nil {
+		return
+	}
+	h.viewers.expected = nil
+	h.removeViewer(expected)
+	h.launcher.Done()
+}
+
 func (h *Host) addViewer(v *viewer) {
 	h.viewers.count++
 	h.screen.Forward = h.viewers.write
+	if v.request.FromStart {
+		v.fromStart = h.viewers.expected != nil
+		h.stopExpectingLauncher()
+	}
 	h.offerSize(v, false)
 	h.restartGrace()
 }
 
 func (h *Host) removeViewer(v *viewer) {
 	v.gone = true
-	if h.viewers.owner == v {
-		h.viewers.owner = nil
-	}
+	h.passSizeOn(v)
 	h.viewers.count--
 	if h.viewers.count == 0 {
 		h.viewers = viewers{}
@@ -112,6 +141,12 @@ func (h *Host) removeViewer(v *viewer) {
 func (h *Host) nextFrame(v *viewer, buffer []byte) []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if v.fromStart {
+		v.fromStart = false
+		v.painted = true
+		cols, rows := h.screen.Size()
+		return wire.AppendFrame(buffer, wire.FrameSnapshot, wire.Size{Cols: cols, Rows: rows}.Bytes(), vt.New(cols, rows).Snapshot(0))
+	}
 	for !v.gone {
 		position := v.position
 		v.position = h.viewers.end
@@ -196,31 +231,3 @@ func (h *Host) queueViewerKeys(v *viewer, keys []byte) (typeThem func()) {
 }
 
 func isFocusReport(keys []byte) bool { return string(keys) == "\x1b[I" || string(keys) == "\x1b[O" }
-
-// offerSize gives the terminal a viewer's size if that viewer has typed, or if no other
-// claims it. Watching never resizes. The caller holds mu.
-func (h *Host) offerSize(v *viewer, typed bool) {
-	if v.request.ReadOnly || v.gone || v.request.Check() != nil {
-		return
-	}
-	if typed || h.viewers.owner == nil || h.viewers.owner == v {
-		h.viewers.owner = v
-		h.resize(v.request.Size)
-	}
-}
-
-// resize changes the size of the screen and tells the program. The caller holds mu.
-func (h *Host) resize(size wire.Size) {
-	cols, rows := h.screen.Size()
-	if h.exited() || size == (wire.Size{Cols: cols, Rows: rows}) {
-		return
-	}
-	h.drain() // what was drawn for the old size
-	now := time.Now()
-	h.log.Resize(size.Cols, size.Rows, now)
-	h.model.Resize(size.Cols, size.Rows, now)
-	_ = h.terminal.resize(size) // fails only on a closed PTY
-	h.progress.Resizes++
-	h.saveSoon()
-	h.wake()
-}

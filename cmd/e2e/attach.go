@@ -17,6 +17,9 @@ import (
 
 const DetachKey = "\x1d"
 
+// windowTitle is the title of a window before and after its verb.
+const windowTitle = "the user's own"
+
 // A window is a person's terminal, in which `attach` runs.
 type Window struct {
 	*User
@@ -25,17 +28,26 @@ type Window struct {
 	settings      term.State // as they were before attach
 	Reading       sync.Mutex // held to stop the window from reading
 
-	mu     sync.Mutex
-	screen *vt.Terminal
+	mu      sync.Mutex
+	screen  *vt.Terminal
+	history []string
 }
 
 // Attach returns once the window shows text.
 func (u *User) Attach(cols, rows int, text string, args ...string) *Window {
 	u.Helper()
+	return u.InWindow(cols, rows, text, append([]string{"attach"}, args...)...)
+}
+
+// InWindow runs a verb in a new window, and returns once that shows text.
+func (u *User) InWindow(cols, rows int, text string, args ...string) *Window {
+	u.Helper()
 	master, slave, err := pty.Open()
 	u.Must(err)
-	w := &Window{User: u, Cmd: u.Command(Binary, append([]string{"attach"}, args...)...), master: master, slave: slave, screen: vt.New(cols, rows)}
+	w := &Window{User: u, Cmd: u.Command(Binary, args...), master: master, slave: slave, screen: vt.New(cols, rows)}
 	w.screen.Reply = func(answer []byte) { _, _ = master.Write(answer) } // as any terminal does
+	w.screen.OnRetire = func(_ int64, text []byte, _ bool) { w.history = append(w.history, string(text)) }
+	w.screen.Feed([]byte("\x1b]2;" + windowTitle + "\a"))
 	w.Resize(cols, rows)
 	w.settings = w.currentSettings()
 	w.Cmd.Stdin, w.Cmd.Stdout, w.Cmd.Stderr = slave, slave, slave
@@ -73,6 +85,24 @@ func (w *Window) Look() (text string, modes vt.Modes) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.screen.ScreenText(), w.screen.Modes()
+}
+
+// Text is all that the window has shown: its history, and then its screen.
+func (w *Window) Text() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return strings.Join(w.history, "\n") + "\n" + w.screen.ScreenText()
+}
+
+func (w *Window) title() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.screen.Title()
+}
+
+func (w *Window) AwaitTitle(want string) {
+	w.Helper()
+	testkit.Eventually(w, "the title "+want, func() bool { return w.title() == want })
 }
 
 func (w *Window) Await(want string) (text string) {
@@ -114,6 +144,7 @@ func (w *Window) Left() int {
 	w.refuseCrash("attach", w.Await("<left>"))
 	_, modes := w.Look()
 	Equal(w, "modes", modes, vt.New(1, 1).Modes())
+	Equal(w, "title", w.title(), windowTitle)
 	Equal(w, "settings", w.currentSettings(), w.settings)
 	return w.Cmd.ProcessState.ExitCode()
 }

@@ -25,6 +25,7 @@ type Stream struct {
 	link    *link // nil between a drop and the next try
 	first   *client.Update
 	dropped time.Time
+	notes   string // what the verb has printed on stderr before the last screen
 
 	mu      sync.Mutex // guards the two below
 	request Request
@@ -32,7 +33,7 @@ type Stream struct {
 	inputLink *link
 }
 
-// Attach runs a command line of `attach` there, for a terminal of this size.
+// Attach runs a command line of `attach` or `run --attach` there, for a terminal of this size.
 func (r Remote) Attach(ctx context.Context, args []string, size wire.Size) (s *Stream, err error) {
 	s = &Stream{remote: r, request: r.request(args)}
 	s.request.Size = size
@@ -57,6 +58,9 @@ func (s *Stream) Session() string {
 	defer s.mu.Unlock()
 	return s.request.Session
 }
+
+// Notes is what the verb has printed on stderr before the first screen. It must be called before Next.
+func (s *Stream) Notes() string { return s.notes }
 
 // Next waits for the next update. A drop shows as a notice in the top row, and its end as a snapshot.
 func (s *Stream) Next() (client.Update, error) {
@@ -108,6 +112,7 @@ func (s *Stream) read() (client.Update, error) {
 			s.mu.Lock()
 			s.inputLink = s.link
 			s.mu.Unlock()
+			s.notes = stderr.String()
 			return client.Update{Size: &size, Data: data}, size.Check()
 		case wire.FrameOutput:
 			if s.inputLink != nil { // only this goroutine sets it

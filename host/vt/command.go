@@ -33,6 +33,9 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 	switch code {
 	case 0, 2:
 		t.title = Printable(payload, maxTitleBytes)
+		t.parser.answered = t.KeepsTitle
+	case 1: // the icon's name, which tabs show
+		t.parser.answered = t.KeepsTitle
 	case 8:
 		_, target, _ := bytes.Cut(payload, []byte{';'})
 		t.style.Link = ""

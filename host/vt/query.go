@@ -86,10 +86,12 @@ func (t *Terminal) windowOperation(operation int) {
 	case 18, 19:
 		t.answer("\x1b[%d;%d;%dt", operation-10, t.rows, t.cols)
 	case 22:
+		t.parser.answered = t.KeepsTitle
 		if t.parser.param(1, 2) == 2 {
 			t.titles = append(t.titles[max(len(t.titles)-maxTitles+1, 0):], t.title)
 		}
 	case 23:
+		t.parser.answered = t.KeepsTitle
 		if last := len(t.titles) - 1; last >= 0 && t.parser.param(1, 2) == 2 {
 			t.title = t.titles[last]
 			t.titles = t.titles[:last]

@@ -23,6 +23,9 @@ type Terminal struct {
 	OnEraseBelow func()                         // is called when the screen is erased from the start of the cursor's row on
 	Theme        func(own Palette) Palette      // gives the colours to use in place of the terminal's own
 
+	// KeepsTitle holds changes of the title back from Forward, for a viewer that words its own.
+	KeepsTitle bool
+
 	cols, rows         int
 	primary, alternate screen
 	active             *screen

@@ -43,11 +43,32 @@ func (t *Terminal) Paint(cols, rows int) []byte {
 	for y := range rows {
 		out = fmt.Appendf(out, "\x1b[%d;1H\x1b[2K", y+1)
 		if top+y < t.rows {
-			visible := row{cells: slices.Clone(t.active.rows[top+y].used())}
-			visible.fill(cols, MaxSize, blank)
-			out = t.styled(visible.cells).AppendANSI(out)
+			out = t.cropped(top+y, cols).AppendANSI(out)
 		}
 	}
 	out = fmt.Appendf(out, "\x1b[%d;%dH", t.y-top+1, t.x+1)
 	return t.modes.appendInput(out)
 }
+
+// Excerpt is as much of the screen as fits a smaller place: the rows down to the last with text, but never without the cursor's.
+func (t *Terminal) Excerpt(cols, rows int) (excerpt []Row) {
+	end := max(t.active.rowsWithText(), t.y+1)
+	top := max(end-rows, 0)
+	if t.modes.CursorVisible { // a hidden one may be parked anywhere
+		top = min(top, t.y)
+	}
+	for y := top; y < min(top+rows, end); y++ {
+		excerpt = append(excerpt, t.cropped(y, cols))
+	}
+	return excerpt
+}
+
+// cropped is the first cells of a row. A wide character that would be cut is left out.
+func (t *Terminal) cropped(y, cols int) Row {
+	visible := row{cells: slices.Clone(t.active.rows[y].used())}
+	visible.fill(cols, MaxSize, blank)
+	return t.styled(visible.cells)
+}
+
+// InLongString says whether Forward has got only a part of a string such as an image, so that nothing else may follow yet.
+func (t *Terminal) InLongString() bool { return t.parser.streaming }

@@ -11,7 +11,9 @@ import (
 type StreamRequest struct {
 	ReadOnly bool `json:"read_only,omitempty"`
 	History  int  `json:"history,omitempty"` // rows above the screen in the first snapshot
-	Size          // of the viewer, if it is a full terminal
+	// FromStart asks for a blank screen and then all output, if the host has kept it for Options.Attached.
+	FromStart bool `json:"from_start,omitempty"`
+	Size           // of the viewer, if it is a full terminal
 }
 
 // Kinds of frame. A frame is its kind, four bytes of length (big-endian) and a payload.

@@ -82,6 +82,8 @@ type Options struct {
 	Ticket []byte `json:"ticket,omitempty"`
 	// Masked is the values that the host keeps out of the output. It stores them nowhere.
 	Masked [][]byte `json:"masked,omitempty"`
+	// Attached says that the launcher will open a stream with FromStart. The host keeps the output for it, even past the program's end.
+	Attached bool `json:"attached,omitempty"`
 	// OneShot makes a session that serves one exec, and then ends and removes its folder.
 	OneShot bool `json:"one_shot,omitempty"`
 }

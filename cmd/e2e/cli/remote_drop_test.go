@@ -194,3 +194,25 @@ func TestTurnWhoseProgramEndsDuringADropMayHaveRun(t *testing.T) {
 	matches(t, "error", r.Stderr, "the text may have run.*`localterm tail "+id+"`")
 	u.Fails(1, "or start another", "turn", id, "true")
 }
+
+func TestRunAttachedOnARemote(t *testing.T) {
+	u := e2e.NewUser(t)
+	box := u.Box()
+	w := u.InWindow(70, 20, "", "run", "--on", "box", "--attach", "--", "sh", "-c", "stty size; seq 2000; exit 7")
+	e2e.Equal(t, "exit code of a quick program", w.Left(), 7)
+	e2e.Contains(t, "its output", w.Text(), "20 70\n1\n2\n")
+
+	args := []string{"run", "--on", "box", "--attach", "--name", "work", "--env", "PS1=far>", "--", "sh"}
+	w = u.InWindow(70, 20, "far>", args...)
+	w.AwaitTitle("box:work")
+	joined := u.InWindow(70, 20, "far>", args...)
+	e2e.Contains(t, "the second window", joined.Text(), "box:work is running already")
+	box.Cut()
+	w.Await("reconnecting")
+	box.Turn("work", "echo $((7*7))")
+	box.Mend()
+	w.Await("49")
+	w.Press("exit 3\r")
+	e2e.Equal(t, "exit code", w.Left(), 3)
+	e2e.Equal(t, "sessions there", len(e2e.Ask[[]e2e.Session](box.User, "list")), 2)
+}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"fmt"
 	"net"
 	"path/filepath"
 	"strings"
@@ -145,4 +146,73 @@ func TestAttachLendsItsSSHAgent(t *testing.T) {
 	id := u.With("SSH_AUTH_SOCK=" + filepath.Join(u.Home, "old")).StartBash()
 	u.With("SSH_AUTH_SOCK="+agent).Attach(80, 24, "$", id)
 	e2e.Equal(t, "the agent inside", u.Turn(id, `readlink "$SSH_AUTH_SOCK"`).Output, agent)
+}
+
+func TestSizeGoesToATerminalThatStays(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := u.Script("echo ready; exec cat")
+	u.Attach(30, 10, "ready", id, "--read-only")
+	silent, typist, owner := u.Attach(60, 15, "ready", id), u.Attach(80, 24, "ready", id), u.Attach(100, 30, "ready", id)
+	typist.Press("one\r")
+	u.AwaitSize(id, 80, 24)
+	owner.Press("two\r")
+	u.AwaitSize(id, 100, 30)
+	owner.Press(e2e.DetachKey)
+	u.AwaitSize(id, 80, 24)
+	u.Must(typist.Cmd.Process.Kill())
+	u.AwaitSize(id, 60, 15)
+	silent.Press(e2e.DetachKey)
+	silent.Left()
+	e2e.Equal(t, "cols with only a watcher", u.Status(id).Cols, 60)
+}
+
+func TestTitleNamesTheSessionAndIsRestored(t *testing.T) {
+	u := e2e.NewUser(t)
+	// The program pops a title that it pushed before the window came, and leaves two that it pushed later.
+	u.Script(`printf '\033[22;0t\033]0;editor\aready'; read a; printf '\033[23;0t'; read a; printf '\033[22;0t\033[22;2t\033]2;語\a'; read a`, "--name", "work")
+	u.AwaitText("work", "ready")
+	w := u.Attach(80, 24, "ready", "work")
+	w.AwaitTitle("work: editor")
+	w.Press("\r\r")
+	w.AwaitTitle("work: 語")
+	w.Press(e2e.DetachKey)
+	w.Left()
+}
+
+func TestRunAttachedShowsAllOutputAndExitsWithTheCode(t *testing.T) {
+	u := e2e.NewUser(t)
+	for _, lines := range []int{1, 30000} {
+		w := u.InWindow(70, 20, "", "run", "--attach", "--", "sh", "-c", fmt.Sprintf("stty size; seq %d; exit 7", lines))
+		e2e.Equal(t, "exit code", w.Left(), 7)
+		want := "20 70\n"
+		for n := range lines {
+			want += fmt.Sprintln(n + 1)
+		}
+		if text := w.Text(); !strings.Contains(text, want) || strings.Count(text, "20 70") != 1 {
+			t.Errorf("the window lacks some of %d lines, or has them twice:\n%.2000s", lines, text)
+		}
+	}
+}
+
+func TestRunAttachedJoinsTheSessionOfItsName(t *testing.T) {
+	u := e2e.NewUser(t)
+	args := []string{"run", "--attach", "--name", "work", "--", "sh", "-c", "echo started >>starts; echo ready; read line; exit 3"}
+	first, second := u.InWindow(80, 24, "", args...), u.InWindow(80, 24, "", args...)
+	first.Await("ready")
+	second.Await("ready")
+	first.AwaitTitle("work")
+	first.Press(e2e.DetachKey)
+	e2e.Equal(t, "exit code after detaching", first.Left(), 0)
+	second.Press("\r")
+	e2e.Equal(t, "exit code", second.Left(), 3)
+	e2e.Equal(t, "starts", u.FileText("starts"), "started\n")
+}
+
+func TestRunAttachedStartsNothingThatItCannotShow(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Fails(1, "needs a terminal", "run", "--attach", "--", "cat")
+	u.Fails(2, "not both", "run", "--attach", "--json", "--", "cat")
+	u.Fails(2, "not both", "run", "--attach", "--cols", "50", "--", "cat")
+	e2e.Equal(t, "exit code", u.InWindow(80, 24, "cannot start", "run", "--attach", "--", "no-such-program").Left(), 1)
+	e2e.Equal(t, "sessions", strings.TrimSpace(u.OK("list", "--json")), "[]")
 }
