@@ -16,7 +16,7 @@ const (
 	enterSwitcher = "\x1b[?1049h\x1b[?2004h\x1b[?7l"
 	leaveSwitcher = "\x1b[?7h\x1b[?2004l\x1b[?1049l"
 
-	filterPrompt = "> "
+	filterPrompt = "Filter: "
 )
 
 func (s *switcher) enterScreen() {
