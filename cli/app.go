@@ -23,7 +23,7 @@ func runLine(ctx context.Context, out *console, args []string) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	out.note("error: %s", out.qualifyID(err.Error()))
+	out.noteError(err)
 	if _, ok := errors.AsType[usageError](err); ok {
 		return 2
 	}

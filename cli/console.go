@@ -22,6 +22,8 @@ type console struct {
 	// caller is nil unless the verb runs for another machine.
 	caller   *remote.Caller
 	progress progressLine
+	// givenNames has, by id, the names by which the command line has called sessions.
+	givenNames map[string]string
 }
 
 func localConsole() *console {
@@ -43,6 +45,18 @@ func remoteConsole(caller *remote.Caller) *console {
 // findSession opens the session of an id, a prefix or a name.
 // A remote caller keeps the session that it had before its link dropped.
 func (c *console) findSession(ref string) (client.Session, error) {
+	session, err := c.resolveSession(ref)
+	if err != nil || !session.IsName(ref) {
+		return session, err
+	}
+	if c.givenNames == nil {
+		c.givenNames = map[string]string{}
+	}
+	c.givenNames[session.ID()] = ref
+	return session, nil
+}
+
+func (c *console) resolveSession(ref string) (client.Session, error) {
 	home, err := registry.Locate()
 	if err != nil {
 		return client.Session{}, err
@@ -67,6 +81,18 @@ func (c *console) shownID(id string) string {
 		return id
 	}
 	return c.caller.Name + ":" + id
+}
+
+// calledBy is shownID, but with the session's name if the command line has used that.
+func (c *console) calledBy(id string) string { return c.shownID(cmp.Or(c.givenNames[id], id)) }
+
+// withGivenNames is calledBy for each id that is a word of a message.
+func (c *console) withGivenNames(message string) string {
+	padded := " " + message
+	for id := range c.givenNames {
+		padded = strings.ReplaceAll(padded, " "+c.shownID(id), " "+c.calledBy(id))
+	}
+	return padded[1:]
 }
 
 // qualifyID turns the session's id into NAME:ID in an error or a warning from a host or the client,

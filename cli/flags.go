@@ -58,6 +58,10 @@ func cwdFlag() cli.Flag {
 	return &cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: this one)"}
 }
 
+func noteFlag() cli.Flag {
+	return &cli.StringFlag{Name: "note", Usage: "a `TEXT` that says what the session is for"}
+}
+
 func envFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "env", Usage: "set a variable, as `K=V`; may be repeated", KeepSpace: true}
 }

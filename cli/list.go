@@ -27,6 +27,7 @@ func listVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm list --all\nlocalterm list --json | jq -r '.[].id'",
 		Flags: []cli.Flag{
+			switchFlag("running", "leave out those that have ended"),
 			switchFlag("all", "also those of every remote"),
 			&cli.Int64Flag{Name: "timeout-ms", Value: 5000, Usage: "give up on a remote after `N` ms"},
 			jsonFlag(),
@@ -71,6 +72,9 @@ func list(c *invocation, home registry.Home) error {
 	if c.Bool("all") {
 		rows = append(rows, listAllRemotes(c, home, forPerson)...)
 	}
+	if c.Bool("running") {
+		rows = slices.DeleteFunc(rows, func(row listRow) bool { return row.Status != registry.Running })
+	}
 	if c.Bool("json") {
 		return c.printJSON(rows)
 	}
@@ -85,7 +89,7 @@ func list(c *invocation, home registry.Home) error {
 			s.name(),
 			s.state(),
 			age(s.StartedAt),
-			fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args)),
+			s.withNote(fmt.Sprintf("%.80s", commandLine(s.Cmd, s.Args))),
 		})
 		if s.Warning != "" {
 			c.note("warning: %s: %s", s.ID, s.Warning)
@@ -120,7 +124,7 @@ func noteKeptSessions(c *invocation, home registry.Home, statuses []wire.Status)
 	for _, session := range home.TakeEvicted() {
 		c.note("warning: %s was lost or had unread messages, but has been removed: ended sessions held over %d GiB", printable(session), capGiB)
 	}
-	if c.Bool("json") {
+	if c.Bool("json") || c.Bool("running") {
 		return
 	}
 	var lost, unread []string

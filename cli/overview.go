@@ -59,7 +59,7 @@ func (s listRow) overviewRow() []cell {
 		s.stateCell(),
 		{age(s.StartedAt), shade},
 		{age(lastActive) + " ago", shade},
-		{s.activity(), shade},
+		{s.withNote(s.activity()), shade},
 	}
 }
 

@@ -41,7 +41,7 @@ func flagsFirst(root *verb, args []string) ([]string, error) {
 		}
 		flag := v.flag(name)
 		if flag == nil {
-			return nil, misuse(command, "unknown flag "+arg+": put -- before text that starts with a dash")
+			return nil, misuse(command, unknownFlag(v, arg))
 		}
 		if advice, single := v.SingleFlags[name]; single && slices.Contains(seen, name) {
 			return nil, usageError(fmt.Sprintf("--%s is given twice: %s", name, advice))

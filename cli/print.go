@@ -52,8 +52,10 @@ func (c *console) printFields(fields [][]string) error {
 
 // note writes a remark or a warning, on standard error.
 func (c *console) note(format string, args ...any) {
-	fmt.Fprintln(c.stderr, printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.stderr, printable(c.withGivenNames(fmt.Sprintf(format, args...))))
 }
+
+func (c *console) noteError(err error) { c.note("error: %s", c.qualifyID(err.Error())) }
 
 func (c *console) warn(warnings []string) {
 	for _, warning := range warnings {

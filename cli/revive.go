@@ -18,9 +18,10 @@ func reviveVerb() *verb {
 		Name:        "revive",
 		Usage:       "start an ended session's command again, under the same id and below its old output",
 		ArgsUsage:   "ID",
-		Description: "localterm revive py\nlocalterm revive py --cwd ~/moved --env MODE=staging\nlocalterm revive --all",
+		Description: "localterm revive py\nlocalterm revive web --restart\nlocalterm revive py --cwd ~/moved --env MODE=staging\nlocalterm revive --all",
 		Flags: []cli.Flag{
 			switchFlag("all", "revive every session that was lost, as in a shutdown"),
+			switchFlag("restart", "kill it first if it runs, and repeat its --cmd"),
 			&cli.StringFlag{Name: "cwd", Usage: "the `DIR` to work in (default: its last one)"},
 			envFlag(),
 		},
@@ -31,7 +32,7 @@ func reviveVerb() *verb {
 }
 
 func reviveOneOrAll(c *invocation) error {
-	if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), checkEnvFlag(c)); err != nil {
+	if err := cmp.Or(exclusive(c, "all", "cwd"), exclusive(c, "all", "env"), exclusive(c, "all", "restart"), checkEnvFlag(c)); err != nil {
 		return err
 	}
 	if c.Bool("all") {
@@ -42,7 +43,7 @@ func reviveOneOrAll(c *invocation) error {
 
 func revive(c *invocation, session client.Session) error {
 	home := session.Dir.Home()
-	revival := launch.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env")}
+	revival := launch.Revival{Cwd: c.String("cwd"), Env: c.StringSlice("env"), Restart: c.Bool("restart")}
 	findSupervisor := func() (string, error) { return supervisorURL(c, home) }
 	started, err := agent.Manager{Home: home}.Revive(session, revival, findSupervisor)
 	if err != nil {

@@ -21,6 +21,7 @@ func runVerb() *verb {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "a `NAME` that stands for the id"},
 			switchFlag("attach", "use it in this terminal; with --name, join the running session of that name"),
+			noteFlag(),
 			cwdFlag(),
 			envFlag(),
 			onFlag(),
@@ -56,6 +57,7 @@ func startSession(c *invocation) error {
 		return usagef(c, "--for needs --lan or --tunnel")
 	}
 	spec.Name = c.String("name")
+	spec.Note = c.String("note")
 	spec.Argv = c.Args().Slice()
 	if c.Bool("attach") {
 		return runAttached(c, home, spec, sharing)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"localterm/host/launch"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 func sessionVerb() *verb {
@@ -57,6 +59,7 @@ func newSessionVerb() *verb {
 		Flags: append(shellFlags(),
 			&cli.StringFlag{Name: "cmd", Usage: "a `COMMAND` to run first; the shell stays afterwards"},
 			&cli.StringFlag{Name: "name", Usage: "its title, and a `NAME` that stands for the id"},
+			noteFlag(),
 			switchFlag("no-pin", "end it once it has sat unwatched at its prompt for 30 s"),
 			jsonFlag(),
 		),
@@ -75,6 +78,7 @@ func newSession(c *invocation) error {
 		return err
 	}
 	spec.Label = strings.TrimSpace(c.String("name"))
+	spec.Note = c.String("note")
 	spec.Command = c.String("cmd")
 	spec.Unpinned = c.Bool("no-pin")
 	started, err := launch.Start(home, spec)
@@ -133,10 +137,11 @@ func listRunning(c *invocation) error {
 	if c.Bool("json") {
 		return c.printJSON(items)
 	}
-	rows := [][]string{{"ID", "PID", "STATE", "PIN", "C", "SHELL", "CWD / TITLE"}}
+	rows := [][]string{{"ID", "NAME", "PID", "STATE", "PIN", "C", "SHELL", "CWD / TITLE"}}
 	for _, s := range items {
 		rows = append(rows, []string{
 			s.ID,
+			cmp.Or(schema.OrZero(s.Name), "-"),
 			strconv.Itoa(s.PID),
 			s.State,
 			pinWord(s.Pinned),

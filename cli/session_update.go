@@ -72,5 +72,5 @@ func update(c *invocation, session client.Session, request wire.UpdateRequest, o
 	if request.Label != nil {
 		c.noteName(status.Meta)
 	}
-	return c.printLines(c.shownID(session.ID()) + " " + outcome)
+	return c.printLines(c.calledBy(session.ID()) + " " + outcome)
 }

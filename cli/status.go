@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,6 +20,7 @@ import (
 type sessionJSON struct {
 	ID              string            `json:"id"`
 	Name            *string           `json:"name"`
+	Note            *string           `json:"note"`
 	Cmd             string            `json:"cmd"`
 	Args            []string          `json:"args"`
 	Cwd             string            `json:"cwd"`
@@ -55,6 +57,7 @@ func (c *console) toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 		PublicURL:       links.PublicURL,
 		ID:              c.shownID(s.ID),
 		Name:            schema.OrNull(s.Name),
+		Note:            schema.OrNull(s.Note),
 		Cmd:             s.Cmd,
 		Args:            schema.OrEmpty(s.Args),
 		Cwd:             s.Cwd,
@@ -76,6 +79,12 @@ func (c *console) toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 		Warning:         s.Warning,
 		Cause:           s.Cause,
 	}
+}
+
+// statusJSON adds what takes too long to find out for a whole list.
+type statusJSON struct {
+	sessionJSON
+	ListeningPorts []int `json:"listening_ports"`
 }
 
 func statusVerb() *verb {
@@ -102,16 +111,22 @@ func status(c *invocation, session client.Session) error {
 		return err
 	}
 	shown := c.toSessionJSON(s, addresses(session.Dir.Home()))
+	ports, err := client.ListeningPorts(s.Meta)
+	if err != nil {
+		c.note("warning: %v", err)
+	}
 	if c.Bool("json") {
-		return c.printJSON(shown)
+		return c.printJSON(statusJSON{shown, ports})
 	}
 	return c.printFields([][]string{
 		{"id:", shown.ID},
 		{"name:", s.Name},
+		{"note:", oneLine(s.Note)},
 		{"status:", shown.state()},
 		{"command:", commandLine(s.Cmd, s.Args)},
 		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question},
 		{"foreground:", s.Foreground},
+		{"listening ports:", portList(ports)},
 		{"cwd:", s.Cwd},
 		{"title:", s.Title},
 		{"size:", fmt.Sprintf("%dx%d", s.Cols, s.Rows)},
@@ -120,6 +135,16 @@ func status(c *invocation, session client.Session) error {
 		{"last output:", age(s.LastByteAt) + " ago"},
 		{"warning:", s.Warning},
 	})
+}
+
+func portList(ports []int) string { return strings.Trim(fmt.Sprint(ports), "[]") }
+
+// withNote puts the session's note after its command, as a shell's comment.
+func (s sessionJSON) withNote(command string) string {
+	if s.Note == nil {
+		return command
+	}
+	return command + "  # " + oneLine(*s.Note)
 }
 
 func (s sessionJSON) name() string { return cmp.Or(schema.OrZero(s.Name), "-") }

@@ -46,7 +46,7 @@ func startVerb() *verb {
 			openFlag(),
 			&cli.BoolFlag{Name: "foreground", Aliases: []string{"F"}, Usage: "serve in this process until a signal comes", DisableDefaultText: true},
 		),
-		Action: thenOpen(start),
+		Action: notForSessions("revive %s", thenOpen(start)),
 	}
 }
 
@@ -56,7 +56,7 @@ func stopVerb() *verb {
 		Usage:       "stop the supervisor; sessions go on",
 		ArgsUsage:   " ",
 		Description: "localterm stop",
-		Action:      withHome(stop),
+		Action:      notForSessions("kill %s", withHome(stop)),
 	}
 }
 
@@ -67,7 +67,18 @@ func restartVerb() *verb {
 		ArgsUsage:   " ",
 		Description: "localterm restart",
 		Flags:       append(listenFlags(), openFlag()),
-		Action:      thenOpen(restart),
+		Action:      notForSessions("revive %s --restart", thenOpen(restart)),
+	}
+}
+
+// notForSessions is for a verb of the supervisor. Given an ID, it names the command that does the same to a session.
+func notForSessions(instead string, run action) action {
+	return func(c *invocation) error {
+		if c.NArg() == 0 {
+			return run(c)
+		}
+		command := fmt.Sprintf(instead, c.Args().First())
+		return usageError(fmt.Sprintf("`%s` is for the supervisor: for a session, use `localterm %s`", c.Command.HelpName, command))
 	}
 }
 

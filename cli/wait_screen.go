@@ -42,13 +42,15 @@ func screenWait(c *invocation, session client.Session) error {
 	if err != nil {
 		return err
 	}
-	if err := atLeast(c, 1, "idle-ms"); err != nil {
+	if err := cmp.Or(atLeast(c, 1, "idle-ms"), checkLaterFlags(c)); err != nil {
 		return err
 	}
 	waited, err := session.WaitOnScreen(c.Context, client.ScreenWait{
 		Text:          c.String("text"),
 		Regex:         c.String("regex"),
 		CaseSensitive: c.Bool("case-sensitive"),
+		Since:         c.String("since"),
+		New:           c.Bool("new"),
 		IdleMS:        c.Int64("idle-ms"),
 		TimeoutMS:     timeout,
 	})
@@ -58,6 +60,9 @@ func screenWait(c *invocation, session client.Session) error {
 	switch {
 	case err != nil:
 		return err
+	case waited.Match != "":
+		c.note("matched after %d ms: %s", waited.ElapsedMS, waited.Match)
+		return nil
 	case waited.Matched:
 		c.note("matched after %d ms", waited.ElapsedMS)
 		return nil

@@ -36,6 +36,7 @@ func (h *Host) serve(listener net.Listener) {
 		"/kill":      route(h, h.killAndWait),
 		"/exec":      route(h, h.exec),
 		"/wait":      route(h, h.driver.Wait),
+		"/later":     route(h, h.driver.Wait),
 		"/screen":    route(h, h.snapshot),
 		"/update":    route(h, h.update),
 		"/rows":      route(h, h.rows),

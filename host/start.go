@@ -161,9 +161,12 @@ func start(launch wire.Launch, builtInPatterns func() agentstate.Patterns) (h *H
 func (h *Host) beginRecords(launch wire.Launch) (err error) {
 	argv := stringsOf(launch.Argv)
 	h.meta = registry.Meta{
-		Name: launch.Name, Label: launch.Label, Title: launch.Label, Owner: launch.Owner,
+		Name: launch.Name, Label: launch.Label, Title: launch.Label, Note: launch.Note, Owner: launch.Owner,
 		Token: registry.NewToken(), WatchToken: registry.NewToken(),
 		Cmd: argv[0], Args: argv[1:], Spawn: launch.Spawn, Login: launch.Login, Unpinned: launch.Unpinned, Scope: cmp.Or(launch.Scope, string(launch.Cwd)),
+	}
+	if launch.Owner == "" { // localterm's own commands run once
+		h.meta.StartCommand = launch.Command
 	}
 	h.givenTitle = launch.Label
 	h.events.dir = h.dir
@@ -185,6 +188,9 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	m.Warning = ""
 	m.Title = m.Label
 	m.Cause = ""
+	if h.options.Command != "" {
+		m.Command = nil
+	}
 	h.givenTitle = m.Label
 	h.events.resume(h.dir)
 	h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep)

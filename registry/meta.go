@@ -59,6 +59,7 @@ type Meta struct {
 	Path     string `json:"path,omitempty"`     // the program's file
 	Login    bool   `json:"login,omitempty"`    // a shell that loads its profile
 	Label    string `json:"label,omitempty"`    // the title that a person gave it, which no program changes
+	Note     string `json:"note,omitempty"`     // what it is for, in its starter's words
 	Unpinned bool   `json:"unpinned,omitempty"` // it ends when it has sat unwatched at its prompt
 	Owner    string `json:"owner,omitempty"`    // the part of localterm that started it for its own use
 	Scope    string `json:"scope,omitempty"`    // the directory that it was made for
@@ -70,6 +71,8 @@ type Meta struct {
 	WatchToken string `json:"watch_token"`
 	Share      Share  `json:"share,omitzero"`
 	Spawn      *Spawn `json:"spawn,omitempty"`
+	// StartCommand is what a shell was given to run first, which a restart repeats.
+	StartCommand string `json:"start_command,omitempty"`
 	// Command is how the command that a shell was started with has ended.
 	Command *CommandResult `json:"command_result,omitempty"`
 }

@@ -33,3 +33,10 @@ func (p McpPipe) Say(line string) {
 	_, err := fmt.Fprintln(p.Input, line)
 	p.Must(err)
 }
+
+// Call calls a tool, and returns its result or its error as text.
+func (p McpPipe) Call(tool, arguments string) string {
+	p.Helper()
+	p.Say(ToolCall(tool, arguments))
+	return p.ToolOutcome(p.Line())
+}

@@ -30,7 +30,7 @@ const (
 // shortenCursor stores a full cursor and returns its short form. One that cannot be stored stays as it is.
 func shortenCursor(dir registry.Dir, full string) string {
 	cursor, err := text.ParseCursor(full)
-	if err != nil || len(cursor.Seen) <= maxUnstoredLines {
+	if err != nil || len(cursor.Seen)+len(cursor.Unfinished) <= maxUnstoredLines {
 		return full
 	}
 	short := shortForm(cursor)

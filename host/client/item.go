@@ -13,11 +13,14 @@ import (
 	"localterm/host/vt"
 	"localterm/host/wire"
 	"localterm/registry"
+	"localterm/registry/schema"
 )
 
 // Item is a running session in the shape that `localterm session` and the API share.
 type Item struct {
 	ID             string     `json:"id"`
+	Name           *string    `json:"name"`
+	Note           *string    `json:"note"`
 	PID            int        `json:"pid"`
 	Shell          string     `json:"shell"`
 	ShellName      string     `json:"shellName"`
@@ -38,6 +41,7 @@ func ItemOf(s wire.Status) Item {
 		ID: s.ID, PID: s.ChildPID, Shell: program, ShellName: filepath.Base(program), Cwd: s.Cwd, Title: Title(s.Meta),
 		CreatedAt: s.StartedAt, LastOutputAt: s.LastByteAt, Clients: s.Clients, ClientProfiles: []struct{}{},
 		State: cmp.Or(s.Activity, wire.ActivityRunning), Pinned: !s.Unpinned,
+		Name: schema.OrNull(s.Name), Note: schema.OrNull(s.Note),
 	}
 }
 

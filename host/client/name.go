@@ -24,3 +24,14 @@ func CheckLabel(label string) error {
 	}
 	return nil
 }
+
+// maxNoteLength keeps a list of many sessions short.
+const maxNoteLength = 1000
+
+// CheckNote refuses a note past the limit.
+func CheckNote(note string) error {
+	if count := len([]rune(note)); count > maxNoteLength {
+		return wire.Errorf(wire.CodeInvalid, "the note has %d characters, and the limit is %d", count, maxNoteLength)
+	}
+	return nil
+}

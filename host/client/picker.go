@@ -116,7 +116,14 @@ func (p *picker) result(page wire.Page, top int64) Tail {
 		partial = p.addUnfinished(end, partial)
 	}
 
-	tail := Tail{Cursor: p.cursor(top).String(), mark: page.Mark}
+	cursor := p.cursor(top)
+	if !p.full {
+		cursor.Unfinished = text.DigestsOf(partial)
+	}
+	if !p.full && page.Alt {
+		cursor.Clears = max(page.Clears, 1) // an older host does not count them
+	}
+	tail := Tail{Cursor: cursor.String(), mark: page.Mark}
 	for _, line := range p.lines {
 		tail.Lines = append(tail.Lines, line.text)
 		if line.number < p.since.Next || line.number >= end {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,36 +95,6 @@ func (s Session) Export(ctx context.Context, w io.Writer) (dropped bool, err err
 	return dropped, log.WriteCast(w, scrollback.CastHeader{Command: command, Title: meta.Name, Dropped: dropped})
 }
 
-// Wait waits for a pattern on the screen, for quiet, or for the end. An ended session's last screen can still match,
-// but for what stands there from before a revival.
-func (s Session) Wait(ctx context.Context, request wire.WaitRequest) (reply wire.WaitReply, err error) {
-	if err := request.Check(); err != nil {
-		return reply, err
-	}
-	err = s.callLong(ctx, request.Timeout(), "/wait", request, &reply)
-	if !errors.Is(err, errGone) {
-		reply.Reason = s.exitedOrLost(reply.Reason)
-		return reply, err
-	}
-	meta, err := s.Record()
-	if err != nil {
-		return reply, err
-	}
-	screen, _, err := s.replayScreen(0)
-	if err != nil {
-		return reply, err
-	}
-	reply = wire.WaitReply{Reason: endReason(meta), ExitCode: meta.ExitCode, Screen: text.Pane(screen.Screen(), false)}
-	if request.Pattern == "" {
-		return reply, nil
-	}
-	matched, err := regexp.MatchString(request.Pattern, text.OfRun(screen, meta.FirstLine))
-	if matched {
-		reply.Reason = wire.ReasonMatched
-	}
-	return reply, err
-}
-
 // Limits and defaults of a ScreenWait.
 const (
 	DefaultScreenWait = 30 * time.Second
@@ -131,24 +102,31 @@ const (
 	DefaultIdleMS     = 750
 )
 
-// ScreenWait is a wait by text, else by regex, else for IdleMS without output.
+// ScreenWait is a wait by text, else by regex, else for a TCP port, else for IdleMS without output.
 type ScreenWait struct {
 	Text, Regex   string
-	CaseSensitive bool // of Text
+	CaseSensitive bool   // of Text
+	Since         string // a cursor, after which the match must come
+	New           bool   // it must come after the wait has begun
+	Listening     bool
 	IdleMS        int64
 	TimeoutMS     int64
 }
 
 // Waited is the outcome of a ScreenWait, in the shape that the CLI and the API share.
 type Waited struct {
-	Matched   bool   `json:"matched"`
-	ElapsedMS int64  `json:"elapsedMs"`
-	Snapshot  string `json:"snapshot"`
-	Ended     string `json:"ended,omitempty" is:"oneof=exited|lost" doc:"Only if the session has ended without a match; lost if its host died."`
+	Matched        bool   `json:"matched"`
+	ElapsedMS      int64  `json:"elapsedMs"`
+	Snapshot       string `json:"snapshot"`
+	Ended          string `json:"ended,omitempty" is:"oneof=exited|lost" doc:"Only if the session has ended without a match; lost if its host died."`
+	Match          string `json:"match,omitempty" doc:"The line that has matched."`
+	Cursor         string `json:"cursor,omitempty" doc:"The place after that line, for since."`
+	ListeningPorts []int  `json:"listeningPorts,omitempty"`
 }
 
 // Request checks the wait, and puts it in the host's terms.
 func (w ScreenWait) Request() (request wire.WaitRequest, err error) {
+	request = wire.WaitRequest{Since: w.Since, New: w.New, Listening: w.Listening}
 	request.TimeoutMS = w.TimeoutMS
 	if w.TimeoutMS == 0 {
 		request.TimeoutMS = DefaultScreenWait.Milliseconds()
@@ -177,8 +155,14 @@ func (s Session) WaitOnScreen(ctx context.Context, wait ScreenWait) (Waited, err
 	}
 	began := time.Now()
 	reply, err := s.Wait(ctx, request)
-	matched := reply.Reason == wire.ReasonMatched || reply.Reason == wire.ReasonQuiet
-	waited := Waited{Matched: matched, ElapsedMS: time.Since(began).Milliseconds(), Snapshot: reply.Screen}
+	waited := Waited{
+		Matched:   slices.Contains([]string{wire.ReasonMatched, wire.ReasonQuiet, wire.ReasonListening}, reply.Reason),
+		ElapsedMS: time.Since(began).Milliseconds(), Snapshot: reply.Screen,
+		Match: reply.Match, Cursor: reply.Cursor, ListeningPorts: reply.Ports,
+	}
+	if wait.Listening && err == nil {
+		waited.Snapshot, _, _ = s.Pane(ctx, 0, false) // the ports hold without it
+	}
 	if reply.Reason == wire.ReasonExited || reply.Reason == wire.ReasonLost {
 		waited.Ended = reply.Reason
 	}

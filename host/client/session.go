@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"localterm/host/procs"
@@ -32,6 +33,9 @@ func Open(home registry.Home, ref string) (Session, error) {
 
 // ID is the session's id.
 func (s Session) ID() string { return s.Dir.ID() }
+
+// IsName says whether ref, which has led to the session, is its name and not its id or the start of that.
+func (s Session) IsName(ref string) bool { return !strings.HasPrefix(s.ID(), ref) }
 
 // Record reads the session's meta.json.
 func (s Session) Record() (registry.Meta, error) {

@@ -173,6 +173,7 @@ func (s Session) replayAll(pick *picker, reach int) (page wire.Page, err error) 
 	}
 	screen.Primary(join)
 	page.Alt, page.Partial = text.Unfinished(screen, page.Partial)
+	page.Clears = screen.Clears()
 	return page, nil
 }
 

@@ -56,10 +56,18 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 	ctx, cancel := context.WithTimeout(ctx, request.Timeout())
 	defer cancel()
 
-	matched := false
+	var finder *text.Finder
 	if request.Pattern != "" {
 		var stopWatching func()
-		d.terminal.Locked(func() { stopWatching = d.watchFor(pattern, func() { matched = true }) })
+		d.terminal.Locked(func() {
+			finder, err = d.finderFor(pattern, request)
+			if err == nil {
+				stopWatching = d.watchFor(finder)
+			}
+		})
+		if err != nil {
+			return reply, err
+		}
 		defer d.terminal.Locked(stopWatching)
 	}
 	began := time.Now()
@@ -70,8 +78,10 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 			changed = d.terminal.Changed()
 			untilQuiet = request.Quiet(wire.MaxWait) - min(time.Since(began), time.Since(d.model.LastOutput()))
 			switch {
-			case matched:
+			case finder != nil && finder.Found() != nil:
 				reply.Reason = wire.ReasonMatched
+				reply.Match = finder.Found().Line
+				reply.Cursor = finder.Found().After.String()
 			case d.exitCode != nil:
 				reply.Reason = wire.ReasonExited
 			case untilQuiet <= 0:
@@ -93,33 +103,4 @@ func (d *Driver) Wait(ctx context.Context, request wire.WaitRequest) (reply wire
 		case <-ctx.Done():
 		}
 	}
-}
-
-// watchFor calls found when pattern matches the screen, or text that has only passed through it.
-// It runs under the lock, and so must stop.
-func (d *Driver) watchFor(pattern *regexp.Regexp, found func()) (stop func()) {
-	passed := text.NewMatcher(pattern)
-	scrolled := false
-	look := func() {
-		screen := text.OfRun(d.model.Screen, d.config.FirstLine)
-		if scrolled {
-			passed.Search(screen)
-			scrolled = false
-		}
-		if passed.Found() || pattern.MatchString(screen) {
-			found()
-		}
-	}
-	row := func(line int64, row []byte, last bool) {
-		if line < d.config.FirstLine {
-			return
-		}
-		passed.Add(row)
-		if last {
-			passed.Add([]byte{'\n'})
-		}
-		scrolled = true
-	}
-	look()
-	return d.model.Watch(&session.Watcher{Look: look, Row: row})
 }

@@ -94,7 +94,7 @@ func admit(home registry.Home, name, label string, start func(name string) error
 }
 
 func prepare(home registry.Home, spec Spec) (request wire.Launch, warnings []string, err error) {
-	if err := cmp.Or(spec.Size.Check(), wire.CheckCommand(spec.Command), client.CheckLabel(spec.Label)); err != nil {
+	if err := cmp.Or(spec.Size.Check(), wire.CheckCommand(spec.Command), client.CheckLabel(spec.Label), client.CheckNote(spec.Note)); err != nil {
 		return request, nil, err
 	}
 	cwd, err := filepath.Abs(spec.Cwd)

@@ -2,11 +2,14 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"localterm/host/client"
+	"localterm/host/procs"
 	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/secret"
@@ -16,6 +19,8 @@ import (
 type Revival struct {
 	Cwd string   // empty for its last directory
 	Env []string // KEY=VALUE, over the variables that it was given
+	// Restart kills the session first if it runs, and repeats the command that its shell was started with.
+	Restart bool
 }
 
 // Revive starts an ended session's command again below its old output, in its last directory and with the variables
@@ -25,11 +30,8 @@ func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) 
 	if err != nil {
 		return started, err
 	}
-	if meta.Status == registry.Running {
-		return started, wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive", s.ID())
-	}
-	if slices.Contains(client.Survivors(meta), meta.ChildPID) {
-		return started, wire.Errorf(wire.CodeBusy, "the program of %s (pid %d) has outlived its host: end it first with `localterm kill %[1]s`", s.ID(), meta.ChildPID)
+	if err := checkRevivable(meta, revival); err != nil {
+		return started, err
 	}
 	if err := checkDirectory(meta.Cwd); err != nil && revival.Cwd == "" {
 		return started, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q, where %s last was: %v (make that directory again, or give another: `localterm revive %[2]s --cwd DIR`)", meta.Cwd, s.ID(), withoutPath(err))
@@ -45,6 +47,9 @@ func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) 
 	if strings.Contains(meta.Cmd, "/") { // it may have been relative to the first directory
 		spec.Argv[0] = cmp.Or(meta.Path, meta.Cmd)
 	}
+	if revival.Restart {
+		spec.Command = meta.StartCommand
+	}
 	if err := adapt(meta, &spec); err != nil {
 		return started, err
 	}
@@ -52,6 +57,15 @@ func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) 
 	request, warnings, err := prepare(home, spec)
 	if err != nil {
 		return started, err
+	}
+	if revival.Restart { // only now, so that a restart which cannot work leaves the session running
+		killed, err := s.Kill(context.Background())
+		if err != nil {
+			return started, err
+		}
+		if killed.Warning != "" {
+			warnings = append(warnings, killed.Warning)
+		}
 	}
 	request.Revive = true
 	request.Login = meta.Login
@@ -62,6 +76,30 @@ func Revive(s client.Session, revival Revival, adapt func(registry.Meta, *Spec) 
 		return err
 	})
 	return started, err
+}
+
+func checkRevivable(meta registry.Meta, revival Revival) error {
+	if revival.Restart && runsInside(meta) {
+		return wire.Errorf(wire.CodeBusy, "session %s cannot be restarted from inside, as that would end this call too", meta.ID)
+	}
+	if revival.Restart {
+		return nil
+	}
+	if meta.Status == registry.Running {
+		return wire.Errorf(wire.CodeBusy, "session %s is still running, so there is nothing to revive: `localterm revive %[1]s --restart` ends it first", meta.ID)
+	}
+	if slices.Contains(client.Survivors(meta), meta.ChildPID) {
+		return wire.Errorf(wire.CodeBusy, "the program of %s (pid %d) has outlived its host: end it first with `localterm kill %[1]s`", meta.ID, meta.ChildPID)
+	}
+	return nil
+}
+
+// runsInside says whether killing the session would kill this process.
+func runsInside(meta registry.Meta) bool {
+	if meta.Status != registry.Running || wire.IsDetached(os.Args) {
+		return false
+	}
+	return slices.Contains(procs.Members(meta.ChildPID, wire.IsDetached), os.Getppid())
 }
 
 // revivedEnv has a value for each of names, and all that is given. It never falls back on this process's own.

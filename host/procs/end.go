@@ -63,6 +63,15 @@ func HasJobs(leaderPID int, spare func(argv []string) bool) bool {
 	return slices.ContainsFunc(f.scan(), func(m member) bool { return m.pid != leaderPID })
 }
 
+// Members returns the processes that End would end.
+func Members(leaderPID int, spare func(argv []string) bool) (pids []int) {
+	f := processTree{leader: leaderPID, spare: spare, sessions: map[int]bool{leaderPID: true}}
+	for _, m := range f.scan() {
+		pids = append(pids, m.pid)
+	}
+	return pids
+}
+
 // askToEnd asks everyone the first time. Later it asks only orphans: a
 // newcomer with a parent may be doing the work of that parent's TERM handler.
 func askToEnd(members []member, asked map[identity]bool) {

@@ -36,6 +36,9 @@ func Page(screen *vt.Terminal, from int64) wire.Page {
 	screen.History(page.First, join)
 	screen.Primary(join)
 	page.Alt, page.Partial = Unfinished(screen, page.Partial)
+	if page.Alt {
+		page.Clears = screen.Clears()
+	}
 	return page
 }
 

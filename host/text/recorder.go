@@ -77,20 +77,6 @@ func (r *Recorder) Screen(screen *vt.Terminal, split int64) (above, rest string)
 	return parts[0].String(), strings.TrimRight(parts[1].String(), "\n")
 }
 
-// OfRun is the screen without what stands there from before a revival, whose output began at line first.
-func OfRun(screen *vt.Terminal, first int64) string {
-	if screen.TopLine() >= first || screen.Modes().AltScreen {
-		return screen.ScreenText()
-	}
-	var lines []string
-	screen.Primary(Join(func(number int64, line string) {
-		if number >= first {
-			lines = append(lines, line)
-		}
-	}))
-	return strings.Join(TrimBlank(lines), "\n")
-}
-
 // TrimNewlineMark takes off the sign with which zsh and fish end output that had no final newline.
 // above is the text that stands above the prompt on screen.
 func TrimNewlineMark(above string, screen *vt.Terminal) string {

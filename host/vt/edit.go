@@ -153,6 +153,7 @@ func (t *Terminal) eraseInDisplay(mode int) {
 			t.retireScreen()
 		}
 		t.eraseRows(0, t.rows)
+		t.clears++
 	case mode == 0:
 		t.eraseInLine(0)
 		t.active.rows[t.y].unwrap()

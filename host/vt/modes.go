@@ -149,6 +149,7 @@ func (t *Terminal) showAlternate(on bool) {
 		t.alternate = screen{rows: blankRows(t.rows)}
 		t.primaryCursorRow = t.y
 		t.eraseRows(0, t.rows)
+		t.clears++
 	}
 }
 

@@ -45,6 +45,7 @@ type Terminal struct {
 	parser   parser
 	tables   tables
 	advances int64  // see Advances
+	clears   int64  // see Clears
 	scrolled bool   // since the last call of Changed
 	hash     uint64 // of the screen at that call
 	scratch  []byte
@@ -111,6 +112,9 @@ func (t *Terminal) Cursor() (col, row int) { return t.x, t.y }
 
 // Advances counts line feeds and scrolls. It shows that output has moved on where the screen looks the same.
 func (t *Terminal) Advances() int64 { return t.advances }
+
+// Clears counts how often a screen was cleared as a whole, or the alternate one came up.
+func (t *Terminal) Clears() int64 { return t.clears }
 
 // Title is the window title that the program has set.
 func (t *Terminal) Title() string { return t.title }

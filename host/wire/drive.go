@@ -99,6 +99,27 @@ func (r ExecReply) Written() []byte {
 type WaitRequest struct {
 	WaitOptions
 	Pattern string `json:"pattern,omitempty"`
+	// With Since, a cursor, or with New, only later output matches. These go to POST /later,
+	// since a host that ignored a field would match old text.
+	Since string `json:"since,omitempty"`
+	New   bool   `json:"new,omitempty"`
+	// SkipMissing takes a cursor from before the host's memory, which is otherwise refused with CodeNotInMemory.
+	SkipMissing bool `json:"skip_missing,omitempty"`
+	// Listening waits for a TCP port. The client does that itself.
+	Listening bool `json:"-"`
+}
+
+// Check refuses a request that contradicts itself, or is past the limits.
+func (r WaitRequest) Check() error {
+	switch {
+	case r.Since != "" && r.New:
+		return Errorf(CodeInvalid, "give since or new, not both")
+	case r.Pattern == "" && (r.Since != "" || r.New):
+		return Errorf(CodeInvalid, "since and new need a text or a regex to wait for")
+	case r.Pattern != "" && r.Listening:
+		return Errorf(CodeInvalid, "wait for a match or for a port, not both")
+	}
+	return r.WaitOptions.Check()
 }
 
 // WaitReply says why a wait has ended, and shows the screen row by row.
@@ -106,6 +127,10 @@ type WaitReply struct {
 	Reason   string `json:"reason"`
 	ExitCode *int   `json:"exit_code"`
 	Screen   string `json:"screen"`
+	// Match is the line that has matched, and Cursor the place after it.
+	Match  string `json:"match,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	Ports  []int  `json:"-"`
 }
 
 // ScreenRequest is the body of POST /screen.

@@ -18,6 +18,7 @@ const (
 	CodeBusy         = "busy"
 	CodeUnresponsive = "unresponsive"
 	CodeUnsupported  = "unsupported"
+	CodeNotInMemory  = "not_in_memory"
 	CodeInternal     = "internal"
 )
 

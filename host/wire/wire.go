@@ -68,6 +68,7 @@ type Launch struct {
 // Options is the rest of what a new session can be given.
 type Options struct {
 	Label    string          `json:"label,omitempty"`
+	Note     string          `json:"note,omitempty"`
 	Owner    string          `json:"owner,omitempty"`
 	Spawn    *registry.Spawn `json:"spawn,omitempty"`
 	Scope    string          `json:"scope,omitempty"` // the directory that it is made for, if not its first one
@@ -189,13 +190,14 @@ type SendReply struct {
 
 // Why a wait or a turn ended.
 const (
-	ReasonPrompt  = "prompt"
-	ReasonQuiet   = "quiet"
-	ReasonMatched = "matched"
-	ReasonExited  = "exited"
-	ReasonLost    = "lost" // the host died; clients find that out
-	ReasonTimeout = "timeout"
-	ReasonFailed  = "failed" // the command has failed, so what a turn waited for cannot come
+	ReasonPrompt    = "prompt"
+	ReasonQuiet     = "quiet"
+	ReasonMatched   = "matched"
+	ReasonListening = "listening" // a process has a TCP port; clients find that out
+	ReasonExited    = "exited"
+	ReasonLost      = "lost" // the host died; clients find that out
+	ReasonTimeout   = "timeout"
+	ReasonFailed    = "failed" // the command has failed, so what a turn waited for cannot come
 )
 
 // WaitOptions is how long a wait goes on.
@@ -301,6 +303,7 @@ type Page struct {
 	Lines   []string `json:"lines"`               // finished lines
 	Partial []string `json:"partial"`             // the cursor's line and any below it, or the alternate screen
 	Alt     bool     `json:"alternate,omitempty"` // the alternate screen is up
+	Clears  int64    `json:"clears,omitempty"`    // the terminal's count, while that is so
 	Top     *int64   `json:"top,omitempty"`       // the screen's first line; those above it are final
 	Mark    Mark     `json:"mark"`
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"localterm/host/sockets"
 )
 
 // peerUID asks the kernel whose socket is the other end of a loopback connection.
@@ -24,54 +26,19 @@ func peerUID(peer, local *net.TCPAddr) (int, error) {
 	return int(uid), nil
 }
 
-// socketID is the kernel's inet_diag_sockid.
-type socketID struct {
-	SourcePort, DestinationPort [2]byte
-	Source, Destination         [16]byte
-	Interface                   uint32
-	Cookie                      [2]uint32
-}
-
 // diagnose looks one socket up by sock_diag(7).
 func diagnose(source, destination *net.TCPAddr) (uid, inode uint32, err error) {
-	const anything, listening = ^uint32(0), 10
-	request := struct {
-		unix.NlMsghdr
-		Family, Protocol, Extensions, _ uint8
-		States                          uint32
-		ID                              socketID
-	}{Family: unix.AF_INET, Protocol: unix.IPPROTO_TCP, States: anything, ID: socketID{Cookie: [2]uint32{anything, anything}}}
-	request.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	binary.BigEndian.PutUint16(request.ID.SourcePort[:], uint16(source.Port))
-	binary.BigEndian.PutUint16(request.ID.DestinationPort[:], uint16(destination.Port))
-	copy(request.ID.Source[:], source.IP.To4())
-	copy(request.ID.Destination[:], destination.IP.To4())
-
-	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer unix.Close(fd)
-	message, _ := binary.Append(nil, binary.NativeEndian, request) // it has a fixed size
-	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
-		return 0, 0, err
-	}
-	buffer := make([]byte, 1024)
-	n, _, err := unix.Recvfrom(fd, buffer, unix.MSG_DONTWAIT)
-	if err != nil {
-		return 0, 0, err
-	}
-	var reply struct {
-		unix.NlMsghdr
-		Family, State, Timer, Retransmits         uint8
-		ID                                        socketID
-		Expires, ReadQueue, WriteQueue, UID, Node uint32
-	}
-	_, err = binary.Decode(buffer[:n], binary.NativeEndian, &reply)
-	if err != nil || reply.Type != unix.SOCK_DIAG_BY_FAMILY || reply.State == listening {
+	const anything = ^uint32(0)
+	id := sockets.ID{Cookie: [2]uint32{anything, anything}}
+	binary.BigEndian.PutUint16(id.SourcePort[:], uint16(source.Port))
+	binary.BigEndian.PutUint16(id.DestinationPort[:], uint16(destination.Port))
+	copy(id.Source[:], source.IP.To4())
+	copy(id.Destination[:], destination.IP.To4())
+	entries, err := sockets.Diagnose(unix.AF_INET, anything, &id)
+	if err != nil || len(entries) != 1 || entries[0].State == sockets.StateListening {
 		return 0, 0, unix.ENOENT
 	}
-	return reply.UID, reply.Node, nil
+	return entries[0].UID, entries[0].Inode, nil
 }
 
 // scanProc gives what diagnose does from /proc, which is slower. Its inode is 0 where there is no such socket.

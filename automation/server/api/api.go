@@ -4,13 +4,10 @@ package api
 import (
 	"cmp"
 	"log/slog"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"localterm/automation/server/route"
 	"localterm/host/bus"
@@ -70,9 +67,6 @@ func on[In, Out any](open func(*http.Request) (client.Session, error), serve fun
 	}
 }
 
-// maxVariableBytes is what Linux takes, less the '=' and the final NUL.
-const maxVariableBytes = 128<<10 - 2
-
 // shellBody is what the routes that start a shell share.
 type shellBody struct {
 	Cwd   *string           `json:"cwd" doc:"An absolute path. The default is the owner's home."`
@@ -82,22 +76,8 @@ type shellBody struct {
 	Env   map[string]string `json:"env"`
 }
 
-// envEntries checks variables, and gives them as KEY=VALUE.
-func envEntries(env map[string]string) (entries []string, err error) {
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(env[name], "\x00") {
-			return nil, route.Invalid("env.%.100s is no variable: a name has no '=', and neither part a NUL", name)
-		}
-		if len(name)+len(env[name]) > maxVariableBytes {
-			return nil, route.Invalid("env.%.100s is over the limit of a variable, which is 128 KiB", name)
-		}
-		entries = append(entries, name+"="+env[name])
-	}
-	return entries, nil
-}
-
 func (b shellBody) spec() (launch.Spec, error) {
-	env, err := envEntries(b.Env)
+	env, err := launch.EnvEntries(b.Env)
 	spec := launch.Spec{Shell: b.Shell, Env: env, Size: wire.Size{Cols: cmp.Or(b.Cols, wire.DefaultCols), Rows: cmp.Or(b.Rows, wire.DefaultRows)}}
 	if err != nil {
 		return spec, err

@@ -60,12 +60,13 @@ func (a api) addDesktop(t *route.Table) {
 }
 
 type reviveBody struct {
-	Cwd string            `json:"cwd" is:"min=1" doc:"An absolute path. The default is its last directory."`
-	Env map[string]string `json:"env" doc:"Over the variables that it was started with."`
+	Cwd     string            `json:"cwd" is:"min=1" doc:"An absolute path. The default is its last directory."`
+	Env     map[string]string `json:"env" doc:"Over the variables that it was started with."`
+	Restart bool              `json:"restart" doc:"Kill it first if it runs, and repeat the command that its shell was started with."`
 }
 
 func (a api) revive(r *http.Request, s client.Session, body reviveBody) (sessionReply, error) {
-	env, err := envEntries(body.Env)
+	env, err := launch.EnvEntries(body.Env)
 	if err == nil && body.Cwd != "" {
 		err = wire.CheckCwd(body.Cwd)
 	}
@@ -73,7 +74,7 @@ func (a api) revive(r *http.Request, s client.Session, body reviveBody) (session
 		return sessionReply{}, err
 	}
 	origin := func() (string, error) { return route.OwnOrigin(r), nil }
-	started, err := agent.Manager{Home: a.home}.Revive(s, launch.Revival{Cwd: body.Cwd, Env: env}, origin)
+	started, err := agent.Manager{Home: a.home}.Revive(s, launch.Revival{Cwd: body.Cwd, Env: env, Restart: body.Restart}, origin)
 	logWarnings(started.Warnings)
 	return asSession(wire.Status{Meta: started.Meta}, err)
 }

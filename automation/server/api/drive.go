@@ -38,10 +38,12 @@ type inputBody struct {
 }
 
 type waitBody struct {
-	Mode          string `json:"mode" is:"required,oneof=text|regex|idle"`
+	Mode          string `json:"mode" is:"required,oneof=text|regex|idle|listening"`
 	Text          string `json:"text" is:"for=text,required,min=1,max=65536"`
 	CaseSensitive bool   `json:"caseSensitive" is:"for=text"`
 	Regex         string `json:"regex" is:"for=regex,required,min=1,max=65536" doc:"RE2."`
+	Since         string `json:"since" is:"for=text|regex,min=1" doc:"Match only after this cursor, from wait, tail or turn. The session may then have ended."`
+	New           bool   `json:"new" is:"for=text|regex" doc:"Match only what comes from now on."`
 	IdleMS        int64  `json:"idleMs" is:"for=idle,min=50,max=5000"`
 	TimeoutMS     int64  `json:"timeoutMs" is:"min=1,max=300000" doc:"The default is 30000."`
 }
@@ -106,10 +108,7 @@ func (a api) addDriving(t *route.Table) {
 		Summary: "Read the screen row by row, or as a picture", Also: "image/png",
 		Query: map[string]string{"lines": "The last rows, with history; up to 10000.", "format": "text (the default), ansi or png."},
 	}, a.pane)
-	route.Add(t, "POST /api/sessions/{id}/wait", route.Doc{Summary: "Wait for text on the screen, or for the output to stop"},
-		on(a.openRunning, func(r *http.Request, s client.Session, b waitBody) (client.Waited, error) {
-			return s.WaitOnScreen(r.Context(), client.ScreenWait{Text: b.Text, Regex: b.Regex, CaseSensitive: b.CaseSensitive, IdleMS: b.IdleMS, TimeoutMS: b.TimeoutMS})
-		}))
+	route.Add(t, "POST /api/sessions/{id}/wait", route.Doc{Summary: "Wait for text, for a TCP port, or for the output to stop"}, on(a.open, a.wait))
 	route.Add(t, "POST /api/sessions/{id}/mouse", route.Doc{Summary: "Click, drag, move or scroll"},
 		on(a.openRunning, func(r *http.Request, s client.Session, body mouseBody) (client.Gesture, error) {
 			return s.Mouse(r.Context(), body.gesture(), body.OnText)
@@ -128,6 +127,18 @@ func (a api) execOnce(r *http.Request, body execOnceBody) (client.Exec, error) {
 	result, warnings, err := launch.ExecOnce(r.Context(), a.home, spec, body.request())
 	logWarnings(warnings)
 	return result, err
+}
+
+func (a api) wait(r *http.Request, s client.Session, b waitBody) (client.Waited, error) {
+	if b.Since == "" { // what came after a cursor can be searched after the end too
+		if _, err := a.openRunning(r); err != nil {
+			return client.Waited{}, err
+		}
+	}
+	return s.WaitOnScreen(r.Context(), client.ScreenWait{
+		Text: b.Text, Regex: b.Regex, CaseSensitive: b.CaseSensitive, Since: b.Since, New: b.New,
+		Listening: b.Mode == "listening", IdleMS: b.IdleMS, TimeoutMS: b.TimeoutMS,
+	})
 }
 
 func input(r *http.Request, s client.Session, body inputBody) (_ route.OK, err error) {

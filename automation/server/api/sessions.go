@@ -13,6 +13,11 @@ type sessionReply struct {
 	Session client.Item `json:"session"`
 }
 
+type statusReply struct {
+	Session        client.Item `json:"session"`
+	ListeningPorts []int       `json:"listeningPorts" doc:"The TCP ports of its processes."`
+}
+
 type sessionsReply struct {
 	Sessions []client.Item `json:"sessions"`
 }
@@ -20,6 +25,7 @@ type sessionsReply struct {
 type createBody struct {
 	shellBody
 	Command string `json:"command" is:"max=65536" doc:"Runs once; the shell lives on."`
+	Note    string `json:"note" is:"max=1000" doc:"What the session is for."`
 	changeBody
 }
 
@@ -54,10 +60,7 @@ func (a api) addSessions(t *route.Table) {
 			return sessionsReply{client.Items(statuses)}, err
 		})
 	route.Add(t, "POST /api/sessions", route.Doc{Summary: "Start a shell", Status: http.StatusCreated}, a.create)
-	route.Add(t, "GET /api/sessions/{id}", route.Doc{Summary: "Show a session"},
-		on(a.openRunning, func(r *http.Request, s client.Session, _ route.None) (sessionReply, error) {
-			return asSession(s.LiveStatus(r.Context()))
-		}))
+	route.Add(t, "GET /api/sessions/{id}", route.Doc{Summary: "Show a session"}, on(a.openRunning, showSession))
 	route.Add(t, "PATCH /api/sessions/{id}", route.Doc{Summary: "Rename, pin or unpin a session"},
 		on(a.openRunning, func(r *http.Request, s client.Session, body patchBody) (sessionReply, error) {
 			request := wire.UpdateRequest{Label: body.Name, Pinned: body.Pinned}
@@ -71,11 +74,25 @@ func (a api) addSessions(t *route.Table) {
 			meta, err := s.Kill(r.Context())
 			return killReply{OK: true, Warning: meta.Warning}, err
 		}))
+	route.Add(t, "DELETE /api/ended-sessions", route.Doc{Summary: "Remove the ended sessions, but for lost ones and those with unread messages"},
+		func(*http.Request, route.None) (client.Cleanup, error) { return client.RemoveEnded(a.home) })
 	route.Add(t, "POST /api/sessions/{id}/resize", route.Doc{Summary: "Resize a session's terminal"},
 		on(a.openRunning, func(r *http.Request, s client.Session, body sizeBody) (route.OK, error) {
 			_, err := s.Update(r.Context(), wire.UpdateRequest{Size: (*wire.Size)(&body)})
 			return route.Done(err)
 		}))
+}
+
+func showSession(r *http.Request, s client.Session, _ route.None) (statusReply, error) {
+	status, err := s.LiveStatus(r.Context())
+	if err != nil {
+		return statusReply{}, err
+	}
+	ports, err := client.ListeningPorts(status.Meta)
+	if err != nil {
+		logWarnings([]string{err.Error()})
+	}
+	return statusReply{client.ItemOf(status), ports}, nil
 }
 
 func (a api) create(_ *http.Request, body createBody) (sessionReply, error) {
@@ -84,6 +101,7 @@ func (a api) create(_ *http.Request, body createBody) (sessionReply, error) {
 		return sessionReply{}, err
 	}
 	spec.Command = strings.TrimSpace(body.Command)
+	spec.Note = body.Note
 	spec.Unpinned = body.Pinned != nil && !*body.Pinned
 	if body.Name != nil {
 		spec.Label = strings.TrimSpace(*body.Name)

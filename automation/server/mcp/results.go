@@ -29,6 +29,7 @@ func summary(s wire.Status) object {
 		}
 	}
 	setText("name", s.Name)
+	setText("note", s.Note)
 	setText("warning", s.Warning)
 	if s.Status != registry.Running {
 		result["exit_code"] = s.ExitCode
@@ -49,6 +50,12 @@ func summary(s wire.Status) object {
 
 // turnResult leaves out the fields that say nothing.
 func turnResult(turn client.Turn, continued bool) object {
+	if turn.Truncated {
+		turn.Output = withToolHints(turn.Output)
+	}
+	if turn.Earlier != nil {
+		turn.Earlier = new(withToolHints(*turn.Earlier))
+	}
 	result := object{
 		"earlier": turn.Earlier, "output": turn.Output, "prompt": turn.Prompt, "reason": turn.Reason,
 		"command_exit_code": turn.CommandExitCode, "cursor": turn.NextCursor(),
@@ -78,7 +85,7 @@ func turnResult(turn client.Turn, continued bool) object {
 func execResult(exec client.Exec) object {
 	result := object{"exit_code": exec.ExitCode, "output": exec.Output, "timed_out": exec.TimedOut, "truncated": exec.Truncated}
 	if exec.Earlier != "" {
-		result["earlier"] = exec.Earlier
+		result["earlier"] = withToolHints(exec.Earlier)
 	}
 	if exec.Binary {
 		result["binary"] = true

@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"localterm/automation/agent/messages"
 	"localterm/host/client"
 	"localterm/host/launch"
 	"localterm/host/wire"
@@ -43,11 +44,13 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 	addTool(server, "read", "A session's latest output, and its state.", onSession(t, read))
 	addTool(server, "screenshot", "A picture of a session's screen.", onSession(t, screenshot))
 	addTool(server, "press", "Press keys, and give the screen.", onSession(t, press))
-	addTool(server, "wait", "Go on with a call that is still running, or wait in a session for a text or else the prompt.", t.wait)
+	addTool(server, "wait", "Go on with a call that is still running, or wait in a session for a match, a port or else the prompt.", t.wait)
 	addTool(server, "inbox", "The new messages from the person who watches a session.", onSession(t, t.readInbox))
 	addTool(server, "reply", "Answer a message from the inbox.", onSession(t, replyToMessage))
 	addTool(server, "list", "The sessions, newest first.", t.list)
 	addTool(server, "kill", "End a session.", onSession(t, kill))
+	addTool(server, "revive", "Start a session's command again.", onSession(t, t.revive))
+	addTool(server, "rm", "Remove an ended session.", t.remove)
 	err := server.Run(ctx, stdio(t.receipts))
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil //nolint:nilerr // a signal and the end of input are both normal ends
@@ -64,37 +67,27 @@ func (a sessionArgument) ref() string { return a.Session }
 // onSession makes a tool of a function that works on the session which its arguments name.
 func onSession[In interface{ ref() string }](t terminals, run func(context.Context, client.Session, In) (any, error)) func(context.Context, In) (any, error) {
 	return func(ctx context.Context, arguments In) (any, error) {
-		session, err := client.Open(t.home, arguments.ref())
-		if err != nil {
-			return nil, err
-		}
-		return run(ctx, session, arguments)
+		return t.onRef(ctx, arguments.ref(), func(ctx context.Context, s client.Session) (any, error) { return run(ctx, s, arguments) })
 	}
 }
 
 type runArguments struct {
-	Command []string `json:"command" doc:"The program and its arguments; none for a shell."`
-	Name    string   `json:"name"`
-	Cwd     string   `json:"cwd"`
+	Command []string          `json:"command" doc:"The program and its arguments; none for a shell."`
+	Name    string            `json:"name"`
+	Note    string            `json:"note" doc:"What it is for."`
+	Cwd     string            `json:"cwd"`
+	Env     map[string]string `json:"env"`
 }
 
 func defaultSize() wire.Size { return wire.Size{Cols: wire.DefaultCols, Rows: wire.DefaultRows} }
 
 func (t terminals) run(_ context.Context, a runArguments) (any, error) {
-	started, err := launch.Start(t.home, launch.Spec{Name: a.Name, Argv: a.Command, Cwd: a.Cwd, Size: defaultSize()})
-	return summary(wire.Status{Meta: started.Meta}), err
-}
-
-func (t terminals) list(ctx context.Context, _ none) (any, error) {
-	statuses, _, err := client.List(ctx, t.home)
-	sessions := []object{}
-	for i := len(statuses) - 1; i >= 0 && len(sessions) < maxListed; i-- {
-		sessions = append(sessions, summary(statuses[i]))
+	env, err := launch.EnvEntries(a.Env)
+	if err != nil {
+		return nil, messages.Refuse("%v", err)
 	}
-	return object{"sessions": sessions, "total": len(statuses)}, err
-}
-
-func kill(ctx context.Context, s client.Session, _ sessionArgument) (any, error) {
-	meta, err := s.Kill(ctx)
-	return summary(wire.Status{Meta: meta}), err
+	spec := launch.Spec{Name: a.Name, Argv: a.Command, Cwd: a.Cwd, Env: env, Size: defaultSize()}
+	spec.Note = a.Note
+	started, err := launch.Start(t.home, spec)
+	return summary(wire.Status{Meta: started.Meta}), err
 }

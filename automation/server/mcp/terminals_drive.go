@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"localterm/automation/agent/messages"
 	"localterm/host/client"
 	"localterm/host/launch"
 	"localterm/host/wire"
@@ -59,44 +58,9 @@ func (t terminals) exec(ctx context.Context, a execArguments) (any, error) {
 			result, _, err := launch.ExecOnce(ctx, t.home, launch.Spec{Cwd: a.Cwd, Size: defaultSize()}, request)
 			return execResult(result), err
 		}
-		session, err := client.Open(t.home, a.Session)
-		if err != nil {
-			return nil, err
-		}
-		result, err := session.Exec(ctx, request)
-		return execResult(result), err
-	})
-}
-
-type waitArguments struct {
-	Handle  string `json:"handle"`
-	Session string `json:"session"`
-	Text    string `json:"text"`
-	timeoutArgument
-}
-
-func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
-	if a.Handle != "" {
-		return t.slow.resume(ctx, a.Handle)
-	}
-	if a.Session == "" {
-		return nil, messages.Refuse("give a handle or a session")
-	}
-	s, err := client.Open(t.home, a.Session)
-	if err != nil {
-		return nil, err
-	}
-	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
-		if a.Text != "" {
-			waited, err := s.WaitOnScreen(ctx, client.ScreenWait{Text: a.Text, TimeoutMS: a.ms()})
-			result := object{"matched": waited.Matched, "screen": clipResult(waited.Snapshot)}
-			if waited.Ended != "" {
-				result["ended"] = waited.Ended
-			}
-			return result, err
-		}
-		idle, err := s.WaitIdle(ctx, wire.WaitOptions{TimeoutMS: a.ms()})
-		screen, _, _ := s.Pane(ctx, 0, false) // the wait's own error says more
-		return object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": schema.OrNull(idle.Question), "screen": clipResult(screen)}, err
+		return t.onRef(ctx, a.Session, func(ctx context.Context, s client.Session) (any, error) {
+			result, err := s.Exec(ctx, request)
+			return execResult(result), err
+		})
 	})
 }

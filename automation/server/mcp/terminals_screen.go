@@ -22,6 +22,9 @@ func read(ctx context.Context, s client.Session, a readSessionArguments) (any, e
 	status, err := s.Status(ctx)
 	result := summary(status)
 	result["text"], result["cursor"] = clipResult(strings.Join(append(tail.Lines, tail.Partial...), "\n")), tail.Cursor
+	if ports, _ := client.ListeningPorts(status.Meta); len(ports) > 0 { // the text is worth having without them
+		result["listening_ports"] = ports
+	}
 	if tail.Dropped {
 		result["dropped"] = true
 	}

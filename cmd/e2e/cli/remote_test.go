@@ -41,7 +41,7 @@ func TestRemoteSessionIsDrivenLikeALocalOne(t *testing.T) {
 	u.Fails(1, "`localterm kill "+id+"`", "rm", id)
 	u.OK("send", id, "os._exit(3)", "--enter")
 	here := u.Start("true")
-	e2e.Equal(t, "wait", u.Try("wait", here, "box:py").Stdout, here+" exited 0\n"+id+" exited 3\n")
+	e2e.Equal(t, "wait", u.Try("wait", here, "box:py").Stdout, here+" exited 0\nbox:py exited 3\n")
 	e2e.Equal(t, "revive", u.OK("revive", id), id)
 	e2e.Equal(t, "wait for any", u.OK("wait", "--any", id, here), here+" exited 0")
 	u.OK("kill", id)

@@ -113,7 +113,7 @@ func TestWaitForSeveralSessions(t *testing.T) {
 	u := e2e.NewUser(t)
 	done, slow := u.Script("echo finished"), u.Script("echo listening; read go; exit 5")
 	e2e.Equal(t, "the first exit", u.OK("wait", slow, done, "--any"), done+" exited 0")
-	e2e.Equal(t, "the first match", u.OK("wait", done, slow, "--any", "--regex", "listen+ing"), slow+" matched")
+	e2e.Equal(t, "the first match", u.OK("wait", done, slow, "--any", "--regex", "listen+ing"), slow+" matched: listening")
 	u.Fails(1, "without a match", "wait", done, slow, "--text", "listening")
 	u.Fails(1, "timeout", "wait", done, slow, "--timeout-ms", "50")
 	both := u.Background("wait", done, slow)
