@@ -175,9 +175,7 @@ function History({ automation }: Props) {
           <RunRecord key={run.runId} automation={automation} run={run} startsOpen={index === 0} />
         ))}
       </div>
-      {!runs.length && (
-        <p class="muted">There are no runs to show.</p>
-      )}
+      {!runs.length && <p class="muted">There are no runs to show.</p>}
     </>
   );
 }
