@@ -38,7 +38,7 @@ func TestCompletionKnowsWhatMayFollow(t *testing.T) {
 	for line, want := range map[string]string{
 		"kill ": running, "session mouse click ": running, "turn --timeout-ms 5 --json ": running, "send -- ": running,
 		"rm ": "words ended " + ended, "wait live ": running + " ended " + ended,
-		"kill live ": "words", "turn --until ": "words", "automation logs nightly --run ": "words", "nonsense ": "words", "tail --bogus=": "words",
+		"kill live ": running, "attach live ": "words", "turn --until ": "words", "automation logs nightly --run ": "words", "nonsense ": "words", "tail --bogus=": "words",
 		"session mouse scroll live ": "words up down", "completion ": "words bash zsh fish",
 		"spawn ": "words site", "secret get ": "words key", "send live --secret=": "words --secret=key", "automation run ": "words nightly",
 		"run --name x ": "programs", "run ls --": "files", "run --cwd ": "directories", "theme import ": "files", "doctor -": "words --json --help",

@@ -118,6 +118,9 @@ func (c contract) observeTerminalTools(u *e2e.User) {
 	call("kill", session)
 	call("wait", session)
 	call("list", "")
+	call("revive", session)
+	call("kill", session)
+	call("rm", session)
 }
 
 func (c contract) observeBus(a, b *e2e.Peer) {
