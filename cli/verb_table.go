@@ -37,6 +37,8 @@ func verbTable() []verbGroup {
 				{name: "wait-idle", build: waitIdleVerb},
 				{name: "wait", build: waitVerb},
 				{name: "exec", build: execVerb},
+				{name: "history", build: historyVerb},
+				{name: "grep", build: grepVerb},
 				{name: "session", build: sessionVerb},
 				{name: "export", build: exportVerb},
 				{name: "revive", build: reviveVerb},

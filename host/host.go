@@ -15,6 +15,7 @@ import (
 	"localterm/host/agentstate"
 	"localterm/host/drive"
 	"localterm/host/drive/calls"
+	"localterm/host/history"
 	"localterm/host/ready"
 	"localterm/host/scrollback"
 	"localterm/host/session"
@@ -62,6 +63,7 @@ type Host struct {
 	model           *session.Model
 	screen          *vt.Terminal // the model's
 	log             *scrollback.Writer
+	history         *history.Writer
 	buffer          []byte
 	masking         *masking // nil until the session is given a secret
 	progress        wire.Mark

@@ -117,6 +117,7 @@ func writeReply(w http.ResponseWriter, reply any, err error) {
 }
 
 func (h *Host) lines(_ context.Context, request wire.LinesRequest) (wire.Page, error) {
+	h.driver.AwaitExecShown()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.drain()

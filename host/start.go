@@ -15,6 +15,7 @@ import (
 	"localterm/host/agentstate"
 	"localterm/host/drive"
 	"localterm/host/drive/calls"
+	"localterm/host/history"
 	"localterm/host/launch/scope"
 	"localterm/host/procs"
 	"localterm/host/ready"
@@ -170,6 +171,7 @@ func (h *Host) beginRecords(launch wire.Launch) (err error) {
 	}
 	h.givenTitle = launch.Label
 	h.events.dir = h.dir
+	h.history = history.NewWriter(h.dir)
 	h.screen = vt.New(launch.Cols, launch.Rows)
 	h.log, err = scrollback.NewWriter(h.dir, h.screen, scrollback.DefaultKeep)
 	return err
@@ -194,6 +196,10 @@ func (h *Host) resumeRecords(size wire.Size) (err error) {
 	h.givenTitle = m.Label
 	h.events.resume(h.dir)
 	h.screen, h.log, err = scrollback.Resume(h.dir, scrollback.DefaultKeep)
+	if err != nil {
+		return err
+	}
+	h.history, err = history.Resume(h.dir, h.log.Offset())
 	if err != nil {
 		return err
 	}
@@ -242,6 +248,7 @@ func (h *Host) connect(config session.Config) {
 	h.screen.Theme = appearance.Store{Home: h.dir.Home()}.Recolor
 
 	config.Patterns = h.loadAgentPatterns
+	config.History = commandHistory{h}
 	if h.meta.Spawn != nil {
 		config.Agent = h.meta.Spawn.Agent
 	}

@@ -41,10 +41,12 @@ type execution struct {
 	hadJobs              bool
 	restoreModes         func()
 	wantsFeed            chan struct{} // closed at the mark "feed"
+	shown                chan struct{} // closed at the start mark
 	done                 chan struct{} // closed at the end mark, or when the shell ends
 
 	// Under the terminal's lock.
 	output       *execOutput
+	entry        *wire.HistoryEntry
 	earlier      string
 	stopWatching func()
 	result       registry.CommandResult
@@ -66,7 +68,7 @@ func (d *Driver) newExecution(command string, outputLimit int, options ExecOptio
 	}
 	return &execution{
 		driver: d, options: options, script: script, output: newExecOutput(script.Nonce, outputLimit),
-		wantsFeed: make(chan struct{}), done: make(chan struct{}),
+		wantsFeed: make(chan struct{}), shown: make(chan struct{}), done: make(chan struct{}),
 	}
 }
 
@@ -171,6 +173,7 @@ func (e *execution) claimShell(state session.State) (keys []byte) {
 		hidden = modes.AltScreen
 		takesPastes = modes.BracketedPaste
 		d.execution = e
+		e.entry = d.model.ExpectExec(e.script.Command)
 		e.result.FromLine = d.model.Screen.CursorLine() + 1
 		e.stopWatching = d.model.Watch(&session.Watcher{Output: e.output.write, OSC: e.handleOSC, CommandEnd: e.handleCommandEnd, Exit: e.handleExit})
 		if d.exitCode != nil {

@@ -32,8 +32,10 @@ func (e *execution) handleOSC(code int, payload []byte) {
 		close(e.wantsFeed)
 	case name == "start" && !e.started && !e.finished:
 		e.started = true
+		close(e.shown)
 		e.script.Remove()
-		e.result.FromLine = e.driver.model.Screen.CursorLine() - 1
+		e.result.FromLine = e.driver.model.Screen.CursorLine() - int64(len(e.script.Shown()))
+		e.driver.model.BeginExec(e.entry)
 	case name == "end" && e.started:
 		exitCode, _ := strconv.Atoi(status) // the script prints a number
 		e.release(&exitCode)
@@ -101,6 +103,7 @@ func (e *execution) release(code *int) {
 		e.script.Remove()
 	}
 	e.finish(code)
+	e.driver.model.EndExec(e.entry, code, e.output.prompt)
 	e.stopWatching()
 	e.driver.execution = nil
 	close(e.done)
@@ -129,5 +132,25 @@ func (e *execution) finish(code *int) {
 	}
 	if e.onFinish != nil {
 		e.onFinish()
+	}
+}
+
+// execLineWait is how long a reader is kept from seeing the line that starts an exec's script.
+const execLineWait = 250 * time.Millisecond
+
+// AwaitExecShown waits until the script of an exec that is starting has replaced its typed line with the command.
+// A follower would otherwise print that line. Unlike the rest of this file, it takes the lock.
+func (d *Driver) AwaitExecShown() {
+	var starting *execution
+	d.terminal.Locked(func() { starting = d.execution })
+	if starting == nil {
+		return
+	}
+	timeout := time.NewTimer(execLineWait)
+	defer timeout.Stop()
+	select {
+	case <-starting.shown:
+	case <-starting.done:
+	case <-timeout.C:
 	}
 }

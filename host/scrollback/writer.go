@@ -31,6 +31,8 @@ type Writer struct {
 	size, indexSize int64
 	nextCheckpoint  int64
 	lastStamp       time.Time
+	fedAtBegin      int64 // how much the screen had been fed at Begin
+	inBatch         bool  // between Begin and Store
 
 	failure   error // why recording has stopped, or nil
 	lastTry   time.Time
@@ -85,6 +87,8 @@ func (w *Writer) Append(output []byte, now time.Time) {
 
 // Begin is the half of Append that must come before the screen is fed.
 func (w *Writer) Begin(now time.Time) {
+	w.fedAtBegin = w.screen.Fed()
+	w.inBatch = true
 	if w.failure != nil && now.Sub(w.lastTry) >= retryEvery {
 		w.resume(now)
 	}
@@ -96,12 +100,21 @@ func (w *Writer) Begin(now time.Time) {
 
 // Store is the other half: it takes all that the screen is fed after Begin.
 func (w *Writer) Store(output []byte) {
+	w.inBatch = false
 	stored := 0
 	if w.failure == nil {
 		stored, w.failure = w.log.Write(output)
 		w.size += int64(stored)
 	}
 	w.lostBytes += int64(len(output) - stored)
+}
+
+// Offset is where in the stream the screen stands, also while it is being fed.
+func (w *Writer) Offset() int64 {
+	if w.inBatch && w.failure == nil {
+		return w.base + w.size + w.screen.Fed() - w.fedAtBegin
+	}
+	return w.base + w.size
 }
 
 // Resize records a change of size that the screen is about to make.

@@ -49,6 +49,7 @@ type draft struct {
 type ending struct {
 	lines     int
 	interrupt bool
+	first     draft // the first of those lines
 }
 
 // add follows keys. After a line's end, the draft is that of the next line.
@@ -63,6 +64,9 @@ func (d *draft) add(keys []byte, lineMode bool) (ended ending) {
 		case d.inPaste || first >= ' ' && first != del:
 			d.addText(key)
 		case first == '\r' || first == '\n':
+			if ended.lines == 0 {
+				ended.first = *d
+			}
 			ended.lines++
 			*d = draft{ahead: true, lineMode: true}
 			continue

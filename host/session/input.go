@@ -67,6 +67,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 	before := m.draft
 	line, _ := m.facts.Reader()
 	ended := m.draft.add(keys, line.Canonical)
+	m.recordInput(ended, from)
 	switch {
 	case ended.lines > 0 || ended.interrupt:
 		m.submit(before.prompt, from)

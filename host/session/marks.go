@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -64,6 +65,7 @@ func (m *Model) handleMark(fields []string) {
 	if len(fields) > 1 {
 		argument = fields[1]
 	}
+	m.recordMark(fields[0], argument)
 	switch fields[0] {
 	case "A":
 		m.beginPrompt(argument == "k=s")
@@ -124,13 +126,19 @@ func (m *Model) endCommand(status string) {
 	if m.marks.phase != InCommand {
 		return // the line was empty
 	}
-	code := m.marks.code
-	if number, err := strconv.Atoi(status); err == nil && code == nil {
-		code = &number
-	}
+	code := cmp.Or(m.marks.code, parseStatus(status))
 	m.marks.code = nil
 	m.setPhase(Prompting)
 	notify(m, func(w *Watcher) func(*int) { return w.CommandEnd }, code)
+}
+
+// parseStatus is nil for an end mark without a code.
+func parseStatus(status string) *int {
+	code, err := strconv.Atoi(status)
+	if err != nil {
+		return nil
+	}
+	return &code
 }
 
 // promptIsMarked says whether a shell has marked a new prompt since the last line was entered.

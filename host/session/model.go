@@ -24,6 +24,8 @@ type Config struct {
 	Agent string
 	// Patterns loads what agents are recognised by. It is called once, at first need, and may be nil.
 	Patterns func() agentstate.Patterns
+	// History gets the commands, and may be nil.
+	History History
 }
 
 // Model follows one session. It is not safe for concurrent use.
@@ -47,6 +49,7 @@ type Model struct {
 	hostsShell bool
 
 	promptLog promptLog
+	commands  commands
 
 	agent    agent
 	watchers []*Watcher
@@ -97,6 +100,7 @@ func (m *Model) Resize(cols, rows int, now time.Time) {
 func (m *Model) Exit(code int) {
 	m.exited = true
 	notify(m, func(w *Watcher) func(int) { return w.Exit }, code)
+	m.endCommands(levelMarked, &code)
 }
 
 // BeginSend notes that an input of several writes is under way, until EndSend. Meanwhile it is nobody else's turn.

@@ -261,6 +261,7 @@ func (m *Model) accept(prompt Prompt, evidence Evidence) Prompt {
 	}
 	if !m.draft.touched {
 		m.logPrompt(prompt)
+		m.endCommandsAt(prompt)
 	}
 	m.open = &openPrompt{Prompt: prompt, evidence: evidence, line: m.Screen.CursorLine()}
 	return prompt

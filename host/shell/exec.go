@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"localterm/host/vt"
 )
 
 // MarkCode is the OSC of an exec's marks, "feed;NONCE", "start;NONCE" and "end;NONCE;STATUS", and of RejectedMark. The hooks know it too.
@@ -163,9 +165,28 @@ func (s Script) enterCwd() string {
 	return fmt.Sprintf(`%[1]stest "$PWD" = %[2]s || %[1]scd %[2]s`, s.builtin(), s.Kind.Quote(s.Cwd))
 }
 
-// startMark shows the command to those who watch. What stands below the cursor is none of its output.
+// startMark shows the command to those who watch, in place of the typed line. What stands below the cursor is none of its output.
 func (s Script) startMark() string {
-	return fmt.Sprintf(`%sprintf '\033[J+ %%s\n\033]%d;start;%s\007' %s >/dev/tty`, s.builtin(), MarkCode, s.Nonce, s.Kind.Quote(Summary(s.Command)))
+	var formats, arguments string
+	for _, line := range s.Shown() {
+		formats += `%s\n`
+		arguments += " " + s.Kind.Quote(line)
+	}
+	return fmt.Sprintf(`%sprintf '\033]%s\007\033[J%s\033]%d;start;%s\007'%s >/dev/tty`,
+		s.builtin(), vt.Retraction(s.Line()), formats, MarkCode, s.Nonce, arguments)
+}
+
+// Shown is the lines that stand for the command on the screen.
+func (s Script) Shown() []string {
+	const maxLines = 20
+	var shown []string
+	for line := range strings.Lines(strings.Trim(s.Command, "\n")) {
+		if len(shown) == maxLines {
+			return append(shown, "+ ...")
+		}
+		shown = append(shown, "+ "+Summary(strings.ReplaceAll(line, "\t", "    ")))
+	}
+	return shown
 }
 
 func (s Script) endMark(status string) string {

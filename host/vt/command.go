@@ -55,6 +55,8 @@ func (t *Terminal) systemCommand(code int, payload []byte, terminator string) {
 				t.reportColor(strconv.Itoa(code+i), t.cachedPalette()[places[i]], terminator)
 			}
 		}
+	case retractCode:
+		t.retract(payload)
 	case 7501: // a program asks whether it may report its state
 		if string(payload) == "?" {
 			t.answer("\x1b]7501;?%s", terminator)

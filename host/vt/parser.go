@@ -36,6 +36,8 @@ type parser struct {
 	state parserState
 	held  []byte // the unfinished sequence or character
 	out   []byte // for Forward
+	fed   int64  // the bytes before the step under way
+	at    int    // those of this step, when a hook is called
 
 	params       [maxParams]int
 	count        int
@@ -68,12 +70,17 @@ func (t *Terminal) Feed(output []byte) {
 			n = t.readSequence(output)
 		}
 		output = output[n:]
+		p.fed += int64(n)
+		p.at = 0
 	}
 	if len(p.out) > 0 && t.Forward != nil {
 		t.Forward(p.out)
 	}
 	p.out = p.out[:0]
 }
+
+// Fed counts the bytes that were fed. In OnOSC and OnLineFeed it ends with the sequence or the line feed.
+func (t *Terminal) Fed() int64 { return t.parser.fed + int64(t.parser.at) }
 
 func (t *Terminal) forward(output []byte) {
 	if t.Forward != nil {
@@ -113,8 +120,9 @@ func (t *Terminal) readGround(output []byte) int {
 			t.parser.begin()
 			return i + 1
 		case c < utf8.RuneSelf:
-			t.control(c)
 			i++
+			t.parser.at = i
+			t.control(c)
 		case !utf8.FullRune(output[i:]):
 			t.forward(output[:i])
 			t.parser.state = inRune
@@ -326,6 +334,7 @@ func (t *Terminal) readString(output []byte) int {
 	case output[n] == esc:
 		p.state = afterString
 	case output[n] == bel:
+		p.at = n + 1
 		t.endString("\a")
 	default:
 		t.abortString()
@@ -339,6 +348,7 @@ func (p *parser) endsString(c byte) bool {
 
 func (t *Terminal) readStringEnd(c byte) (used int) {
 	if c == '\\' {
+		t.parser.at = 1
 		t.endString("\x1b\\")
 		return 1
 	}

@@ -15,6 +15,7 @@ const (
 	CodeNameTaken    = "name_taken"
 	CodeTooLarge     = "too_large"
 	CodeExited       = "exited"
+	CodeNoCommand    = "no_command"
 	CodeBusy         = "busy"
 	CodeUnresponsive = "unresponsive"
 	CodeUnsupported  = "unsupported"

@@ -29,6 +29,7 @@ func Register(t *route.Table, home registry.Home, events *bus.Bus) {
 	a.addSessions(t)
 	a.addDriving(t)
 	a.addTurns(t)
+	a.addHistory(t)
 	a.addInbox(t)
 	a.addEvents(t)
 	a.addPTY(t)

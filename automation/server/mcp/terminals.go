@@ -42,6 +42,8 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 	addTool(server, "turn", "Type text and Enter, wait until the program wants more, and give what is new.", onSession(t, t.turn))
 	addTool(server, "exec", "Run a shell command, and give its output and exit code.", t.exec)
 	addTool(server, "read", "A session's latest output, and its state.", onSession(t, read))
+	addTool(server, "history", "A session's commands, or the output of number n (-1: the last).", onSession(t, history))
+	addTool(server, "grep", "Search all sessions' output by regex.", t.grep)
 	addTool(server, "screenshot", "A picture of a session's screen.", onSession(t, screenshot))
 	addTool(server, "press", "Press keys, and give the screen.", onSession(t, press))
 	addTool(server, "wait", "Go on with a call that is still running, or wait in a session for a match, a port or else the prompt.", t.wait)
