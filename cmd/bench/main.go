@@ -26,7 +26,7 @@ func cases() []benchCase {
 	return slices.Concat(
 		latencyCases(), drivingCases(), programCases(), floodCases(), memoryCases(), remoteCases(),
 		supervisorCases(), automationCases(), gatewayCases(), epicCases(), githubCases(),
-		phoneCases(), desktopCases(), scaleCases(), tenfoldCases(),
+		phoneCases(), desktopCases(), scaleCases(), tenfoldCases(), grepCases(),
 	)
 }
 

@@ -34,6 +34,7 @@ var storedKinds = []struct{ file, make, read, want string }{
 	{"sessions/*/scrollback.*.idx", `localterm session resize old --cols 90 --rows 20; finish old`, `localterm export old`, `"r","90x20"`},
 	{"sessions/*/scrollback.*.log", `localterm revive old; localterm turn old second`, `localterm tail old`, "first 世界"},
 	{"sessions/*/scrollback.log", `finish old`, `localterm revive old; localterm turn old third; localterm tail old`, "second"},
+	{"sessions/*/history.jsonl", ``, `localterm history old 1 --json`, `"command":"second"`},
 	{"sessions/*/events.jsonl", ``, `finish old; cat $LOCALTERM_HOME/sessions/*/events.jsonl`, "a title"},
 	{"helpers/sessions/*/meta.json", `localterm run --name shared --tunnel -- /bin/cat`, `localterm revive shared; localterm share shared --tunnel --json`, `"public_url":"https://`},
 	{"remotes.json", `localterm remote add box -- env`, `localterm remote ls`, "box"},

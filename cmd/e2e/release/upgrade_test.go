@@ -59,6 +59,8 @@ func TestSessionsOfAnOlderBuildGoOn(t *testing.T) {
 	u.Fails(1, "cannot continue a turn", "turn", "py", "--continue")
 	e2e.Contains(t, "what it does not know", u.OK("turn", "py", "1", "--json"), `"earlier":null`)
 	u.ExecGives("shell", "echo $KEPT", "yes", 0)
+	u.Fails(1, "kept no history", "history", "shell")
+	e2e.Contains(t, "a search", u.OK("grep", "kept = "), "kept = 41")
 	e2e.Contains(t, "the inbox", u.OK("inbox", "py"), "from before")
 	u.OK("session", "resize", "py", "--cols", "90", "--rows", "20")
 	u.OK("session", "press", "py", "'pre'+'ssed'", "Enter")
