@@ -39,6 +39,10 @@ func flagsFirst(root *verb, args []string) ([]string, error) {
 		if name == "help" || name == "h" {
 			return slices.Concat(path, []string{"--help"}), nil
 		}
+		if isLetterWithNumber(arg) && v.flag(name[:1]) != nil {
+			arg = arg[:2] + "=" + arg[2:]
+			name = name[:1]
+		}
 		flag := v.flag(name)
 		if flag == nil {
 			return nil, misuse(command, unknownFlag(v, arg))
@@ -67,6 +71,11 @@ func flagName(arg string) (name string, isFlag bool) {
 	startsWithLetter := name != "" && isASCIILetter(name[0])
 	isOneWord := !strings.ContainsAny(name, " \n")
 	return name, hasDash && startsWithLetter && isOneWord
+}
+
+// isLetterWithNumber is true of a flag such as -C3.
+func isLetterWithNumber(arg string) bool {
+	return len(arg) > 2 && len(strings.TrimRight(arg, "0123456789")) == 2
 }
 
 func isASCIILetter(b byte) bool { return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' }

@@ -49,7 +49,7 @@ func Output(log *scrollback.Log, entry wire.HistoryEntry, limit int) (output []b
 	transcript.Write(regexp.MustCompile(zshLineEnd).ReplaceAll(end, nil))
 	transcript.Close()
 	output, truncated = clip.Exact()
-	if before, found := bytes.CutSuffix(bytes.TrimRight(output, " \n"), []byte(entry.Prompt)); found && entry.Prompt != "" {
+	if before, found := bytes.CutSuffix(bytes.TrimRight(output, " \r\n"), []byte(entry.Prompt)); found && entry.Prompt != "" {
 		output = before
 	}
 	return output, truncated, nil

@@ -79,7 +79,7 @@ func (t *Terminal) Feed(output []byte) {
 	p.out = p.out[:0]
 }
 
-// Fed counts the bytes that were fed. In OnOSC and OnLineFeed it ends with the sequence or the line feed.
+// Fed counts the bytes that were fed. In OnOSC, OnPaste and OnLineFeed it ends with the sequence or the line feed.
 func (t *Terminal) Fed() int64 { return t.parser.fed + int64(t.parser.at) }
 
 func (t *Terminal) forward(output []byte) {
@@ -274,6 +274,7 @@ func (t *Terminal) readSequence(output []byte) int {
 		default:
 			p.answered = p.malformed || len(p.held) == maxSequence
 			if !p.answered {
+				p.at = i + 1
 				t.controlSequence(c)
 			}
 			t.finish()

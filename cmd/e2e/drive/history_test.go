@@ -125,7 +125,7 @@ func TestGrepSearchesRunningAndEndedSessions(t *testing.T) {
 		{ended, "build", "an Error", "300"}, {running, "", "error 7", "0"}, {running, "", "full error", "1"},
 	}))
 	e2e.Equal(t, "from its cursor", u.OK("tail", ended, "--since", found[0].Cursor), "an Error\ndone")
-	e2e.Equal(t, "with context", u.OK("grep", "-C", "1", "^(5|6|8|20)$", "build"),
+	e2e.Equal(t, "with context", u.OK("grep", "-C1", "^(5|6|8|20)$", "build"),
 		"== "+ended+" build\n3-4\n4:5\n5:6\n6-7\n7:8\n8-9\n--\n18-19\n19:20\n20-21")
 	capped := u.Try("grep", `\d`)
 	e2e.Contains(t, "the note", capped.Stderr, "100 of 301 matches")
