@@ -12,6 +12,7 @@ import (
 
 	"localterm/host/client"
 	"localterm/host/vt"
+	"localterm/host/wire"
 )
 
 func captureVerb() *verb {
@@ -42,8 +43,9 @@ type captureJSON struct {
 		Row     int  `json:"row"`
 		Visible bool `json:"visible"`
 	} `json:"cursor"`
-	Modes   vt.Modes `json:"modes"`
-	Dropped bool     `json:"dropped,omitempty"`
+	Modes       vt.Modes         `json:"modes"`
+	Highlighted []wire.Highlight `json:"highlighted"`
+	Dropped     bool             `json:"dropped,omitempty"`
 }
 
 func capture(c *invocation, session client.Session) error {
@@ -72,7 +74,7 @@ func capture(c *invocation, session client.Session) error {
 		}
 		return savePicture(c, session.ID(), image)
 	case c.Bool("json"):
-		out := captureJSON{Text: captured.Text, Modes: screen.Modes(), Dropped: captured.Dropped}
+		out := captureJSON{Text: captured.Text, Modes: screen.Modes(), Highlighted: captured.Highlighted(), Dropped: captured.Dropped}
 		out.Cols, out.Rows = screen.Size()
 		out.Cursor.Col, out.Cursor.Row = screen.Cursor()
 		out.Cursor.Visible = out.Modes.CursorVisible
@@ -80,7 +82,11 @@ func capture(c *invocation, session client.Session) error {
 	case captured.Text == "":
 		return nil
 	}
-	return c.printVerbatim(captured.Text)
+	err = c.printVerbatim(captured.Text)
+	if !c.Bool("ansi") {
+		c.noteHighlighted(captured.Highlighted())
+	}
+	return err
 }
 
 // captureRemote saves the picture of a remote's session on this machine.

@@ -86,6 +86,7 @@ func (s listRow) need() string {
 	status := wire.Status{
 		Meta:            registry.Meta{Status: s.Status, Cmd: s.Cmd},
 		Foreground:      schema.OrZero(s.Foreground),
+		Asked:           wire.Asked{Question: s.Question},
 		Password:        s.Password,
 		WaitingForInput: s.WaitingForInput,
 		Agent:           &wire.Agent{Status: agentstate.Status{State: schema.OrZero(s.AgentState), Question: s.Question}},

@@ -39,6 +39,7 @@ type sessionJSON struct {
 	Foreground      *string           `json:"foreground"`
 	AgentState      *agentstate.State `json:"agent_state"`
 	Question        string            `json:"question,omitempty"`
+	Choices         []wire.Choice     `json:"choices,omitempty"`
 	Password        bool              `json:"password"`
 	WaitingForInput bool              `json:"waiting_for_input"`
 	Title           string            `json:"title"`
@@ -52,7 +53,8 @@ func (c *console) toSessionJSON(s wire.Status, at share.Addresses) sessionJSON {
 	agent := cmp.Or(s.Agent, &wire.Agent{})
 	return sessionJSON{
 		AgentState:      schema.OrNull(agent.State),
-		Question:        agent.Question,
+		Question:        client.QuestionOf(s),
+		Choices:         s.Choices,
 		Port:            links.Port,
 		PublicURL:       links.PublicURL,
 		ID:              c.shownID(s.ID),
@@ -118,13 +120,15 @@ func status(c *invocation, session client.Session) error {
 	if c.Bool("json") {
 		return c.printJSON(statusJSON{shown, ports})
 	}
+	c.noteOlderHost(s)
 	return c.printFields([][]string{
 		{"id:", shown.ID},
 		{"name:", s.Name},
 		{"note:", oneLine(s.Note)},
 		{"status:", shown.state()},
 		{"command:", commandLine(s.Cmd, s.Args)},
-		{"question:", cmp.Or(s.Agent, &wire.Agent{}).Question},
+		{"question:", shown.Question},
+		{"choices:", choiceList(s.Choices)},
 		{"foreground:", s.Foreground},
 		{"listening ports:", portList(ports)},
 		{"cwd:", s.Cwd},
@@ -155,6 +159,9 @@ func (s sessionJSON) state() string {
 	}
 	if s.Password {
 		return "running (asks for a password)"
+	}
+	if s.Question != "" {
+		return "running (asks: " + clip(oneLine(s.Question), 60) + ")"
 	}
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)

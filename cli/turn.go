@@ -23,9 +23,10 @@ func turnVerb() *verb {
 		Name:        "turn",
 		Usage:       "type, press Enter, wait until it is your turn again, and print what is new",
 		ArgsUsage:   "ID TEXT",
-		Description: "localterm turn py 'len(rows)'\nlocalterm turn shell 'npm run dev' --until 'listening on'\nlocalterm turn shell --continue",
+		Description: "localterm turn py 'len(rows)'\nlocalterm turn shell 'npm run dev' --until 'listening on'\nlocalterm turn shell --continue\nlocalterm turn menu --keys 'Down Down Enter'",
 		Flags: []cli.Flag{
 			switchFlag("continue", "take no TEXT and type nothing: wait, and print the rest of the output"),
+			&cli.StringFlag{Name: "keys", Usage: "take no TEXT, and press these `KEYS`, such as 'Down Enter' or Ctrl-C"},
 			&cli.StringFlag{Name: "until", Usage: "wait for this `TEXT` in the output, not for the prompt"},
 			&cli.StringFlag{Name: "until-regex", Usage: "wait for a match of this `RE` in the output"},
 			&cli.Int64Flag{Name: "quiet-ms", Usage: "also end after `N` ms of quiet, even if the program is at work", DefaultText: "none"},
@@ -57,7 +58,8 @@ func turn(c *invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(exclusive(c, "until", "until-regex"), exclusive(c, "continue", "stdin"), atLeast(c, 1, "max-bytes")); err != nil {
+	if err := cmp.Or(exclusive(c, "until", "until-regex"), exclusive(c, "continue", "stdin"), exclusive(c, "keys", "stdin"), exclusive(c, "keys", "continue"),
+		atLeast(c, 1, "max-bytes")); err != nil {
 		return err
 	}
 	hasUntil := c.IsSet("until") || c.IsSet("until-regex")
@@ -79,6 +81,7 @@ func turn(c *invocation) error {
 		Interrupt:   c.Bool("interrupt"),
 		MaxBytes:    int(c.Int64("max-bytes")),
 		Continue:    c.Bool("continue"),
+		Keys:        c.String("keys"),
 	})
 	if err != nil {
 		return err
@@ -107,7 +110,10 @@ func explainTurnEnd(c *invocation, session client.Session, result client.Turn) e
 		if typedNothing {
 			c.note("warning: nothing was typed, as it could have answered a question")
 		}
-		c.note("blocked: the program asks: %s (answer with `localterm send` or `localterm session press`)", result.Question)
+		c.note("blocked: the program asks: %s (answer with `localterm turn %s --keys` or `localterm send`)", result.Question, id)
+		if result.Choices != nil {
+			c.note("note: choices: %s", choiceList(result.Choices))
+		}
 	case wire.ReasonQuiet:
 		if !c.IsSet("quiet-ms") {
 			c.note("note: the turn ended on quiet, with no prompt to go by: the program may not be done")
@@ -132,10 +138,12 @@ func explainTurnEnd(c *invocation, session client.Session, result client.Turn) e
 }
 
 func turnArguments(c *invocation) (session client.Session, text []byte, err error) {
-	if !c.Bool("continue") {
+	switch {
+	case !c.Bool("continue") && !c.IsSet("keys"):
 		return sessionAndText(c)
-	}
-	if c.NArg() > 1 {
+	case c.IsSet("keys") && (c.NArg() > 1 || c.String("keys") == ""):
+		return session, nil, usagef(c, "--keys takes the keys as one argument, and no TEXT: --keys 'Down Enter'")
+	case c.NArg() > 1:
 		return session, nil, usagef(c, "--continue types nothing: leave out TEXT")
 	}
 	session, err = openSession(c)

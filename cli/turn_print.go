@@ -7,20 +7,22 @@ import (
 )
 
 type turnJSON struct {
-	Earlier         *string     `json:"earlier"`
-	Output          string      `json:"output"`
-	Prompt          string      `json:"prompt"`
-	Reason          string      `json:"reason"`
-	Ready           ready.State `json:"ready"`
-	ExitCode        *int        `json:"exit_code"`
-	CommandExitCode *int        `json:"command_exit_code"`
-	Cursor          string      `json:"cursor"`
-	DurationMS      int64       `json:"duration_ms"`
-	PendingMessages int         `json:"pending_messages"`
-	Question        string      `json:"question,omitempty"`
-	Typed           bool        `json:"typed"`
-	HumanInput      bool        `json:"human_input"`
-	Truncated       bool        `json:"truncated"`
+	Earlier         *string          `json:"earlier"`
+	Output          string           `json:"output"`
+	Prompt          string           `json:"prompt"`
+	Reason          string           `json:"reason"`
+	Ready           ready.State      `json:"ready"`
+	ExitCode        *int             `json:"exit_code"`
+	CommandExitCode *int             `json:"command_exit_code"`
+	Cursor          string           `json:"cursor"`
+	DurationMS      int64            `json:"duration_ms"`
+	PendingMessages int              `json:"pending_messages"`
+	Question        string           `json:"question,omitempty"`
+	Choices         []wire.Choice    `json:"choices,omitempty"`
+	Highlighted     []wire.Highlight `json:"highlighted,omitempty"`
+	Typed           bool             `json:"typed"`
+	HumanInput      bool             `json:"human_input"`
+	Truncated       bool             `json:"truncated"`
 }
 
 func (c *console) toTurnJSON(t client.Turn) turnJSON {
@@ -39,6 +41,8 @@ func (c *console) toTurnJSON(t client.Turn) turnJSON {
 		DurationMS:      t.Duration.Milliseconds(),
 		PendingMessages: t.PendingMessages,
 		Question:        t.Question,
+		Choices:         t.Choices,
+		Highlighted:     t.Highlighted,
 		Typed:           t.Typed,
 		HumanInput:      t.HumanInput,
 		Truncated:       t.Truncated,
@@ -56,6 +60,7 @@ func (c *console) printTurn(session client.Session, t client.Turn) error {
 		}
 	}
 	err := c.printVerbatim(lines...)
+	c.noteHighlighted(t.Highlighted)
 	if t.Truncated {
 		c.note("note: the output was cut, at its line that begins with \"[...\"")
 	}

@@ -46,12 +46,13 @@ func errHostLost(id string) error {
 func waitVerb() *verb {
 	return &verb{
 		Name:      "wait",
-		Usage:     "wait for sessions to exit, and exit with their code; or wait for text or a port in them",
+		Usage:     "wait for sessions to exit, and exit with their code; or wait for text, a port or a question in them",
 		ArgsUsage: "ID...",
 		Description: "localterm wait build tests --timeout-ms 600000\nlocalterm wait api web --any --regex 'error|listening'\n" +
-			"localterm wait tests --since \"$CURSOR\" --regex 'PASS|FAIL' --json\nlocalterm wait web --listening",
+			"localterm wait tests --since \"$CURSOR\" --regex 'PASS|FAIL' --json\nlocalterm wait web --listening\nlocalterm wait build deploy --any --needs-input",
 		Flags: append(patternFlags(),
 			switchFlag("listening", "wait until one of its processes listens on a TCP port"),
+			switchFlag("needs-input", "wait until it asks something, or ends"),
 			switchFlag("any", "return for the first, not for all"),
 			timeoutFlag(),
 		),
@@ -69,6 +70,9 @@ func waitProgress(c *invocation) awaited {
 	if c.Bool("listening") {
 		return awaited{ids + " to listen on a port", limit}
 	}
+	if c.Bool("needs-input") {
+		return awaited{ids + " to ask something", limit}
+	}
 	if pattern == "" {
 		return awaited{ids + " to exit", limit}
 	}
@@ -76,13 +80,15 @@ func waitProgress(c *invocation) awaited {
 }
 
 type waitJSON struct {
-	ID             string  `json:"id"`
-	Name           *string `json:"name"`
-	Reason         string  `json:"reason"`
-	ExitCode       *int    `json:"exit_code"`
-	Match          *string `json:"match"`
-	Cursor         *string `json:"cursor"`
-	ListeningPorts []int   `json:"listening_ports,omitempty"`
+	ID             string        `json:"id"`
+	Name           *string       `json:"name"`
+	Reason         string        `json:"reason"`
+	ExitCode       *int          `json:"exit_code"`
+	Match          *string       `json:"match"`
+	Cursor         *string       `json:"cursor"`
+	ListeningPorts []int         `json:"listening_ports,omitempty"`
+	Question       string        `json:"question,omitempty"`
+	Choices        []wire.Choice `json:"choices,omitempty"`
 	order          int
 	err            error
 }
@@ -91,7 +97,8 @@ func waitForSessions(c *invocation) error {
 	if c.NArg() == 0 {
 		return expectArgs(c, "ID")
 	}
-	conflict := cmp.Or(exclusive(c, "text", "regex"), exclusive(c, "text", "listening"), exclusive(c, "regex", "listening"))
+	conflict := cmp.Or(exclusive(c, "text", "regex"), exclusive(c, "text", "listening"), exclusive(c, "regex", "listening"),
+		exclusive(c, "text", "needs-input"), exclusive(c, "regex", "needs-input"), exclusive(c, "listening", "needs-input"))
 	if err := cmp.Or(conflict, checkLaterFlags(c), atLeast(c, 1, "timeout-ms")); err != nil {
 		return err
 	}
@@ -149,7 +156,7 @@ func collectWaits(c *invocation, arrivals <-chan waitJSON, wanted string) ([]wai
 			return nil, result.err
 		}
 		lossCountsAsExit := wanted == wire.ReasonExited && result.Reason == wire.ReasonLost
-		isWanted := result.Reason == wanted || lossCountsAsExit
+		isWanted := result.Reason == wanted || lossCountsAsExit || result.Reason == wire.ReasonBlocked
 		if isWanted && c.Bool("any") {
 			return []waitJSON{result}, nil
 		}
@@ -170,6 +177,9 @@ func waitFor(c *invocation, ref string, request wire.WaitRequest) (func() waitJS
 	}
 	session, err := c.findSession(ref)
 	return func() waitJSON {
+		if c.Bool("needs-input") {
+			return waitForInput(c, session, request.WaitOptions)
+		}
 		reply, err := session.Wait(c.Context, request)
 		meta, _ := session.Record() // the wait's own error says more
 		result := waitJSON{
@@ -206,6 +216,13 @@ func reportWaits(c *invocation, results []waitJSON, wanted string) error {
 		id := r.calledBy(c)
 		line := id + " " + r.Reason
 		switch {
+		case r.Reason == wire.ReasonBlocked:
+			line += ": " + r.Question
+			if r.Choices != nil {
+				line += "; choices: " + choiceList(r.Choices)
+			}
+		case r.Reason == wire.ReasonTimeout && c.Bool("needs-input"):
+			missed = cmp.Or(missed, fmt.Errorf("timeout: %s has asked nothing after %d ms; raise --timeout-ms", id, c.Int64("timeout-ms")))
 		case r.Reason == wire.ReasonTimeout && wanted == wire.ReasonListening:
 			missed = cmp.Or(missed, fmt.Errorf("timeout: %s listens on no TCP port after %d ms; raise --timeout-ms", id, c.Int64("timeout-ms")))
 		case r.Reason == wire.ReasonTimeout:

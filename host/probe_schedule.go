@@ -23,6 +23,7 @@ type probeSchedule struct {
 	pause      time.Duration // until the next look; 0 when none is due
 	active     bool          // there has been output or input since the last look
 	announced  wire.Event
+	question   announcedQuestion
 	typedBytes int64
 	inputAt    time.Time // about when the keyboard's count last grew
 }
@@ -53,6 +54,7 @@ func (h *Host) announceReadiness(state session.State) {
 		a.typedBytes = typed
 		a.inputAt = time.Now()
 	}
+	h.announceQuestion(status.Question, state)
 	event := wire.Event{Type: wire.EventReady, Ready: ready.Busy, Foreground: status.Foreground, Password: status.Password}
 	seemsToWait := state.Waits() && state.Quiet >= settleTime
 	if state.AtPrompt() || status.Password || seemsToWait {

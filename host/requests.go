@@ -44,6 +44,9 @@ func (h *Host) turn(ctx context.Context, request wire.TurnRequest) (reply wire.T
 		return reply, err
 	}
 	content := calls.Fingerprint("turn", request.Bytes(), request.Interrupt, request.Continue)
+	if request.Keys != "" {
+		content = calls.Fingerprint("keys", []byte(request.Keys), request.Interrupt)
+	}
 	attempt, err := h.joinCall(ctx, request.Key, content, request.Deadline)
 	if err != nil {
 		return reply, err

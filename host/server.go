@@ -30,6 +30,8 @@ func (h *Host) serve(listener net.Listener) {
 		"/turn":      route(h, h.turn),
 		"/continue":  route(h, h.continueTurn),
 		"/answer":    route(h, h.answer),
+		"/press":     route(h, h.turn),
+		"/question":  route(h, h.waitForQuestion),
 		"/lines":     route(h, h.lines),
 		"/changes":   route(h, h.changes),
 		"/inbox":     route(h, h.inboxChanged),

@@ -90,8 +90,14 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	if request.Continue {
 		path = "/continue"
 	}
+	if request.Keys != "" {
+		path = "/press"
+	}
 	began := time.Now()
 	err := s.callLong(ctx, request.Timeout(), path, request, &turn.TurnReply)
+	if wire.CodeOf(err) == wire.CodeUnsupported && request.Keys != "" {
+		return turn, s.errOlderHost("press keys as a turn", "use `localterm session press "+s.ID()+"`")
+	}
 	if wire.CodeOf(err) == wire.CodeUnsupported {
 		return turn, wire.Errorf(wire.CodeUnsupported, "the host of %s is of an older version, which cannot continue a turn: "+
 			"use `localterm wait-idle %[1]s` and `localterm tail %[1]s`, or start a new session", s.ID())

@@ -18,20 +18,23 @@ import (
 
 // Item is a running session in the shape that `localterm session` and the API share.
 type Item struct {
-	ID             string     `json:"id"`
-	Name           *string    `json:"name"`
-	Note           *string    `json:"note"`
-	PID            int        `json:"pid"`
-	Shell          string     `json:"shell"`
-	ShellName      string     `json:"shellName"`
-	Cwd            string     `json:"cwd"`
-	Title          string     `json:"title"`
-	CreatedAt      int64      `json:"createdAt"`
-	LastOutputAt   int64      `json:"lastOutputAt"`
-	Clients        int        `json:"clients"`
-	ClientProfiles []struct{} `json:"clientProfiles"`
-	State          string     `json:"state"`
-	Pinned         bool       `json:"pinned"`
+	ID             string        `json:"id"`
+	Name           *string       `json:"name"`
+	Note           *string       `json:"note"`
+	PID            int           `json:"pid"`
+	Shell          string        `json:"shell"`
+	ShellName      string        `json:"shellName"`
+	Cwd            string        `json:"cwd"`
+	Title          string        `json:"title"`
+	CreatedAt      int64         `json:"createdAt"`
+	LastOutputAt   int64         `json:"lastOutputAt"`
+	Clients        int           `json:"clients"`
+	ClientProfiles []struct{}    `json:"clientProfiles"`
+	State          string        `json:"state"`
+	Pinned         bool          `json:"pinned"`
+	Question       string        `json:"question,omitempty"`
+	QuestionID     string        `json:"questionId,omitempty"`
+	Choices        []wire.Choice `json:"choices,omitempty"`
 }
 
 // ItemOf shows a status as an Item.
@@ -41,6 +44,7 @@ func ItemOf(s wire.Status) Item {
 		ID: s.ID, PID: s.ChildPID, Shell: program, ShellName: filepath.Base(program), Cwd: s.Cwd, Title: Title(s.Meta),
 		CreatedAt: s.StartedAt, LastOutputAt: s.LastByteAt, Clients: s.Clients, ClientProfiles: []struct{}{},
 		State: cmp.Or(s.Activity, wire.ActivityRunning), Pinned: !s.Unpinned,
+		Question: QuestionOf(s), QuestionID: s.QuestionID, Choices: s.Choices,
 		Name: schema.OrNull(s.Name), Note: schema.OrNull(s.Note),
 	}
 }

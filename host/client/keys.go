@@ -27,6 +27,9 @@ func (s Session) Type(ctx context.Context, data []byte) (queued bool, err error)
 
 // Press types named keys and words, encoded for the modes that the program has set.
 func (s Session) Press(ctx context.Context, names string) (queued bool, err error) {
+	if err := wire.CheckKeys(names); err != nil {
+		return false, err
+	}
 	screen, err := s.liveScreen(ctx)
 	if err != nil {
 		return false, err

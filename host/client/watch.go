@@ -41,6 +41,9 @@ func (s Session) Attend(ctx context.Context) {
 
 // PressAsPerson is Press for one key on a person's keyboard. Whatever comes with the same retryKey is typed once.
 func (s Session) PressAsPerson(ctx context.Context, name, retryKey string) (queued bool, err error) {
+	if err := wire.CheckKeys(name); err != nil {
+		return false, err
+	}
 	screen, err := s.liveScreen(ctx)
 	if err != nil {
 		return false, err

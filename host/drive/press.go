@@ -2,6 +2,7 @@ package drive
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"localterm/host/keys"
@@ -38,18 +39,19 @@ func (d *Driver) pressKeys(ctx context.Context, p press) error {
 			line = d.model.Screen.CursorLine()
 			pressedAt = d.model.LastOutput()
 		})
-		if err := d.terminal.Type(ctx, key, p.from); err != nil || i == len(p.keys)-1 {
+		if err := d.terminal.Type(ctx, key, p.from); err != nil {
 			return err
 		}
-		isText := key[0] >= ' '
-		if !isText || string(p.keys[i+1]) != "\r" || p.before.Facts.Line.Canonical {
+		textBeforeEnter := key[0] >= ' ' && i+1 < len(p.keys) && string(p.keys[i+1]) == "\r"
+		takesLines := p.before.Facts.Line.Canonical || p.before.Reader.TakesLines && !p.answers
+		if !textBeforeEnter || takesLines {
 			d.awaitKeyShown(ctx, key, pressedAt)
 			continue
 		}
 		if err := d.pauseBeforeEnter(ctx); err != nil {
 			return err
 		}
-		if p.answers && i == len(p.keys)-2 && d.hasMovedOn(p.before, line) {
+		if p.answers && i == len(p.keys)-2 && d.hasMovedOn(p.before, line, key) {
 			return nil
 		}
 	}
@@ -63,17 +65,18 @@ func (d *Driver) awaitKeyShown(ctx context.Context, key []byte, lastOutput time.
 	isEscape := string(key) == "\x1b"
 	_, _ = d.terminal.Await(ctx, func(s session.State) bool { // after the pause it goes on anyway
 		hasDrawn := d.model.LastOutput().After(lastOutput) && time.Since(d.model.LastOutput()) >= drawPause
-		return !isEscape && (s.Facts.Line.Canonical || s.Evidence == session.Probe || hasDrawn)
+		return s.Exited || !isEscape && (s.Facts.Line.Canonical || s.Evidence == session.Probe || hasDrawn)
 	})
 }
 
 // hasMovedOn says whether a program has acted on a text without Enter, which would go to whatever reads next.
-func (d *Driver) hasMovedOn(before session.State, line int64) (moved bool) {
+func (d *Driver) hasMovedOn(before session.State, line int64, text []byte) (moved bool) {
 	d.terminal.Observe(func(s session.State) {
 		modesBefore, jobBefore := before.Facts.Reader()
 		modes, job := s.Facts.Reader()
 		leftLine := before.Prompt.Kind != session.Screen && d.model.Screen.CursorLine() > line
-		moved = s.Exited || leftLine || modes != modesBefore || job.Group != jobBefore.Group
+		asksAgain := s.Prompt.Asks() && s.Prompt.Text != before.Prompt.Text && !strings.HasSuffix(s.Prompt.Text, string(text))
+		moved = s.Exited || leftLine || asksAgain || modes != modesBefore || job.Group != jobBefore.Group
 	})
 	return moved
 }

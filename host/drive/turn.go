@@ -113,7 +113,11 @@ func (t *turn) typeAndWait(ctx context.Context) (wire.TurnReply, error) {
 	if t.request.Continue {
 		return t.continueWaiting(ctx)
 	}
-	if err := t.typeFirstStep(ctx); err != nil {
+	begin := t.typeFirstStep
+	if t.request.Keys != "" {
+		begin = t.pressKeys
+	}
+	if err := begin(ctx); err != nil {
 		return wire.TurnReply{}, err
 	}
 	for len(t.steps) > 0 {
@@ -231,6 +235,7 @@ func (t *turn) replyAt(state session.State, reason string) wire.TurnReply {
 	if reason == wire.ReasonBlocked {
 		reply.Question = cmp.Or(t.question, d.model.Agent().Question)
 	}
+	t.addQuestion(&reply, state)
 	reply.Earlier = new("")
 	if !t.hasTurn { // the turn ahead gives what has come
 		return reply

@@ -30,15 +30,22 @@ func (t *turn) mayBegin() func(session.State) (bool, error) {
 			return false, errBlocked
 		case s.Waits():
 			return true, nil
-		case s.Ready == ready.Busy:
-			return false, nil
-		case s.Reader.Promptless && time.Since(began) >= session.GuessQuiet: // a spinner never goes quiet
-			return true, nil
-		case s.Reader.ShowsUnknownPrompt && s.Quiet >= session.GuessQuiet && !s.Reader.Starting:
-			return true, nil
 		}
-		return t.isQuietEnough(s), nil
+		return t.seemsToListen(s, began), nil
 	}
+}
+
+// seemsToListen is for a program that has shown no prompt in the time since began.
+func (t *turn) seemsToListen(s session.State, began time.Time) bool {
+	switch {
+	case s.Ready == ready.Busy:
+		return false
+	case s.Reader.Promptless && time.Since(began) >= session.GuessQuiet: // a spinner never goes quiet
+		return true
+	case s.Reader.ShowsUnknownPrompt && s.Quiet >= session.GuessQuiet && !s.Reader.Starting:
+		return true
+	}
+	return t.isQuietEnough(s)
 }
 
 // refuseHalfTyped is nil while the line may yet go: the person is typing, or a command may read their keys.
@@ -132,6 +139,8 @@ func (t *turn) endReason(s session.State) string {
 	case !awaitsText && s.AtPrompt():
 		return wire.ReasonPrompt
 	case !awaitsText && s.Waits() && t.request.QuietMS == nil, t.isQuietEnough(s):
+		return wire.ReasonQuiet
+	case !awaitsText && t.request.QuietMS == nil && t.driver.model.MenuStands(s):
 		return wire.ReasonQuiet
 	case t.driver.turnsWaiting.Load() > 0 && t.caller.Gone():
 		return wire.ReasonTimeout

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,15 +17,18 @@ func OnLine(above []string, prompt string) Question {
 	if choices := inlineChoices(prompt); choices != nil {
 		return Question{Text: prompt, Choices: choices}
 	}
-	choices, before := numberedList(above)
+	if waitsForKey(prompt) {
+		return Question{Text: prompt, Choices: []wire.Choice{{Label: "Continue", Keys: "Enter"}}}
+	}
+	choices, before := numberedList(withoutRetries(above, prompt))
 	heading := ""
-	if len(before) > 0 {
-		heading = strings.TrimSpace(before[len(before)-1])
+	for _, text := range before[max(len(before)-2, 0):] {
+		heading = cmp.Or(strings.TrimSpace(text), heading)
 	}
 	switch {
-	case choices != nil && !hasLetters(prompt) && heading != "":
+	case choices != nil && !hasLetters(prompt) && (endsAsQuestion(heading) || asksToChoose(heading)):
 		return Question{Text: heading, Choices: choices}
-	case choices != nil && (!hasLetters(prompt) || asksToChoose(prompt) || asksToChoose(heading) || endsAsQuestion(heading)):
+	case choices != nil && prompt != "" && (!hasLetters(prompt) || asksToChoose(prompt) || asksToChoose(heading) || strings.HasSuffix(prompt, "?") || strings.HasSuffix(prompt, ">")):
 		return Question{Text: prompt, Choices: choices}
 	case !hasLetters(prompt) && len(above) > 0 && endsAsQuestion(above[len(above)-1]):
 		return OnLine(above[:len(above)-1], above[len(above)-1])
@@ -32,10 +36,21 @@ func OnLine(above []string, prompt string) Question {
 	return Question{Text: prompt}
 }
 
-// OffersNumbers says whether lines end in a numbered list.
-func OffersNumbers(lines []string) bool {
-	choices, _ := numberedList(lines)
-	return choices != nil
+// withoutRetries cuts lines where the same prompt has first followed a list, as select asks again without showing that.
+func withoutRetries(lines []string, prompt string) []string {
+	end := len(lines)
+	for i := end - 1; i >= 0 && prompt != "" && numberedItems(lines[i]) == nil; i-- {
+		if strings.HasPrefix(lines[i], prompt) {
+			end = i
+		}
+	}
+	return lines[:end]
+}
+
+func waitsForKey(prompt string) bool {
+	lower := strings.NewReplacer("[", "", "<", "", "hit ", "press ").Replace(strings.ToLower(prompt))
+	has := func(words string) bool { return strings.Contains(lower, words) }
+	return slices.ContainsFunc([]string{"press enter", "press return", "press any key"}, has) && !asksToChoose(prompt)
 }
 
 func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
@@ -88,31 +103,32 @@ func labelOf(word string) string {
 func listedWords(prompt string) []string {
 	for rest := prompt; ; {
 		open := strings.LastIndexAny(rest, "[({")
-		if open < 0 {
+		if open <= 0 { // before the words stands a counter, as in "(1/2) Stage?"
 			break
 		}
 		inside := prompt[open+1:]
 		closer := map[byte]string{'[': "]", '(': ")", '{': "}"}[prompt[open]]
-		inside, _, closed := strings.Cut(inside, closer)
-		if words := splitAnswers(inside); closed && words != nil {
+		inside, after, closed := strings.Cut(inside, closer)
+		if words := splitAnswers(inside, closer == "]" && after == ":" && !strings.Contains(prompt, "?")); closed && words != nil {
 			return words
 		}
 		rest = prompt[:open]
 	}
 	for field := range strings.FieldsSeq(prompt) {
-		if words := splitAnswers(strings.Trim(field, "?:>.")); strings.Contains(field, "/") && hasYesAndNo(words) {
+		if words := splitAnswers(strings.Trim(field, "?:>."), false); strings.Contains(field, "/") && hasYesAndNo(words) {
 			return words
 		}
 	}
 	return nil
 }
 
-func splitAnswers(list string) (words []string) {
+// splitAnswers is nil for what is no list of answers. isDefault is true where a prompt shows its default value.
+func splitAnswers(list string, isDefault bool) (words []string) {
 	if lower := strings.ToLower(list); len(list) <= 8 && (strings.HasPrefix(lower, "yn") || lower == "ny") && isWord(list) {
 		return strings.Split(list, "")
 	}
 	list = strings.ReplaceAll(list, " or ", "/")
-	byCommas := !strings.ContainsAny(list, "/|")
+	byCommas := strings.Contains(list, ",")
 	for part := range strings.SplitSeq(strings.NewReplacer("|", "/", ",", "/").Replace(list), "/") {
 		part = strings.TrimSpace(part)
 		word := strings.Trim(part, "[]'\"")
@@ -128,7 +144,8 @@ func splitAnswers(list string) (words []string) {
 	// Paths and formats look the same: "[src/main]", "(mm/dd/yyyy)".
 	isLong := func(word string) bool { return len(word) > 1 }
 	isFormat := func(word string) bool { return len(word) > 1 && strings.Count(word, word[:1]) == len(word) }
-	isPlain := hasYesAndNo(words) || !slices.ContainsFunc(words, isLong) || len(words) > 2 || strings.Contains(list, "|")
+	isPlain := hasYesAndNo(words) || !slices.ContainsFunc(words, isLong) || strings.Contains(list, "|") ||
+		len(words) > 2 && !byCommas && !isDefault
 	if len(words) < 2 || !isPlain || slices.ContainsFunc(words, isFormat) {
 		return nil
 	}
@@ -205,7 +222,7 @@ func numberedList(lines []string) (choices []wire.Choice, before []string) {
 func numberedItems(line string) (items map[int]string) {
 	last := 0
 	for column := range strings.SplitSeq(strings.ReplaceAll(line, "\t", "  "), "  ") {
-		column = strings.TrimSpace(column)
+		column = strings.TrimLeft(column, pointers+"* ")
 		number, label, found := cutNumber(column)
 		switch {
 		case column == "":

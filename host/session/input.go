@@ -68,6 +68,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 	line, _ := m.facts.Reader()
 	ended := m.draft.add(keys, line.Canonical)
 	m.recordInput(ended, from)
+	m.entered += int64(ended.lines)
 	switch {
 	case ended.lines > 0 || ended.interrupt:
 		m.submit(before.prompt, from)

@@ -45,6 +45,8 @@ type Model struct {
 	open    *openPrompt // the prompt that has been recognised and not yet answered
 	last    submission
 	draft   draft
+	entered int64
+	menu    shownMenu
 	// hostsShell is true while the alternate screen is known to hold a shell or a REPL, as tmux's does.
 	hostsShell bool
 
@@ -132,6 +134,8 @@ func (m *Model) Observe(look Look, now time.Time) State {
 	}
 
 	typing := look.Typing || m.sends > 0
+	state.at = now
+	state.mayRead = !typing && !look.Facts.Pending && look.Facts.State != ready.Busy
 	prompt := m.readPrompt()
 	if !typing && !look.Moved {
 		state.Evidence = m.currentEvidence(prompt, now)

@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"strconv"
 	"strings"
+	"time"
 
 	"localterm/host/agentstate"
 	"localterm/host/question"
@@ -18,7 +19,7 @@ func (m *Model) Asked(state State) wire.Asked {
 	if state.Agent.Blocked {
 		found.Text = cmp.Or(m.agent.Question, found.Text)
 	}
-	if state.Reader.Password && found.Text == "" && state.Waits() {
+	if state.Reader.Password && found.Text == "" && state.Waits() && state.Prompt.Kind == Bare {
 		found.Text = "Password:"
 	}
 	if found.Text == "" {
@@ -29,11 +30,109 @@ func (m *Model) Asked(state State) wire.Asked {
 	return wire.Asked{Question: agentstate.OneLine(found.Text), QuestionID: strconv.FormatUint(id.Sum64(), 36), Choices: found.Choices}
 }
 
+// Entered counts the lines that have been entered, which tells a question from the same one asked again.
+func (m *Model) Entered() int64 { return m.entered }
+
 func (m *Model) findQuestion(state State) question.Question {
-	if !state.Waits() || state.Prompt.Kind == Screen || state.Agent.HasTerminal {
+	if !state.mayRead && !state.Agent.Blocked || state.Agent.Works {
+		return question.Question{}
+	}
+	if menu, found := m.findMenu(state); found {
+		return menu.Question
+	}
+	isOnLine := state.Prompt.Kind != Screen || m.asksWithinScreen(state.Prompt)
+	if !state.Waits() || !isOnLine || state.Agent.HasTerminal && !state.Agent.Blocked {
 		return question.Question{}
 	}
 	return m.lineQuestion(state)
+}
+
+// asksWithinScreen is true of a field with a hint below it, and of a job in a multiplexer. Editors and pagers only show such text.
+func (m *Model) asksWithinScreen(prompt Prompt) bool {
+	if prompt.cue != questionCue || m.showsPager() {
+		return false
+	}
+	_, row := m.Screen.Cursor()
+	_, rows := m.Screen.Size()
+	return !m.Screen.Modes().AltScreen || m.endsOutput() && row < rows-2
+}
+
+// MenuStands says whether a menu waits for keys on a screen that does not settle.
+func (m *Model) MenuStands(state State) bool {
+	// A flood of output is not read cell by cell.
+	if !state.mayRead || state.Agent.Works || m.activity.frames == 0 || state.Quiet < minFrameTime {
+		return false
+	}
+	_, found := m.findMenu(state)
+	return found
+}
+
+// A shownMenu is the menu that the last look has found.
+type shownMenu struct {
+	content string
+	since   time.Time
+}
+
+// findMenu is the menu that takes the keys, if one does.
+func (m *Model) findMenu(state State) (menu question.Menu, found bool) {
+	line, _ := state.Facts.Reader()
+	modes := m.Screen.Modes()
+	atCommandPrompt := state.Prompt.Kind.TakesCommand() && !state.Prompt.Displaced && m.endsOutput()
+	mayBeFinder := strings.HasSuffix(state.Prompt.Text, ">") // whose query looks like a REPL's prompt
+	if line.Canonical || atCommandPrompt && !mayBeFinder || m.promptIsMarked() || modes.CursorVisible && m.showsPager() {
+		return menu, false
+	}
+	screen := question.ScreenOf(m.Screen)
+	screen.FirstRow = m.firstRowOfCommand()
+	menu, found = screen.Menu()
+	if !found || atCommandPrompt && menu.Form != question.Finder || !m.takesKeys(menu, state) {
+		m.menu = shownMenu{}
+		return menu, false
+	}
+	// A screen that blinks or has a clock never settles, so it is enough that the menu itself stands still.
+	if content := fmt.Sprint(m.inputs.All, menu.Question); content != m.menu.content {
+		m.menu = shownMenu{content, state.at}
+	}
+	standsStill := state.at.Sub(m.menu.since) >= weakSettle && (m.last.changed || m.inputs.All == 0)
+	return menu, state.Waits() || standsStill
+}
+
+// takesKeys tells a menu from text that looks like one, as in an editor or a chat's transcript.
+func (m *Model) takesKeys(menu question.Menu, state State) bool {
+	modes := m.Screen.Modes()
+	switch {
+	case menu.Form == question.Dialog, menu.Form == question.Finder, state.Agent.Blocked:
+		return true
+	case state.Agent.HasTerminal || state.Prompt.Kind.TakesCommand():
+		return menu.Form == question.Numbered
+	case !modes.CursorVisible:
+		return menu.Asks || menu.Form == question.Numbered || state.Prompt.Kind == Screen
+	}
+	return menu.Asks && (!m.isFullScreen() || m.endsOutput() && m.beforeCursor() != ":" || menu.Form == question.Numbered && !m.showsEditor())
+}
+
+// showsEditor says whether the last rows have text, as the status line of an editor or a pager.
+func (m *Model) showsEditor() bool {
+	rows := m.Screen.Screen()
+	return rows[len(rows)-1].Text() != "" || rows[max(len(rows)-2, 0)].Text() != ""
+}
+
+// firstRowOfCommand is the row below the command that was last entered, or 0 if that is not on the screen.
+func (m *Model) firstRowOfCommand() int {
+	if m.Screen.Modes().AltScreen || !m.last.prompt.LooksLikeShell() || m.Screen.CursorLine() <= m.last.line {
+		return 0
+	}
+	first, line := 0, m.Screen.TopLine()
+	for _, row := range m.Screen.Screen() {
+		if line > m.last.line {
+			break
+		}
+		first++
+		if !row.Wrapped {
+			line++
+		}
+	}
+	return first
 }
 
 // lineQuestion is a question that is answered at the cursor.
@@ -50,10 +149,10 @@ func (m *Model) lineQuestion(state State) question.Question {
 		return question.Question{}
 	}
 	line, _ := state.Facts.Reader()
-	takesOneKey := !line.Canonical && line.Echo
+	takesOneKey := !line.Canonical && (line.Echo || line.Signals && !line.Editor)
 	for i := range found.Choices {
 		choice := &found.Choices[i]
-		if !takesOneKey || len(choice.Keys) > 1 {
+		if choice.Keys != "Enter" && (!takesOneKey || len(choice.Keys) > 1) {
 			choice.Keys += " Enter"
 		}
 		if state.Draft.Standing {
@@ -67,7 +166,7 @@ func (m *Model) lineQuestion(state State) question.Question {
 func isWordedAsQuestion(found question.Question, state State) bool {
 	wording := cueOf(found.Text + " ")
 	switch {
-	case wording == questionCue, found.Choices != nil && state.Prompt.Kind == Question, state.Reader.Password:
+	case wording == questionCue, found.Choices != nil && (state.Prompt.Kind == Question || state.Evidence >= Mode), state.Reader.Password:
 		return true
 	case state.Evidence < Mode:
 		return false
@@ -80,19 +179,13 @@ func isWordedAsQuestion(found question.Question, state State) bool {
 func (m *Model) linesAboveCursor() (lines []string) {
 	_, cursorRow := m.Screen.Cursor()
 	line := ""
-	for _, row := range m.Screen.Screen()[:cursorRow] {
+	for _, row := range m.Screen.Screen()[min(m.firstRowOfCommand(), cursorRow):cursorRow] {
 		for _, span := range row.Spans {
 			line += span.Text
 		}
 		if !row.Wrapped {
 			lines = append(lines, strings.TrimRight(line, " "))
 			line = ""
-		}
-	}
-	if !m.Screen.Modes().AltScreen && m.last.prompt.Kind.TakesCommand() {
-		printed := int(m.Screen.CursorLine() - m.last.line - 1)
-		if printed >= 0 && printed < len(lines) {
-			lines = lines[len(lines)-printed:]
 		}
 	}
 	return lines

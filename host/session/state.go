@@ -24,6 +24,10 @@ type State struct {
 	Agent  AgentState
 	// Facts is what the kernel said.
 	Facts ready.Facts
+
+	at time.Time
+	// mayRead is true unless the program is known not to read, or has keys still to take.
+	mayRead bool
 }
 
 // Waits says whether it is the keyboard's turn, be that only a guess.

@@ -3,6 +3,8 @@ package wire
 import (
 	"cmp"
 	"strings"
+
+	"localterm/host/keys"
 )
 
 // QuestionProtocol is the first in which a host reads questions off the screen, answers them, and presses keys as a turn.
@@ -49,4 +51,50 @@ func (r AnswerRequest) Check() error {
 		problem = Errorf(CodeInvalid, "an answer is one line: a second one would go to whatever reads next")
 	}
 	return cmp.Or(problem, r.Input.Check())
+}
+
+// Highlight is text that stands out as selected. Rows and columns count from the screen's top left corner, from 0.
+type Highlight struct {
+	Row  int    `json:"row"`
+	Col  int    `json:"col"`
+	Text string `json:"text"`
+}
+
+// MaxKeysBytes bounds the key names of one call.
+const MaxKeysBytes = 64 << 10
+
+// CheckKeys refuses names of keys that are too long, or that look mistyped.
+func CheckKeys(names string) error {
+	if len(names) > MaxKeysBytes {
+		return Errorf(CodeTooLarge, "the keys are over the limit of %d KiB: type a long text as a text", MaxKeysBytes>>10)
+	}
+	if err := keys.Check(names); err != nil {
+		return Errorf(CodeInvalid, "%v", err)
+	}
+	return nil
+}
+
+func (r TurnRequest) checkKeys() error {
+	switch {
+	case r.Keys == "":
+		return nil
+	case strings.TrimSpace(r.Keys) == "":
+		return Errorf(CodeInvalid, "no key is named: the space bar is Space")
+	case r.Continue || len(r.Bytes()) > 0:
+		return Errorf(CodeInvalid, "a turn that presses keys takes no text, and does not continue")
+	}
+	return CheckKeys(r.Keys)
+}
+
+// QuestionWait is the body of POST /question. It waits until the program asks something or ends,
+// or until the count of changes to the inbox is other than Inbox.
+type QuestionWait struct {
+	WaitOptions
+	Inbox int64 `json:"inbox"`
+}
+
+// QuestionWaitReply is how things stood when that wait ended.
+type QuestionWaitReply struct {
+	Status Status `json:"status"`
+	Inbox  int64  `json:"inbox"`
 }

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"cmp"
 	"time"
 
 	"localterm/host/ready"
@@ -253,6 +254,8 @@ type TurnRequest struct {
 	MaxBytes  int    `json:"max_bytes,omitempty"` // 0 is the default
 	// Continue types nothing. It travels as the route, since a host that ignored a field would press Enter.
 	Continue bool `json:"-"`
+	// Keys is named keys to press in place of the input and Enter. For the same reason it goes to POST /press.
+	Keys string `json:"keys,omitempty"`
 }
 
 // Check refuses a request past the limits.
@@ -263,7 +266,7 @@ func (r TurnRequest) Check() error {
 	if r.Continue && len(r.Bytes()) > 0 {
 		return Errorf(CodeInvalid, "a turn that continues types nothing: leave out the text")
 	}
-	if err := r.Input.Check(); err != nil {
+	if err := cmp.Or(r.Input.Check(), r.checkKeys()); err != nil {
 		return err
 	}
 	return r.WaitOptions.Check()
@@ -278,8 +281,10 @@ type TurnReply struct {
 	ExitCode *int        `json:"exit_code"`
 	Cursor   int64       `json:"cursor"`
 	// TailCursor is Cursor with what it takes to notice rewritten lines.
-	TailCursor string `json:"tail_cursor,omitempty"`
-	Question   string `json:"question,omitempty"` // that has kept the turn from typing, or that a blocked agent asks
+	TailCursor  string      `json:"tail_cursor,omitempty"`
+	Question    string      `json:"question,omitempty"` // that the turn has ended at, or that has kept it from typing
+	Choices     []Choice    `json:"choices,omitempty"`
+	Highlighted []Highlight `json:"highlighted,omitempty"`
 	// Earlier is what came between the last turn or exec and this one. It is nil from a host that does not keep track.
 	Earlier *string `json:"earlier,omitempty"`
 	// CommandExitCode is what the shell has reported for the turn's last command.

@@ -31,6 +31,7 @@ const (
 	onReply    = "reply"   // or a question
 	onExit     = "exit"
 	onPassword = "password"
+	onQuestion = "question" // of any other program
 	onWaiting  = "waiting"
 	onBlocked  = "blocked" // a coding agent waits for an answer
 	onDone     = "done"    // its turn has ended
@@ -41,7 +42,7 @@ const DefaultWorkSeconds = 60
 
 // Events is all that can be chosen.
 func Events() []string {
-	return []string{onProgram, onReply, onExit, onPassword, onWaiting, onBlocked, onDone}
+	return []string{onProgram, onReply, onExit, onPassword, onQuestion, onWaiting, onBlocked, onDone}
 }
 
 // Check says what is wrong with settings. It never quotes the URL, which may be a secret.

@@ -27,6 +27,7 @@ func (n *Notifier) Run(ctx context.Context) {
 	defer sending.Wait()
 	states := map[string]wire.Event{} // each session's last change of readiness
 	agents := map[string]agentstate.Status{}
+	asking := map[string]bool{}
 	for {
 		event, err := n.events.Next(ctx)
 		if errors.Is(err, bus.ErrMissed) {
@@ -34,12 +35,15 @@ func (n *Notifier) Run(ctx context.Context) {
 		} else if err != nil {
 			return
 		}
-		kind := cmp.Or(kindOf(&event, states), agentKindOf(event, agents))
+		kind := cmp.Or(kindOf(&event, states), agentKindOf(event, agents), questionKindOf(event, agents, asking))
 		if kind == "" || kind == onWaiting && agents[event.Session].State != "" { // an agent is notified by its own state
 			continue
 		}
 		config, _ := n.home.Config() // a damaged file sets nothing up
 		if config.Notify == nil || !wants(*config.Notify, kind, event) {
+			continue
+		}
+		if kind == onWaiting && asking[event.Session] && wants(*config.Notify, onQuestion, event) { // that has been told
 			continue
 		}
 		if m, ok := n.composeIfAllowed(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event, config.Notify.Screen), SessionID: event.Session}); ok {
@@ -100,6 +104,20 @@ func agentKindOf(event bus.Event, agents map[string]agentstate.Status) string {
 	return ""
 }
 
+// questionKindOf is onQuestion for a question that has no kind of its own, or "". It updates asking.
+func questionKindOf(event bus.Event, agents map[string]agentstate.Status, asking map[string]bool) string {
+	isQuestion := event.Type == wire.EventQuestion
+	if event.Type == wire.EventExited || isQuestion && event.Text == "" {
+		delete(asking, event.Session)
+		return ""
+	}
+	if !isQuestion || event.Password || agents[event.Session].State == agentstate.Blocked {
+		return ""
+	}
+	asking[event.Session] = true
+	return onQuestion
+}
+
 func wants(settings registry.Notify, kind string, event bus.Event) bool {
 	if kind == onWaiting && event.WorkedMS < 1000*int64(cmp.Or(settings.WorkSeconds, DefaultWorkSeconds)) {
 		return false
@@ -114,6 +132,11 @@ func (n *Notifier) describe(kind string, event bus.Event, mayShowScreen bool) st
 			return "The agent asks: " + event.Agent.Question
 		}
 		return "The agent waits for an answer."
+	case onQuestion:
+		if mayShowScreen {
+			return "Asks: " + event.Text
+		}
+		return "Asks a question."
 	case onDone:
 		if event.Agent.State == agentstate.Failed {
 			return "The agent's turn has failed."

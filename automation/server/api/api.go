@@ -30,6 +30,7 @@ func Register(t *route.Table, home registry.Home, events *bus.Bus) {
 	a.addDriving(t)
 	a.addTurns(t)
 	a.addHistory(t)
+	a.addQuestions(t)
 	a.addInbox(t)
 	a.addEvents(t)
 	a.addPTY(t)

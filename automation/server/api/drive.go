@@ -91,8 +91,9 @@ func (b mouseBody) gesture() keys.Mouse {
 }
 
 type paneReply struct {
-	Text    string `json:"text"`
-	Dropped bool   `json:"dropped,omitempty" doc:"Some of the rows that were asked for are no longer to be had."`
+	Text        string           `json:"text"`
+	Dropped     bool             `json:"dropped,omitempty" doc:"Some of the rows that were asked for are no longer to be had."`
+	Highlighted []wire.Highlight `json:"highlighted,omitempty" doc:"What stands out as selected on the screen."`
 }
 
 func (a api) addDriving(t *route.Table) {
@@ -168,7 +169,7 @@ func (a api) pane(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if format != "png" {
-		route.WriteJSON(w, http.StatusOK, paneReply{captured.Text, captured.Dropped})
+		route.WriteJSON(w, http.StatusOK, paneReply{captured.Text, captured.Dropped, captured.Highlighted()})
 		return nil
 	}
 	image, err := captured.PNG()

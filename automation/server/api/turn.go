@@ -12,7 +12,8 @@ import (
 )
 
 type turnBody struct {
-	Text       *string `json:"text" doc:"Required, unless continue is true."`
+	Text       *string `json:"text" doc:"Required, unless continue is true or keys is given."`
+	Keys       string  `json:"keys" is:"min=1,max=65536" doc:"In place of text: keys to press, such as Down Down Enter."`
 	Continue   bool    `json:"continue" doc:"Type nothing: wait, and give the rest of the output."`
 	Until      string  `json:"until" is:"min=1,max=65536"`
 	UntilRegex string  `json:"untilRegex" is:"min=1,max=65536" doc:"RE2."`
@@ -24,8 +25,8 @@ type turnBody struct {
 }
 
 func (b turnBody) check() error {
-	if b.Text == nil && !b.Continue {
-		return route.Invalid("text is missing: give it, or continue: true")
+	if b.Text == nil && !b.Continue && b.Keys == "" {
+		return route.Invalid("text is missing: give it, or keys, or continue: true")
 	}
 	if b.Text != nil && *b.Text != "" && b.Continue {
 		return route.Invalid("give text or continue, not both")
@@ -38,20 +39,22 @@ func (b turnBody) check() error {
 }
 
 type turnReply struct {
-	Earlier         *string     `json:"earlier" doc:"What came since the last turn or exec. Null from a host that is too old to know."`
-	Output          string      `json:"output"`
-	Prompt          string      `json:"prompt"`
-	Reason          string      `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|lost|failed|timeout"`
-	Ready           ready.State `json:"ready"`
-	ExitCode        *int        `json:"exitCode"`
-	CommandExitCode *int        `json:"commandExitCode" doc:"What the shell has reported for the command."`
-	Cursor          string      `json:"cursor"`
-	DurationMS      int64       `json:"durationMs"`
-	PendingMessages int         `json:"pendingMessages"`
-	HumanInput      bool        `json:"humanInput"`
-	Truncated       bool        `json:"truncated"`
-	Question        string      `json:"question,omitempty" doc:"What a blocked agent asks."`
-	Typed           bool        `json:"typed" doc:"False if the program never listened."`
+	Earlier         *string          `json:"earlier" doc:"What came since the last turn or exec. Null from a host that is too old to know."`
+	Output          string           `json:"output"`
+	Prompt          string           `json:"prompt"`
+	Reason          string           `json:"reason" is:"oneof=prompt|quiet|matched|blocked|exited|lost|failed|timeout"`
+	Ready           ready.State      `json:"ready"`
+	ExitCode        *int             `json:"exitCode"`
+	CommandExitCode *int             `json:"commandExitCode" doc:"What the shell has reported for the command."`
+	Cursor          string           `json:"cursor"`
+	DurationMS      int64            `json:"durationMs"`
+	PendingMessages int              `json:"pendingMessages"`
+	HumanInput      bool             `json:"humanInput"`
+	Truncated       bool             `json:"truncated"`
+	Question        string           `json:"question,omitempty" doc:"What the program asks."`
+	Choices         []wire.Choice    `json:"choices,omitempty"`
+	Highlighted     []wire.Highlight `json:"highlighted,omitempty" doc:"What stands out as selected in a menu or on a full screen."`
+	Typed           bool             `json:"typed" doc:"False if the program never listened."`
 }
 
 type tailReply struct {
@@ -75,12 +78,13 @@ func turn(r *http.Request, s client.Session, b turnBody) (turnReply, error) {
 	until, _ := client.Pattern(b.Until, b.UntilRegex) // checked already
 	t, err := s.Turn(r.Context(), wire.TurnRequest{
 		Input: wire.Input{Data: []byte(*cmp.Or(b.Text, new(""))), Key: b.Key}, WaitOptions: wire.WaitOptions{QuietMS: b.QuietMS, TimeoutMS: b.TimeoutMS},
-		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes, Continue: b.Continue,
+		Until: until, Interrupt: b.Interrupt, MaxBytes: b.MaxBytes, Continue: b.Continue, Keys: b.Keys,
 	})
 	return turnReply{
 		Earlier: t.Earlier, Output: t.Output, Prompt: t.Prompt, Reason: t.Reason, Ready: t.Ready, ExitCode: t.ExitCode,
 		CommandExitCode: t.CommandExitCode, Cursor: t.NextCursor(), DurationMS: t.Duration.Milliseconds(),
 		PendingMessages: t.PendingMessages, HumanInput: t.HumanInput, Truncated: t.Truncated, Question: t.Question, Typed: t.Typed,
+		Choices: t.Choices, Highlighted: t.Highlighted,
 	}, err
 }
 

@@ -38,8 +38,8 @@ func summary(s wire.Status) object {
 	setText("ready", string(s.Ready))
 	if s.Agent != nil {
 		setText("agent_state", string(s.Agent.State))
-		setText("question", s.Agent.Question)
 	}
+	addAsked(result, client.QuestionOf(s), s.Choices, nil)
 	if s.Password {
 		result["password"] = true
 	} else if s.WaitingForInput {
@@ -63,9 +63,7 @@ func turnResult(turn client.Turn, continued bool) object {
 	if turn.ExitCode != nil {
 		result["exit_code"] = turn.ExitCode
 	}
-	if turn.Question != "" {
-		result["question"] = turn.Question
-	}
+	addAsked(result, turn.Question, turn.Choices, turn.Highlighted)
 	if !turn.Typed && !continued {
 		result["typed"] = false
 	}

@@ -20,19 +20,20 @@ func (a timeoutArgument) ms() int64 { return 1000 * cmp.Or(a.Seconds, defaultSec
 type turnArguments struct {
 	sessionArgument
 	Text     *string `json:"text"`
+	Keys     string  `json:"keys" doc:"In place of text, as for press."`
 	Continue bool    `json:"continue" doc:"In place of text: type nothing, and get the rest, as after a timeout."`
 	Until    string  `json:"until" doc:"Wait for this text in place of the prompt."`
 	timeoutArgument
 }
 
 func (t terminals) turn(ctx context.Context, s client.Session, a turnArguments) (any, error) {
-	if a.Text == nil && !a.Continue {
-		return nil, errors.New("text is missing: give it, or continue: true")
+	if a.Text == nil && !a.Continue && a.Keys == "" {
+		return nil, errors.New("text is missing: give it, or keys, or continue: true")
 	}
 	until, _ := client.Pattern(a.Until, "") // only a regex can be invalid
 	request := wire.TurnRequest{
 		Input: wire.Input{Data: []byte(schema.OrZero(a.Text))}, WaitOptions: wire.WaitOptions{TimeoutMS: a.ms()},
-		Until: until, MaxBytes: maxResultBytes, Continue: a.Continue,
+		Until: until, MaxBytes: maxResultBytes, Continue: a.Continue, Keys: a.Keys,
 	}
 	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
 		turn, err := s.Turn(ctx, request)

@@ -25,6 +25,9 @@ func read(ctx context.Context, s client.Session, a readSessionArguments) (any, e
 	if ports, _ := client.ListeningPorts(status.Meta); len(ports) > 0 { // the text is worth having without them
 		result["listening_ports"] = ports
 	}
+	if status.Choices != nil || len(tail.Partial) == 0 { // a menu, or perhaps a full screen
+		result = withScreenState(ctx, s, result)
+	}
 	if tail.Dropped {
 		result["dropped"] = true
 	}
@@ -50,5 +53,5 @@ func press(ctx context.Context, s client.Session, a pressArguments) (any, error)
 		return nil, err
 	}
 	settled, err := s.WaitOnScreen(ctx, client.ScreenWait{IdleMS: 150, TimeoutMS: 1500})
-	return object{"screen": clipResult(settled.Snapshot)}, err
+	return withScreenState(ctx, s, object{"screen": clipResult(settled.Snapshot)}), err
 }

@@ -10,19 +10,23 @@ import (
 )
 
 type waitArguments struct {
-	Handle    string `json:"handle"`
-	Session   string `json:"session"`
-	Text      string `json:"text"`
-	Regex     string `json:"regex"`
-	Since     string `json:"since" doc:"Match only after this cursor."`
-	New       bool   `json:"new" doc:"Match only from now on."`
-	Listening bool   `json:"listening" doc:"Wait for a TCP port."`
+	Handle     string   `json:"handle"`
+	Session    string   `json:"session"`
+	Text       string   `json:"text"`
+	Regex      string   `json:"regex"`
+	Since      string   `json:"since" doc:"Match only after this cursor."`
+	New        bool     `json:"new" doc:"Match only from now on."`
+	Listening  bool     `json:"listening" doc:"Wait for a TCP port."`
+	NeedsInput []string `json:"needs_input" doc:"Sessions: until one asks or ends."`
 	timeoutArgument
 }
 
 func (t terminals) wait(ctx context.Context, a waitArguments) (any, error) {
 	if a.Handle != "" {
 		return t.slow.resume(ctx, a.Handle)
+	}
+	if a.NeedsInput != nil {
+		return t.waitForInput(ctx, a)
 	}
 	if a.Session == "" {
 		return nil, messages.Refuse("give a handle or a session")
@@ -62,5 +66,6 @@ func waitForMatch(ctx context.Context, s client.Session, a waitArguments) (any, 
 func waitForPrompt(ctx context.Context, s client.Session, a waitArguments) (any, error) {
 	idle, err := s.WaitIdle(ctx, wire.WaitOptions{TimeoutMS: a.ms()})
 	screen, _, _ := s.Pane(ctx, 0, false) // the wait's own error says more
-	return object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": schema.OrNull(idle.Question), "screen": clipResult(screen)}, err
+	result := object{"reason": idle.Reason, "ready": idle.Ready, "exit_code": idle.ExitCode, "question": schema.OrNull(idle.Question), "screen": clipResult(screen)}
+	return withScreenState(ctx, s, result), err
 }

@@ -57,6 +57,8 @@ func TestSessionsOfAnOlderBuildGoOn(t *testing.T) {
 	// The new CLI, while the old supervisor still runs.
 	e2e.Equal(t, "a turn", u.Turn("py", "kept + 1").Output, "42")
 	u.Fails(1, "cannot continue a turn", "turn", "py", "--continue")
+	u.Fails(1, "cannot press keys as a turn", "turn", "py", "--keys", "Up")
+	u.Fails(1, "cannot read questions", "wait", "py", "--needs-input")
 	e2e.Contains(t, "what it does not know", u.OK("turn", "py", "1", "--json"), `"earlier":null`)
 	u.ExecGives("shell", "echo $KEPT", "yes", 0)
 	u.Fails(1, "kept no history", "history", "shell")

@@ -91,3 +91,12 @@ func TestNotifySetUpAndTest(t *testing.T) {
 	u.OK("notify", "off")
 	e2e.Equal(t, "the settings are kept", strings.Contains(u.StateFile("config.json"), "ntfy"), false)
 }
+
+func TestAQuestionIsNotified(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Serve()
+	r := u.Receive()
+	u.OK("notify", "setup", "--webhook", r.URL, "--screen")
+	id := u.Script("printf 'Overwrite prod.db? [y/N] '; read a")
+	r.Expect(id, "question", "Asks: Overwrite prod.db? [y/N]")
+}
