@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,18 +12,16 @@ import (
 	"localterm/registry/inbox"
 )
 
-// People take longer than programs.
-const defaultAnswerTimeout = 10 * time.Minute
-
 func askVerb() *verb {
 	return &verb{
 		Name:        "ask",
 		Usage:       "say something to the person who watches a session",
 		ArgsUsage:   "ID TEXT",
-		Description: "localterm ask py 'drop the old table?' --wait",
+		Description: "localterm ask py 'drop the old table?' --wait\nlocalterm ask py 'which branch?' --choice main --choice next --wait",
 		Flags: []cli.Flag{
 			switchFlag("wait", "wait for the person's next message, and print it"),
-			&cli.Int64Flag{Name: "timeout-ms", Value: defaultAnswerTimeout.Milliseconds(), Usage: "stop waiting after `MS`"},
+			&cli.Int64Flag{Name: "timeout-ms", Value: client.DefaultAskTimeout.Milliseconds(), Usage: "stop waiting after `MS`"},
+			&cli.StringSliceFlag{Name: "choice", Usage: "offer `TEXT` as an answer in one tap; may be repeated", KeepSpace: true},
 			stdinFlag(),
 			jsonFlag(),
 		},
@@ -52,7 +49,7 @@ func ask(c *invocation) error {
 	if c.caller != nil && c.caller.Since != "" { // it was asked before the link dropped
 		return awaitAnswer(c, session, c.caller.Since)
 	}
-	question, err := session.Ask(c.Context, string(text))
+	question, err := session.Ask(c.Context, string(text), c.StringSlice("choice")...)
 	switch {
 	case err != nil:
 		return err

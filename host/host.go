@@ -78,6 +78,7 @@ type Host struct {
 	signalledAt     time.Time // when the host last got SIGTERM or SIGHUP
 	endedAt         time.Time // when the program did
 	viewers         viewers
+	fits            fits
 	pageClients     int // clients that take no stream
 	grace           *time.Timer
 	events          eventLog

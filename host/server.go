@@ -43,6 +43,7 @@ func (h *Host) serve(listener net.Listener) {
 		"/update":    route(h, h.update),
 		"/rows":      route(h, h.rows),
 		"/attend":    route(h, h.holdPresence),
+		"/fit":       route(h, h.holdSize),
 		"/inject":    route(h, h.inject),
 		"/hook":      route(h, h.agentHook),
 		"/events":    h.serveEvents,

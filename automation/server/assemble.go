@@ -39,8 +39,9 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 	pages := phone.New(home, events)
 	everySession := func(registry.Meta) bool { return true }
 	table.Mount(gate.ByUser(pages.Handler(everySession), pages.Handler(share.IsShared)), "/view/", "/kill/")
-	table.Mount(pages.ListHandler(), "GET /sessions.json")
-	table.Mount(desktop.Handler(pages.ListHandler()), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
+	list := pages.ListHandler(phoneAgents{agent.Manager{Home: home}})
+	table.Mount(list, "GET /sessions.json", "GET /sessions/new", "POST /sessions/new")
+	table.Mount(desktop.Handler(list), "GET /{$}", "GET "+desktop.ListPath, "GET "+desktop.AssetsPath)
 	workers = append(workers, desktop.OpenRuns(home, events, port))
 	shares := share.New(home, events, port, pages.Handler)
 	notifier := notify.New(home, events, shares.Addresses)

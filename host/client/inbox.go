@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"localterm/host/text"
 	"localterm/host/wire"
 	"localterm/registry/inbox"
 )
@@ -38,11 +37,6 @@ func (s Session) MessageOnce(ctx context.Context, id, text, source string) (inbo
 	return s.notifyHost(ctx, wire.InboxMessage)(s.inbox().AddOnce(id, text, source))
 }
 
-// Ask stores a question from the agent to the person.
-func (s Session) Ask(ctx context.Context, text string) (inbox.Message, error) {
-	return s.notifyHost(ctx, wire.InboxAsk)(s.inbox().Ask(text))
-}
-
 // Reply answers a message.
 func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, error) {
 	stored, err := s.inbox().Reply(id, text)
@@ -54,9 +48,6 @@ func (s Session) Reply(ctx context.Context, id, text string) (inbox.Message, err
 
 // Messages is the whole conversation. It marks nothing.
 func (s Session) Messages() ([]inbox.Message, error) { return s.inbox().All() }
-
-// OpenQuestion is the start of what the agent has asked the person, or "" once that has an answer.
-func (s Session) OpenQuestion() string { return text.Shorten(s.inbox().OpenQuestion(), 500) }
 
 // TakeInbox claims undelivered messages for a reader, who must then call SettleInbox.
 func (s Session) TakeInbox(limit inbox.Limit) (*inbox.Delivery, error) { return s.inbox().Take(limit) }
@@ -101,27 +92,6 @@ func (s Session) WatchInbox(ctx context.Context, deliver func([]inbox.Message) e
 			return deliver(messages)
 		})
 	})
-}
-
-// AwaitAnswer waits for the first message from a person after a question, and hands it to deliver. If that fails, it stays undelivered.
-func (s Session) AwaitAnswer(ctx context.Context, questionID string, deliver func(inbox.Message) error) error {
-	var delivery *inbox.Delivery
-	err := s.followInbox(ctx, func() (done bool, err error) {
-		delivery, err = s.inbox().TakeAnswer(questionID)
-		return len(delivery.Messages) > 0, err
-	})
-	if err != nil {
-		return err
-	}
-	defer delivery.Close()
-	if len(delivery.Messages) == 0 {
-		return s.refuseEnded(errGone)
-	}
-	answer := delivery.Messages[0]
-	if err := deliver(answer); err != nil {
-		return fmt.Errorf("deliver the answer: %w", err)
-	}
-	return s.finishDelivery(ctx, delivery, true, answer.ID)
 }
 
 // followInbox calls look now and after each change, until it is done or the session ends.

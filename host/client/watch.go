@@ -39,6 +39,11 @@ func (s Session) Attend(ctx context.Context) {
 	_ = s.call(ctx, 0, "/attend", nil, &struct{}{}) // however it ends, the visit is over
 }
 
+// HoldSize gives the session a size until ctx or the session ends.
+func (s Session) HoldSize(ctx context.Context, size wire.Size) error {
+	return s.refuseEnded(s.call(ctx, 0, "/fit", size, &struct{}{}))
+}
+
 // PressAsPerson is Press for one key on a person's keyboard. Whatever comes with the same retryKey is typed once.
 func (s Session) PressAsPerson(ctx context.Context, name, retryKey string) (queued bool, err error) {
 	if err := wire.CheckKeys(name); err != nil {

@@ -61,6 +61,7 @@ func (d *Driver) Send(caller calls.Caller, request wire.SendRequest) error {
 	if request.Paste || submitsSeveralLines {
 		data = d.asPaste(text)
 	}
+	watch := d.watchKeys(text, state)
 	if err := d.terminal.Type(ctx, data, from); err != nil || !request.Enter {
 		return err
 	}
@@ -68,6 +69,9 @@ func (d *Driver) Send(caller calls.Caller, request wire.SendRequest) error {
 		if err := d.pauseBeforeEnter(ctx); err != nil {
 			return err
 		}
+	}
+	if request.Person && len(data) > 0 && d.wereTaken(ctx, watch) { // a caller's Enter is as it has asked
+		return nil
 	}
 	return d.terminal.Type(ctx, enterKey(state.Reader), from)
 }

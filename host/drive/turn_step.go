@@ -17,8 +17,6 @@ const (
 	echoQuiet = 200 * time.Millisecond
 	// slowEchoQuiet is for a line editor, which will echo, be it over a slow link.
 	slowEchoQuiet = 2 * time.Second
-	// maxCommandKeys is the longest text that may be a whole command without Enter, as q, y and ZZ are.
-	maxCommandKeys = 2
 )
 
 // typeStep types the next step at the prompt of state, and presses Enter. It needs the input lock.
@@ -95,19 +93,11 @@ func (t *turn) typeText(ctx, typingCtx context.Context, keys string, before sess
 		return false, false, nil
 	}
 	d, screen := t.driver, t.driver.model.Screen
-	var fromLine int64
-	var fromAltScreen bool
-	d.terminal.Locked(func() {
-		fromLine = screen.CursorLine()
-		fromAltScreen = screen.Modes().AltScreen
-	})
+	watch := d.watchKeys(keys, before)
 	if err := t.typeWithin(ctx, typingCtx, keys); err != nil {
 		return false, false, err
 	}
-	line, job := before.Facts.Reader()
-	mayBeCommand := len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
-	needsPause := !before.Reader.TakesLines || mayBeCommand && before.Evidence != session.Probe
-	if needsPause {
+	if watch.needsPause() {
 		if err := d.pauseBeforeEnter(typingCtx); err != nil {
 			return false, false, err
 		}
@@ -120,15 +110,10 @@ func (t *turn) typeText(ctx, typingCtx context.Context, keys string, before sess
 	state, _ := d.terminal.Await(ctx, func(s session.State) bool {
 		isBusy := s.Facts.State == ready.Busy
 		seen = seen || !isBusy && typing.Echoed(screen.BeforeCursor(), keys)
-		if mayBeCommand {
-			lineNow, jobNow := s.Facts.Reader()
-			movedOn := screen.CursorLine() > fromLine && !isBusy || fromAltScreen && !screen.Modes().AltScreen
-			asksAgain := fromAltScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
-			taken = movedOn || asksAgain || lineNow != line || jobNow.Group != job.Group
-			mayStillAct := isBusy && s.Quiet < StallLimit
-			if taken || mayStillAct {
-				return taken
-			}
+		var mayStillAct bool
+		taken, mayStillAct = watch.check(s)
+		if taken || mayStillAct {
+			return taken
 		}
 		hasRead := !s.Facts.Pending && (seen || s.Quiet > echoWait || s.Facts.Line.Canonical)
 		return s.Evidence == session.Probe || s.Agent.Works || hasRead

@@ -28,7 +28,7 @@ func (m *Model) describeReader(prompt Prompt, now time.Time) Reader {
 		Phase:      m.marks.phase,
 		FullScreen: m.isFullScreen(),
 		LineEditor: m.editsLines(prompt),
-		Password:   line.Password() && m.facts.State != ready.Busy,
+		Password:   m.asksForPassword(prompt, now),
 	}
 	reader.Shell, reader.OwnShell = m.foregroundShell()
 	reader.Starting = m.config.Shell != shell.None && m.marks.phase < Prompted && !slices.ContainsFunc(m.prompts, isCommandPrompt)

@@ -66,6 +66,7 @@ const (
 	InboxDelivered = "delivered"
 	InboxReply     = "reply"
 	InboxAsk       = "ask"
+	InboxClosed    = "closed" // a question was seen, or its wait has ended
 )
 
 // StoredEvents reads a session's file of events. A missing file or a torn line costs only itself.

@@ -49,6 +49,11 @@ type Message struct {
 	// EarlierReplies came before Reply, oldest first.
 	EarlierReplies []Reply `json:"earlier_replies,omitempty"`
 	Answers        string  `json:"answers,omitempty"` // the id of the agent's question
+
+	// These are only set on the agent's questions.
+	Choices []string `json:"choices,omitempty"`
+	Awaited bool     `json:"awaited,omitempty"` // the agent has waited for the answer, and may still
+	SeenAt  int64    `json:"seen_at,omitempty"`
 }
 
 // A Reply is one of the agent's answers to a message.
@@ -136,12 +141,6 @@ func (b Box) AddOnce(id, text, source string) (Message, error) {
 	return b.add(Message{ID: id, TS: time.Now().UnixMilli(), Text: text, Source: source})
 }
 
-// Ask stores the agent's question to the person. It counts as delivered, so the agent never reads it back.
-func (b Box) Ask(text string) (Message, error) {
-	now := time.Now().UnixMilli()
-	return b.add(Message{ID: newID(), TS: now, Text: text, Source: SourceAgent, DeliveredAt: &now})
-}
-
 func newID() string { return registry.NewToken()[:8] }
 
 func (b Box) add(message Message) (Message, error) {
@@ -164,15 +163,6 @@ func (b Box) add(message Message) (Message, error) {
 		return append(messages, message), nil
 	})
 	return message, err
-}
-
-// OpenQuestion is the agent's question while no message has followed it, or else "".
-func (b Box) OpenQuestion() string {
-	messages, _ := b.All() // a damaged inbox shows no question
-	if last := len(messages) - 1; last >= 0 && messages[last].Source == SourceAgent {
-		return messages[last].Text
-	}
-	return ""
 }
 
 // TakeAnswer claims the first message that a person sent after a question, skipping answers to other questions.

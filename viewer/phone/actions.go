@@ -28,6 +28,9 @@ type action struct {
 	// Secret types Text and Enter at a password prompt, and is refused anywhere else.
 	Secret bool   `json:"secret"`
 	Press  string `json:"press"` // a key's name, in place of the four above
+	// Question is the id of the one that is answered or has been seen, and Choice counts from 0.
+	Question string `json:"question"`
+	Choice   *int   `json:"choice"`
 }
 
 func readAction(w http.ResponseWriter, r *http.Request) (body action, err error) {

@@ -154,10 +154,10 @@ func (f *feed) readRecord(ctx context.Context) {
 	messages, err := f.session.Messages()
 	messages = messages[max(len(messages)-recentMessages, 0):]
 	colors := chosenColors(appearance.Store{Home: f.session.Dir.Home()})
-	need := client.NeedOf(status, "") // this page shows an open question in its chat
+	current := summarizeWithCard(f.session, status)
 	f.update(func(p *snapshot) {
 		p.meta = &status.Meta
-		p.summary = summarize(status, need)
+		p.summary = current
 		p.colors = colors
 		if err == nil {
 			p.messages = messages

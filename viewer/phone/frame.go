@@ -24,6 +24,8 @@ type frame struct {
 	Rows     *rowsFrame      `json:"rows,omitempty"`
 	Messages []inbox.Message `json:"messages,omitempty"`
 	Colors   *colorsFrame    `json:"colors,omitempty"`
+	// FitProblem is why the session has not taken the page's size.
+	FitProblem string `json:"fit_problem,omitempty"`
 }
 
 type sessionFrame struct {
@@ -52,13 +54,14 @@ type differ struct {
 // messageState is the part of a message that can change.
 type messageState struct {
 	delivered bool
+	seen      bool
 	replies   int
 }
 
 // next is nil if the page is up to date.
 func (d *differ) next(now snapshot) *frame {
 	var f frame
-	if now.summary != d.sent.summary {
+	if !now.summary.equals(d.sent.summary) {
 		f.Session = &sessionFrame{now.summary, d.role == controller}
 	}
 	if now.rows != d.sent.rows {
@@ -80,7 +83,7 @@ func (d *differ) next(now snapshot) *frame {
 func (d *differ) diffMessages(messages []inbox.Message) (changed []inbox.Message) {
 	states := make(map[string]messageState, len(messages))
 	for _, m := range messages {
-		states[m.ID] = messageState{m.DeliveredAt != nil, len(m.Replies())}
+		states[m.ID] = messageState{m.DeliveredAt != nil, m.SeenAt != 0, len(m.Replies())}
 		if old, known := d.messages[m.ID]; !known || old != states[m.ID] {
 			m.Text = text.Shorten(m.Text, maxShownBytes)
 			m.Reply = text.Shorten(m.Reply, maxShownBytes)

@@ -46,11 +46,10 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 			continue
 		}
 		session := client.Session{Dir: s.home.Dir(status.ID)}
-		need := session.Need(status)
-		e := entry{summary: summarize(status, need), Path: "/view/" + status.Token, AgeMS: now - max(status.StartedAt, status.LastByteAt, status.EndedAt)}
+		e := entry{summary: summarizeWithCard(session, status), Path: "/view/" + status.Token, AgeMS: now - max(status.StartedAt, status.LastByteAt, status.EndedAt)}
 		end := ending{status.ID, status.EndedAt}
 		if status.Status == registry.Running {
-			e.describeRunning(r.Context(), session, status, need)
+			e.describeRunning(r.Context(), session, status)
 		} else {
 			line, cached := known[end]
 			if !cached {
@@ -70,13 +69,11 @@ func (s *Server) serveList(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, entries)
 }
 
-func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status, need client.Need) {
+func (e *entry) describeRunning(ctx context.Context, session client.Session, status wire.Status) {
 	hostAnswers := status.Warning == "" || status.Activity != ""
 	switch {
 	case e.Question != "":
-		e.LastLine = e.Question
-	case need.Question != "":
-		e.LastLine = text.Shorten(need.Question, 200)
+		e.LastLine = text.Shorten(e.Question, 200)
 	case hostAnswers: // one that does not would hold the list up
 		e.LastLine = lastLine(ctx, session)
 	}

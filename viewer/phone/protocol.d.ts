@@ -1,4 +1,4 @@
-// What the server sends and takes. The Go side is frame.go, colors.go, summary.go, list.go, actions.go and host/wire/rows.go.
+// What the server sends and takes. The Go side is frame.go, colors.go, summary.go, list.go, start.go, actions.go, fit.go and host/wire/rows.go.
 
 interface Span {
   t: string;
@@ -22,7 +22,11 @@ interface Summary {
   name: string;
   command: string;
   title: string;
+  id: string;
   question?: string;
+  question_id?: string;
+  choices?: string[];
+  from_ask?: boolean;
   heading: string;
   detail: string;
 }
@@ -55,6 +59,7 @@ interface Message {
   delivered_at: number | null;
   reply?: string;
   replied_at?: number;
+  seen_at?: number;
   earlier_replies?: { text: string; ts: number }[];
 }
 
@@ -63,6 +68,18 @@ interface Frame {
   rows?: RowsFrame;
   messages?: Message[];
   colors?: Colors;
+  fit_problem?: string;
+}
+
+interface Size {
+  cols: number;
+  rows: number;
+}
+
+interface Startable {
+  label: string;
+  agent?: string;
+  like?: string;
 }
 
 /** Each list has the sixteen ANSI colours, the background, the foreground and the cursor. */
@@ -71,7 +88,7 @@ interface Colors {
   light?: string[];
 }
 
-interface Deed {
+interface Input {
   text?: string;
   enter?: boolean;
   paste?: boolean;

@@ -1,6 +1,6 @@
 // Package phone serves the page on which a person watches a session, types into it and messages its agent.
 //
-// The websocket only pushes. What a person does is a POST with a key of the page's making, so that it can be retried.
+// The websocket pushes what changes. What a person does is a POST with a key of the page's making, so that it can be retried.
 package phone
 
 import (
@@ -65,6 +65,8 @@ func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
 	add("GET /view/{token}/history", watcher, s.serveHistory)
 	add("POST /view/{token}/input", controller, serveInput)
 	add("POST /view/{token}/message", controller, serveMessage)
+	add("POST /view/{token}/answer", controller, serveAnswer)
+	add("POST /view/{token}/seen", controller, serveSeen)
 	add("POST /view/{token}/upload", controller, serveUpload)
 	add("GET /kill/{token}", controller, serveKillQuestion)
 	add("POST /kill/{token}", controller, serveKill)
@@ -75,12 +77,15 @@ func (s *Server) Handler(admit func(registry.Meta) bool) http.Handler {
 	return withPolicy(all)
 }
 
-// ListHandler serves the list of all sessions, at / and /sessions.json. It gives out their tokens, so it is for the owner alone.
-// Its page needs Handler on the same origin.
-func (s *Server) ListHandler() http.Handler {
+// ListHandler serves the list of all sessions, at / and /sessions.json, and starts new ones at /sessions/new.
+// It is for the owner alone. Its page needs Handler on the same origin.
+func (s *Server) ListHandler(agents Agents) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { s.serveAsset(w, r, "list.html") })
 	mux.HandleFunc("GET /sessions.json", s.serveList)
+	start := starter{s.home, agents}
+	mux.HandleFunc("GET /sessions/new", start.serveRecent)
+	mux.HandleFunc("POST /sessions/new", start.serveStart)
 	return withPolicy(mux)
 }
 
@@ -118,7 +123,10 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 		code = wire.CodeInvalid
 	case code == wire.CodeTooLarge:
 		status = http.StatusRequestEntityTooLarge
-	case code == wire.CodeExited, code == wire.CodeBusy:
+	case errors.Is(err, inbox.ErrClosed), code == wire.CodeQuestionGone:
+		status = http.StatusConflict
+		code = wire.CodeQuestionGone
+	case code == wire.CodeExited, code == wire.CodeBusy, code == wire.CodeUnsupported:
 		status = http.StatusConflict
 	case code == "":
 		code = wire.CodeInternal

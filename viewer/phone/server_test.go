@@ -58,7 +58,7 @@ func (f *fixture) expect(status int, route, token, body string) *httptest.Respon
 }
 
 func controlRoutes() []string {
-	return []string{"POST /view/%s/input", "POST /view/%s/message", "POST /view/%s/upload", "GET /kill/%s", "POST /kill/%s"}
+	return []string{"POST /view/%s/input", "POST /view/%s/message", "POST /view/%s/answer", "POST /view/%s/seen", "POST /view/%s/upload", "GET /kill/%s", "POST /kill/%s"}
 }
 
 func allRoutes() []string {

@@ -36,8 +36,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request, a access) e
 	defer cancel()
 	workers.Go(func() {
 		defer cancel()
-		conn.Limit(1024)
-		_, _, _ = conn.Read(ctx) // a page sends nothing, so this returns when it leaves
+		readFitRequests(ctx, conn, a)
 	})
 	workers.Go(func() {
 		defer cancel()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
@@ -37,20 +38,21 @@ type condition struct {
 // A summary is all that a page learns of a session's record. It must never hold a token.
 type summary struct {
 	condition
-	Name     string `json:"name"`
-	Command  string `json:"command"`
-	Title    string `json:"title"`
-	Question string `json:"question,omitempty"` // of a blocked agent
+	card
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Command string `json:"command"`
+	Title   string `json:"title"`
 	// Heading is the name that a person gave it, or else its command. Detail is the command, or else its id.
 	Heading string `json:"heading"`
 	Detail  string `json:"detail"`
 }
 
+func (s summary) equals(other summary) bool { return reflect.DeepEqual(s, other) }
+
 func summarize(status wire.Status, need client.Need) summary {
 	s := summary{condition: conditionOf(status, need), Name: nameOf(status.Meta), Command: commandOf(status.Meta), Title: text.Shorten(status.Title, 200)}
-	if need.Kind == client.NeedsAnswer {
-		s.Question = text.Shorten(need.Question, 300)
-	}
+	s.ID = status.ID
 	s.Heading = s.Name
 	s.Detail = s.Command
 	if s.Name == status.ID {

@@ -28,7 +28,7 @@ func (f *watcherFilter) apply(ctx context.Context, source snapshot) (snapshot, e
 	masked := source
 	masked.rows = f.masked.rows
 	masked.summary = f.masked.summary
-	if source.rows == f.source.rows && source.summary == f.source.summary {
+	if source.rows == f.source.rows && source.summary.equals(f.source.summary) {
 		return masked, nil
 	}
 	m, err := f.server.mask(ctx)
@@ -45,6 +45,7 @@ func (f *watcherFilter) apply(ctx context.Context, source snapshot) (snapshot, e
 }
 
 func maskSummary(m *mask.Mask, s summary) summary {
+	s.card = s.forWatcher()
 	for _, text := range []*string{&s.Name, &s.Command, &s.Title, &s.Question, &s.Heading, &s.Detail} {
 		*text = m.Text(*text)
 	}

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"cmp"
+	"context"
 	"net/http"
+	"time"
 
 	"localterm/automation/server/route"
 	"localterm/host/client"
@@ -17,6 +20,7 @@ type message struct {
 	Reply          string        `json:"reply,omitempty"`
 	RepliedAt      int64         `json:"repliedAt,omitempty"`
 	EarlierReplies []inbox.Reply `json:"earlierReplies,omitempty"`
+	Choices        []string      `json:"choices,omitempty"`
 }
 
 type messageReply struct {
@@ -46,6 +50,40 @@ func (a api) addInbox(t *route.Table) {
 			stored, err := s.Reply(r.Context(), r.PathValue("messageId"), body.Text)
 			return messageReply{messageOf(stored)}, err
 		}))
+	route.Add(t, "POST /api/sessions/{id}/ask", route.Doc{Summary: "Ask the person who watches, and wait for the answer if told to", MaxBody: maxMessageBody},
+		on(a.open, ask))
+}
+
+type askBody struct {
+	textBody
+	Choices   []string `json:"choices" doc:"Answers that take one tap."`
+	Wait      bool     `json:"wait"`
+	TimeoutMS int64    `json:"timeoutMs" is:"min=1,max=2592000000" doc:"The default is 600000."`
+}
+
+type askReply struct {
+	Message  message  `json:"message"`
+	Answer   *message `json:"answer,omitempty"`
+	TimedOut bool     `json:"timedOut"`
+}
+
+func ask(r *http.Request, s client.Session, body askBody) (askReply, error) {
+	question, err := s.Ask(r.Context(), body.Text, body.Choices...)
+	reply := askReply{Message: messageOf(question)}
+	if err != nil || !body.Wait {
+		return reply, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(time.Duration(body.TimeoutMS)*time.Millisecond, client.DefaultAskTimeout))
+	defer cancel()
+	err = s.AwaitAnswer(ctx, question.ID, func(answer inbox.Message) error {
+		reply.Answer = new(messageOf(answer))
+		return r.Context().Err() // for a caller that has left, it stays unread
+	})
+	if reply.Answer == nil && ctx.Err() != nil {
+		reply.TimedOut = true
+		return reply, nil
+	}
+	return reply, err
 }
 
 func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
@@ -77,7 +115,7 @@ func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
 }
 
 func messageOf(m inbox.Message) message {
-	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies}
+	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies, m.Choices}
 }
 
 func messagesOf(stored []inbox.Message) messagesReply {

@@ -49,6 +49,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 	addTool(server, "wait", "Go on with a call that is still running, or wait in a session for a match, a port or else the prompt.", t.wait)
 	addTool(server, "inbox", "The new messages from the person who watches a session.", onSession(t, t.readInbox))
 	addTool(server, "reply", "Answer a message from the inbox.", onSession(t, replyToMessage))
+	addTool(server, "ask", "Ask the person who watches a session, and wait for the answer.", onSession(t, t.ask))
 	addTool(server, "list", "The sessions, newest first.", t.list)
 	addTool(server, "kill", "End a session.", onSession(t, kill))
 	addTool(server, "revive", "Start a session's command again.", onSession(t, t.revive))

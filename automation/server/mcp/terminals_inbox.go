@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"localterm/host/client"
 	"localterm/registry/inbox"
@@ -47,4 +48,35 @@ type inboxReplyArguments struct {
 
 func replyToMessage(ctx context.Context, s client.Session, a inboxReplyArguments) (any, error) {
 	return s.Reply(ctx, a.MessageID, a.Text)
+}
+
+type askPersonArguments struct {
+	sessionArgument
+	Text    string   `json:"text" is:"required"`
+	Choices []string `json:"choices" doc:"Answers that take one tap."`
+	timeoutArgument
+}
+
+func (t terminals) ask(ctx context.Context, s client.Session, a askPersonArguments) (any, error) {
+	question, err := s.Ask(ctx, a.Text, a.Choices...)
+	if err != nil {
+		return nil, err
+	}
+	return t.slow.start(ctx, func(ctx context.Context) (any, error) {
+		waiting, cancel := context.WithTimeout(ctx, time.Duration(a.ms())*time.Millisecond)
+		defer cancel()
+		delivery, err := s.TakeAnswer(waiting, question.ID)
+		if err != nil && waiting.Err() != nil {
+			return object{"timed_out": true, "next": "a later answer comes by inbox"}, nil //nolint:nilerr // the timeout is the result
+		}
+		if err != nil {
+			return nil, err
+		}
+		answer := delivery.Messages[0]
+		result := object{"answer": clip(answer.Text, maxResultBytes), "message_id": answer.ID}
+		t.receipts.expect(result, func(written bool) {
+			_ = s.SettleInbox(ctx, delivery, written) // at worst it comes again
+		})
+		return result, nil
+	})
 }

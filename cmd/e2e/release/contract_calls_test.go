@@ -117,6 +117,7 @@ func (c contract) observeTerminalTools(u *e2e.User) {
 	message := u.OK("message", "tools", "why?")
 	call("inbox", session)
 	call("reply", session+`,"text":"because","message_id":`+e2e.AsJSON(message))
+	call("ask", session+`,"text":"which?","choices":["this"],"timeout_s":1`)
 	call("read", session)
 	call("history", session)
 	call("history", session+`,"n":1`)

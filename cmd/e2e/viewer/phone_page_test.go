@@ -299,7 +299,7 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 		p.shows(part, markup)
 	}
 	p.shows("#rows", "end\n")
-	e2e.Equal(t, "elements made from output", p.eval("$$('img, a').length"), "0")
+	e2e.Equal(t, "elements made from output", p.eval("$$('img, a:not(#back)').length"), "0")
 
 	e2e.Equal(t, "all history came at once", p.eval("$('#rows').textContent.startsWith('1\\n')"), "false")
 	p.until("($('#scroller').scrollTop = 0, $('#rows').textContent.startsWith('1\\n'))")
@@ -315,6 +315,7 @@ func TestPhoneShowsMarkupAsTextAndScrollsThroughHistory(t *testing.T) {
 
 	u.Turn(id, "")
 	const cornerInView = "$$('.row').at(-1).textContent.includes('bottom right') && $$('.row').at(-1).getBoundingClientRect().right <= innerWidth"
+	p.tap("#zoom")
 	p.until(cornerInView)
 	p.tap("#zoom")
 	p.until("$('#scroller').scrollWidth > 2 * innerWidth && getComputedStyle($('#rows')).fontSize == '13px'")

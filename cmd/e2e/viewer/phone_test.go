@@ -92,11 +92,11 @@ func TestListPutsWhoNeedsYouFirst(t *testing.T) {
 	base := u.Serve()
 	u.AwaitExit(u.Script("echo broke; exit 3", "--name", "failed"))
 	u.Script("echo compiling; sleep 600", "--name", "working")
-	u.Script("printf 'Go on? '; read x", "--name", "waiting")
+	u.Script("printf '> '; read x", "--name", "waiting")
 	u.OK("ask", u.Script("sleep 600", "--name", "question"), "Which branch?")
 	u.Script("stty -echo; printf Password:; read x", "--name", "password")
 	const want = "[{password Asking for a password Password:} {question Has a question Which branch?} " +
-		"{waiting Waiting for input Go on?} {working Working compiling} {failed Exited with code 3 broke}]"
+		"{waiting Waiting for input >} {working Working compiling} {failed Exited with code 3 broke}]"
 	testkit.Eventually(t, want, func() bool {
 		return want == fmt.Sprint(e2e.Decode[[]struct {
 			Name, Words string

@@ -1,6 +1,6 @@
 // The Message tab: the conversation beside the keyboard.
 import { byId, composes, fitHeight, make, onTap, say, take, typed } from "./dom.js";
-import { recall, remember } from "./settings.js";
+import { keepForReload, kept, recall, remember } from "./settings.js";
 
 /** @param {number} ms */
 function timeOf(ms) {
@@ -49,11 +49,26 @@ export class Chat {
   #entries = new Map();
   #field = typed("note", HTMLTextAreaElement);
   #open = false;
-  #seenAt = 0;
+  /** @type {Set<string>} The ids of messages with words of the agent that have not been in view. */
+  #unseen = new Set();
+  #onSeen;
   #memory = "";
 
-  /** @param {import("./outbox.js").Outbox} outbox */
-  constructor(outbox) {
+  /**
+   * @param {import("./outbox.js").Outbox} outbox
+   * @param {(id: string) => void} onSeen takes each question of the agent that has come into view
+   */
+  constructor(outbox, onSeen) {
+    this.#onSeen = onSeen;
+    this.#field.value = kept("note");
+    keepForReload("note", () => this.#field.value);
+    byId("chat").addEventListener("scroll", () => this.#noteSeen());
+    document.addEventListener("visibilitychange", () => this.#noteSeen());
+    onTap(byId("unseen"), () => {
+      const [first] = this.#unseen;
+      this.#lastBubble(first)?.scrollIntoView({ block: "center" });
+      this.#noteSeen();
+    });
     const send = () => {
       if (!this.#field.value.trim()) return;
       const text = take(this.#field).trim();
@@ -78,18 +93,46 @@ export class Chat {
    */
   receive(messages, sessionName) {
     this.#memory = `seen.${sessionName}`;
-    for (const message of messages) this.#show(message, true);
-    this.setOpen(this.#open);
+    const seenAt = Number(recall(this.#memory));
+    for (const message of messages) {
+      const old = this.#entries.get(message.id)?.message;
+      const isNew = agentSpokeAt(message) > (old ? agentSpokeAt(old) : seenAt);
+      if (message.seen_at) this.#unseen.delete(message.id);
+      else if (isNew || (!old && message.source === "agent")) this.#unseen.add(message.id);
+      this.#show(message, true);
+    }
+    this.#noteSeen();
   }
 
   /** @param {boolean} open whether the tab is in front */
   setOpen(open) {
     this.#open = open;
-    const times = Array.from(this.#entries.values(), ({ message }) => agentSpokeAt(message));
-    this.#seenAt = Math.max(this.#seenAt, Number(recall(this.#memory)), ...(open ? times : []));
-    if (open && this.#memory) remember(this.#memory, String(this.#seenAt));
-    const unread = times.filter((time) => time > this.#seenAt).length;
-    say(byId("unread"), unread ? String(unread) : "");
+    fitHeight(this.#field);
+    this.#noteSeen();
+  }
+
+  /** @param {string} id */
+  #lastBubble(id) {
+    return Array.from(this.#entries.get(id)?.element.querySelectorAll(".bubble") ?? []).at(-1);
+  }
+
+  /** Counts as seen what is in view, and points to the rest. */
+  #noteSeen() {
+    const view = byId("chat").getBoundingClientRect();
+    const looking = this.#open && !document.hidden;
+    for (const id of looking ? this.#unseen : []) {
+      const box = this.#lastBubble(id)?.getBoundingClientRect();
+      if (box && (box.bottom <= view.top || box.top >= view.bottom)) continue;
+      this.#unseen.delete(id);
+      if (this.#entries.get(id)?.message.source === "agent") this.#onSeen(id);
+    }
+    const count = this.#unseen.size;
+    if (count === 0 && this.#memory) {
+      const times = Array.from(this.#entries.values(), ({ message }) => agentSpokeAt(message));
+      remember(this.#memory, String(Math.max(0, ...times)));
+    }
+    say(byId("unread"), count ? String(count) : "");
+    say(byId("unseen"), count && this.#open ? `Show ${count} unread` : "");
   }
 
   /**
@@ -97,10 +140,10 @@ export class Chat {
    * @param {import("./outbox.js").Item[]} items
    */
   takeBack(items) {
-    for (const { key, deed } of items) {
+    for (const { key, input } of items) {
       this.#entries.get(key)?.element.remove();
       this.#entries.delete(key);
-      this.#field.value = `${this.#field.value}\n${deed.text}`.trim();
+      this.#field.value = `${this.#field.value}\n${input.text}`.trim();
     }
     fitHeight(this.#field);
   }

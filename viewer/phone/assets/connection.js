@@ -9,6 +9,7 @@ const GONE_DELAY_MS = 15_000;
 /**
  * @param {(frame: Frame) => void} onFrame
  * @param {(state: "online" | "offline" | "gone") => void} onState "gone" if the server no longer knows the link
+ * @returns {(request: object) => void} sends what is to hold for as long as the socket does
  */
 export function connect(onFrame, onState) {
   /** @type {WebSocket | undefined} */
@@ -77,5 +78,9 @@ export function connect(onFrame, onState) {
   document.addEventListener("visibilitychange", wake);
   addEventListener("online", wake);
   addEventListener("offline", lose);
+  // A page that the browser keeps for its Back button has left all the same.
+  addEventListener("pagehide", close);
+  addEventListener("pageshow", (event) => event.persisted && lose());
   open();
+  return (request) => socket?.readyState === WebSocket.OPEN && socket.send(JSON.stringify(request));
 }

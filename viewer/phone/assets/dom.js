@@ -73,3 +73,15 @@ export function take(field) {
 export function composes(event) {
   return event.isComposing || event.keyCode === 229;
 }
+
+/**
+ * Sets up a dialog that rises from the bottom when its button is tapped.
+ * @param {string} id
+ * @param {string} openerId
+ */
+export function sheet(id, openerId) {
+  const dialog = typed(id, HTMLDialogElement);
+  byId(openerId).addEventListener("click", () => dialog.showModal());
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close()); // on the backdrop
+  return dialog;
+}

@@ -1,97 +1,109 @@
-// The Type tab: the compose box, the masked field, live keys and the key bar.
-import { byId, composes, fitHeight, onTap, take, typed } from "./dom.js";
+// The Type tab: sending a line, live keys and the key bar.
+import { byId, composes, fitHeight, onTap, take } from "./dom.js";
+import { currentField, editField, line, secret, showField, takeEntry, takeLastCharacter } from "./fields.js";
+import { keepForReload, kept } from "./settings.js";
 
 const REPEAT_AFTER_MS = 400;
 const REPEAT_EVERY_MS = 70;
+/** A bare Enter this soon after another is a double tap, and would answer a question that nobody has seen. */
+const DOUBLE_TAP_MS = 600;
 /** The keys that type no text, by their names in the browser. */
 const NAMED_KEY =
   /^(?:Arrow)?(Up|Down|Left|Right|Enter|Tab|Backspace|Escape|Delete|Insert|Home|End|PageUp|PageDown|F[1-9]|F1[0-2])$/;
+
+/** @param {Input | undefined} input */
+function endsInEnter(input) {
+  return Boolean(input?.enter || input?.secret || input?.press === "Enter");
+}
 
 /**
  * @param {import("./outbox.js").Outbox} outbox
  * @param {() => void} onTyped
  */
 export function setUpKeyboard(outbox, onTyped) {
-  const line = typed("line", HTMLTextAreaElement);
-  const secret = typed("secret", HTMLInputElement);
   const modifiers = Array.from(byId("keys").querySelectorAll("button")).filter((key) => key.dataset.modifier);
   let live = false;
-  let passwordAsked = false;
   /** What the compose box held when live keys took it over. */
   let draft = "";
+  /** When the last input was made, if it ended in Enter. */
+  let enteredAt = -Infinity;
 
-  /** @param {Deed} deed */
-  function send(deed) {
-    outbox.add(deed);
+  /** Sends what live keys have left in the box, such as a word that an input method has not confirmed. */
+  function flushLive() {
+    if (!live || !line.value) return;
+    outbox.addText(take(line).replaceAll("\n", "\r"));
+    enteredAt = -Infinity;
     onTyped();
+  }
+
+  /** @param {Input} input */
+  function send(input) {
+    flushLive();
+    outbox.add(input);
+    enteredAt = endsInEnter(input) ? performance.now() : -Infinity;
+    onTyped();
+  }
+
+  function repeatsEnter() {
+    return performance.now() - enteredAt < DOUBLE_TAP_MS || endsInEnter(outbox.items.at(-1)?.input);
   }
 
   const held = () => modifiers.filter((key) => key.ariaPressed === "true");
 
+  function releaseModifiers() {
+    for (const key of modifiers) key.ariaPressed = "false";
+  }
+
   /** @param {string} name */
   function withModifiers(name) {
     const prefixes = held().map((key) => `${key.dataset.modifier}-`);
-    for (const key of modifiers) key.ariaPressed = "false";
+    releaseModifiers();
     return prefixes.join("") + name;
   }
 
-  /** @param {string} character */
-  function pressCharacter(character) {
-    send({ press: withModifiers(character === " " ? "Space" : character === "\n" ? "Enter" : character) });
+  function submit() {
+    releaseModifiers();
+    if (currentField().value || !repeatsEnter()) send(takeEntry());
   }
 
-  function submit() {
-    send(secret.hidden ? { text: take(line), enter: true } : { text: take(secret), secret: true });
+  /** @param {string} press a key's name with its modifiers */
+  function pressKey(press) {
+    // The shell can only complete what it has been given, and a new line belongs after it.
+    if (/^Tab$|-Enter$/.test(press) && line.value && !line.hidden) send({ text: take(line) });
+    if (/^Ctrl-[cu]$/i.test(press)) secret.value = "";
+    // A bare Enter ahead of an answer that waits in the box would choose the default.
+    if (press === "Enter" && currentField().value) submit();
+    else if (press !== "Enter" || !repeatsEnter()) send({ press });
     showField();
   }
 
-  // A half-typed password stays masked even if the program stops asking, and the host then refuses it.
-  function showField() {
-    const masked = passwordAsked || secret.value !== "";
-    const [field, other] = masked ? [secret, line] : [line, secret];
-    const focused = document.activeElement === other;
-    field.hidden = false;
-    if (focused) field.focus();
-    other.hidden = true;
-    line.placeholder = live ? "Keys go at once" : "Type a command";
-  }
-
   function takeTyped() {
-    const caret = line.selectionStart;
-    const character = Array.from(line.value.slice(0, caret)).at(-1);
-    if (held().length > 0 && character) {
-      line.value = line.value.slice(0, caret - character.length) + line.value.slice(caret);
-      line.selectionStart = line.selectionEnd = caret - character.length;
-      if (live && line.value) outbox.addText(take(line));
-      pressCharacter(character);
-    } else if (live && line.value) {
-      outbox.addText(take(line).replaceAll("\n", "\r"));
-      onTyped();
-    }
+    const character = held().length > 0 ? takeLastCharacter() : "";
+    if (character) pressKey(withModifiers({ " ": "Space", "\n": "Enter" }[character] ?? character));
+    else flushLive();
   }
 
-  line.addEventListener("input", (event) => {
+  /** @param {Event} event */
+  function onInput(event) {
     const { isComposing, inputType } = /** @type {InputEvent} */ (event);
     if (inputType === "insertFromPaste") {
-      if (live) send({ text: take(line), paste: true });
+      if (live && line.value) send({ text: take(line), paste: true });
     } else if (!inputType?.startsWith("delete") && (!isComposing || held().length > 0)) {
       takeTyped();
     }
-    fitHeight(line);
-  });
+    showField();
+  }
+  line.addEventListener("input", onInput);
+  secret.addEventListener("input", onInput);
   line.addEventListener("compositionend", () => live && takeTyped());
 
   // Android's keyboards often name no key, so Enter shows only as a line break.
   let shiftHeld = false;
   line.addEventListener("beforeinput", (event) => {
-    if (
-      live ||
-      shiftHeld ||
-      !(event.inputType === "insertLineBreak" || (event.inputType === "insertText" && event.data === "\n"))
-    )
-      return;
+    const isEnter = event.inputType === "insertLineBreak" || (event.inputType === "insertText" && event.data === "\n");
+    if (live || shiftHeld || !isEnter) return;
     event.preventDefault();
-    if (held().length > 0) pressKey("Enter");
+    if (held().length > 0) pressKey(withModifiers("Enter"));
     else submit();
   });
 
@@ -112,43 +124,41 @@ export function setUpKeyboard(outbox, onTyped) {
     event.preventDefault();
     submit();
   });
-  secret.addEventListener("input", showField);
   onTap(byId("send-line"), submit);
 
   onTap(byId("live"), () => {
-    if (live) takeTyped(); // what an input method has not confirmed
+    flushLive();
     live = !live;
     byId("live").ariaPressed = String(live);
+    line.placeholder = live ? "Keys go at once" : "Command";
     if (live) draft = take(line);
     else line.value = draft;
-    fitHeight(line);
     showField();
-    line.focus();
+    currentField().focus();
   });
 
-  /** @param {string} name */
-  function pressKey(name) {
-    // The shell can only complete what it has been given.
-    if (name === "Tab" && line.value && !line.hidden) send({ text: take(line) });
+  /**
+   * Acts on a key of the bar, and returns what repeats it. One that began in the field stays there.
+   * @param {string} name
+   */
+  function tapKey(name) {
     const press = withModifiers(name);
-    if (press === "Ctrl-c") secret.value = "";
-    // A bare Enter ahead of an answer that waits in the box would choose the default.
-    if (press === "Enter" && (secret.hidden ? line : secret).value) submit();
-    else send({ press });
-    showField();
-    return press;
+    flushLive();
+    if (editField(press)) return () => editField(press);
+    pressKey(press);
+    return () => outbox.items.length === 0 && send({ press }); // or a slow network would go on after the finger has left
   }
 
   let repeating = 0;
   /**
-   * @param {string} press
+   * @param {() => void} step
    * @param {number} delay
    */
-  function repeat(press, delay) {
+  function repeat(step, delay) {
     clearTimeout(repeating);
     repeating = setTimeout(() => {
-      if (outbox.items.length === 0) send({ press }); // or a slow network would go on after the finger has left
-      repeat(press, REPEAT_EVERY_MS);
+      step();
+      repeat(step, REPEAT_EVERY_MS);
     }, delay);
   }
   for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => clearTimeout(repeating));
@@ -158,29 +168,25 @@ export function setUpKeyboard(outbox, onTyped) {
     if (!name) {
       onTap(key, () => {
         key.ariaPressed = String(key.ariaPressed !== "true");
-        line.focus();
+        currentField().focus();
       });
     } else if (key.dataset.repeat === undefined) {
-      onTap(key, () => pressKey(name));
+      onTap(key, () => tapKey(name));
     } else {
-      key.addEventListener("pointerdown", () => repeat(pressKey(name), REPEAT_AFTER_MS));
+      key.addEventListener("pointerdown", () => repeat(tapKey(name), REPEAT_AFTER_MS));
       key.addEventListener("contextmenu", (event) => event.preventDefault());
-      onTap(key, (event) => event.detail === 0 && pressKey(name)); // without a pointer, as from a keyboard
+      onTap(key, (event) => event.detail === 0 && tapKey(name)); // without a pointer, as from a keyboard
     }
   }
 
+  line.value = kept("line");
+  keepForReload("line", () => (live ? draft : line.value));
   showField();
-  return {
-    /** @param {boolean} asked */
-    setPasswordAsked(asked) {
-      passwordAsked = asked;
-      showField();
-    },
-    /** Types text, or adds it to the command that is being composed. @param {string} text */
-    insert(text) {
-      if (live || !line.value) return send({ text, paste: true });
-      line.setRangeText(text, line.selectionStart, line.selectionEnd, "end");
-      fitHeight(line);
-    },
+
+  /** Types text, or adds it to the command that is being composed. */
+  return (/** @type {string} */ text) => {
+    if (live || !line.value) return send({ text, paste: true });
+    line.setRangeText(text, line.selectionStart, line.selectionEnd, "end");
+    fitHeight(line);
   };
 }

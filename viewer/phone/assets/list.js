@@ -1,5 +1,6 @@
 // The owner's list of sessions, in the order that the server gives.
-import { byId, make, say } from "./dom.js";
+import { cardIdentity, drawCard } from "./card.js";
+import { byId, make, onTap, say } from "./dom.js";
 import { setTheme, theme } from "./settings.js";
 
 const REFRESH_MS = 2000;
@@ -21,7 +22,7 @@ function age(ms) {
 }
 
 /** @param {Entry} entry */
-function card(entry) {
+function drawEntry(entry) {
   const state = make("span", "state", entry.words);
   state.dataset.kind = entry.kind;
   const heading = make("b", "", entry.heading, make("code", "", entry.detail));
@@ -31,10 +32,30 @@ function card(entry) {
     heading,
     make("small", "", age(entry.age_ms)),
     state,
-    make("code", "", entry.last_line),
+    entry.choices ? "" : make("code", "", entry.last_line),
   );
   link.href = entry.path;
   return link;
+}
+
+/** @param {Entry} entry */
+function cardsOf(entry) {
+  if (!entry.choices) return [];
+  const card = drawCard(entry, entry.path, (problem) => {
+    say(byId("notice"), problem);
+    void refresh();
+  });
+  card.dataset.identity = entry.path + cardIdentity(entry);
+  return [card];
+}
+
+/**
+ * @param {Element} old
+ * @param {HTMLElement} fresh
+ */
+function isSame(old, fresh) {
+  const { identity } = fresh.dataset; // a card's buttons come and go by themselves
+  return identity ? old.getAttribute("data-identity") === identity : old.isEqualNode(fresh);
 }
 
 /** @param {Entry[]} entries */
@@ -42,17 +63,20 @@ function show(entries) {
   const list = byId("sessions");
   const fresh = entries.flatMap((entry, i) => {
     const opensGroup = i === 0 || GROUPS[entries[i - 1].kind] !== GROUPS[entry.kind];
-    return opensGroup ? [make("h2", "", GROUPS[entry.kind]), card(entry)] : [card(entry)];
+    const heading = opensGroup ? [make("h2", "", GROUPS[entry.kind])] : [];
+    return [...heading, drawEntry(entry), ...cardsOf(entry)];
   });
   // What is unchanged stays, so that a refresh does not swallow a tap.
   fresh.forEach((element, i) => {
     const old = list.children[i];
     if (!old) list.append(element);
-    else if (!old.isEqualNode(element)) old.replaceWith(element);
+    else if (!isSame(old, element)) old.replaceWith(element);
   });
   while (list.children.length > fresh.length) list.lastElementChild?.remove();
   byId("empty").hidden = entries.length > 0;
 }
+
+let timer = 0;
 
 async function refresh() {
   try {
@@ -66,10 +90,13 @@ async function refresh() {
   } catch {
     say(byId("connection"), "Reconnecting…");
   } finally {
-    setTimeout(refresh, REFRESH_MS);
+    clearTimeout(timer);
+    timer = setTimeout(refresh, REFRESH_MS);
   }
 }
 
 setTheme(theme);
+onTap(byId("notice"), () => say(byId("notice"), ""));
+document.addEventListener("visibilitychange", refresh);
 byId("plain").hidden = location.pathname !== "/"; // where the desktop page would be
 void refresh();

@@ -3,7 +3,7 @@
 const RETRY_MS = 700;
 const REQUEST_MS = 10_000;
 
-/** @typedef {{key: string, deed: Deed, queuedAt: number, tried: boolean}} Item */
+/** @typedef {{key: string, input: Input, queuedAt: number, tried: boolean}} Item */
 
 /** The server has understood, and says no. */
 export class Refusal extends Error {}
@@ -26,20 +26,27 @@ export async function post(url, body, timeoutMs = REQUEST_MS) {
   return answer;
 }
 
+/** @param {unknown} error of a post */
+export function whyFailed(error) {
+  return error instanceof Refusal ? error.message : "no answer came";
+}
+
 // randomUUID is missing on plain HTTP, as on a LAN.
-function newKey() {
+export function newKey() {
   return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** @param {Deed} deed */
-function isPlainText(deed) {
-  return Object.keys(deed).join() === "text";
+/** @param {Input} input */
+function isPlainText(input) {
+  return Object.keys(input).join() === "text";
 }
 
 export class Outbox {
   /** @type {Item[]} */
   items = [];
-  /** Why sending has stopped until the person retries or discards. */
+  /** @type {Item[]} What waits for the person to retry or discard it. Later items go on without it. */
+  stopped = [];
+  /** Why those have stopped. */
   problem = "";
   /** Whether the first item has had a try that got no answer. */
   delayed = false;
@@ -58,10 +65,13 @@ export class Outbox {
     this.onChange = onChange;
   }
 
-  /** @param {Deed} deed */
-  add(deed) {
-    const item = { key: newKey(), deed, queuedAt: Date.now(), tried: false };
+  /** @param {Input} input */
+  add(input) {
+    const item = { key: newKey(), input, queuedAt: Date.now(), tried: false };
     this.items.push(item);
+    // A refused password was for a prompt that is gone, now that the person has moved on.
+    this.stopped = this.stopped.filter((old) => !old.input.secret);
+    if (this.stopped.length === 0) this.problem = "";
     void this.#drain();
     return item;
   }
@@ -72,30 +82,38 @@ export class Outbox {
    */
   addText(text) {
     const last = this.items.at(-1);
-    if (last && !last.tried && isPlainText(last.deed)) last.deed.text += text;
+    if (last && !last.tried && isPlainText(last.input)) last.input.text += text;
     else this.add({ text });
   }
 
   retry() {
-    for (const item of this.items) item.queuedAt = Date.now();
-    this.problem = "";
+    for (const item of this.discard()) this.items.push({ ...item, queuedAt: Date.now() });
     void this.#drain();
   }
 
   /** Drops what has stopped, and returns it. */
   discard() {
     this.problem = "";
-    this.delayed = false;
-    const dropped = this.items.splice(0);
+    const dropped = this.stopped.splice(0);
     this.onChange();
     return dropped;
+  }
+
+  /**
+   * Stops the first item, and with it those that were meant to follow it.
+   * @param {string} problem
+   */
+  #stop(problem) {
+    this.problem = problem;
+    this.delayed = false;
+    this.stopped.push(...this.items.splice(0));
   }
 
   async #drain() {
     this.onChange();
     if (this.#sending) return;
     this.#sending = true;
-    while (this.items.length > 0 && !this.problem) {
+    while (this.items.length > 0) {
       await this.#try(this.items[0]);
       this.onChange();
     }
@@ -105,18 +123,18 @@ export class Outbox {
   /** @param {Item} item */
   async #try(item) {
     if (Date.now() - item.queuedAt > this.freshMs) {
-      this.problem = "Your typing may not have arrived.";
+      this.#stop("Your typing may not have arrived.");
       return;
     }
     item.tried = true;
     try {
-      const answer = await post(this.url, { key: item.key, ...item.deed });
+      const answer = await post(this.url, { key: item.key, ...item.input });
       this.items.shift();
       this.delayed = false;
       this.onSent(answer);
     } catch (error) {
-      this.delayed = !(error instanceof Refusal);
-      if (error instanceof Refusal) this.problem = `Not sent: ${error.message}.`;
+      this.delayed = true;
+      if (error instanceof Refusal) this.#stop(`Not sent: ${error.message}.`);
       else await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }

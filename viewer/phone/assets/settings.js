@@ -21,6 +21,32 @@ export function remember(name, value) {
   }
 }
 
+/** @param {string} name of what this tab held before it was reloaded */
+export function kept(name) {
+  try {
+    return sessionStorage.getItem(`${location.pathname} ${name}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * Stores a value whenever the page goes out of sight, since a phone may then drop it without a word.
+ * @param {string} name
+ * @param {() => string} read
+ */
+export function keepForReload(name, read) {
+  function store() {
+    try {
+      sessionStorage.setItem(`${location.pathname} ${name}`, read());
+    } catch {
+      // It goes with the page.
+    }
+  }
+  document.addEventListener("visibilitychange", store);
+  addEventListener("pagehide", store);
+}
+
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 export let theme = recall("theme") ?? "auto";
 

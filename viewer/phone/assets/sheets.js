@@ -1,21 +1,10 @@
 // The two sheets that rise from the bottom: display settings, and the question before a kill.
-import { byId, typed } from "./dom.js";
+import { byId, sheet, typed } from "./dom.js";
 import { post, Refusal } from "./outbox.js";
 import { recall, remember, setTheme, theme } from "./settings.js";
 import { setLook } from "./terminal.js";
 
 const KILL_MS = 20_000;
-
-/**
- * @param {string} id
- * @param {string} openerId
- */
-function sheet(id, openerId) {
-  const dialog = typed(id, HTMLDialogElement);
-  byId(openerId).addEventListener("click", () => dialog.showModal());
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close()); // on the backdrop
-  return dialog;
-}
 
 export function setUpDisplay() {
   const size = typed("size", HTMLInputElement);
@@ -33,10 +22,6 @@ export function setUpDisplay() {
     remember("size", size.value);
     remember("fit", String(fit.checked));
     remember("theme", appearance.value);
-    apply();
-  });
-  byId("zoom").addEventListener("click", () => {
-    fit.checked = !fit.checked;
     apply();
   });
   apply();

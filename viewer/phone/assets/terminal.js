@@ -4,7 +4,16 @@ import { drawLine, linesOf } from "./row.js";
 
 /** How much history is kept while nobody looks at it. */
 const KEPT_ROWS = 600;
+/** How much the page holds while somebody does. */
+const SHOWN_ROWS = 6000;
+/** How many rows the server gives for one request. */
+const PAGE_ROWS = 300;
 const AT_END_PX = 24;
+/** A full-screen program shrinks to the page's width only if its text stays this large. */
+const LEGIBLE_PX = 11;
+const GRID_PADDING_PX = 8;
+const GRID_LINE_HEIGHT = 1.2;
+const MIN_GRID_ROWS = 12;
 
 const scroller = byId("scroller");
 const container = byId("rows");
@@ -25,7 +34,10 @@ let touching = false;
 let loading = false;
 let frameRequested = false;
 let lastTop = 0;
-let look = { size: 13, fit: true };
+let look = { size: 13, wrap: true };
+/** Whether a full-screen program is shrunk to the page's width, however small that makes it. */
+let overview = false;
+let afterLayout = () => {};
 
 /** @param {{from: number, history: Row[]}} rows */
 function endOf(rows) {
@@ -45,11 +57,32 @@ export function receive(frame) {
 
 /**
  * @param {number} size in pixels
- * @param {boolean} fit wrap lines and shrink a full-screen program, rather than pan
+ * @param {boolean} wrap long lines, rather than pan
  */
-export function setLook(size, fit) {
-  look = { size, fit };
+export function setLook(size, wrap) {
+  look = { size, wrap };
   layOut();
+}
+
+/** @param {() => void} listener */
+export function onLayout(listener) {
+  afterLayout = listener;
+}
+
+export function sessionGrid() {
+  return { cols: latest.cols, alt: latest.alt };
+}
+
+/** The width of a character, as a share of the text size. */
+function cellWidth() {
+  return byId("ruler").getBoundingClientRect().width / 100;
+}
+
+/** The terminal that would fill the page at the chosen text size. */
+export function gridSize() {
+  const cols = Math.floor((scroller.offsetWidth - GRID_PADDING_PX) / cellWidth() / look.size);
+  const rows = Math.floor((byId("terminal").offsetHeight - GRID_PADDING_PX) / GRID_LINE_HEIGHT / look.size);
+  return { cols, rows: Math.max(rows, MIN_GRID_ROWS) };
 }
 
 export function jumpToNewest() {
@@ -80,7 +113,7 @@ function draw() {
     shown.run === latest.run &&
     !latest.alt &&
     endOf(shown) >= latest.from &&
-    shown.history.length < 10 * KEPT_ROWS
+    shown.history.length < SHOWN_ROWS
   ) {
     shown = {
       ...latest,
@@ -114,12 +147,15 @@ function placeRows() {
 }
 
 function layOut() {
-  scroller.className = `${shown.alt ? "grid" : ""} ${look.fit ? (shown.alt ? "" : "wrap") : "pan"}`;
-  const cellPerPx = byId("ruler").getBoundingClientRect().width / 100;
-  const fitting = (scroller.clientWidth - 8) / shown.cols / cellPerPx;
-  container.style.setProperty("--size", `${shown.alt && look.fit ? Math.min(fitting, look.size) : look.size}px`);
-  byId("zoom").hidden = !shown.alt || fitting >= look.size;
-  byId("zoom").textContent = look.fit ? "Zoom in" : "Fit";
+  scroller.className = shown.alt ? "grid" : look.wrap ? "wrap" : "pan";
+  const fitting = (scroller.offsetWidth - GRID_PADDING_PX) / shown.cols / cellWidth();
+  const staysLegible = fitting >= Math.min(LEGIBLE_PX, look.size);
+  const shrinks = shown.alt && (overview || staysLegible);
+  container.style.setProperty("--size", `${shrinks ? Math.min(fitting, look.size) : look.size}px`);
+  const zoom = byId("zoom");
+  zoom.hidden = !shown.alt || staysLegible;
+  zoom.ariaPressed = String(overview);
+  afterLayout();
   if (following) revealNewest();
   byId("newest").hidden = following || shown.alt;
   if (scroller.scrollHeight <= scroller.clientHeight) void loadOlder();
@@ -128,29 +164,33 @@ function layOut() {
 function revealNewest() {
   if (!shown.alt) scroller.scrollTop = scroller.scrollHeight;
   const cursor = container.querySelector(".cursor");
-  if (cursor && (shown.alt || !look.fit)) {
-    const [at, view] = [cursor.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  const view = scroller.getBoundingClientRect();
+  if (cursor && (shown.alt || !look.wrap)) {
+    const at = cursor.getBoundingClientRect();
     const margin = at.height;
     scroller.scrollTop += Math.min(at.top - margin - view.top, 0) + Math.max(at.bottom + margin - view.bottom, 0);
     scroller.scrollLeft += Math.min(at.left - margin - view.left, 0) + Math.max(at.right + margin - view.right, 0);
+  } else if (shown.alt) {
+    // A program that hides its cursor, as coding agents do, mostly takes input below all else.
+    const written = Array.from(container.children).filter((row) => row.textContent?.trim());
+    scroller.scrollTop += (written.at(-1)?.getBoundingClientRect().bottom ?? 0) + GRID_PADDING_PX - view.bottom;
   }
   lastTop = scroller.scrollTop;
 }
 
-async function loadOlder() {
+/**
+ * Gives take the rows that come before a row, unless the page has moved on meanwhile.
+ * @param {number} before
+ * @param {(page: {from: number, history: Row[]}) => void} take
+ */
+async function loadHistory(before, take) {
+  if (loading) return;
   const { run, from } = shown;
-  if (loading || shown.alt || run !== latest.run || from <= latest.oldest) return;
   loading = true;
   try {
-    const reply = await fetch(`${location.pathname}/history?before=${from}`, { signal: AbortSignal.timeout(15_000) });
-    /** @type {{from: number, history: Row[]}} */
-    const older = await reply.json();
-    if (!reply.ok || shown.run !== run || shown.from !== from || endOf(older) !== from) return;
-    const height = scroller.scrollHeight;
-    shown = { ...shown, from: older.from, history: [...older.history, ...shown.history] };
-    placeRows();
-    scroller.scrollTop += scroller.scrollHeight - height;
-    lastTop = scroller.scrollTop;
+    const reply = await fetch(`${location.pathname}/history?before=${before}`, { signal: AbortSignal.timeout(15_000) });
+    const page = await reply.json();
+    if (reply.ok && shown.run === run && shown.from === from) take(page);
   } catch {
     // The next scroll tries again.
   } finally {
@@ -158,10 +198,58 @@ async function loadOlder() {
   }
 }
 
+/**
+ * Adds or drops rows at the top, and keeps the reader's place.
+ * @param {number} from
+ * @param {Row[]} history
+ */
+function changeTop(from, history) {
+  const below = scroller.scrollHeight - scroller.scrollTop;
+  shown = { ...shown, from, history };
+  placeRows();
+  scroller.scrollTop = scroller.scrollHeight - below;
+  lastTop = scroller.scrollTop;
+}
+
+async function loadOlder() {
+  const { run, from } = shown;
+  if (shown.alt || run !== latest.run || from <= latest.oldest) return;
+  await loadHistory(
+    from,
+    (older) => endOf(older) === from && changeTop(older.from, [...older.history, ...shown.history]),
+  );
+}
+
+/** Says whether rows have come that the page lacks, so that its end is not the end. */
+function isBehind() {
+  return !shown.alt && shown.run === latest.run && endOf(latest) > endOf(shown) + shown.screen.length;
+}
+
+async function loadNewer() {
+  const end = endOf(shown);
+  const before = Math.min(Math.max(end, latest.oldest) + PAGE_ROWS, endOf(latest));
+  await loadHistory(before, (newer) => {
+    if (following || endOf(shown) !== end) return;
+    if (newer.from > end) {
+      const notice = { s: [{ t: `[${newer.from - end} rows are no longer kept]` }] };
+      shown = { ...shown, from: newer.from - 1, history: [notice, ...newer.history], screen: [] };
+      placeRows();
+      scroller.scrollTop = 0;
+      return;
+    }
+    shown = { ...shown, history: [...shown.history, ...newer.history.slice(end - newer.from)], screen: [] };
+    placeRows();
+    const excess = shown.history.length - (SHOWN_ROWS - KEPT_ROWS);
+    if (excess > 0) changeTop(shown.from + excess, shown.history.slice(excess));
+    requestDraw();
+  });
+}
+
 scroller.addEventListener("scroll", () => {
   const top = scroller.scrollTop;
-  const atEnd = scroller.scrollHeight - scroller.clientHeight - top < AT_END_PX;
-  if (atEnd && !following && !shown.alt) {
+  const below = scroller.scrollHeight - scroller.clientHeight - top;
+  const atEnd = below < AT_END_PX;
+  if (atEnd && !following && !shown.alt && !isBehind()) {
     following = true;
     requestDraw();
   } else if (!atEnd && top < lastTop) {
@@ -169,7 +257,9 @@ scroller.addEventListener("scroll", () => {
     byId("newest").hidden = shown.alt;
   }
   lastTop = top;
-  if (!following && top < 2 * scroller.clientHeight) void loadOlder();
+  if (following) return;
+  if (isBehind() && below < 2 * scroller.clientHeight) void loadNewer();
+  if (top < 2 * scroller.clientHeight) void loadOlder();
 });
 scroller.addEventListener("touchstart", () => (touching = !shown.alt), { passive: true });
 for (const type of ["touchend", "touchcancel"]) {
@@ -183,3 +273,7 @@ scroller.addEventListener("touchmove", () => (following &&= !shown.alt), { passi
 document.addEventListener("selectionchange", () => shown !== latest && requestDraw());
 new ResizeObserver(layOut).observe(scroller);
 byId("newest").addEventListener("click", jumpToNewest);
+byId("zoom").addEventListener("click", () => {
+  overview = !overview;
+  jumpToNewest();
+});

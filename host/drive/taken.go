@@ -1,0 +1,70 @@
+package drive
+
+import (
+	"context"
+
+	"localterm/host/ready"
+	"localterm/host/session"
+)
+
+// maxCommandKeys is the longest text that may be a whole command without Enter, as q, y and ZZ are.
+const maxCommandKeys = 2
+
+// A keyWatch tells whether a program that reads key by key has acted on a text and moved on.
+// Enter would then go to whatever reads next.
+type keyWatch struct {
+	model     *session.Model
+	before    session.State
+	line      int64
+	altScreen bool
+	// mayBeCommand is false of a text that surely needs its Enter.
+	mayBeCommand bool
+}
+
+// watchKeys must be called before keys are typed.
+func (d *Driver) watchKeys(keys string, before session.State) keyWatch {
+	line, _ := before.Facts.Reader()
+	w := keyWatch{model: d.model, before: before}
+	w.mayBeCommand = len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
+	d.terminal.Locked(func() {
+		w.line = d.model.Screen.CursorLine()
+		w.altScreen = d.model.Screen.Modes().AltScreen
+	})
+	return w
+}
+
+// needsPause says whether Enter must wait, for the program's sake or to see what the keys do.
+func (w keyWatch) needsPause() bool {
+	return !w.before.Reader.TakesLines || w.mayBeCommand && w.before.Evidence != session.Probe
+}
+
+// check runs under the lock. mayStillAct is true while it is too early to say that the keys were not taken.
+func (w keyWatch) check(s session.State) (taken, mayStillAct bool) {
+	if !w.mayBeCommand {
+		return false, false
+	}
+	screen := w.model.Screen
+	isBusy := s.Facts.State == ready.Busy
+	line, job := w.before.Facts.Reader()
+	lineNow, jobNow := s.Facts.Reader()
+	movedOn := screen.CursorLine() > w.line && !isBusy || w.altScreen && !screen.Modes().AltScreen
+	asksAgain := w.altScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
+	asksForPassword := s.Reader.Password && !w.before.Reader.Password
+	taken = movedOn || asksAgain || asksForPassword || lineNow != line || jobNow.Group != job.Group
+	return taken, isBusy && s.Quiet < StallLimit
+}
+
+// wereTaken waits until that is clear.
+func (d *Driver) wereTaken(ctx context.Context, w keyWatch) (taken bool) {
+	if !w.mayBeCommand {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, StallLimit)
+	defer cancel()
+	state, _ := d.terminal.Await(ctx, func(s session.State) bool { // in doubt, Enter follows
+		var mayStillAct bool
+		taken, mayStillAct = w.check(s)
+		return taken || !mayStillAct
+	})
+	return taken || state.Exited
+}
