@@ -18,7 +18,9 @@ type box struct {
 // dialog reads a box that has buttons such as <Yes> and <No>, and perhaps a list or a field.
 func (s Screen) dialog() (menu Menu, found bool) {
 	b, found := s.findBox()
-	if !found {
+	// dialog leaves its box on the screen when it ends, but not the cursor in it.
+	hasCursor := s.CursorRow > b.top && s.CursorRow <= b.buttonRow+1 && s.CursorCol > b.left && s.CursorCol <= b.right
+	if !found || !hasCursor {
 		return menu, false
 	}
 	var body []line

@@ -96,6 +96,7 @@ func TestMenusAndWhatIsSelected(t *testing.T) {
 		"a chat's answer":     {"● It works\n  as it should", "", ""},
 		"a REPL":              {">>> x\n    1\n>>> @", "", ""},
 		"a fraction":          {"> (/ 1 2)\n1/2\n> @", "", ""},
+		"a box left behind":   {"┌──────┐\n│ Go?  │\n│ <OK> │\n└──────┘\n$ @", "", ""},
 		"markup":              {"<html> <body>@\n~\n~", "", ""},
 	} {
 		screen := draw(c.screen)
