@@ -1,0 +1,1 @@
+no-autoupdate: true
