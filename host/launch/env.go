@@ -86,7 +86,7 @@ func withLocale(env []string) []string {
 	if cmp.Or(shell.Getenv(env, "LC_ALL"), shell.Getenv(env, "LC_CTYPE"), shell.Getenv(env, "LANG")) != "" {
 		return env
 	}
-	return append(env, "LANG=C.UTF-8") // the weakest of the three, so an rc file can still choose
+	return append(env, "LANG="+shell.UTF8Locale()) // the weakest of the three, so an rc file can still choose
 }
 
 const defaultPath = "/usr/local/bin:/usr/bin:/bin"

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2154,SC2319
 # Loads the user's files, then the hooks. The __lt_ settings are written above this line.
 
+__lt_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+
 # A login shell reads this file only as $ENV, in POSIX mode. That has done its job now.
 if [ -n "${__lt_env+set}" ]; then
 	set +o posix
@@ -63,6 +65,7 @@ __lt_begin() {
 	builtin unset __lt_nonce
 	builtin printf '\e]133;D;%s\a\e]133;A\a' "$code"
 	__lt_begun=${PATH-}${DIRENV_DIFF-}
+	__lt_codes=("${codes[@]}")
 	# Only a pipeline gives the user's hooks their PIPESTATUS back, and none in a function or an eval does. One in an alias does.
 	if ((${#codes[@]} > 1)) && [[ $code == "${codes[${#codes[@]} - 1]}" || -o pipefail ]]; then
 		builtin printf -v replay '| __lt_return %s ' "${codes[@]}"
@@ -97,7 +100,7 @@ __lt_prompt() {
 	[[ $unpaired != *\\ ]] || PS1+='\\\' # it would escape the mark
 	PS1+=$end
 	[[ ${PS2-} == *'133;A;k=s'* ]] || PS2='\[\e]133;A;k=s\a\]'${PS2-}
-	[[ ${PS0-} == *'\e]133;C\a'* ]] || PS0=${PS0-}'\e]133;C\a'
+	((__lt_version < 404)) || [[ ${PS0-} == *'\e]133;C\a'* ]] || PS0=${PS0-}'\e]133;C\a'
 	export -n PS0 PS1 PS2
 	[[ ${HISTIGNORE-} == *__lt_exec* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'
 	__lt_install
@@ -105,15 +108,44 @@ __lt_prompt() {
 	[[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_preexec_interactive_mode=on
 } >/dev/tty
 
+# Bash before 4.4, such as Apple's, has no PS0. A DEBUG trap marks the command's start, and then gives way to the user's own.
+# This takes what `trap -p DEBUG` prints, and makes that trap's text. It ends by giving $_ and PIPESTATUS back.
+__lt_make_trap() {
+	local replay
+	builtin printf -v replay '| __lt_return %s "$__lt_last" ' "${__lt_codes[@]}"
+	__lt_untrap="builtin ${1:-trap - DEBUG}"
+	builtin eval "builtin set -- $1"
+	__lt_trap=${3-}$'\n''{ __lt_last=$_; if __lt_start; then builtin eval "$__lt_untrap"; : "$__lt_last"; '
+	__lt_trap+=${replay#|}'&& case : in esac; else : "$__lt_last"; fi; case : in esac; } 2>/dev/null'
+	# Only with -T does the trap see a command in parentheses. The user's would then run within the prompt too.
+	if (($# == 0)) && [[ $- != *T* ]]; then
+		__lt_untrap+='; builtin set +T'
+		builtin set -T
+	fi
+}
+
+# Fails for what a key runs, since the command is still to come. A substitution within the prompt has a trap of its own.
+__lt_start() {
+	[[ -z ${COMP_LINE+set} && -z ${READLINE_LINE+set} ]] || return 1
+	((BASH_SUBSHELL == 0)) || [[ -t 1 ]] || return 0
+	[[ $BASH_COMMAND == __lt_begin ]] || builtin printf '\e]133;C\a' >/dev/tty
+}
+
 # Puts our hooks around the user's, which may have changed.
 # shellcheck disable=SC2128,SC2178,SC2179
 __lt_install() {
 	# bash-preexec knows a hook by a line of its own. Unlike `:`, an empty `case` leaves PIPESTATUS alone.
 	local first=$'{ {\n__lt_begin\n} && :; } 2>/dev/null\n{ __lt_replay && case : in esac; } 2>/dev/null'
 	local last=$'{\n__lt_prompt\n} 2>/dev/null || :' index=0
-	if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)); then
-		[[ ${PROMPT_COMMAND-} == *__lt_prompt* ]] ||
-			PROMPT_COMMAND=$first$'\n'${PROMPT_COMMAND-}$'\n'$last
+	if ((__lt_version < 404)); then # a trap that a function sets may not outlast it
+		last+=$'\n''{ __lt_make_trap "$(builtin trap -p DEBUG)"; builtin trap -- "$__lt_trap" DEBUG; } 2>/dev/null'
+	fi
+	if ((__lt_version < 501)); then
+		local hooks=${PROMPT_COMMAND-}
+		[[ $hooks != "$first"*"$last" ]] || return 0
+		hooks=${hooks//"$first"/:}
+		hooks=${hooks//"$last"/:}
+		PROMPT_COMMAND=$first$'\n'$hooks$'\n'$last
 		return 0
 	fi
 	[[ ${PROMPT_COMMAND[*]-} != "${__lt_installed-none}" ]] || return 0

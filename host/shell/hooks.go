@@ -117,9 +117,9 @@ func (s *Start) leaveASCIILocale() {
 	switch {
 	case locale != "C" && locale != "POSIX":
 	case all != "":
-		s.setenv("LC_ALL", "C.UTF-8")
+		s.setenv("LC_ALL", UTF8Locale())
 	default:
-		s.setenv("LC_CTYPE", "C.UTF-8")
+		s.setenv("LC_CTYPE", UTF8Locale())
 	}
 }
 
