@@ -31,13 +31,19 @@ type manager struct {
 	renderVariable func(entry string) string
 	loadStarts     bool // loading the service also starts it
 
-	// Each step is a list of commands.
-	reset       [][]string // comes before load, and may fail
-	load        [][]string
-	start       [][]string
-	stop        [][]string
-	unload      [][]string
-	afterRemove [][]string // once the file is gone
+	reset       step // comes before load, and may fail
+	load        step
+	start       step
+	stop        step
+	unload      step
+	afterRemove step // once the file is gone
+}
+
+type step func(context.Context) error
+
+// commands is the step that runs these, up to the first that fails.
+func commands(list ...[]string) step {
+	return func(ctx context.Context) error { return runCommands(ctx, list...) }
 }
 
 // Service is the supervisor as the user's service. A user has one, which serves one state folder.
@@ -119,26 +125,26 @@ func belongsToOneLogin(entry string) bool {
 
 // Load enables and starts the service. Just before the start, it calls stopSupervisor to end any that runs.
 func (s Service) Load(ctx context.Context, stopSupervisor func() error) error {
-	_ = runCommands(ctx, s.reset) // it may not have been loaded
+	_ = s.reset(ctx) // it may not have been loaded
 	if s.loadStarts {
 		if err := stopSupervisor(); err != nil {
 			return err
 		}
-		return runCommands(ctx, s.load)
+		return s.load(ctx)
 	}
-	if err := runCommands(ctx, s.load); err != nil {
+	if err := s.load(ctx); err != nil {
 		return err
 	}
 	if err := stopSupervisor(); err != nil {
 		return err
 	}
-	return runCommands(ctx, s.start)
+	return s.start(ctx)
 }
 
 // TryStart asks the manager for a start, and is false if it refuses. If ctx ends first, the request goes on.
 func (s Service) TryStart(ctx context.Context) bool {
 	answer := make(chan error, 1)
-	go func() { answer <- runCommands(context.WithoutCancel(ctx), s.start) }()
+	go func() { answer <- s.start(context.WithoutCancel(ctx)) }()
 	select {
 	case err := <-answer:
 		return err == nil
@@ -148,14 +154,14 @@ func (s Service) TryStart(ctx context.Context) bool {
 }
 
 // Stop asks the manager to stop the service, so that it does not restart it.
-func (s Service) Stop(ctx context.Context) error { return runCommands(ctx, s.stop) }
+func (s Service) Stop(ctx context.Context) error { return s.stop(ctx) }
 
 // Remove stops the service and deletes its file. The file goes even if the manager fails, which is the warning.
 func (s Service) Remove(ctx context.Context) (warning, err error) {
-	warning = runCommands(ctx, s.unload)
+	warning = s.unload(ctx)
 	err = os.Remove(s.file)
 	if err == nil && warning == nil {
-		warning = runCommands(ctx, s.afterRemove)
+		warning = s.afterRemove(ctx)
 	}
 	return warning, err
 }
@@ -177,10 +183,10 @@ func lastingBinary() (string, error) {
 }
 
 // runCommands runs a manager's commands, up to the first that fails.
-func runCommands(ctx context.Context, commands [][]string) error {
+func runCommands(ctx context.Context, list ...[]string) error {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	for _, argv := range commands {
+	for _, argv := range list {
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		cmd.WaitDelay = 100 * time.Millisecond
 		output, err := cmd.CombinedOutput()

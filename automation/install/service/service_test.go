@@ -10,16 +10,16 @@ import (
 const odd = `/a b/<&>"it's" 100% $x\`
 
 func TestPlistKeepsOddText(t *testing.T) {
-	text := plist([]string{odd, "start"}, []string{"LOCALTERM_HOME=" + odd + "=1"})
+	text := plist([]string{odd, "start"}, []string{"LOCALTERM_HOME=" + odd + "=1"}, true)
 	var parsed struct {
-		Keys      []string `xml:"dict>key"`
-		Arguments []string `xml:"dict>array>string"`
-		Values    []string `xml:"dict>dict>string"`
+		Keys     []string `xml:"dict>key"`
+		InArrays []string `xml:"dict>array>string"`
+		Values   []string `xml:"dict>dict>string"`
 	}
 	if err := xml.Unmarshal([]byte(text), &parsed); err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(parsed.Arguments, []string{odd, "start"}) || !slices.Equal(parsed.Values, []string{odd + "=1"}) ||
+	if !slices.Equal(parsed.InArrays, []string{odd, "start", "Aqua"}) || !slices.Equal(parsed.Values, []string{odd + "=1"}) ||
 		!slices.Contains(parsed.Keys, "AbandonProcessGroup") {
 		t.Errorf("%+v from:\n%s", parsed, text)
 	}

@@ -22,12 +22,12 @@ func systemd(userHome string) manager {
 		file:           filepath.Join(config, "systemd", "user", unitName),
 		render:         unit,
 		renderVariable: unitVariable,
-		reset:          [][]string{systemctl("reset-failed", unitName)},
-		load:           [][]string{systemctl("daemon-reload"), systemctl("enable", unitName)},
-		start:          [][]string{systemctl("start", unitName)},
-		stop:           [][]string{systemctl("stop", unitName)},
-		unload:         [][]string{systemctl("disable", "--now", unitName)},
-		afterRemove:    [][]string{systemctl("daemon-reload")},
+		reset:          commands(systemctl("reset-failed", unitName)),
+		load:           commands(systemctl("daemon-reload"), systemctl("enable", unitName)),
+		start:          commands(systemctl("start", unitName)),
+		stop:           commands(systemctl("stop", unitName)),
+		unload:         commands(systemctl("disable", "--now", unitName)),
+		afterRemove:    commands(systemctl("daemon-reload")),
 	}
 }
 
@@ -77,5 +77,5 @@ func Linger(ctx context.Context) error {
 	if string(state) == "Linger=yes\n" {
 		return nil
 	}
-	return runCommands(ctx, [][]string{{"loginctl", "--no-ask-password", "enable-linger", user}})
+	return runCommands(ctx, []string{"loginctl", "--no-ask-password", "enable-linger", user})
 }
