@@ -131,8 +131,7 @@ func (k *keyboard) reply(answer []byte) {
 }
 
 // write types data whole. In line mode the kernel drops what is past 4,095 bytes of a line, so
-// a longer one is handed over in parts, each pushed out by the end-of-file key. That key ends
-// nothing when a character stands before it.
+// a longer one is handed over in parts.
 func (k *keyboard) write(ctx context.Context, data []byte) error {
 	if err := k.writeLock.Enter(ctx); err != nil {
 		return err
@@ -140,16 +139,15 @@ func (k *keyboard) write(ctx context.Context, data []byte) error {
 	defer k.writeLock.Leave()
 	for len(data) > 0 {
 		n, lineLen, full := fitLine(data, k.lineLen)
-		if err := k.put(ctx, data[:n]); err != nil {
+		put := k.put
+		if full {
+			put = k.putAndPush
+		}
+		if err := put(ctx, data[:n]); err != nil {
 			return err
 		}
 		data = data[n:]
 		k.lineLen = lineLen
-		if full {
-			if err := k.pushLine(ctx); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
@@ -171,18 +169,27 @@ func fitLine(data []byte, lineLen int) (n, newLineLen int, full bool) {
 // isText is false for the control characters that may edit a line.
 func isText(c byte) bool { return c >= ' ' && c != 0x7f || c == '\t' }
 
-// pushLine waits until it is clear in which mode the program reads a full line, and pushes it out if need be.
-func (k *keyboard) pushLine(ctx context.Context) error {
+// putAndPush types text that fills a line. It waits until it is clear in which mode the program reads, and pushes the line out if need be.
+func (k *keyboard) putAndPush(ctx context.Context, text []byte) error {
+	last := text[len(text)-1]
+	if err := k.put(ctx, text[:len(text)-1]); err != nil {
+		return err
+	}
+	putLast := func() error { return k.put(ctx, []byte{last}) }
 	defer k.blocked.Store(false)
 	for pause := 20 * time.Microsecond; ctx.Err() == nil; pause = min(2*pause, 20*time.Millisecond) {
 		if !k.prober.InputPending() {
 			if !k.prober.Line().Canonical {
-				return nil
+				return putLast()
 			}
-			reading := k.prober.Probe() != ready.Busy
+			state := k.prober.Probe()
 			line := k.prober.Line()
-			if reading && line.Canonical {
-				return k.put(ctx, []byte{line.EOF})
+			switch {
+			case !line.Canonical, state == ready.Busy:
+			case state == ready.Unknown: // it may leave line mode before it reads, and would then get an end-of-file key as text
+				return k.prober.WithLineEnd(last, putLast)
+			default: // this key ends nothing when a character stands before it
+				return k.put(ctx, []byte{last, line.EOF})
 			}
 		}
 		k.blocked.Store(true)

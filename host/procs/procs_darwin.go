@@ -1,9 +1,9 @@
 package procs
 
 import (
-	"bytes"
-	"encoding/binary"
-	"strings"
+	"os"
+	"slices"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -27,15 +27,24 @@ func Cwd(pid int) (string, bool) {
 
 // Args returns a process's argument list, or nil if it has ended.
 func Args(pid int) []string {
-	// The answer holds argc, the executable's path, padding, then the arguments.
-	data, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(data) < 4 {
+	args, _ := procArgs(pid)
+	return args
+}
+
+func environment(pid int) []string {
+	if !procArgsAreReliable() {
 		return nil
 	}
-	count := int(binary.NativeEndian.Uint32(data))
-	_, rest, _ := bytes.Cut(data[4:], []byte{0})
-	args := strings.Split(string(bytes.TrimLeft(rest, "\x00")), "\x00")
-	return args[:min(count, len(args))]
+	_, env := procArgs(pid)
+	return env
+}
+
+// procArgsAreReliable checks the layout on this process, whose arguments are known.
+var procArgsAreReliable = sync.OnceValue(func() bool { return slices.Equal(Args(os.Getpid()), os.Args) })
+
+func procArgs(pid int) (args, env []string) {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid) // it has ended, or is another user's
+	return parseProcArgs(data)
 }
 
 // Children returns the processes whose parent is pid.
@@ -78,5 +87,3 @@ func inspect(pid int) (p process, alive bool) {
 
 // macOS has no close_range.
 func markAllCloseOnExec() bool { return false }
-
-func environment(int) []string { return nil }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,8 @@ const (
 	statParent     = 1
 	statTerminal   = 4
 	statForeground = 5
+	statUserTime   = 11
+	statSystemTime = 12
 	statThreads    = 17
 	statStarted    = 19
 	statIgnored    = 30
@@ -120,6 +123,21 @@ func inspect(pid int) (p process, alive bool) {
 	threads, _ := strconv.Atoi(fields[statThreads])
 	ended := fields[statState] == "Z" || fields[statState] == "X"
 	return p, !ended || threads > 1
+}
+
+func usageOf(pid int) (usage Usage, ok bool) {
+	fields := statFields(pid)
+	if fields == nil {
+		return usage, false
+	}
+	user, _ := strconv.ParseUint(fields[statUserTime], 10, 64)
+	system, _ := strconv.ParseUint(fields[statSystemTime], 10, 64)
+	usage.CPUTime = user + system
+	usage.Running = slices.ContainsFunc(Threads(pid), func(tid int) bool {
+		thread := statFields(tid)
+		return thread != nil && thread[statState] == "R"
+	})
+	return usage, true
 }
 
 func markAllCloseOnExec() bool {

@@ -8,6 +8,9 @@ type Facts struct {
 	State State `json:"state"`
 	// Pending is true while typed input has not reached its reader.
 	Pending bool `json:"pending,omitempty"`
+	// Computing is true, where there is no probe, of a job in line mode that keeps a processor busy.
+	// It is weaker than Busy, since another of its threads may be reading.
+	Computing bool `json:"computing,omitempty"`
 	// Line and Job describe the session's own terminal.
 	Line Line `json:"line"`
 	Job  Job  `json:"job"`
@@ -44,7 +47,10 @@ func (p *Prober) Look() Facts {
 }
 
 func (p *Prober) unprobedFacts() Facts {
-	return Facts{State: Unknown, Pending: p.InputPending(), Line: p.Line(), Job: p.job()}
+	facts := Facts{State: Unknown, Pending: p.InputPending(), Line: p.Line(), Job: p.job()}
+	// A program that has asked for each key listens while it works.
+	facts.Computing = p.meter != nil && facts.Line.Canonical && p.meter.computes(facts.Job.Group)
+	return facts
 }
 
 func (p *Prober) job() Job {

@@ -56,3 +56,25 @@ func (p *Prober) settings() settings {
 func (l Line) Password() bool {
 	return l.Canonical && !l.Echo
 }
+
+// WithLineEnd makes key hand a line over, as Enter does, while typeIt types it. Unlike the end-of-file key,
+// it is read as itself in whatever mode the program is by then.
+func (p *Prober) WithLineEnd(key byte, typeIt func() error) error {
+	if before, ok := p.swapLineEnd(key); ok {
+		defer p.swapLineEnd(before)
+	}
+	err := typeIt()
+	p.InputPending() // this waits until the kernel has taken the key
+	return err
+}
+
+// swapLineEnd sets the terminal's spare end-of-line key. It fails only once the terminal is gone.
+func (p *Prober) swapLineEnd(key byte) (before byte, ok bool) {
+	t, err := unix.IoctlGetTermios(p.slave, ioctlGetTermios)
+	if err != nil {
+		return 0, false
+	}
+	before = t.Cc[unix.VEOL]
+	t.Cc[unix.VEOL] = key
+	return before, unix.IoctlSetTermios(p.slave, ioctlSetTermios, t) == nil
+}

@@ -36,16 +36,21 @@ type Prober struct {
 	slavePath string     // as /proc names it; empty when there is no probe
 	group     func() int // finds the foreground group
 	history   *history
+	meter     *cpuMeter // nil where the probe is, or is turned off
 }
 
 // New returns a Prober for the PTY whose session childPID leads. The caller
 // keeps both descriptors open while it uses the Prober. LOCALTERM_PROBE=off in
-// the environment makes Probe answer Unknown.
+// the environment makes Probe answer Unknown. So does "cpu", which leaves what macOS has: Facts.Computing.
 func New(masterFd, slaveFd, childPID int) *Prober {
 	p := &Prober{slave: slaveFd, child: childPID, history: &history{}}
 	p.group = func() int { return foregroundGroup(masterFd) }
-	if os.Getenv("LOCALTERM_PROBE") != "off" {
+	mode := os.Getenv("LOCALTERM_PROBE")
+	if mode != "off" && mode != "cpu" {
 		p.slavePath = probedPath(slaveFd)
+	}
+	if mode != "off" && p.slavePath == "" {
+		p.meter = &cpuMeter{}
 	}
 	return p
 }

@@ -7,6 +7,7 @@ const MaxLine = 1023
 
 const (
 	ioctlGetTermios = unix.TIOCGETA
+	ioctlSetTermios = unix.TIOCSETA
 	ioctlUnread     = 0x4004667f // FIONREAD
 )
 

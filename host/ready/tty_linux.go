@@ -7,6 +7,7 @@ const MaxLine = 4095
 
 const (
 	ioctlGetTermios = unix.TCGETS
+	ioctlSetTermios = unix.TCSETS
 	ioctlUnread     = unix.TIOCINQ
 )
 

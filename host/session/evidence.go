@@ -164,6 +164,8 @@ func (m *Model) guess(prompt Prompt) (Evidence, time.Duration) {
 	onInputLine := prompt.Text != "" && !m.leftInputLine()
 	mayAnswerInPlace := !line.Canonical || m.draft.touched || prompt.cue != noCue
 	switch {
+	case m.facts.Computing:
+		return NoEvidence, 0
 	case onInputLine && last.changed && mayAnswerInPlace:
 		return Settled, GuessQuiet // it has answered in place
 	case onInputLine && last.interrupt && last.prompt.Kind.TakesCommand() && !line.Canonical:

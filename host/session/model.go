@@ -161,6 +161,8 @@ func (m *Model) readiness(state State, typing bool) ready.State {
 		return ready.Busy
 	case probe == ready.Prompt, typing && probe == ready.Listening:
 		return ready.Busy // what the probe saw is out of date
+	case state.Facts.Computing && !state.Waits():
+		return ready.Busy
 	}
 	return probe
 }

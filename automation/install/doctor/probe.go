@@ -24,13 +24,14 @@ const (
 
 func checkProbe(context.Context, registry.Home) []Finding {
 	state, err := probeReader()
+	mode := os.Getenv("LOCALTERM_PROBE")
 	switch {
 	case err != nil:
 		return failure("no program can be started on a terminal: "+err.Error(), "see that /dev/pts is mounted, that kernel.pty.max is not reached, and that sh runs")
 	case state == ready.Prompt:
 		return passed("the kernel tells when a program waits for input")
-	case os.Getenv("LOCALTERM_PROBE") == "off":
-		return warning("LOCALTERM_PROBE is off"+withoutProbe, "unset LOCALTERM_PROBE")
+	case mode == "off", mode == "cpu":
+		return warning("LOCALTERM_PROBE is "+mode+withoutProbe, "unset LOCALTERM_PROBE")
 	case runtime.GOOS != "linux":
 		return warning("this system has no readiness probe"+withoutProbe, giveUntil)
 	}

@@ -91,3 +91,19 @@ func TestWaitIdleWithoutTheProbeGoesByQuiet(t *testing.T) {
 	u := e2e.NewUser(t, "LOCALTERM_PROBE=off")
 	e2e.Equal(t, "reply", waitIdle(u, u.Start("cat"), "--quiet-ms", "50"), "quiet unknown")
 }
+
+func TestComputingIsBusyWithWhatMacOSTells(t *testing.T) {
+	u := e2e.NewUser(t, "LOCALTERM_PROBE=cpu")
+	python := e2e.Python(t, "python3")
+	id := u.Start(python, "-c", "import os\nprint('started')\nwhile not os.path.exists('stop'): pass\nprint('computed')\ninput()")
+	u.AwaitText(id, "started")
+	testkit.Eventually(t, "busy", func() bool { return u.Status(id).Ready == "busy" })
+	e2e.Contains(t, "silent computing", u.Try("wait-idle", id, "--json", "--timeout-ms", "1500").Stdout, `"timeout"`)
+	u.Write("stop", "")
+	u.AwaitText(id, "computed")
+	testkit.Eventually(t, "unknown", func() bool { return u.Status(id).Ready == "unknown" })
+
+	// A prompt counts for more than the work of another thread.
+	id = u.Start(python, "-c", "import threading\nthreading.Thread(target=exec, args=['while True: pass'], daemon=True).start()\nprint(input('Name? '))\ninput('More? ')")
+	e2e.Equal(t, "the answer", u.Turn(id, "mine").Output, "mine")
+}

@@ -105,6 +105,24 @@ while True: print("got", len(input()))`)
 	}
 }
 
+func TestLongLineGainsNoKeyWhenItsReaderLeavesLineMode(t *testing.T) {
+	u := e2e.NewUser(t, "LOCALTERM_PROBE=off")
+	id := startPython(u, `
+import select, termios
+keys = termios.tcgetattr(0)[6][termios.VEOL]
+print("ready")
+select.select([0], [], [])
+tty.setcbreak(0, termios.TCSANOW)
+data = b""
+while not data.endswith(b"."): data += os.read(0, 1)
+print("\ngot", len(data), set(data) - set(b"ab."), end=" ")
+os.read(0, 1)
+print(termios.tcgetattr(0)[6][termios.VEOL] == keys)`)
+	u.OK("send", id, strings.Repeat("ab", 5000)+".")
+	u.OK("send", id, "x")
+	u.AwaitText(id, "got 10001 set() True")
+}
+
 func TestLongLineIsRefusedWhileNobodyReads(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.NeedProbe()
