@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"localterm/host/keys/typing"
+	"localterm/host/ready"
 	"localterm/host/session"
 	"localterm/host/wire"
 )
@@ -18,6 +19,8 @@ const (
 	personWait = 3 * time.Second
 	// dropWait is how long a line editor may take to show a fresh line after Ctrl-C.
 	dropWait = 2 * time.Second
+	// interruptTries is how often Ctrl-C is pressed in a shell that may miss it.
+	interruptTries = 3
 )
 
 var (
@@ -70,11 +73,16 @@ func (d *Driver) lockInput(ctx context.Context, ready func(session.State) (bool,
 // enterKey is Enter, after whatever keeps this program from taking it for more than that.
 func enterKey(reader session.Reader) []byte { return []byte(reader.Program.BeforeEnter + "\r") }
 
+// awaitRead waits a while for the program to take what was typed.
+func (d *Driver) awaitRead(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, StallLimit/2)
+	defer cancel()
+	_, _ = d.terminal.Await(ctx, func(s session.State) bool { return !s.Facts.Pending }) // it need not be reading
+}
+
 // pauseBeforeEnter counts its pause from when the program has taken the text.
 func (d *Driver) pauseBeforeEnter(ctx context.Context) error {
-	reading, cancel := context.WithTimeout(ctx, StallLimit/2)
-	defer cancel()
-	_, _ = d.terminal.Await(reading, func(s session.State) bool { return !s.Facts.Pending }) // one that does not read gets the pause too
+	d.awaitRead(ctx)
 	select {
 	case <-time.After(enterPause):
 		return nil
@@ -95,21 +103,42 @@ func (d *Driver) asPaste(text string) []byte {
 
 // dropLine leaves a line editor with an empty line that takes text, whatever mode it was in. It needs the input lock.
 func (d *Driver) dropLine(ctx context.Context, state session.State) (session.State, error) {
-	var inputs [][]byte
-	if state.Draft.Escaped { // first, since an editor that waits for the rest of a sequence puts Ctrl-C off
-		inputs = append(inputs, insertModeKeys)
+	before := state
+	var err error
+	if before.Draft.Escaped { // first, since an editor that waits for the rest of a sequence puts Ctrl-C off
+		state, err = d.typeAndAwait(ctx, insertModeKeys, isBackAtRest)
 	}
-	if state.Draft.Standing || state.Draft.Refused {
-		inputs = append(inputs, interruptKey)
+	if err != nil || !before.Draft.Standing && !before.Draft.Refused {
+		return state, err
+	}
+	if !before.Prompt.Marked || !before.Reader.Shell.Dialect().MayMissInterrupt {
+		return d.typeAndAwait(ctx, interruptKey, session.State.Waits)
+	}
+	hasDropped := func(s session.State) bool { return s.Prompt.Marked || s.Reader.Phase == session.Prompting }
+	for range interruptTries {
+		state, err = d.typeAndAwait(ctx, interruptKey, func(s session.State) bool {
+			return hasDropped(s) && s.Waits() || !hasDropped(s) && s.Quiet >= session.GuessQuiet
+		})
+		if err != nil || hasDropped(state) || ctx.Err() != nil {
+			break
+		}
+	}
+	return state, err
+}
+
+// isBackAtRest says whether an editor has dealt with its keys. Without the probe, that it has read them is all that shows.
+func isBackAtRest(s session.State) bool {
+	return s.Waits() && (s.Facts.State != ready.Unknown || s.Quiet >= keyPause)
+}
+
+// typeAndAwait goes on after dropWait, since an editor need not show what it has done.
+func (d *Driver) typeAndAwait(ctx context.Context, keys []byte, done func(session.State) bool) (session.State, error) {
+	if err := d.terminal.Type(d.terminal.TypingContext(), keys, session.Caller); err != nil {
+		return session.State{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, dropWait)
 	defer cancel()
-	for _, keys := range inputs {
-		if err := d.terminal.Type(d.terminal.TypingContext(), keys, session.Caller); err != nil {
-			return state, err
-		}
-		state, _ = d.terminal.Await(ctx, session.State.Waits) // an editor need not show that it has done so
-	}
+	state, _ := d.terminal.Await(ctx, done)
 	return state, nil
 }
 

@@ -60,9 +60,12 @@ func (d *Driver) pressKeys(ctx context.Context, p press) error {
 
 // awaitKeyShown waits until the program has read a key, and has drawn what it does if that is soon.
 func (d *Driver) awaitKeyShown(ctx context.Context, key []byte, lastOutput time.Time) {
+	isEscape := string(key) == "\x1b"
+	if isEscape { // a program that is behind would read it together with the next key
+		d.awaitRead(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, keyPause)
 	defer cancel()
-	isEscape := string(key) == "\x1b"
 	_, _ = d.terminal.Await(ctx, func(s session.State) bool { // after the pause it goes on anyway
 		hasDrawn := d.model.LastOutput().After(lastOutput) && time.Since(d.model.LastOutput()) >= drawPause
 		return s.Exited || !isEscape && (s.Facts.Line.Canonical || s.Evidence == session.Probe || hasDrawn)

@@ -21,10 +21,12 @@ type Dialect struct {
 	PrefersPaste bool
 	// ErrorsBeforeHandover is set where the line editor may print an error before it turns bracketed paste off.
 	ErrorsBeforeHandover bool
+	// MayMissInterrupt is set where a Ctrl-C that comes while the line editor is at work leaves the line standing.
+	MayMissInterrupt bool
 }
 
 var dialects = []Dialect{
-	{kind: Bash, commands: []string{"bash"}, continuations: []string{">"}, builtin: `\command `, IsPOSIX: true},
+	{kind: Bash, commands: []string{"bash"}, continuations: []string{">"}, builtin: `\command `, IsPOSIX: true, MayMissInterrupt: true},
 	{
 		kind: Zsh, commands: []string{"zsh"}, builtin: `\builtin `, IsPOSIX: true, PrefersPaste: true,
 		continuations: []string{

@@ -3,7 +3,11 @@ package session_test
 import (
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"localterm/cmd/e2e"
 	"localterm/registry/testkit"
@@ -24,6 +28,41 @@ func TestExecAfterKeysThatWereLeftAtThePrompt(t *testing.T) {
 			leave("a", "b", "Escape", "h")
 		}
 	})
+}
+
+func TestExecAfterKeysInAShellThatGetsLittleOfTheProcessor(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "fish"} {
+		t.Run(shell, func(t *testing.T) {
+			u := e2e.ShellUser(t, shell, "LOCALTERM_PROBE=off")
+			id := u.NewShell()
+			u.ExecGives(id, e2e.InDialect(shell, "set -o vi; echo $$ >pid", "fish_vi_key_bindings; echo $fish_pid >pid"), "", 0)
+			defer starve(u.AwaitPID("pid"))()
+			for range 3 {
+				u.OK("wait-idle", id)
+				u.OK("session", "press", id, "a", "b", "Escape", "h")
+				u.ExecGives(id, "echo clean", "clean", 0)
+			}
+		})
+	}
+}
+
+// starve lets a process run only in short bursts, as on a crowded machine.
+func starve(pid int) (stop func()) {
+	var stopped atomic.Bool
+	var running sync.WaitGroup
+	running.Go(func() {
+		for !stopped.Load() {
+			_ = syscall.Kill(pid, syscall.SIGSTOP) // if it has ended, the test fails anyway
+			time.Sleep(40 * time.Millisecond)
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+			time.Sleep(time.Millisecond)
+		}
+	})
+	return func() {
+		stopped.Store(true)
+		running.Wait()
+	}
 }
 
 func TestExecGetsPastAnAliasAndNamesAFunction(t *testing.T) {
