@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	publicNtfy    = "https://ntfy.sh/"
+	publicNtfy    = "https://" + notify.PublicHost + "/"
 	maxTokenBytes = 16 << 10
 )
 
@@ -37,6 +37,7 @@ func notifyVerb() *verb {
 					switchFlag("token-stdin", "read a bearer token for it from standard input"),
 					&cli.StringFlag{Name: "on", Usage: "the `EVENTS` to tell of", Value: strings.Join(notify.Events(), ",")},
 					&cli.Int64Flag{Name: "work-seconds", Value: notify.DefaultWorkSeconds, Usage: "waiting counts after `N` seconds of work"},
+					&cli.Int64Flag{Name: "daily-limit", DefaultText: "250 on ntfy.sh", Usage: "the server takes `N` a day, of which a fifth is kept for questions; 0 for no limit"},
 					&cli.StringFlag{Name: "link", Value: notify.LinkOwner, Usage: "the `LINK` to send: owner (has no token), watch or view"},
 					switchFlag("screen", "send the screen's last lines too"),
 					qrFlag(),
@@ -92,6 +93,10 @@ func notifySettings(c *invocation, present *registry.Notify) (registry.Notify, e
 	}
 	if c.IsSet("work-seconds") {
 		settings.WorkSeconds = int(c.Int64("work-seconds"))
+	}
+	if c.IsSet("daily-limit") {
+		limit := int(c.Int64("daily-limit"))
+		settings.DailyLimit = &limit
 	}
 	if c.IsSet("on") {
 		settings.Events = strings.Split(strings.ReplaceAll(c.String("on"), " ", ""), ",")

@@ -183,6 +183,9 @@ func supervisorStatus(c *invocation, home registry.Home) error {
 	if c.Bool("json") {
 		return c.printJSON(status)
 	}
+	for _, warning := range status.Warnings {
+		c.note("warning: %s", warning)
+	}
 	return cmp.Or(c.printLines("● running"), c.printFields([][]string{
 		{"  pid:", strconv.Itoa(status.PID)},
 		{"  port:", strconv.Itoa(status.Port)},

@@ -45,6 +45,7 @@ type Notify struct {
 	Link        string   `json:"link,omitempty"`
 	Screen      bool     `json:"screen,omitempty"`
 	WorkSeconds int      `json:"workSeconds,omitempty"`
+	DailyLimit  *int     `json:"dailyLimit,omitempty"` // 0 is none; unset, it depends on the server
 }
 
 // AgentConfig is how an agent that localterm does not know is started.

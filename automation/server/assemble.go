@@ -70,6 +70,7 @@ func assemble(home registry.Home, port int) (http.Handler, []worker) {
 		url, surface := shares.Owner(r.Context())
 		return control.Status{
 			Running: true, PID: os.Getpid(), Port: port, Version: registry.Version(), URL: url, Surface: surface, Sessions: count, Goroutines: runtime.NumGoroutine(),
+			Warnings: notify.Problems(home),
 		}, err
 	})
 	route.Add(table, "POST /api/login", route.Doc{Summary: "Make the path of a one-time link that logs a browser in"},

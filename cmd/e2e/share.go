@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"localterm/registry/testkit"
+	"localterm/viewer/share"
 	"localterm/viewer/socket"
 )
 
@@ -106,3 +108,8 @@ func TunnelUser(t *testing.T, programs ...string) *User {
 }
 
 func (u *User) WithoutTunnels() *User { return u.With("PATH=" + filepath.Join(u.Home, "nothing")) }
+
+// OwnerOrigin is where links lead to the owner's pages while no proxy does.
+func (u *User) OwnerOrigin() string {
+	return "http://" + share.OwnerHost(runtime.GOOS) + ":" + u.StateFile("server.port")
+}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"localterm/host/bus"
 	"localterm/host/client"
@@ -25,6 +26,8 @@ var (
 
 // screenLines is how much of the screen a notification shows, if it shows any.
 const screenLines = 5
+
+const testEvent = "test"
 
 // Notice is something to tell the owner. With a SessionID it leads to that session, whose name is the default title.
 type Notice struct {
@@ -54,7 +57,7 @@ func (n *Notifier) Send(ctx context.Context, notice Notice) error {
 	if !ok {
 		return ErrRateLimited
 	}
-	return deliver(ctx, *config.Notify, message)
+	return n.deliverAndCount(ctx, *config.Notify, message, deliver)
 }
 
 // Test sends a notice that no limit holds back.
@@ -63,7 +66,26 @@ func (n *Notifier) Test(ctx context.Context) error {
 	if config.Notify == nil {
 		return cmp.Or(err, ErrNotSetUp)
 	}
-	return deliver(ctx, *config.Notify, n.compose(ctx, *config.Notify, "test", Notice{Text: "Notifications work."}))
+	message := n.compose(ctx, *config.Notify, testEvent, Notice{Text: "Notifications work."})
+	return n.deliverAndCount(ctx, *config.Notify, message, deliver)
+}
+
+// deliverAndCount sends a message if the day's allowance has room for it, and records the outcome.
+func (n *Notifier) deliverAndCount(ctx context.Context, settings registry.Notify, m message, send func(context.Context, registry.Notify, message) error) error {
+	admitted := true
+	n.updateLedger(settings, func(l *ledger) {
+		wasFull := l.isFull(settings)
+		admitted = l.admit(settings, m.Event)
+		if !wasFull && l.isFull(settings) {
+			m.Text += "\n(The day's allowance is nearly used. Until midnight UTC, only questions are sent.)"
+		}
+	})
+	if !admitted {
+		return ErrRateLimited
+	}
+	err := send(ctx, settings, m)
+	n.updateLedger(settings, func(l *ledger) { l.settle(m.Event, err, time.Now()) })
+	return err
 }
 
 // composeIfAllowed makes the message for a notice, unless there have been too many.

@@ -57,6 +57,8 @@ func Check(settings registry.Notify) error {
 		return errors.New("an ntfy URL must end in a topic: 1 to 64 letters, digits, - or _")
 	case !slices.Contains([]string{"", LinkOwner, LinkWatch, LinkView}, settings.Link):
 		return fmt.Errorf("the link must be %s, %s or %s, not %q", LinkOwner, LinkWatch, LinkView, settings.Link)
+	case dailyLimit(settings) < 0:
+		return errors.New("the daily limit must be a number of notifications, or 0 for none")
 	case strings.ContainsFunc(settings.Token, unicode.IsControl):
 		return errors.New("the token must be one line of text")
 	}

@@ -47,7 +47,11 @@ func (n *Notifier) Run(ctx context.Context) {
 			continue
 		}
 		if m, ok := n.composeIfAllowed(ctx, *config.Notify, kind, Notice{Text: n.describe(kind, event, config.Notify.Screen), SessionID: event.Session}); ok {
-			sending.Go(func() { deliverTwice(ctx, *config.Notify, m) })
+			sending.Go(func() {
+				if err := n.deliverAndCount(ctx, *config.Notify, m, deliverTwice); err != nil {
+					slog.Warn("a notification is lost", "event", m.Event, "session", m.Session, "err", err)
+				}
+			})
 		}
 	}
 }
@@ -160,7 +164,7 @@ func (n *Notifier) describe(kind string, event bus.Event, mayShowScreen bool) st
 	return "The agent has written to you."
 }
 
-func deliverTwice(ctx context.Context, settings registry.Notify, m message) {
+func deliverTwice(ctx context.Context, settings registry.Notify, m message) error {
 	err := deliver(ctx, settings, m)
 	if errors.Is(err, errUnreachable) {
 		select {
@@ -169,7 +173,5 @@ func deliverTwice(ctx context.Context, settings registry.Notify, m message) {
 			err = deliver(ctx, settings, m)
 		}
 	}
-	if err != nil {
-		slog.Warn("a notification is lost", "event", m.Event, "session", m.Session, "err", err)
-	}
+	return err
 }

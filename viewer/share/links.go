@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 
 	"localterm/registry"
 	"localterm/registry/atomicfile"
@@ -18,6 +19,9 @@ const (
 	Local    = "local"
 	Loopback = "loopback"
 )
+
+// localName keeps the owner's cookie and storage apart from those of other servers on localhost.
+const localName = "localterm.localhost"
 
 // addressFile holds the Addresses, so that verbs learn them without a request.
 const addressFile = "server.addresses"
@@ -76,7 +80,15 @@ func (a Addresses) Owner() (origin, surface string) {
 	case a.Local != "":
 		return a.Local, Local
 	}
-	return fmt.Sprintf("http://localterm.localhost:%d", a.Port), Loopback
+	return fmt.Sprintf("http://%s:%d", OwnerHost(runtime.GOOS), a.Port), Loopback
+}
+
+// OwnerHost is this machine's name in links to the owner's pages. Safari may not resolve a name under localhost.
+func OwnerHost(system string) string {
+	if system == "darwin" {
+		return loopback
+	}
+	return localName
 }
 
 // Surface is a session's links on one surface.

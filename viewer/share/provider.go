@@ -34,7 +34,8 @@ func providers() []provider {
 		program: "cloudflared", origin: `[a-z0-9]+(?:-[a-z0-9]+)+\.trycloudflare\.com`, ready: "Registered tunnel connection", dnsLag: 3 * time.Second,
 		args: func(target string) []string {
 			// Rules in the user's own configuration would win over --url.
-			return []string{"tunnel", "--no-autoupdate", "--config", cloudflaredConfig, "--url", "http://" + target}
+			// A quick tunnel never falls back from QUIC, which needs UDP.
+			return []string{"tunnel", "--no-autoupdate", "--config", cloudflaredConfig, "--protocol", "http2", "--url", "http://" + target}
 		},
 	}, {
 		program: "ssh", origin: `[a-z0-9.-]+\.(?:pinggy-free\.link|free\.pinggy\.net|pinggy\.link)`,

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -69,8 +71,18 @@ func portlessOrigin() string {
 	if err != nil {
 		return ""
 	}
-	conn.Close()
-	return strings.TrimSuffix("https://localterm.localhost:"+port, ":443")
+	defer conn.Close()
+	if speaksPlainHTTP(conn) { // it was started with --no-tls
+		return strings.TrimSuffix("http://"+localName+":"+port, ":80")
+	}
+	return strings.TrimSuffix("https://"+localName+":"+port, ":443")
+}
+
+// speaksPlainHTTP says whether a server answers a TLS handshake with something else. Its certificate does not matter.
+func speaksPlainHTTP(conn net.Conn) bool {
+	_ = conn.SetDeadline(time.Now().Add(lookupTimeout)) // on a closed connection, the handshake fails too
+	err := tls.Client(conn, &tls.Config{ServerName: localName, RootCAs: x509.NewCertPool()}).Handshake()
+	return errors.As(err, &tls.RecordHeaderError{})
 }
 
 // output runs a program without a terminal. A failure carries what it printed.
@@ -79,6 +91,7 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), "TAILSCALE_BE_CLI=1") // or Tailscale's app, without a terminal, opens its window
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = 100 * time.Millisecond

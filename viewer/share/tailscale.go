@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 )
@@ -18,8 +19,20 @@ type tailnet struct {
 	proxy    string // where its root leads
 }
 
+// tailscaleProgram is the CLI on PATH, or else the one in macOS's app, which adds none to PATH.
+func tailscaleProgram() string {
+	const inApp = "/Applications/Tailscale.app/Contents/MacOS/Tailscale"
+	home, _ := os.UserHomeDir() // without one, the last two are the same
+	for _, program := range []string{"tailscale", home + inApp, inApp} {
+		if _, err := exec.LookPath(program); err == nil {
+			return program
+		}
+	}
+	return "tailscale"
+}
+
 func askTailscale(ctx context.Context, reply any, args ...string) error {
-	data, err := output(ctx, "tailscale", append(args, "--json")...)
+	data, err := output(ctx, tailscaleProgram(), append(args, "--json")...)
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return err
 	}
@@ -86,7 +99,7 @@ func ServeOnTailnet(ctx context.Context, port, lastPort int) (origin string, err
 	case !t.hasHTTPS:
 		return "", errors.New("the tailnet has no HTTPS: enable its certificates on the DNS page of Tailscale's admin console")
 	}
-	printed, err := output(ctx, "tailscale", "serve", "--bg", "--https=443", "http://"+target(port))
+	printed, err := output(ctx, tailscaleProgram(), "serve", "--bg", "--https=443", "http://"+target(port))
 	if err != nil {
 		return "", fmt.Errorf("%w (on Linux, run `sudo tailscale set --operator=$USER` once)", err)
 	}
@@ -102,6 +115,6 @@ func LeaveTailnet(ctx context.Context, port int) (removed bool, err error) {
 	if tailnetOrigin(ctx, port) == "" {
 		return false, nil
 	}
-	_, err = output(ctx, "tailscale", "serve", "--https=443", "--set-path=/", "off") // without the path, every route on the port goes
+	_, err = output(ctx, tailscaleProgram(), "serve", "--https=443", "--set-path=/", "off") // without the path, every route on the port goes
 	return err == nil, err
 }

@@ -54,6 +54,8 @@ type Status struct {
 	Sessions int    `json:"sessions"`
 	// Goroutines shows a leak to whoever watches it over time.
 	Goroutines int `json:"goroutines,omitempty"`
+	// Warnings says which notifications have not arrived.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Login is the reply of POST /api/login.

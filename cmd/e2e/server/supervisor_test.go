@@ -30,7 +30,7 @@ func TestSupervisorStartsAndStops(t *testing.T) {
 	first := u.Supervisor()
 	e2e.Equal(t, "files", u.StateFile("server.pid")+" "+u.StateFile("server.port"), fmt.Sprint(first.PID, first.Port))
 	e2e.Equal(t, "sessions", first.Sessions, 1)
-	e2e.Contains(t, "status", u.OK("status"), fmt.Sprintf("http://localterm.localhost:%d (loopback)", first.Port))
+	e2e.Contains(t, "status", u.OK("status"), u.OwnerOrigin()+" (loopback)")
 	e2e.Contains(t, "start again", u.OK("start"), "already running")
 	e2e.Contains(t, "start in the foreground", u.OK("start", "--foreground"), "already running")
 	e2e.Equal(t, "the old log", len(u.StateFile("server.log.1")), 5<<20)

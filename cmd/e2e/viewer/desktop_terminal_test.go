@@ -52,7 +52,7 @@ func TestDesktopKeepsItsScreen(t *testing.T) {
 	other.sessionID()
 	e2e.Equal(t, "rows while the second tab only watches", other.rows(), small.Rows)
 	// Each answer would show as text once the terminal echoes it.
-	other.typeLine(`printf '\033[c\033[6n\033]11;?\007\033[16t'; read answers; echo "got $(echo "$answers" | tr -cd '\033' | wc -c)"`)
+	other.typeLine(`printf '\033[c\033[6n\033]11;?\007\033[16t'; read answers; echo "got $(echo "$answers" | tr -cd '\033' | wc -c | tr -d ' ')"`)
 	other.shows(".xterm-rows", "^[[6;20;10t")
 	other.press("Enter", 0)
 	other.showsRow("got 4")

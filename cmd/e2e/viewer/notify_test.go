@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"localterm/cmd/e2e"
+	"localterm/registry/testkit"
 )
 
 func TestNotificationsTellWhatHappened(t *testing.T) {
@@ -18,7 +19,7 @@ func TestNotificationsTellWhatHappened(t *testing.T) {
 	id := u.Script(`echo on-screen; printf '\033]777;notify;Build;é <b>done</b>\007'; read a; stty -echo; read b; exit 3`, "--name", "job")
 	first := r.Expect(id, "program", "Build: é <b>done</b>")
 	e2e.Equal(t, "title", first.Title, "job (sh)")
-	e2e.Equal(t, "link", first.URL, "http://localterm.localhost:"+u.StateFile("server.port")+"/?sid="+id)
+	e2e.Equal(t, "link", first.URL, u.OwnerOrigin()+"/?sid="+id)
 	e2e.Equal(t, "the screen or a token", strings.Contains(first.Body, "on-screen") || strings.Contains(first.Body, u.Status(id).Token), false)
 
 	u.OK("reply", id, e2e.Ask[e2e.Message](u, "message", id, "how far?").ID, "nearly there")
@@ -68,6 +69,7 @@ func TestNotifySetUpAndTest(t *testing.T) {
 	for flags, cause := range map[string]string{
 		"--webhook ftp://127.0.0.1/x": "http", "--ntfy " + r.URL: "topic", "--ntfy a.b": "topic", "--ntfy a --webhook " + r.URL: "not both",
 		"--on exit,lunch": "lunch", "--link all": "all", "--work-seconds 0": "--work-seconds", "--token-stdin": "no token",
+		"--daily-limit -1": "daily limit",
 	} {
 		u.Fails(2, cause, append([]string{"notify", "setup"}, strings.Fields(flags)...)...)
 	}
@@ -99,4 +101,35 @@ func TestAQuestionIsNotified(t *testing.T) {
 	u.OK("notify", "setup", "--webhook", r.URL, "--screen")
 	id := u.Script("printf 'Overwrite prod.db? [y/N] '; read a")
 	r.Expect(id, "question", "Asks: Overwrite prod.db? [y/N]")
+}
+
+func TestTheDailyAllowanceKeepsRoomForQuestions(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Serve()
+	r := u.Receive()
+	u.OK("notify", "setup", "--webhook", r.URL, "--on", "exit,reply", "--daily-limit", "5")
+	for _, text := range []string{"Ended", "Ended", "Ended", "only questions are sent"} {
+		r.Expect(u.Start("true"), "exit", text)
+	}
+	u.OK("restart")
+	u.Start("true")
+	testkit.Eventually(t, "a warning", func() bool { return strings.Contains(u.Try("status").Stderr, "(1 others were dropped)") })
+	id := u.Start("cat")
+	u.OK("ask", id, "may I?")
+	r.Expect(id, "reply", "may I?")
+}
+
+func TestFailedNotificationsAreShown(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Serve()
+	r := u.Receive()
+	u.OK("notify", "setup", "--webhook", r.URL+"/refusing/hush", "--on", "exit")
+	u.Start("true")
+	testkit.Eventually(t, "a warning", func() bool { return strings.Contains(u.Try("status").Stderr, `403 "no entry"`) })
+	for _, shown := range []string{u.OK("status", "--json"), u.Try("doctor").Stdout} {
+		e2e.Contains(t, "the cause", shown, "no entry")
+		e2e.Equal(t, "the URL's path", strings.Contains(shown, "hush"), false)
+	}
+	u.OK("notify", "setup", "--webhook", r.URL)
+	e2e.Equal(t, "with another receiver", u.Try("status").Stderr, "")
 }

@@ -8,6 +8,8 @@ import (
 	"image/png"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -175,24 +177,29 @@ func TestQRCodeHoldsTheLinkForAPhone(t *testing.T) {
 func TestLoginLinkWorksOnce(t *testing.T) {
 	u := e2e.SharingUser(t)
 	origin, code, _ := strings.Cut(u.OK("login"), "/login#")
-	e2e.Equal(t, "origin", origin, "http://localterm.localhost:"+u.StateFile("server.port"))
+	e2e.Equal(t, "origin", origin, u.OwnerOrigin())
 	cookie, _, _ := strings.Cut(u.Fetch("POST", u.Base()+"/login", code).Header.Get("Set-Cookie"), ";")
 	e2e.Equal(t, "through a proxy", u.Fetch("GET", u.Base()+"/api/health", "", "X-Forwarded-For", "100.64.0.1", "Cookie", cookie).Status, 200)
 	e2e.Equal(t, "again", u.Fetch("POST", u.Base()+"/login", code).Status, 403)
 }
 
 func TestPortlessAliasIsTheLocalURL(t *testing.T) {
-	u := e2e.SharingUser(t)
-	proxy, err := net.Listen("tcp", "127.0.0.1:0")
-	u.Must(err)
-	defer proxy.Close()
-	_, port, _ := net.SplitHostPort(proxy.Addr().String())
-	u.Write(".portless/proxy.port", port)
-	u.Write("bin/portless", "#!/bin/sh\necho \"$@\" >>~/calls\n")
-	u.Serve()
-	testkit.Eventually(t, "the local URL", func() bool { return strings.Contains(u.OK("status"), "https://localterm.localhost:"+port+" (local)") })
-	e2e.Equal(t, "calls", u.HomeFile("calls"), "alias localterm "+u.StateFile("server.port")+" --force\n")
-	e2e.Equal(t, "surfaces", runCat(u).SurfaceNames(), "local loopback")
-	proxy.Close()
-	testkit.Eventually(t, "the loopback URL", func() bool { return strings.Contains(u.OK("status"), "(loopback)") })
+	t.Parallel()
+	for scheme, serve := range map[string]func(http.Handler) *httptest.Server{"https": httptest.NewTLSServer, "http": httptest.NewServer} {
+		t.Run(scheme, func(t *testing.T) {
+			u := e2e.SharingUser(t)
+			proxy := serve(http.NotFoundHandler())
+			defer proxy.Close()
+			_, port, _ := net.SplitHostPort(proxy.Listener.Addr().String())
+			u.Write(".portless/proxy.port", port)
+			u.Write("bin/portless", "#!/bin/sh\necho \"$@\" >>~/calls\n")
+			u.Serve()
+			local := scheme + "://localterm.localhost:" + port + " (local)"
+			testkit.Eventually(t, local, func() bool { return strings.Contains(u.OK("status"), local) })
+			e2e.Equal(t, "calls", u.HomeFile("calls"), "alias localterm "+u.StateFile("server.port")+" --force\n")
+			e2e.Equal(t, "surfaces", runCat(u).SurfaceNames(), "local loopback")
+			proxy.Close()
+			testkit.Eventually(t, "the loopback URL", func() bool { return strings.Contains(u.OK("status"), "(loopback)") })
+		})
+	}
 }

@@ -48,6 +48,7 @@ func TestTunnelOutlivesTheSupervisorButNotItsSessions(t *testing.T) {
 	u.Answers(200, origin+"/view/"+first.Token)
 	e2e.Equal(t, "calls", strings.Count(u.HomeFile("tunnel-calls"), "\n"), 1)
 	e2e.Contains(t, "calls", u.HomeFile("tunnel-calls"), "cloudflared tunnel --no-autoupdate --config ")
+	e2e.Contains(t, "the protocol", u.HomeFile("tunnel-calls"), " --protocol http2 ")
 
 	u.OK("share", first.ID, "--off")
 	e2e.Equal(t, "a kill through it", u.Fetch("POST", origin+"/kill/"+second.Token, "").Status < 400, true)
