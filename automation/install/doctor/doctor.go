@@ -33,8 +33,9 @@ func Examine(ctx context.Context, home registry.Home) (findings []Finding) {
 		name string
 		run  func(context.Context, registry.Home) []Finding
 	}{
-		{"home", checkHome}, {"files", checkFiles}, {"port", checkPort}, {"probe", checkProbe}, {"lingering", checkLingering},
-		{"inotify", checkInotify}, {"secrets", checkSecrets}, {"tunnel", checkTunnel}, {"versions", checkVersions},
+		{"home", checkHome}, {"files", checkFiles}, {"port", checkPort}, {"probe", checkProbe},
+		{"session", checkSession}, {"watcher", checkWatcher}, {"peer", checkPeer}, {"lingering", checkLingering},
+		{"inotify", checkInotify}, {"secrets", checkSecrets}, {"tunnel", checkTunnel}, {"notifications", checkNotifications}, {"versions", checkVersions},
 	} {
 		for _, finding := range check.run(ctx, home) {
 			finding.Check = check.name

@@ -67,7 +67,7 @@ func TestDoctorFindsNothingWrongAndChangesNothing(t *testing.T) {
 	u := patient(t)
 	before := filesAtHome(u)
 	findings := u.Findings(u.Try("doctor", "--json"))
-	for check := range strings.FieldsSeq("home files port probe lingering secrets tunnel versions") {
+	for check := range strings.FieldsSeq("home files port probe session watcher peer lingering secrets tunnel notifications versions") {
 		expectFinding(u, findings, check, "ok")
 	}
 	e2e.Equal(t, "an empty home", filesAtHome(u), before)
