@@ -1,4 +1,4 @@
-# Sourced by the other scripts: finds and installs the outside programs that they run.
+# Sourced by the other scripts: finds and installs the outside programs that they run. It keeps to what bash 3.2 knows.
 
 is_root() { ((EUID == 0)); }
 
@@ -11,7 +11,30 @@ else
 	tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/localterm
 fi
 
-# want PROGRAM[:PACKAGE]... installs the missing ones with apt where it may, and names the rest.
+is_macos() { [[ $OSTYPE == darwin* ]]; }
+
+# from_homebrew PACKAGE... takes Debian's names. It fails if one has no formula, or is of no use on a Mac.
+from_homebrew() {
+	local package status=0
+	for package; do
+		case $package in
+		nodejs | npm) package=node ;;
+		ipython3) package=ipython ;;
+		zbar-tools) package=zbar ;;
+		groff-base) package=groff ;;
+		whiptail) package=newt ;;
+		fish | htop | tmux | neovim | fzf | dialog | shellcheck) ;;
+		*)
+			status=1
+			continue
+			;;
+		esac
+		brew install --quiet "$package" >&2 || status=1
+	done
+	return $status
+}
+
+# want PROGRAM[:PACKAGE]... installs the missing ones with apt where it may, or in CI with Homebrew, and names the rest.
 want() {
 	local entry packages=()
 	for entry; do
@@ -23,8 +46,12 @@ want() {
 		apt-get -qq -o DPkg::Lock::Timeout=120 update >&2 || true # one stale source need not matter
 		DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 install -y \
 			--no-install-recommends "${packages[@]}" >/dev/null && return 0
+	elif [[ ${CI:-} == true ]] && is_macos && have brew; then
+		from_homebrew "${packages[@]}" && return 0
 	fi
-	echo "not installed: ${packages[*]}" >&2
+	for entry; do
+		have "${entry%:*}" || echo "not installed: ${entry#*:}" >&2
+	done
 	return 1
 }
 
@@ -66,9 +93,10 @@ want_inquirer() {
 
 # want_programs installs the shells, REPLs, relays and menus of cmd/internal/programs.
 want_programs() {
-	local status=0 initdb=(/usr/lib/postgresql/*/bin/initdb)
+	local status=0 initdb=(/usr/lib/postgresql/*/bin/initdb) ipython=/usr/bin/ipython3
+	is_macos && ipython=ipython3
 	have initdb && initdb=(initdb)
-	want bash zsh fish dash ksh tcsh python3 /usr/bin/ipython3:ipython3 node:nodejs irb:ruby jshell:default-jdk-headless \
+	want bash zsh fish dash ksh tcsh python3 "$ipython:ipython3" node:nodejs irb:ruby jshell:default-jdk-headless \
 		gdb sqlite3 psql:postgresql-client "${initdb[0]}:postgresql" \
 		ssh:openssh-client /usr/sbin/sshd:openssh-server sudo su:util-linux script:bsdutils tmux \
 		nvim:neovim fzf dialog whiptail || status=1

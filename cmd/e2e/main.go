@@ -23,6 +23,9 @@ var Binary string
 // RunDir is a folder that all areas share during one run of scripts/test, or "" under a plain `go test`.
 var RunDir = os.Getenv("LOCALTERM_TEST_RUN")
 
+// SuiteProbe is the LOCALTERM_PROBE that the tests were started with. If it is set, their sessions get it.
+var SuiteProbe = os.Getenv("LOCALTERM_PROBE")
+
 // Main is each area's TestMain.
 func Main(m *testing.M) {
 	if err := runArea(m); err != nil {

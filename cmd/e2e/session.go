@@ -78,7 +78,7 @@ func (u *User) StartBash() string {
 }
 
 func (u *User) NeedProbe() {
-	if runtime.GOOS != "linux" {
-		u.Skip("only Linux can tell whether a program reads")
+	if runtime.GOOS != "linux" || SuiteProbe != "" {
+		u.Skip("only the probe can tell whether a program reads")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"localterm/host/shell"
 	"localterm/registry"
 	"localterm/registry/testkit"
 )
@@ -48,6 +49,12 @@ type User struct {
 func NewUser(t *testing.T, env ...string) *User {
 	t.Helper()
 	t.Parallel()
+	if SuiteProbe != "" {
+		if shell.Getenv(env, "LOCALTERM_PROBE") != "" {
+			t.Skip("it chooses its probe itself, so a plain run covers it")
+		}
+		env = append([]string{"LOCALTERM_PROBE=" + SuiteProbe}, env...)
+	}
 	home, err := os.MkdirTemp("", "lt") // short, unlike t.TempDir, so that prompts and socket paths are
 	if err == nil {
 		home, err = filepath.EvalSymlinks(home)
@@ -55,7 +62,7 @@ func NewUser(t *testing.T, env ...string) *User {
 	u := &User{T: t, Home: home, State: filepath.Join(home, "state")}
 	u.Must(err)
 	u.env = append([]string{
-		"PATH=" + filepath.Dir(Binary) + ":" + os.Getenv("PATH"), "HOME=" + home, "LOCALTERM_SHELL=/bin/sh", "LANG=C.UTF-8",
+		"PATH=" + filepath.Dir(Binary) + ":" + os.Getenv("PATH"), "HOME=" + home, "LOCALTERM_SHELL=/bin/sh", "LANG=" + shell.UTF8Locale(),
 		"LOCALTERM_PORT=0", "LOCALTERM_AUTOSTART=off", "GORACE=atexit_sleep_ms=0",
 	}, env...)
 	t.Cleanup(u.cleanUp)

@@ -4,6 +4,7 @@ package testkit
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -24,12 +25,21 @@ func Need(t testing.TB, program string) string {
 
 // Missing skips a test for want of something that is not installed. With
 // CI=true it fails the test, so that no coverage is lost unnoticed.
+// That holds on Linux only, since macOS lacks some of the programs.
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("CI") == "true" {
+	if os.Getenv("CI") == "true" && runtime.GOOS == "linux" {
 		t.Fatalf("%s is not installed, and CI=true allows no skips (scripts/test installs it when run as root)", what)
 	}
 	t.Skipf("%s is not installed", what)
+}
+
+// NeedLinux skips a test that rests on something which only Linux has.
+func NeedLinux(t testing.TB, what string) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skipf("only Linux has %s", what)
+	}
 }
 
 // Eventually waits until done returns true, and fails the test after Timeout.

@@ -149,6 +149,7 @@ func TestAttachResumesAfterADrop(t *testing.T) {
 }
 
 func TestAnswerThatIsNotPrintedStaysUndelivered(t *testing.T) {
+	testkit.NeedLinux(t, "/dev/full")
 	u := e2e.NewUser(t)
 	u.AddRemote("me", []string{"env"})
 	for _, machine := range []string{"", "me:"} {

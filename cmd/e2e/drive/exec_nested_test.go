@@ -45,6 +45,7 @@ func TestExecAsAnotherUser(t *testing.T) {
 		t.Skip("only root can become another user")
 	}
 	id := u.NewShell()
+	testkit.NeedLinux(t, "su -s")
 	u.Turn(id, "cd /; "+testkit.Need(t, "su")+" -s /bin/sh nobody")
 	u.ExecGives(id, "id -un", "nobody", 0)
 	runsAnyCommand(u, id)

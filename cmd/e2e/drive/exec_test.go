@@ -220,7 +220,7 @@ func TestDrivingRefusesBadInput(t *testing.T) {
 	id := u.NewShell()
 	for cause, args := range map[string][]string{
 		"/no/shell":          {"exec", "--shell", "/no/shell", "true"},
-		"/bin/false":         {"exec", "--shell", "/bin/false", "true"},
+		"/usr/bin/false":     {"exec", "--shell", "/usr/bin/false", "true"},
 		"is a directory":     {"session", "new", "--shell", "/usr"},
 		"/no/dir":            {"session", "new", "--cwd", "/no/dir"},
 		"1001":               {"session", "resize", id, "--cols", "1001", "--rows", "5"},

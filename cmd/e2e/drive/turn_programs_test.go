@@ -2,6 +2,7 @@ package drive_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -113,7 +114,11 @@ func TestSQLiteIsKnownByAnotherPromptToo(t *testing.T) {
 
 func TestTurnsOfIPython(t *testing.T) {
 	u := e2e.NewUser(t)
-	id := u.Start(testkit.Need(t, "/usr/bin/ipython3"))
+	ipython := "/usr/bin/ipython3" // a version manager's shim may come first on PATH
+	if runtime.GOOS == "darwin" {
+		ipython = "ipython3"
+	}
+	id := u.Start(testkit.Need(t, ipython))
 	for _, e := range []exchange{{"for i in range(2):\n    print(i)", "0\n1"}, {"6 * 7", "Out[2]: 42"}} {
 		e2e.Equal(t, e.text, strings.TrimSpace(u.Turn(id, e.text).Output), e.output)
 	}

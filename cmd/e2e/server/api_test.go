@@ -164,7 +164,7 @@ func TestAPIRefusesBadInputByName(t *testing.T) {
 		{"POST /api/exec", `{"command":"x","env":{"A":1}}`, invalid, "env.A"},
 		{"POST /api/exec", `{"command":"x","env":{"A=B":""}}`, invalid, "env.A=B"},
 		{"POST /api/exec", `{"command":"x","env":{"A":"` + strings.Repeat("x", 1<<20) + `"}}`, invalid, "env.A"},
-		{"POST /api/exec", `{"command":"x","shell":"/bin/false"}`, "400 invalid_shell", "/bin/false"},
+		{"POST /api/exec", `{"command":"x","shell":"/usr/bin/false"}`, "400 invalid_shell", "/usr/bin/false"},
 		{"POST /api/exec", `{"command":"` + strings.Repeat("x", 1<<20+1) + `"}`, invalid, "command"},
 		{"POST /api/exec", strings.Repeat(" ", 2<<20+1), "413 too_large", "2 MiB"},
 		{"POST /api/sessions/nobody/resize", `{"cols":1}`, invalid, "rows"},

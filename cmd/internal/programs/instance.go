@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"localterm/host/shell"
 )
 
 // Prepare's errors for a row that cannot run here.
@@ -52,7 +54,7 @@ func (in *Instance) prepare(p Program) error {
 		return err
 	}
 	in.Argv = append([]string{path}, p.Command[1:]...)
-	in.Env = []string{"HOME=" + in.Home, "PATH=" + searchPath(), "SHELL=/bin/sh", "LANG=C.UTF-8"}
+	in.Env = []string{"HOME=" + in.Home, "PATH=" + searchPath(), "SHELL=/bin/sh", "LANG=" + shell.UTF8Locale()}
 	for name, content := range p.Files {
 		file := filepath.Join(in.Home, name)
 		err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(content), 0o600))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +57,7 @@ func behindSSH(roundTrip time.Duration) func(*Instance) error {
 
 // behindSudo relies on use_pty, which Debian's sudoers sets and no flag can.
 func behindSudo(in *Instance) error {
-	err := in.runThrough("sudo", slices.Concat([]string{"-n", "env", "HOME=" + in.Home, "LANG=C.UTF-8"}, in.Argv)...)
+	err := in.runThrough("sudo", slices.Concat([]string{"-n", "env", "HOME=" + in.Home, "LANG=" + shell.UTF8Locale()}, in.Argv)...)
 	if err != nil {
 		return err
 	}
@@ -72,10 +73,16 @@ func behindSudo(in *Instance) error {
 }
 
 func behindSu(in *Instance) error {
+	if runtime.GOOS == "darwin" {
+		return missing("a su with -P")
+	}
 	return in.runThrough("su", "-P", "--preserve-environment", "-c", in.shellCommand())
 }
 
 func behindScript(in *Instance) error {
+	if runtime.GOOS == "darwin" { // BSD's has no -c
+		return in.runThrough("script", "-q", "/dev/null", "/bin/sh", "-c", in.shellCommand())
+	}
 	return in.runThrough("script", "-q", "-c", in.shellCommand(), "/dev/null")
 }
 
