@@ -79,6 +79,7 @@ type Host struct {
 	endedAt         time.Time // when the program did
 	viewers         viewers
 	fits            fits
+	typists         typists
 	pageClients     int // clients that take no stream
 	grace           *time.Timer
 	events          eventLog

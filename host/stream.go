@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strconv"
 	"time"
 
 	"localterm/host/session"
@@ -44,6 +45,10 @@ type viewer struct {
 	fromStart      bool // it has yet to get the blank screen that the output began on
 	wantedSnapshot byte // the kind of snapshot that it has asked for, if any
 	gone           bool
+
+	typist    *typist
+	owesCount bool // it has yet to be told the typist's count
+	replaced  bool // by a later stream of its typist
 }
 
 func (v *viewers) write(output []byte) {
@@ -118,6 +123,10 @@ func (h *Host) stopExpectingLauncher() {
 func (h *Host) addViewer(v *viewer) {
 	h.viewers.count++
 	h.screen.Forward = h.viewers.write
+	if v.request.Typist != "" {
+		h.typists.join(v)
+		h.wake()
+	}
 	if v.request.FromStart {
 		v.fromStart = h.viewers.expected != nil
 		h.stopExpectingLauncher()
@@ -148,6 +157,10 @@ func (h *Host) nextFrame(v *viewer, buffer []byte) []byte {
 		return wire.AppendFrame(buffer, wire.FrameSnapshot, wire.Size{Cols: cols, Rows: rows}.Bytes(), vt.New(cols, rows).Snapshot(0))
 	}
 	for !v.gone {
+		if v.owesCount {
+			v.owesCount = false
+			return wire.AppendFrame(buffer, wire.FrameTaken, strconv.AppendInt(nil, v.typist.taken, 10), nil)
+		}
 		position := v.position
 		v.position = h.viewers.end
 		resized := v.size != h.progress.Resizes
@@ -213,7 +226,9 @@ func (h *Host) readViewer(v *viewer, frames *bufio.Reader) {
 				h.offerSize(v, false)
 			})
 		case kind == wire.FrameInput:
-			pending <- h.queueViewerKeys(v, payload)
+			if h.countInput(v, payload) {
+				pending <- h.queueViewerKeys(v, payload)
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"localterm/host/wire"
@@ -22,15 +23,16 @@ type Stream struct {
 	frames  *bufio.Reader
 }
 
-// An Update is one step of a Stream: a snapshot, more output, or the end.
+// An Update is one step of a Stream: a snapshot, more output, a count of input, or the end.
 type Update struct {
 	Size  *wire.Size // set for a snapshot
 	Whole bool       // the snapshot has the history that Repaint asked for
 	Data  []byte
+	Taken *int64 // only for a request with a Typist, and never from a host of 0.1
 	Ended *registry.Meta
 }
 
-// Stream connects to a running session. Its first update is a snapshot.
+// Stream connects to a running session. Its first update, but for a Typist's count, is a snapshot.
 func (s Session) Stream(request wire.StreamRequest) (*Stream, error) {
 	stream, err := s.openStream(request)
 	if err == nil {
@@ -76,6 +78,9 @@ func (s *Stream) NextInto(buffer []byte) (Update, error) {
 			return Update{Size: &size, Whole: kind == wire.FrameWhole, Data: data}, size.Check()
 		case kind == wire.FrameOutput:
 			return Update{Data: payload}, nil
+		case kind == wire.FrameTaken:
+			taken, err := strconv.ParseInt(string(payload), 10, 64)
+			return Update{Taken: &taken}, err
 		case kind == wire.FrameExit:
 			var meta registry.Meta
 			return Update{Ended: &meta}, json.Unmarshal(payload, &meta)

@@ -13,7 +13,9 @@ type StreamRequest struct {
 	History  int  `json:"history,omitempty"` // rows above the screen in the first snapshot
 	// FromStart asks for a blank screen and then all output, if the host has kept it for Options.Attached.
 	FromStart bool `json:"from_start,omitempty"`
-	Size           // of the viewer, if it is a full terminal
+	// Typist names a viewer across its connections. Its stream begins with a FrameTaken, and ends any earlier one of that name.
+	Typist string `json:"typist,omitempty"`
+	Size          // of the viewer, if it is a full terminal
 }
 
 // Kinds of frame. A frame is its kind, four bytes of length (big-endian) and a payload.
@@ -26,6 +28,7 @@ const (
 	FrameResize   = 'R' // to the host: the viewer's new size
 	FrameRepaint  = 'P' // to the host: asks for a snapshot, or with any payload for a FrameWhole
 	FrameWhole    = 'W' // from the host: a snapshot with history, as the first one has
+	FrameTaken    = 'T' // from the host: how many bytes of input it has had from the Typist in all, in decimal
 )
 
 const (

@@ -8,6 +8,7 @@ import { build } from "esbuild";
 process.chdir(dirname(fileURLToPath(import.meta.url)));
 const read = (path) => readFileSync(path, "utf8");
 const modules = "../node_modules";
+const target = ["chrome120", "firefox121", "safari17"];
 
 // A browser fetches a face only when text needs it. The families get a prefix, so that "custom" can name an installed one.
 function fontFaces() {
@@ -66,11 +67,22 @@ const { outputFiles, metafile } = await build({
   loader: { ".woff2": "file" },
   plugins: [fonts],
   format: "esm",
-  target: ["chrome120", "firefox121", "safari17"],
+  target,
   bundle: true,
   splitting: true,
   minify: true,
   metafile: true,
+  write: false,
+});
+
+// It stands in the page itself, ahead of all that must be fetched.
+const catcher = await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: ["src/early-keys/catch.ts"],
+  format: "iife",
+  target,
+  bundle: true,
+  minify: true,
   write: false,
 });
 
@@ -82,6 +94,7 @@ const withImports = (path) => [
 const url = (path) => `/desktop/${basename(path)}`;
 const early = new Set(["src/main.tsx", "src/terminal/tab.tsx"].map(outputOf).flatMap(withImports).map(url));
 const head = [
+  `<script>${catcher.outputFiles[0].text.trim()}</script>`,
   `<link rel="stylesheet" href="${url(outputOf("src/style/page.css"))}">`,
   `<script type="module" src="${url(outputOf("src/main.tsx"))}"></script>`,
   ...[...early].map((href) => `<link rel="modulepreload" href="${href}">`),
@@ -95,7 +108,10 @@ for (const { path, contents } of [
   if (path.endsWith(".woff2")) files.set(basename(path), contents);
   else files.set(`${basename(path)}.gz`, gzipSync(contents, { level: 9 }));
 }
-files.set("index.html", read("src/index.html").replace("<!-- head -->", head.join("\n")));
+files.set(
+  "index.html",
+  read("src/index.html").replace("<!-- head -->", () => head.join("\n")),
+);
 
 // A compiler may be embedding the folder meanwhile, so it never holds half a file or lacks one that the page names.
 for (const [name, contents] of files) {

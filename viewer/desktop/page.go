@@ -5,8 +5,11 @@ package desktop
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"embed"
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -21,8 +24,8 @@ const (
 	ListPath   = "/sessions"
 )
 
-// xterm.js writes style elements, and its picture decoders are WebAssembly.
-const contentPolicy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; font-src 'self'; " +
+// xterm.js writes style elements, and its picture decoders are WebAssembly. The hash is that of the page's one inline script.
+const contentPolicy = "default-src 'none'; script-src 'self' 'sha256-%s' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; font-src 'self'; " +
 	"img-src 'self' data: blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 //go:embed build
@@ -42,6 +45,7 @@ func Handler(list http.Handler) http.Handler {
 		list.ServeHTTP(w, r)
 	}
 	page := sync.OnceValue(fillPage)
+	policy := sync.OnceValue(func() string { return policyFor(page()) })
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+ListPath, serveList)
 	mux.HandleFunc("GET "+AssetsPath+"{name}", serveAsset)
@@ -51,7 +55,7 @@ func Handler(list http.Handler) http.Handler {
 			return
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Content-Security-Policy", policy())
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		_, _ = w.Write(page()) // the reader has left
 	})
@@ -65,6 +69,13 @@ func fillPage() []byte {
 	facts, _ := json.Marshal(map[string]any{"home": home, "widths": widthRuns()}) // it escapes all markup
 	script := `<script type="application/json" id="facts">` + string(facts) + "</script>"
 	return bytes.Replace(page, []byte("<!-- facts -->"), []byte(script), 1)
+}
+
+func policyFor(page []byte) string {
+	_, script, _ := bytes.Cut(page, []byte("<script>"))
+	script, _, _ = bytes.Cut(script, []byte("</script>"))
+	hash := sha256.Sum256(script)
+	return fmt.Sprintf(contentPolicy, base64.StdEncoding.EncodeToString(hash[:]))
 }
 
 // serveAsset serves a file whose name changes with its content. Text is stored compressed.

@@ -31,6 +31,15 @@ type report struct {
 	Outcome string `json:"outcome,omitempty"`
 }
 
+// An inputReport tells a page that has named itself about its keys: "ready" follows the first screen, and "taken" each input.
+type inputReport struct {
+	Type string `json:"type"`
+	// Taken counts the bytes that the host has had from this page, over all its connections. A host of 0.1 does not count.
+	Taken *int64 `json:"taken,omitempty"`
+	// StartedAt changes when the session is revived, and keys that waited were meant for another program.
+	StartedAt int64 `json:"startedAt,omitempty"`
+}
+
 // A request is a text message from the page.
 type request struct {
 	wire.Size
@@ -40,16 +49,17 @@ type request struct {
 
 type terminal struct {
 	conn     *socket.Conn
+	typist   string
 	undrawn  atomic.Int64
 	progress chan struct{}
 }
 
 // RelayTerminal joins a page of this size to a session, until either leaves. An ended session gives its last screen.
-func RelayTerminal(ctx context.Context, conn *socket.Conn, session client.Session, size wire.Size) error {
+func RelayTerminal(ctx context.Context, conn *socket.Conn, session client.Session, size wire.Size, typist string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	t := &terminal{conn: conn, progress: make(chan struct{}, 1)}
-	stream, err := session.Stream(wire.StreamRequest{History: historyRows, Size: size})
+	t := &terminal{conn: conn, typist: typist, progress: make(chan struct{}, 1)}
+	stream, err := session.Stream(wire.StreamRequest{History: historyRows, Size: size, Typist: typist})
 	if err != nil && session.Dir.Alive() {
 		return err
 	}
@@ -106,7 +116,9 @@ func (t *terminal) sendHeartbeats(ctx context.Context) {
 func (t *terminal) follow(ctx context.Context, session client.Session, stream *client.Stream) error {
 	whole := false    // the page has missed nothing
 	skipping := false // it waits for a repaint
-	for first := true; ; first = false {
+	painted := false
+	var taken *int64
+	for {
 		update, err := stream.Next()
 		switch {
 		case err != nil:
@@ -114,8 +126,19 @@ func (t *terminal) follow(ctx context.Context, session client.Session, stream *c
 			return t.replay(ctx, session)
 		case update.Ended != nil:
 			return t.end(ctx, *update.Ended)
+		case update.Taken != nil && !painted:
+			taken = update.Taken
+		case update.Taken != nil:
+			err = writeJSON(ctx, t.conn, inputReport{Type: "taken", Taken: update.Taken})
+		case update.Size != nil && !painted:
+			painted = true
+			whole = true
+			err = t.paint(ctx, *update.Size, whole, update.Data)
+			if err == nil {
+				err = t.reportReady(ctx, session, taken)
+			}
 		case update.Size != nil:
-			whole = first || update.Whole
+			whole = update.Whole
 			skipping = false
 			err = t.paint(ctx, *update.Size, whole, update.Data)
 		case skipping:
@@ -130,6 +153,15 @@ func (t *terminal) follow(ctx context.Context, session client.Session, stream *c
 			return err
 		}
 	}
+}
+
+// reportReady comes after the screen, whose modes say how the page must encode keys.
+func (t *terminal) reportReady(ctx context.Context, session client.Session, taken *int64) error {
+	if t.typist == "" {
+		return nil
+	}
+	meta, _ := session.Record() // a host puts a deleted one back, and typing must not wait for that
+	return writeJSON(ctx, t.conn, inputReport{Type: "ready", Taken: taken, StartedAt: meta.StartedAt})
 }
 
 func hasPicture(output []byte) bool { return bytes.Contains(output, []byte("\x1b_G")) }

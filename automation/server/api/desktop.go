@@ -35,7 +35,7 @@ func (a api) addDesktop(t *route.Table) {
 	a.addOverview(t)
 	route.AddRaw[route.None](t, "GET /api/sessions/{id}/terminal", route.Doc{
 		Summary: "Attach the desktop page by a websocket with flow control", Status: http.StatusSwitchingProtocols,
-		Query: map[string]string{"cols": "The page's width.", "rows": "Its height."},
+		Query: map[string]string{"cols": "The page's width.", "rows": "Its height.", "typist": "Names the page, to learn which of its keys have arrived."},
 	}, a.serveTerminal)
 	route.AddRaw[route.None](t, "GET /api/desktop/events", route.Doc{Summary: "Follow the events by a websocket", Status: http.StatusSwitchingProtocols},
 		func(w http.ResponseWriter, r *http.Request) error {
@@ -95,8 +95,12 @@ func (a api) serveTerminal(w http.ResponseWriter, r *http.Request) error {
 	var size wire.Size // without a valid one, the page leaves the session's alone
 	size.Cols, _ = strconv.Atoi(r.URL.Query().Get("cols"))
 	size.Rows, _ = strconv.Atoi(r.URL.Query().Get("rows"))
+	typist := r.URL.Query().Get("typist")
+	if len(typist) > wire.MaxKeyLength {
+		return wire.Errorf(wire.CodeInvalid, "typist is over the limit of %d bytes", wire.MaxKeyLength)
+	}
 	return withSocket(w, r, func(conn *socket.Conn) {
-		_ = desktop.RelayTerminal(r.Context(), conn, session, size) // the page connects again, whatever the cause
+		_ = desktop.RelayTerminal(r.Context(), conn, session, size, typist) // the page connects again, whatever the cause
 	})
 }
 

@@ -1,9 +1,10 @@
 import { get, sessionUrl } from "./api";
 import { followAppearance } from "./appearance";
 import { currentSession } from "./current-tab";
+import { dropEarlyKeys, replayShortcuts } from "./early-keys/replay";
 import { connectEvents, onEvent } from "./events";
 import { errorMessage } from "./format";
-import { onShortcut } from "./keys";
+import { isShortcut, onShortcut } from "./keys";
 import { openRoom, paletteIsOpen, place, restorePlace, roomIsWholePage, togglePalette, toggleRoom } from "./navigation";
 import { Palette } from "./room/palette";
 import { Room } from "./room/room";
@@ -94,11 +95,16 @@ async function main() {
   onShortcut("K", togglePalette);
   onShortcut("S", toggleRoom);
   announceRuns();
+  if (roomIsWholePage) dropEarlyKeys();
+  else void replayShortcuts((event) => isShortcut(event, "K") || isShortcut(event, "S"));
   if (roomIsWholePage) await followAppearance();
   else await openTerminal(query);
   restorePlace();
 }
 
 main()
-  .catch((error) => mount(<StartFailure error={error} />))
+  .catch((error) => {
+    mount(<StartFailure error={error} />);
+    dropEarlyKeys();
+  })
   .finally(connectEvents);

@@ -74,6 +74,9 @@ export function togglePalette() {
   paletteIsOpen.value = !paletteIsOpen.value;
 }
 
+/** isRoomOpenOrDue is also true between a reload and restorePlace. */
+export const isRoomOpenOrDue = () => historyState().place !== undefined;
+
 export const savedScrollTop = () => historyState().scrollTop ?? 0;
 export const saveScrollTop = (scrollTop: number) => history.replaceState({ ...historyState(), scrollTop }, "");
 

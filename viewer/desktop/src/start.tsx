@@ -1,5 +1,6 @@
 // Finds or makes the session that the page's address asks for.
 import { get, hasErrorCode, request } from "./api";
+import { forgetEarlyKeys } from "./early-keys/replay";
 import { expandHome } from "./format";
 import { loadStored } from "./storage";
 import { sessionQuery, sessionsQuery } from "./store/queries";
@@ -93,11 +94,13 @@ export async function findSession(query: URLSearchParams): Promise<string> {
     } catch (error) {
       if (!hasErrorCode(error, "not_found")) throw error;
     }
+    forgetEarlyKeys();
     showToast("That session is gone, so this is a new shell.");
   } else if (run) {
     const sessions = await sessionsQuery.load();
     const found = sessions.find(({ owner }) => owner?.endsWith(`:${run}`));
     if (found) return found.id;
+    forgetEarlyKeys();
     showToast("That run’s session is gone, so this is a new shell.");
   }
   const cwd = param("cwd");

@@ -92,6 +92,12 @@ function closeOnBackdrop({ target, currentTarget }: MouseEvent) {
   if (target === currentTarget) close();
 }
 
+/** useIsLoading is true until the commands for sessions and automations have come. */
+function useIsLoading() {
+  const results = [useQuery(sessionsQuery), useQuery(automationsQuery)];
+  return results.some(({ data, error }) => !data && !error);
+}
+
 export function Palette() {
   const [search, setSearch] = useState("");
   const [selectedKey, setSelectedKey] = useState<string>();
@@ -106,14 +112,26 @@ export function Palette() {
     list.current?.children[selected]?.scrollIntoView({ block: "nearest" });
   }, [selected, search]);
 
+  // An Enter that is quicker than the list waits for it.
+  const isLoading = useIsLoading();
+  const isEnterWaiting = useRef(false);
+  useLayoutEffect(() => {
+    const match = matches[selected];
+    if (isEnterWaiting.current && match) closeAndRun(match.command);
+    if (match || !isLoading) isEnterWaiting.current = false;
+  });
+
   function changeSearch(text: string) {
+    isEnterWaiting.current = false;
     setSearch(text);
     setSelectedKey(undefined);
   }
 
   function handleKey(event: KeyboardEvent) {
     const match = matches[selected];
-    if (event.isComposing || !match) return;
+    if (event.isComposing) return;
+    isEnterWaiting.current = event.key === "Enter" && !match && isLoading;
+    if (!match) return;
     if (event.key === "ArrowDown") setSelectedKey(matches[(selected + 1) % matches.length]?.key);
     else if (event.key === "ArrowUp") setSelectedKey(matches.at(selected - 1)?.key);
     else if (event.key === "Enter") closeAndRun(match.command);

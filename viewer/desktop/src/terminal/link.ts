@@ -1,13 +1,20 @@
 // Connects the screen to a session's socket.
 import { buildUrl } from "../api";
 import { Socket } from "../socket";
+import { Outbox, type Ready, bytesOf } from "./outbox";
 import type { Screen, Size } from "./screen";
 
-type Report = ({ type: "screen"; whole?: boolean } & Size) | { type: "ended"; outcome: string } | { type: "heartbeat" };
+type Report =
+  | ({ type: "screen"; whole?: boolean } & Size)
+  | { type: "ended"; outcome: string }
+  | ({ type: "ready" } & Ready)
+  | { type: "taken"; taken: number }
+  | { type: "heartbeat" };
 
 interface Listener {
   onStatus(connected: boolean): void;
-  onScreen(): void;
+  /** The screen is up to date, and keys get through. */
+  onReady(): void;
   onEnded(outcome: string): void;
 }
 
@@ -19,7 +26,11 @@ const hideCursorAndFreeMouse = "\x1b[?25l\x1b[?1000l\x1b[?1002l\x1b[?1003l";
 /** Holds drawing back, and clears the history, for a snapshot that brings its own. */
 const clearForSnapshot = "\x1b[?2026h\x1b[?1049l\x1b[3J";
 
+/** A report of the focus or the mouse is about this moment, and is never saved up. */
+const isPointerReport = (keys: string) => ["I", "O", "M", "<"].some((start) => keys.startsWith(`\x1b[${start}`));
+
 export class Link {
+  readonly outbox: Outbox;
   private readonly socket: Socket;
   private readonly encoder = new TextEncoder();
   private offeredSize = "";
@@ -30,8 +41,6 @@ export class Link {
   private settleTimer = 0;
   private historyIsStale = false;
   private scrolledUp = 0;
-  /** Keys that were typed before the first connection. Later ones are not kept, as they would land on a screen unseen. */
-  private keysBeforeConnect?: Uint8Array[] = [];
 
   constructor(
     id: string,
@@ -39,31 +48,33 @@ export class Link {
     private readonly listener: Listener,
   ) {
     const { terminal } = screen;
+    this.outbox = new Outbox(id, (keys) => this.socket.send(keys));
     this.socket = new Socket({
       path: () => {
         const size = screen.fittingSize();
         this.offeredSize = JSON.stringify(size);
-        return buildUrl(`/api/sessions/${id}/terminal`, { ...size });
+        return buildUrl(`/api/sessions/${id}/terminal`, { ...size, typist: this.outbox.typist });
       },
       onMessage: (data) => {
         const { connection } = this;
         const handle = () =>
-          typeof data === "string" ? this.handleReport(JSON.parse(data)) : this.draw(new Uint8Array(data), connection);
+          typeof data === "string"
+            ? this.handleReport(JSON.parse(data), connection)
+            : this.draw(new Uint8Array(data), connection);
         this.handled = this.handled.then(handle).catch(reportError);
       },
       onStatus: (connected) => {
         this.connection = { drawn: 0 };
-        if (connected) for (const keys of this.keysBeforeConnect ?? []) this.socket.send(keys);
-        this.keysBeforeConnect = undefined;
+        this.outbox.pause();
         this.offerSize();
         listener.onStatus(connected);
       },
     });
     // The host answers a program's queries. xterm.js would still acknowledge kitty pictures, once for each tab.
     terminal.onData((keys) => {
-      if (!keys.startsWith("\x1b_G")) this.sendKeys(this.encoder.encode(keys));
+      if (!keys.startsWith("\x1b_G")) this.sendKeys(keys, (text) => this.encoder.encode(text));
     });
-    terminal.onBinary((keys) => this.sendKeys(Uint8Array.from(keys, (char) => char.charCodeAt(0))));
+    terminal.onBinary((keys) => this.sendKeys(keys, bytesOf));
     screen.onFitChange = () => {
       clearTimeout(this.resizeTimer);
       this.resizeTimer = setTimeout(() => this.offerSize(), resizeMs);
@@ -71,20 +82,18 @@ export class Link {
   }
 
   reconnect() {
+    this.connection = { drawn: 0 };
+    this.outbox.pause();
     this.socket.connect();
   }
 
   stop() {
     this.socket.stop();
+    this.outbox.close();
   }
 
-  private sendKeys(keys: Uint8Array) {
-    const pieceBytes = 1 << 20;
-    for (let at = 0; at < keys.length; at += pieceBytes) {
-      const chunk = keys.subarray(at, at + pieceBytes);
-      const isSent = this.socket.send(chunk);
-      if (!isSent) this.keysBeforeConnect?.push(chunk);
-    }
+  private sendKeys(keys: string, encode: (keys: string) => Uint8Array) {
+    if (this.outbox.isConnected || !isPointerReport(keys)) this.outbox.add(encode(keys));
   }
 
   private offerSize() {
@@ -105,12 +114,19 @@ export class Link {
     });
   }
 
-  private async handleReport(report: Report) {
+  private async handleReport(report: Report, connection: object) {
     const { terminal } = this.screen;
     // A resize from within a write's callback would make xterm.js parse its queue twice.
     const written = (sequences: string) => new Promise<void>((done) => terminal.write(sequences, done));
-    if (report.type === "ended") {
-      this.socket.stop();
+    if (report.type === "taken") {
+      this.outbox.confirm(report.taken);
+    } else if (report.type === "ready") {
+      await written("");
+      if (connection !== this.connection) return; // its count is out of date
+      this.outbox.resume(report);
+      this.listener.onReady();
+    } else if (report.type === "ended") {
+      this.stop();
       await written(hideCursorAndFreeMouse);
       this.listener.onEnded(report.outcome);
     } else if (report.type === "screen") {
@@ -123,7 +139,6 @@ export class Link {
       }
       this.historyIsStale = !report.whole;
       this.reloadHistorySoon();
-      this.listener.onScreen();
     }
   }
 

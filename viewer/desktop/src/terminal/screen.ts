@@ -4,13 +4,12 @@ import { FitAddon } from "@xterm/addon-fit";
 import { ImageAddon } from "@xterm/addon-image";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { type IDisposable, Terminal } from "@xterm/xterm";
-import { openTab } from "../api";
 import { activeColors, appearance, fontFamily } from "../appearance";
-import { isMac } from "../keys";
 import { preferences } from "../preferences";
 import { saveStored } from "../storage";
 import { throttle } from "../timing";
 import { hostUnicode } from "./unicode";
+import { linkHandler, linkPattern } from "./web-links";
 
 export interface Size {
   cols: number;
@@ -68,25 +67,6 @@ function hasFastWebGL() {
   return !/swiftshader|llvmpipe|software|basic render/i.test(renderer);
 }
 
-/** A link opens only with the modifier held, only for the web and mail, and shows its real target first. */
-function linkHandler(element: HTMLElement) {
-  const isSafe = (target: string) => /^(https?:\/\/|mailto:)/i.test(target);
-  return {
-    allowNonHttpProtocols: true,
-    activate(event: MouseEvent, target: string) {
-      if ((isMac ? event.metaKey : event.ctrlKey) && isSafe(target)) openTab(target);
-    },
-    hover(_: MouseEvent, target: string) {
-      element.dataset.link = isSafe(target)
-        ? `${isMac ? "⌘" : "Ctrl"}-click to open ${target}`
-        : `Not a web link: ${target}`;
-    },
-    leave() {
-      delete element.dataset.link;
-    },
-  };
-}
-
 export class Screen {
   readonly terminal: Terminal;
   /** onFitChange is called when another size may now fit the tab. */
@@ -116,7 +96,7 @@ export class Screen {
     this.terminal.unicode.activeVersion = "host";
     for (const addon of [
       this.fit,
-      new WebLinksAddon(links.activate, links),
+      new WebLinksAddon(links.activate, { ...links, urlRegex: linkPattern }),
       new ImageAddon({ enableSizeReports: false, storageLimit: 64 }),
     ]) {
       this.terminal.loadAddon(addon);
@@ -124,6 +104,7 @@ export class Screen {
     this.terminal.open(element);
     this.setLigatures();
     this.restyleOnChange();
+    this.followCursor();
     new ResizeObserver(() => this.onFitChange()).observe(element);
     document.fonts.addEventListener("loadingdone", () => this.terminal.clearTextureAtlas()); // it may hold glyphs of a fallback font
   }
@@ -171,6 +152,33 @@ export class Screen {
       }
     }
     this.onFitChange(); // the two round a cell's size differently
+  }
+
+  /** followCursor keeps the cursor in view while a larger viewer owns the size, and the terminal overflows this tab. */
+  private followCursor() {
+    const { terminal, element } = this;
+    let overflows = false;
+
+    function revealCursor() {
+      const { cursorX, cursorY, baseY, viewportY } = terminal.buffer.active;
+      const cell = terminal.dimensions?.css.cell;
+      const isReadingHistory = viewportY < baseY;
+      if (!overflows || !cell || isReadingHistory) return;
+      // Sideways it goes back to the start of the line whenever the cursor allows.
+      element.scrollLeft = (cursorX + 2) * cell.width - element.clientWidth;
+      const top = cursorY * cell.height;
+      const leastScroll = top + cell.height - element.clientHeight;
+      element.scrollTop = Math.min(Math.max(element.scrollTop, Math.ceil(leastScroll)), top);
+    }
+
+    // Measuring at every move of the cursor would slow each key.
+    const sizes = new ResizeObserver(() => {
+      overflows = element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+      revealCursor();
+    });
+    sizes.observe(element);
+    if (terminal.screenElement) sizes.observe(terminal.screenElement);
+    terminal.onCursorMove(revealCursor);
   }
 
   private restyleOnChange() {

@@ -4,17 +4,20 @@ import type { Terminal } from "@xterm/xterm";
 import { type ComponentChildren, createRef } from "preact";
 import { get, hasErrorCode, newShellUrl, request, sessionUrl } from "../api";
 import { currentSession, currentTab } from "../current-tab";
+import { deliverEarlyKeys, divertFocus, dropEarlyKeys } from "../early-keys/replay";
 import { onEvent } from "../events";
 import { onShortcut, shortcutLabel } from "../keys";
-import { openRoom } from "../navigation";
+import { isRoomOpenOrDue, openRoom } from "../navigation";
 import { sessionQuery } from "../store/queries";
 import { Button } from "../ui/button";
 import { mount } from "../ui/mount";
 import { connectClipboard } from "./clipboard";
 import { Link } from "./link";
+import type { Outbox } from "./outbox";
 import { Screen } from "./screen";
 import { SearchBar, openSearch } from "./search";
 import { StatusBar } from "./status";
+import { holdMs } from "./undelivered";
 
 /** A break in the connection that is shorter than this is not announced. */
 const offlineGraceMs = 700;
@@ -58,6 +61,20 @@ function EndedNotice({ outcome, onRevive }: { outcome: string; onRevive(): unkno
       <Button onClick={() => openRoom("sessions")}>Sessions</Button>
     </>
   );
+}
+
+function OfflineNotice({ outbox }: { outbox: Outbox }) {
+  const aboutKeys = {
+    empty: "The session goes on meanwhile.",
+    holding: `What you type is kept for ${holdMs / 1000} s.`,
+    givenUp: "What you typed, and type now, will not be delivered.",
+  };
+  return <>Reconnecting… {aboutKeys[outbox.state.value]}</>;
+}
+
+/** focusUnlessCovered leaves the focus to the control room, also while a reload has yet to bring that back. */
+function focusUnlessCovered(terminal: Terminal) {
+  if (!isModalOpen() && !isRoomOpenOrDue()) terminal.focus();
 }
 
 const isModalOpen = () => document.querySelector("dialog[open]") !== null;
@@ -105,9 +122,10 @@ function connectSession(id: string, screen: Screen, isRunTab: boolean) {
   }
 
   async function announceOffline() {
-    setBanner("Reconnecting… The session goes on meanwhile.");
+    setBanner(<OfflineNotice outbox={link.outbox} />);
     if (!(await isRemoved(id))) return;
     link.stop();
+    dropEarlyKeys(terminal);
     setBanner(
       <>
         This session has been removed.
@@ -127,12 +145,14 @@ function connectSession(id: string, screen: Screen, isRunTab: boolean) {
       else if (banner.value) void announceOffline();
       else offlineTimer ||= setTimeout(announceOffline, offlineGraceMs);
     },
-    onScreen() {
-      if (state !== "live" && !isModalOpen()) terminal.focus();
+    onReady() {
+      if (state === "ended") focusUnlessCovered(terminal);
       state = "live";
+      void deliverEarlyKeys(terminal);
     },
     onEnded(outcome) {
       state = "ended";
+      dropEarlyKeys(terminal);
       setBanner(<EndedNotice outcome={outcome} onRevive={revive} />);
       if (isRunTab) closeTabIfRunAsks(id).catch(() => {}); // its automation may be gone
     },
@@ -162,17 +182,22 @@ export async function showTab(sessionId: Promise<string>, styled: Promise<void>,
   connectSession(id, screen, isRunTab);
   connectClipboard(terminal, element, id);
   currentTab.focusTerminal = () => terminal.focus();
-  terminal.focus();
+  divertFocus(terminal);
+  focusUnlessCovered(terminal);
+
+  function showBars() {
+    shownSession.value ??= { id, terminal };
+  }
+  function find() {
+    showBars();
+    openSearch(terminal);
+  }
+  onShortcut("F", () => {
+    if (!isModalOpen()) find();
+  });
+  currentTab.commands.unshift({ name: "Find in the terminal", hint: shortcutLabel("F"), run: find });
 
   await firstText(terminal);
-  shownSession.value = { id, terminal };
-  onShortcut("F", () => {
-    if (!isModalOpen()) openSearch(terminal);
-  });
-  currentTab.commands.unshift({
-    name: "Find in the terminal",
-    hint: shortcutLabel("F"),
-    run: () => openSearch(terminal),
-  });
+  showBars();
   void screen.chooseRenderer();
 }
