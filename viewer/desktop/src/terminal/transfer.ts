@@ -70,8 +70,8 @@ export function acceptTransfers(terminal: Terminal, element: HTMLElement, id: st
     const files = [...(event.clipboardData?.files ?? [])];
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (isTextMeant(text, files)) return; // the terminal takes it
-    event.preventDefault();
     event.stopPropagation();
+    if (files.length) event.preventDefault(); // Chrome repeats a paste as plain text that was prevented
     // To a browser, Ctrl+Shift+V means "as plain text", so the event lacks a picture that is there.
     void reportFailure(() => (files.length ? upload(files) : pasteClipboard(terminal, id)));
   }
