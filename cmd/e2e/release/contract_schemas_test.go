@@ -121,7 +121,7 @@ func (c contract) observeHostSocket(u *e2e.User, id string) {
 	describe("launch gives", wire.Launched{})
 	for name, kind := range map[string]rune{
 		"snapshot": wire.FrameSnapshot, "output": wire.FrameOutput, "exit": wire.FrameExit, "input": wire.FrameInput,
-		"resize": wire.FrameResize, "repaint": wire.FrameRepaint, "whole": wire.FrameWhole,
+		"resize": wire.FrameResize, "repaint": wire.FrameRepaint, "whole": wire.FrameWhole, "taken": wire.FrameTaken,
 	} {
 		c.add("host /stream has %s frames of kind %c", name, kind)
 	}

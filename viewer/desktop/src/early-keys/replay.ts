@@ -1,6 +1,6 @@
 // Passes on what was typed before the page could take it.
 import type { Terminal } from "@xterm/xterm";
-import { holdMs, reportUndelivered } from "../terminal/undelivered";
+import { holdBytes, holdMs, reportUndelivered } from "../terminal/undelivered";
 import type { Stroke } from "./catch";
 
 const { field, take, putBack } = window.earlyKeys;
@@ -62,7 +62,8 @@ function handOver(terminal?: Terminal) {
 export async function deliverEarlyKeys(terminal: Terminal) {
   const strokes = handOver(terminal);
   const isStale = strokes.some(({ at }) => Date.now() - at > holdMs);
-  if (isStale) reportUndelivered("stale");
+  const isTooMuch = new Blob(strokes.map(textOf)).size > holdBytes;
+  if (isStale || isTooMuch) reportUndelivered(isStale ? "stale" : "tooMuch");
   else if (terminal.textarea) await replay(strokes, terminal.textarea, terminal);
 }
 
