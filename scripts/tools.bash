@@ -99,7 +99,7 @@ want_programs() {
 	want bash zsh fish dash ksh tcsh python3 "$ipython:ipython3" node:nodejs irb:ruby jshell:default-jdk-headless \
 		gdb sqlite3 psql:postgresql-client "${initdb[0]}:postgresql" \
 		ssh:openssh-client /usr/sbin/sshd:openssh-server sudo su:util-linux script:bsdutils tmux \
-		nvim:neovim fzf dialog whiptail || status=1
+		nvim:neovim fzf dialog whiptail jq || status=1
 	want_python_3_13 || status=1
 	want_inquirer || status=1
 	return $status

@@ -62,6 +62,7 @@ func TestGettingStartedCommandsWork(t *testing.T) {
 
 func TestSkillCommandsWork(t *testing.T) {
 	u := e2e.ExampleUser(t)
+	testkit.Need(t, "jq")
 	skill := u.OK("skill")
 	if !regexp.MustCompile(`^---\nname: localterm\ndescription: [^:#\n]{1,1000}\n---\n`).MatchString(skill) {
 		t.Errorf("the front matter is not a name and a description in plain YAML:\n%.500s", skill)
