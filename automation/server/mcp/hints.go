@@ -2,10 +2,11 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"strings"
 	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"localterm/host/client"
 	"localterm/host/wire"
@@ -26,7 +27,7 @@ var rewordings = sync.OnceValue(func() (table []rewording) {
 		{"`localterm send \\S+ \\$'\\\\x03'`", `the press tool (keys: "Ctrl-C")`},
 		{"`localterm revive \\S+ --restart`", "the revive tool (restart: true)"},
 		{"`localterm revive \\S+ --(cwd|env) [^`]*`", "the revive tool, with $1"},
-		{"`localterm (list|kill|rm|revive|inbox|turn|history|grep)\\b[^`]*`", "the $1 tool"},
+		{"`localterm (?:session )?(list|kill|rm|revive|inbox|turn|press|history|grep)\\b[^`]*`", "the $1 tool"},
 		{"`session exec --nested`", "nested: true"},
 		{"`turn` and `send`", "the turn and press tools"},
 		{"the JSON of `tail` or `turn`", "the result of read, turn or wait"},
@@ -43,6 +44,19 @@ func inToolWords(message string) string {
 		message = r.command.ReplaceAllString(message, r.tool)
 	}
 	return message
+}
+
+// rewordFailures puts each failure of a tool into inToolWords.
+func rewordFailures(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, request)
+		if called, ok := result.(*sdk.CallToolResult); ok && err == nil && called.IsError {
+			if failure, isText := called.Content[0].(*sdk.TextContent); isText {
+				failure.Text = inToolWords(failure.Text)
+			}
+		}
+		return result, err
+	}
 }
 
 // withToolHints is inToolWords for the lines with which a host marks left-out output. The program's own text stays as it is.
@@ -63,9 +77,8 @@ func (t terminals) onRef(ctx context.Context, ref string, work func(context.Cont
 		return nil, err
 	}
 	result, err := work(ctx, session)
-	var refusal *wire.Error
-	if errors.As(err, &refusal) && session.IsName(ref) {
-		err = wire.Errorf(refusal.Code, "%s", strings.ReplaceAll(err.Error(), " "+session.ID(), " "+ref))
+	if code := wire.CodeOf(err); code != "" && session.IsName(ref) {
+		err = wire.Errorf(code, "%s", strings.ReplaceAll(err.Error(), " "+session.ID(), " "+ref))
 	}
 	return result, err
 }

@@ -38,6 +38,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 	defer t.slow.running.Wait()
 	defer cancel()
 	server := newServer("Terminal sessions that outlive you. Use exec for a command, and run with turn for a REPL or anything else that keeps state.")
+	server.AddReceivingMiddleware(rewordFailures)
 	addTool(server, "run", "Start a program, or a shell, in a new session.", t.run)
 	addTool(server, "turn", "Type text and Enter, wait until the program wants more, and give what is new.", onSession(t, t.turn))
 	addTool(server, "exec", "Run a shell command, and give its output and exit code.", t.exec)
