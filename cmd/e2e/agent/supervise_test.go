@@ -1,10 +1,10 @@
 package agent_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +49,7 @@ func TestAnAgentSupervisesJobsAndFindsWhatFailed(t *testing.T) {
 	answerAJobsQuestion(u)
 	chooseFromAMenu(u)
 
-	u.Start("--name", "work", "--note", "release steps", "--", testkit.Need(t, "bash"), "--norc")
+	u.Start("--name", "work", "--note", "release steps", "--", testkit.Need(t, "bash"))
 	u.Write("migrate.sh", "echo 'reading schema'; echo 'fatal: column owner is missing' >&2; exit 3\n")
 	u.OK("session", "exec", "work", "echo preparing")
 	u.Turn("work", "sh migrate.sh")
@@ -77,16 +77,23 @@ func startAServer(u *e2e.User) {
 func breakAndFixATest(u *e2e.User) {
 	const result = `fail \d+`
 	u.Write("sum.test.js", sumTest)
-	u.Write("sum.js", "module.exports = (a, b) => a + b\n")
+	source := u.Write("sum.js", "module.exports = (a, b) => a + b\n")
 	u.Start("--name", "tests", "--note", "watcher", "--", testkit.Need(u, "node"), "--test", "--watch", "sum.test.js")
 	run := u.Wait("tests", "--regex", result)
 	e2e.Contains(u, "the first run", run.Match, "fail 0")
 	for _, edit := range [][2]string{{"a - b", "fail 1"}, {"b + a", "fail 0"}} {
-		// A rename is one change. A write in place is two, for which a slow machine may run the tests twice.
-		u.Must(os.Rename(u.Write("edit/sum.js", "module.exports = (a, b) => "+edit[0]+"\n"), filepath.Join(u.Home, "sum.js")))
+		overwrite(u, source, "module.exports = (a, b) => "+edit[0]+"\n")
 		run = u.Wait("tests", "--regex", result, "--since", run.Cursor)
 		e2e.Contains(u, "the run with "+edit[0], run.Match, edit[1])
 	}
+}
+
+// overwrite changes a file by one write. For a truncation and a write, a slow machine may run the tests twice.
+func overwrite(u *e2e.User, path, text string) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	u.Must(err)
+	_, err = file.WriteString(text)
+	u.Must(errors.Join(err, file.Close()))
 }
 
 func keysOf(u *e2e.User, session, label string) string {
