@@ -37,7 +37,8 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 	t := terminals{home: home, slow: newSlowCalls(working, replyWithin), receipts: newReceipts()}
 	defer t.slow.running.Wait()
 	defer cancel()
-	server := newServer("Terminal sessions that outlive you. Use exec for a command, and run with turn for a REPL or anything else that keeps state.")
+	server := newServer("Terminal sessions that outlive you. Use exec for a command, and run with turn for a REPL or anything else that keeps state. " +
+		"A session argument is an id or a name.")
 	server.AddReceivingMiddleware(rewordFailures)
 	addTool(server, "run", "Start a program, or a shell, in a new session.", t.run)
 	addTool(server, "turn", "Type text and Enter, wait until the program wants more, and give what is new.", onSession(t, t.turn))
@@ -63,7 +64,7 @@ func ServeTerminals(ctx context.Context, home registry.Home, replyWithin time.Du
 }
 
 type sessionArgument struct {
-	Session string `json:"session" is:"required" doc:"An id or a name."`
+	Session string `json:"session" is:"required"`
 }
 
 func (a sessionArgument) ref() string { return a.Session }
