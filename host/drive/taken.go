@@ -2,6 +2,7 @@ package drive
 
 import (
 	"context"
+	"strings"
 
 	"localterm/host/ready"
 	"localterm/host/session"
@@ -14,6 +15,7 @@ const maxCommandKeys = 2
 // Enter would then go to whatever reads next.
 type keyWatch struct {
 	model     *session.Model
+	keys      string
 	before    session.State
 	line      int64
 	altScreen bool
@@ -24,7 +26,7 @@ type keyWatch struct {
 // watchKeys must be called before keys are typed.
 func (d *Driver) watchKeys(keys string, before session.State) keyWatch {
 	line, _ := before.Facts.Reader()
-	w := keyWatch{model: d.model, before: before}
+	w := keyWatch{model: d.model, keys: keys, before: before}
 	w.mayBeCommand = len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
 	d.terminal.Locked(func() {
 		w.line = d.model.Screen.CursorLine()
@@ -50,15 +52,20 @@ func (w keyWatch) check(s session.State) (taken, mayStillAct bool) {
 	movedOn := screen.CursorLine() > w.line && !isBusy || w.altScreen && !screen.Modes().AltScreen
 	asksAgain := w.altScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
 	asksForPassword := s.Reader.Password && !w.before.Reader.Password
-	taken = movedOn || asksAgain || asksForPassword || lineNow != line || jobNow.Group != job.Group
+	onlyEchoes := strings.HasSuffix(s.Prompt.Text, w.keys) || w.before.Reader.Password
+	asksOnSameLine := s.Prompt.Asks() && s.Prompt.Text != w.before.Prompt.Text && !onlyEchoes
+	taken = movedOn || asksAgain || asksForPassword || asksOnSameLine || lineNow != line || jobNow.Group != job.Group
 	return taken, isBusy && s.Quiet < StallLimit
 }
 
-// wereTaken waits until that is clear.
+// wereTaken waits until that is clear. It is for a send that is under way.
 func (d *Driver) wereTaken(ctx context.Context, w keyWatch) (taken bool) {
 	if !w.mayBeCommand {
 		return false
 	}
+	// The model sees no prompt during a send. The input lock still keeps others from typing.
+	d.terminal.Locked(d.model.EndSend)
+	defer d.terminal.Locked(d.model.BeginSend)
 	ctx, cancel := context.WithTimeout(ctx, StallLimit)
 	defer cancel()
 	state, _ := d.terminal.Await(ctx, func(s session.State) bool { // in doubt, Enter follows

@@ -20,13 +20,23 @@ func (p *phone) choose(question string, choice int) {
 	p.tap(fmt.Sprintf(".card fieldset:enabled button:nth-child(%d)", choice+1))
 }
 
+// arrowMenu is a select menu, which takes Down and Enter.
+const arrowMenu = `
+regions=(Frankfurt Oregon Tokyo); at=0; printf '\033[?25l? Which region?\n'
+while :; do
+	for i in 0 1 2; do mark=' '; [ $i = $at ] && mark='❯'; echo "$mark ${regions[i]}"; done
+	read -r -s -n 1 key; [ -z "$key" ] && break
+	read -r -s -n 2 key; at=$((at + 1)); printf '\033[3A'
+done
+printf '\033[?25hgoing to %s\n' ${regions[at]}; exec sleep 600`
+
 func TestPhoneAnswersInOneTap(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.NeedProbe()
 	base := u.Serve()
 	u.Start("--name", "idle", "--", "sh")
 	u.Write("deploy.sh", `read -p 'Deploy to production? [y/N] ' a; read -n 1 -p 'Drop the cache? [y/N] ' b; echo
-		read -p 'Restart? [y/N] ' c; read -p 'Delete the backup? [y/N] ' d; echo "$a,$b,$c,$d" >answers; exec sleep 600`)
+		read -p 'Restart? [y/N] ' c; read -p 'Delete the backup? [y/N] ' d; echo "$a,$b,$c,$d" >answers`+arrowMenu)
 	id := u.Start("--name", "deploy", "--", "bash", "deploy.sh")
 	p := openPhone(u, base+"/view/"+watchToken(u, id))
 	p.shows(".card", "Deploy to production?")
@@ -52,6 +62,10 @@ func TestPhoneAnswersInOneTap(t *testing.T) {
 	p.shows("#notice", "no longer asked")
 	p.choose("Delete the backup?", 1)
 	awaitFile(u, "answers", "y,n,n,n\n")
+	p.shows(".card button", "Tokyo")
+	p.shoot("menu")
+	p.choose("Which region?", 2)
+	p.shows("#rows", "going to Tokyo")
 	p.until("$('#question').hidden && $('#notice').hidden")
 }
 

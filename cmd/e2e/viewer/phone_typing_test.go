@@ -41,8 +41,8 @@ func (p *phone) doubleTap(selector string) {
 func TestPhoneGivesEachPromptOneAnswer(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.Write("ask.sh", `read -n 1 -p 'Continue? [y/N] ' a; echo; read -s -p 'Password: ' b; echo
-		read -n 1 -p 'Sure? ' c; echo; read -p 'Name: ' d; read -p 'Town: ' e; read -e -p 'Code: ' f; read -p 'Last: ' g
-		echo "$a,$b,$c,$d,$e,$f,$g" >answers; read stay`)
+		read -n 1 -p 'Sure? ' c; read -n 1 -p ' Really? ' r; echo; read -p 'Name: ' d; read -p 'Town: ' e; read -e -p 'Code: ' f; read -p 'Last: ' g
+		echo "$a,$b,$c$r,$d,$e,$f,$g" >answers; read stay`)
 	p := openSession(u, u.Start("--", "bash", "ask.sh"))
 	p.shows("#rows", "Continue?")
 	p.tap(typeTab)
@@ -52,6 +52,8 @@ func TestPhoneGivesEachPromptOneAnswer(t *testing.T) {
 	p.doubleTap("#send-line")
 	p.shows("#rows", "Sure?")
 	p.submit("n")
+	p.shows("#rows", "Really?")
+	p.submit("o")
 	p.shows("#rows", "Name:")
 	p.enter("Ann")
 	p.doubleTap("#send-line")
@@ -62,7 +64,7 @@ func TestPhoneGivesEachPromptOneAnswer(t *testing.T) {
 	p.submit("7") // a line editor takes keys one by one too, and needs its Enter
 	p.shows("#rows", "Last:")
 	p.submit("end")
-	awaitFile(u, "answers", "y,hunter2,n,Ann,Ys,7,end\n")
+	awaitFile(u, "answers", "y,hunter2,no,Ann,Ys,7,end\n")
 }
 
 func TestPhoneKeysActWhereTheTextIs(t *testing.T) {

@@ -111,7 +111,10 @@ async function connected(flags, ...parts) {
 
 async function tools() {
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  assert.equal(names.sort().join(" "), "ask exec grep history inbox kill list press read reply revive rm run screenshot turn wait");
+  assert.equal(
+    names.sort().join(" "),
+    "ask exec grep history inbox kill list press read reply revive rm run screenshot turn wait",
+  );
 }
 
 connected(["--patience-ms", "100"], tools, sessions, bounds, slowCalls)
