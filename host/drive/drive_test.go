@@ -1,12 +1,19 @@
 package drive_test
 
 import (
+	"errors"
+	"io/fs"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"localterm/host/drive"
 	"localterm/host/drive/calls"
+	"localterm/host/ready"
 	"localterm/host/session"
+	"localterm/host/shell"
+	"localterm/host/vt"
 	"localterm/host/wire"
 )
 
@@ -112,5 +119,30 @@ func TestWaitIdleGoesByThePrompt(t *testing.T) {
 		reply, _ := term.driver.WaitIdle(t.Context(), wire.WaitOptions{})
 		equal(t, "reason", reply.Reason, wire.ReasonPrompt)
 		equal(t, "seconds", time.Since(began).Round(time.Second), 3*time.Second)
+	})
+}
+
+// A spender notes that its key is spent.
+type spender struct {
+	caller
+	spent bool
+}
+
+func (s *spender) BeforeTyping() error {
+	s.spent = true
+	return nil
+}
+
+func TestAnExecThatCannotBeStoredKeepsItsKey(t *testing.T) {
+	withTerminal(t, "$ ", func(t *testing.T, term *terminal) {
+		term.facts = ready.Facts{State: ready.Prompt, Job: ready.Job{Group: 2, Args: []string{"bash"}}}
+		term.model = session.New(vt.New(80, 24), session.Config{Child: 2, Command: term.facts.Job.Args, Shell: shell.Bash}, time.Now())
+		term.driver = drive.New(drive.Config{ID: "s", Dir: filepath.Join(t.TempDir(), "missing")}, term.model, term, term)
+		term.print("$ ")
+		var asker spender
+		_, err := term.driver.Exec(&asker, wire.ExecRequest{Command: []byte("true")}, drive.ExecOptions{})
+		equal(t, "the error", errors.Is(err, fs.ErrNotExist), true)
+		equal(t, "the key is spent", asker.spent, false)
+		equal(t, "keys", term.keys(), "")
 	})
 }

@@ -94,6 +94,7 @@ type Driver struct {
 	shownQuestion shownQuestion // the one that the last turn has ended at
 	exitCode      *int          // the program's
 	read          readMark      // where the last turn or exec has stopped
+	reads         int64         // how often that has been set
 	lastEnd       commandEnd
 	paneEcho      string // of the last turn, if it has typed a command in a multiplexer
 }

@@ -58,6 +58,7 @@ func (d *Driver) markRead() { d.setRead(d.markHere()) }
 
 func (d *Driver) setRead(mark readMark) {
 	d.read = mark
+	d.reads++
 	d.model.ForgetPrompts(mark.from)
 }
 

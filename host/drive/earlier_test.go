@@ -159,6 +159,27 @@ func TestWhatNobodyGotStaysUnread(t *testing.T) {
 	})
 }
 
+// A retrier is a leaver who comes back for the reply.
+type retrier struct {
+	leaver
+	retry func()
+}
+
+func (r *retrier) OnRetry(do func()) { r.retry = do }
+
+func TestWhatARetryGotIsNotGivenAgain(t *testing.T) {
+	withTerminal(t, "Welcome\n$ ", func(t *testing.T, term *terminal) {
+		term.answer = func(line string) { term.print("ran " + line + "\n$ ") }
+		first := &retrier{leaver: leaver{term: term}}
+		_, _ = term.driver.Turn(first, wire.TurnRequest{Input: wire.Input{Text: "a"}})
+		term.print("late\n$ ")
+		first.retry()
+		equal(t, "the next turn", term.given("b"), "late|ran b")
+		first.retry()
+		equal(t, "after a retry of an older turn", term.given("c"), "|ran c")
+	})
+}
+
 func TestOutputBeforeAFullScreenComesLater(t *testing.T) {
 	withTerminal(t, "$ ", func(t *testing.T, term *terminal) {
 		term.answer = func(string) { term.print("warning\n\x1b[?1049h\x1b[Hfile\n~\x1b[H") }

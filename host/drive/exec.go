@@ -137,11 +137,14 @@ func (e *execution) start(ctx context.Context, caller calls.Caller) error {
 		return err
 	}
 	defer d.inputLock.Leave()
-	if err := caller.BeforeTyping(); err != nil {
-		return err
-	}
+	// The script comes first, so that a full disk does not spend the call's key.
 	if err := e.script.Write(); err != nil {
-		return fmt.Errorf("store the command: %w", err)
+		e.script.Remove()
+		return fmt.Errorf("nothing was run: store the command: %w", err)
+	}
+	if err := caller.BeforeTyping(); err != nil {
+		e.script.Remove()
+		return err
 	}
 	d.terminal.Locked(func() { e.earlier = d.earlier(state) })
 	if state.Reader.LineEditor {

@@ -52,3 +52,4 @@ type startCommandCaller struct{}
 
 func (startCommandCaller) Gone() bool          { return false }
 func (startCommandCaller) BeforeTyping() error { return nil }
+func (startCommandCaller) OnRetry(func())      {}

@@ -120,6 +120,7 @@ type caller struct{ refusal error }
 
 func (caller) Gone() bool            { return false }
 func (c caller) BeforeTyping() error { return c.refusal }
+func (caller) OnRetry(func())        {}
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()

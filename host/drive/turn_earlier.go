@@ -80,19 +80,26 @@ func (t *turn) keepLinesAboveEcho() {
 	}
 }
 
-// markReplied marks the reply's output as read, unless the caller has gone.
+// markReplied marks the reply's output as read. If the caller has gone, that waits until a retry gets the reply.
 func (t *turn) markReplied() {
 	d := t.driver
-	if t.caller.Gone() {
+	mark := d.markHere()
+	if t.typed && d.model.Screen.Modes().AltScreen {
+		mark = t.firstMark // a full screen has stood for the output, so what came before it is still to be given
+	}
+	if !t.caller.Gone() {
+		if t.collectsOutput() {
+			d.lastEnd = commandEnd{}
+		}
+		d.setRead(mark)
 		return
 	}
-	if t.collectsOutput() {
-		d.lastEnd = commandEnd{}
-	}
-	if !t.typed || !d.model.Screen.Modes().AltScreen {
-		d.markRead()
-		return
-	}
-	// A full screen has stood for the output, so what came before it is still to be given.
-	d.setRead(t.firstMark)
+	reads := d.reads
+	t.caller.OnRetry(func() {
+		d.terminal.Locked(func() {
+			if d.reads == reads { // no other call has read on
+				d.setRead(mark)
+			}
+		})
+	})
 }

@@ -24,6 +24,7 @@ type call struct {
 	used     bool   // it has begun to type
 	finished bool
 	result   Result
+	onRetry  func() // may be nil
 }
 
 func (c *call) Gone() bool {
@@ -52,6 +53,12 @@ func (c *call) BeforeTyping() error {
 		c.table.usedKeysFor(c.key).add(c.key)
 	}
 	return nil
+}
+
+func (c *call) OnRetry(do func()) {
+	c.table.mu.Lock()
+	defer c.table.mu.Unlock()
+	c.onRetry = do
 }
 
 // refusal is nil while somebody wants the call.
@@ -131,6 +138,9 @@ func Await[Reply any](ctx context.Context, try *Try) (reply Reply, err error) {
 	case <-try.Done():
 	case <-ctx.Done():
 		return reply, ctx.Err()
+	}
+	if try.call.onRetry != nil && !try.request.HungUp() {
+		try.call.onRetry()
 	}
 	result := try.call.result
 	reply, _ = result.Reply.(Reply)

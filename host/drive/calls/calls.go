@@ -42,6 +42,8 @@ type Caller interface {
 	// BeforeTyping is called right before the first byte is typed. It refuses after the deadline
 	// and when every caller has hung up. Otherwise it notes that the key is spent.
 	BeforeTyping() error
+	// OnRetry has a function called if a later try gets the result, which the callers who have gone did not.
+	OnRetry(func())
 }
 
 // Request is one try at a call.

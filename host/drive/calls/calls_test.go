@@ -209,3 +209,20 @@ func TestADamagedFileTakesNewKeys(t *testing.T) {
 		wantError(t, NewTable(path), present("k"), errSpent)
 	}
 }
+
+func TestOnlyARetryThatGetsTheResultIsReported(t *testing.T) {
+	table := NewTable(keysPath(t))
+	hungUp := false
+	retries := 0
+	leaver := Request{Key: "k", HungUp: func() bool { return hungUp }}
+	_, _ = ask(table, leaver, func(caller Caller) Result {
+		result := typing("first")(caller)
+		hungUp = true
+		caller.OnRetry(func() { retries++ })
+		return result
+	})
+	wantReply(t, table, "k", "second", "first")
+	if retries != 1 {
+		t.Errorf("%d retries were reported", retries)
+	}
+}
