@@ -274,5 +274,8 @@ func (m *Model) recordUnseenPrompt(pieceBytes int) {
 	if known == nil || !known.kind.TakesCommand() || col == 0 || pieceBytes > 2*maxPromptBytes || m.last.sawPrompt {
 		return
 	}
+	if m.last.prompt.Marked { // it comes back with its marks, so this is a command's output
+		return
+	}
 	m.last.sawPrompt = m.Screen.CursorLine() > m.last.line && m.Screen.BeforeCursor() == known.shown
 }
