@@ -70,7 +70,7 @@ func NewWriter(dir registry.Dir) *Writer { return &Writer{dir: dir} }
 // Resume goes on with an ended session's history. The output of commands that a lost host has left open ends at logEnd.
 func Resume(dir registry.Dir, logEnd int64) (*Writer, error) {
 	entries, err := Read(dir)
-	w := &Writer{dir: dir, torn: len(entries) > 0}
+	w := &Writer{dir: dir, torn: true}
 	for _, entry := range entries {
 		w.last = entry.N
 		if entry.To == 0 {
