@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,60 +13,93 @@ import (
 	"time"
 
 	"localterm/automation/job"
+	"localterm/host/procs"
 	"localterm/host/scrollback"
+	"localterm/host/wire"
 	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
 
 // auditWork checks the state as the workers have left it, and ends their sessions.
 func (r *round) auditWork() {
-	r.auditFiles(string(r.home))
-	if _, unreadable, err := r.home.List(); err != nil || len(unreadable) > 0 {
-		r.found(checkFiles, "the sessions' records: %v %v", err, unreadable)
+	r.checkFiles(string(r.home))
+	_, unreadable, err := r.home.List()
+	if err != nil || len(unreadable) > 0 {
+		r.fail(checkFiles, "the sessions' records: %v %v", err, unreadable)
 	}
-	if c := r.must("automation", "ls"); strings.Contains(c.stderr, "warning") {
-		r.found(checkFiles, "the automations: %s", c.stderr)
+	if c := r.mustCall("automation", "ls"); strings.Contains(c.stderr, "warning") {
+		r.fail(checkFiles, "the automations: %s", c.stderr)
 	}
 	for _, s := range r.sessions {
 		s.audit()
 	}
-	if !r.home.Dir(r.desk).Alive() {
-		r.found(checkSessions, "%s has ended by itself", desk)
-	}
-	r.must("kill", r.desk)
+	r.shell.audit()
+	r.killSurvivor(r.deskID)
 }
 
-// auditFiles opens what lies in and below dir. Others may be removing it meanwhile.
-func (r *round) auditFiles(dir string) {
+// killSurvivor ends a session that must have lasted the whole round.
+func (r *round) killSurvivor(id string) {
+	if !r.isAlive(id) {
+		r.fail(checkSessions, "%s has ended by itself", id)
+	}
+	r.mustCall("kill", id)
+}
+
+// checkFiles opens what lies in and below dir. Others may be removing it meanwhile.
+func (r *round) checkFiles(dir string) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		if entry == nil || !entry.Type().IsRegular() {
 			return nil
 		}
-		data, err := os.ReadFile(path)
-		var stored atomicfile.Versioned
-		switch name := entry.Name(); {
-		case err != nil:
-		case name == "host.log" || name == "server.log" || name == "run.log":
-			r.refuseCrash(path, string(data))
-		case strings.HasSuffix(name, ".json") && name[0] != '.':
-			if err = json.Unmarshal(data, &stored); err == nil && stored.Version == 0 {
-				r.found(checkFiles, "%s has no version", path)
-			}
-			r.count("state files opened", 1)
-		case name == registry.ScrollbackFile:
-			var log *scrollback.Log
-			log, err = scrollback.Open(registry.Dir(filepath.Dir(path)))
-			if err == nil {
-				_, err = log.Replay(0, nil)
-				log.Close()
-			}
-			r.count("state files opened", 1)
-		}
-		if _, gone := os.Stat(path); err != nil && gone == nil {
-			r.found(checkFiles, "%s: %v", path, err)
+		err := r.checkFile(path)
+		_, gone := os.Stat(path)
+		if err != nil && gone == nil && !errors.Is(err, fs.ErrNotExist) {
+			r.fail(checkFiles, "%s: %v", path, err)
 		}
 		return nil
 	})
+}
+
+func (r *round) checkFile(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	r.count("state files opened", 1)
+	r.checkForSecret(path, data)
+	name := filepath.Base(path)
+	isDraft := name[0] == '.'
+	switch {
+	case slices.Contains([]string{"host.log", "server.log", "run.log", wire.EventsFile}, name):
+		r.checkForCrash(path, string(data))
+		r.checkForTokens(path, data)
+	case strings.HasSuffix(name, ".json") && !isDraft:
+		return checkVersion(data)
+	case name == registry.ScrollbackFile:
+		return replayLog(registry.Dir(filepath.Dir(path)))
+	}
+	return nil
+}
+
+func checkVersion(data []byte) error {
+	var stored atomicfile.Versioned
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if stored.Version == 0 {
+		return errors.New("it has no version")
+	}
+	return nil
+}
+
+func replayLog(dir registry.Dir) error {
+	log, err := scrollback.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	_, err = log.Replay(0, nil)
+	return err
 }
 
 func (r *round) ids() []string {
@@ -73,12 +107,12 @@ func (r *round) ids() []string {
 	return ids
 }
 
-// takeDown deletes the automations and the records of the user's ended sessions. It ends no session.
-func (r *round) takeDown() {
+// tearDown deletes the automations and the records of the user's ended sessions. It ends no session.
+func (r *round) tearDown() {
 	var listed []job.View
-	r.must("automation", "ls", "--json").into(&listed)
+	r.mustCall("automation", "ls", "--json").decode(&listed)
 	for _, a := range listed {
-		r.must("automation", "rm", a.ID)
+		r.mustCall("automation", "rm", a.ID)
 	}
 	// A one-shot session whose caller was killed waits 20 s for it, and a run may have begun just before its deletion.
 	r.await(checkLeftovers, "all sessions to end", func() bool {
@@ -88,8 +122,13 @@ func (r *round) takeDown() {
 	})
 	metas, _, _ := r.home.List()
 	for _, meta := range metas {
+		isLostOneShot := meta.Owner == registry.OneShotOwner && meta.Reason == registry.ReasonLost
+		if isLostOneShot && r.reboots.overlap(since(time.UnixMilli(meta.StartedAt))) { // it would go after a day
+			r.count("one-shot sessions that a reboot left as lost", 1)
+			r.mustCall("rm", meta.ID)
+		}
 		if meta.Owner == "" && meta.Status == registry.Exited {
-			r.must("rm", meta.ID)
+			r.mustCall("rm", meta.ID)
 		}
 	}
 
@@ -98,8 +137,8 @@ func (r *round) takeDown() {
 	for _, path := range r.glob("disk/state/.*", "disk/state/sessions/*") {
 		_ = os.Chtimes(path, longAgo, longAgo) // it may be gone
 	}
-	r.must("restart")
-	r.must("stop")
+	r.mustCall("restart")
+	r.mustCall("stop")
 }
 
 func (r *round) glob(patterns ...string) (paths []string) {
@@ -112,8 +151,8 @@ func (r *round) glob(patterns ...string) (paths []string) {
 
 func (r *round) auditLeftovers() {
 	if !r.await(checkLeftovers, "all processes to end", func() bool { return len(r.processes()) == 0 }) {
-		for pid, args := range r.processes() {
-			r.found(checkLeftovers, "process %d: %.100q", pid, args)
+		for _, pid := range r.processes() {
+			r.fail(checkLeftovers, "process %d: %.100q", pid, procs.Args(pid))
 		}
 	}
 	left := r.glob("disk/state/.*", "disk/state/sessions/*", "disk/state/runs/*", "tmp/*")
@@ -125,6 +164,7 @@ func (r *round) auditLeftovers() {
 	})
 	for _, path := range left {
 		inside, _ := os.ReadDir(path)
-		r.found(checkLeftovers, "%s %v", path, inside)
+		meta, _ := registry.Dir(path).Meta() // only a session has one
+		r.fail(checkLeftovers, "%s %v %s %s", path, inside, meta.Owner, meta.Reason)
 	}
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"net/http"
-	"os"
 	"slices"
 	"time"
 
@@ -14,144 +13,185 @@ import (
 	"localterm/registry/inbox"
 )
 
-// desk names the session that automations type into and write to.
-const desk = "desk"
+// deskName names the session that automations type into and write to.
+const deskName = "desk"
 
-// An automation is one that the round keeps books on.
+// An automation has its runs compared with their effects.
 type automation struct {
 	*round
-	name    string
-	effects func() int // how often it has done its work, by evidence outside its records
+	name string
+	view job.View
 
-	view     job.View
-	seen     map[string]bool // runs
-	tries    int             // to fire it
-	effected int
-	lastTime int64 // of its schedule
+	seenRuns      map[string]bool
+	requests      int
+	knownEffects  int
+	lastScheduled int64
 }
 
-func (r *round) addAutomations() (all []*automation) {
-	r.desk = r.start(desk, "sh", "-c", `while printf '> '; read -r name; do echo >> "$name.ledger"; done`).ID
-	for name, flags := range map[string][]string{
-		"shell":    {"--webhook", "--command", "echo >> shell.ledger"},
-		"webhook":  {"--webhook", "--command", "echo >> webhook.ledger; sleep 0.1", "--overlap", "queue", "--close-on-finish"},
-		"schedule": {"--schedule", "every minute", "--command", "echo >> schedule.ledger"},
-		"agent":    {"--webhook", "--prompt", "count", "--harness", "echo >> agent.ledger"},
-		"turn":     {"--webhook", "--session", desk, "--text", "turn"},
-		"inbox":    {"--webhook", "--session", desk, "--text", "inbox", "--deliver", "inbox"},
-	} {
-		a := &automation{round: r, name: name, seen: map[string]bool{}, effects: func() int {
-			ledger, _ := os.ReadFile(r.path(name + ".ledger")) // none is empty
-			return len(ledger)
-		}}
-		if name == "inbox" {
-			a.effects = func() int { messages, _ := inbox.Box(r.home.Dir(r.desk)).All(); return len(messages) }
-		}
-		r.must(append([]string{"automation", "add", name}, flags...)...)
-		a.look()
-		all = append(all, a)
+// A runTest is true of the run that a request is owed.
+type runTest func(job.RunView) bool
+
+func (r *round) startDesk() (id string) {
+	return r.start(deskName, "sh", "-c", `while printf '> '; read -r name; do echo >> "$name.ledger"; done`).ID
+}
+
+func (r *round) addAutomations() []*automation {
+	return []*automation{
+		r.addAutomation("shell", "--webhook", "--secret", secretName, "--command", `echo "is $`+secretVariable+`"; echo >> shell.ledger`),
+		r.addAutomation("webhook", "--webhook", "--command", "echo >> webhook.ledger; sleep 0.1", "--overlap", "queue", "--close-on-finish"),
+		r.addAutomation("schedule", "--schedule", "every minute", "--command", "echo >> schedule.ledger"),
+		r.addAutomation("agent", "--webhook", "--prompt", "count", "--harness", "echo >> agent.ledger"),
+		r.addAutomation("turn", "--webhook", "--session", deskName, "--text", "turn"),
+		r.addAutomation("inbox", "--webhook", "--session", deskName, "--text", "inbox", "--deliver", "inbox"),
 	}
-	return all
 }
 
-// look brings the view up to date.
-func (a *automation) look() bool {
+func (r *round) addAutomation(name string, flags ...string) *automation {
+	r.mustCall(append([]string{"automation", "add", name}, flags...)...)
+	a := &automation{round: r, name: name, seenRuns: map[string]bool{}}
+	a.refresh()
+	r.addTokens(a.view.Trigger.ID)
+	return a
+}
+
+// effects is how often it has done its work, by evidence outside its records.
+func (a *automation) effects() int {
+	if a.name == "inbox" {
+		messages, _ := inbox.Box(a.home.Dir(a.deskID)).All() // an error shows as missing effects
+		return len(messages)
+	}
+	return len(a.readFile(a.name + ".ledger"))
+}
+
+// refresh brings the view up to date.
+func (a *automation) refresh() bool {
 	var view job.View
-	if !a.call("automation", "show", "--json", a.name).into(&view) {
+	if !a.call("automation", "show", "--json", a.name).decode(&view) {
 		return false
 	}
 	a.view = view
 	return true
 }
 
+func (a *automation) isRunning() bool {
+	return slices.ContainsFunc(a.view.Runs, func(run job.RunView) bool { return run.Status == job.Running })
+}
+
 // drive fires the automation, one run at a time, so that each run's effect can be told from the next one's.
 func (a *automation) drive() {
-	pause := 400 * time.Millisecond
 	if a.name == "schedule" {
-		pause = 3 * time.Second
-	}
-	for goesOn := true; goesOn; goesOn = a.rest(pause) {
-		a.settle(a.fire())
-	}
-	var owed func(job.RunView) bool
-	if due := a.nextMinute(); a.name == "schedule" && due.Before(time.Now()) {
-		owed = func(run job.RunView) bool { return run.ScheduledFor == due.UnixMilli() }
-	}
-	a.settle(owed)
-}
-
-// fire asks for a run. If that is acknowledged, it gives the test for the run that is owed.
-func (a *automation) fire() (owed func(job.RunView) bool) {
-	var begun struct{ RunID string }
-	switch asked := time.Now().UnixMilli(); a.name {
-	case "schedule":
-	case "webhook":
-		ctx, cancel := context.WithTimeout(context.Background(), a.patience)
-		defer cancel()
-		if supervisor, ok := control.Find(a.home); ok {
-			a.tries++
-			if supervisor.Call(ctx, http.MethodPost, "/api/webhooks/"+a.view.Trigger.ID, nil, nil) == nil {
-				return func(run job.RunView) bool { return run.StartedAt != nil && *run.StartedAt >= asked }
-			}
-		}
-	default:
-		a.tries++
-		if a.call("automation", "run", "--json", a.name).into(&begun) {
-			return func(run job.RunView) bool { return run.RunID == begun.RunID }
-		}
-	}
-	return nil
-}
-
-// settle waits until the run that is owed has come and none is under way, and holds the new runs to their effects.
-func (a *automation) settle(owed func(job.RunView) bool) {
-	var effects int
-	if !a.await(checkAutomations, "the end of a run of "+a.name, func() bool {
-		// With the same count before and after the look, no run that the view lacks has had its effect.
-		effects = a.effects()
-		return a.look() && (owed == nil || slices.ContainsFunc(a.view.Runs, owed)) && effects == a.effects() &&
-			!slices.ContainsFunc(a.view.Runs, func(run job.RunView) bool { return run.Status == job.Running })
-	}) {
+		a.followSchedule()
 		return
 	}
-	var completed, failed int
+	for goesOn := true; goesOn; goesOn = a.pause(600 * time.Millisecond) {
+		a.checkRuns(a.fire())
+	}
+	a.checkRuns(nil)
+}
+
+func (a *automation) followSchedule() {
+	for a.pause(3 * time.Second) {
+		a.checkRuns(nil)
+	}
+	var isOwed runTest
+	if due := a.nextMinute(); due.Before(time.Now()) {
+		isOwed = func(run job.RunView) bool { return run.ScheduledFor == due.UnixMilli() }
+	}
+	a.checkRuns(isOwed)
+}
+
+// fire asks for a run. It gives nil unless that is acknowledged.
+func (a *automation) fire() runTest {
+	a.requests++
+	if a.name == "webhook" {
+		asked := time.Now().UnixMilli()
+		if !a.callWebhook() {
+			return nil
+		}
+		return func(run job.RunView) bool { return run.StartedAt != nil && *run.StartedAt >= asked }
+	}
+	var begun struct{ RunID string }
+	if !a.call("automation", "run", "--json", a.name).decode(&begun) {
+		return nil
+	}
+	return func(run job.RunView) bool { return run.RunID == begun.RunID }
+}
+
+func (a *automation) callWebhook() (acknowledged bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), a.timeout)
+	defer cancel()
+	supervisor, ok := control.Find(a.home)
+	return ok && supervisor.Call(ctx, http.MethodPost, "/api/webhooks/"+a.view.Trigger.ID, nil, nil) == nil
+}
+
+// checkRuns waits until the run that is owed has come and none is under way. It then compares the new runs with their effects.
+func (a *automation) checkRuns(isOwed runTest) {
+	var effects int
+	settled := a.await(checkAutomations, "the end of a run of "+a.name, func() bool {
+		time.Sleep(100 * time.Millisecond)
+		effects = a.effects()
+		if !a.refresh() || a.isRunning() {
+			return false
+		}
+		// With the same count before and after, no run that the view lacks has had its effect.
+		return effects == a.effects() && (isOwed == nil || slices.ContainsFunc(a.view.Runs, isOwed))
+	})
+	if !settled {
+		return
+	}
+	completed := 0
+	failed := 0
 	for _, run := range slices.Backward(a.view.Runs) {
-		if a.seen[run.RunID] {
+		if a.seenRuns[run.RunID] {
 			continue
 		}
-		a.seen[run.RunID] = true
-		a.auditTime(run)
+		a.seenRuns[run.RunID] = true
+		a.checkRun(run)
 		if run.Status == job.Completed {
 			completed++
-		} else if failed++; run.StartedAt == nil || !a.disk.wasFull(span{time.UnixMilli(*run.StartedAt), time.Now()}) {
-			a.found(checkAutomations, "a run of %s has %s: %s", a.name, run.Status, run.Reason)
 		} else {
-			a.log("a run of %s has failed: %s", a.name, run.Reason)
+			failed++
 		}
 	}
-	if fresh := effects - a.effected; fresh < completed || fresh > completed+failed {
-		a.found(checkAutomations, "%s has had %d effects from %d runs that completed and %d that failed", a.name, fresh, completed, failed)
+	newEffects := effects - a.knownEffects
+	a.knownEffects = effects
+	if newEffects < completed || newEffects > completed+failed {
+		a.fail(checkAutomations, "%s has had %d effects from %d runs that completed and %d that failed", a.name, newEffects, completed, failed)
 	}
-	a.effected = effects
-	if a.name != "schedule" && len(a.seen) > a.tries {
-		a.found(checkAutomations, "%s has run %d times for %d requests", a.name, len(a.seen), a.tries)
+	if a.name != "schedule" && len(a.seenRuns) > a.requests {
+		a.fail(checkAutomations, "%s has run %d times for %d requests", a.name, len(a.seenRuns), a.requests)
 	}
 	a.count("runs", completed)
 	a.count("runs: "+a.name, completed)
-	a.count("runs that failed on a full disk", failed)
+	a.count("runs that a full disk or a reboot made fail", failed)
 }
 
-// auditTime checks that a schedule's runs are one for each minute.
-func (a *automation) auditTime(run job.RunView) {
-	if run.Trigger != job.BySchedule {
+func (a *automation) checkRun(run job.RunView) {
+	if run.Trigger == job.BySchedule {
+		a.checkMinute(run)
+	}
+	if a.name == "shell" && run.SessionID != "" {
+		a.checkFiles(string(a.home.Dir(run.SessionID))) // it has printed the secret
+	}
+	if run.Status == job.Completed {
 		return
 	}
-	if due := a.nextMinute(); run.ScheduledFor != due.UnixMilli() {
-		a.found(checkAutomations, "a run for %v stands where one for %v should", time.UnixMilli(run.ScheduledFor), due)
+	if run.StartedAt == nil || !a.mayHaveFailed(time.UnixMilli(*run.StartedAt)) {
+		a.fail(checkAutomations, "a run of %s has %s: %s", a.name, run.Status, run.Reason)
+		return
 	}
-	a.lastTime = run.ScheduledFor
+	a.log("a run of %s has failed: %s", a.name, run.Reason)
+}
+
+// checkMinute checks that a schedule's runs are one for each minute.
+func (a *automation) checkMinute(run job.RunView) {
+	if due := a.nextMinute(); run.ScheduledFor != due.UnixMilli() {
+		a.fail(checkAutomations, "a run for %v stands where one for %v should", time.UnixMilli(run.ScheduledFor), due)
+	}
+	a.lastScheduled = run.ScheduledFor
 }
 
 func (a *automation) nextMinute() time.Time {
-	return time.UnixMilli(max(a.lastTime, a.view.CreatedAt)).Truncate(time.Minute).Add(time.Minute)
+	last := time.UnixMilli(max(a.lastScheduled, a.view.CreatedAt))
+	return last.Truncate(time.Minute).Add(time.Minute)
 }

@@ -4,7 +4,8 @@ package main
 
 import (
 	"bytes"
-	"errors"
+	"context"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -19,106 +20,195 @@ import (
 	"localterm/registry/testkit"
 )
 
-func TestMiscount(t *testing.T) {
+func TestSequence(t *testing.T) {
+	expected := sequence{first: 1, least: 3, most: 4, mayLack: func(n int) bool { return n == 2 }}
 	for _, c := range []struct {
 		numbers []int
 		want    string
 	}{
-		{[]int{1, 2, 3}, ""}, {[]int{1, 3, 4}, ""}, {[]int{2, 3}, "1 is missing"}, {[]int{1, 2}, "3 is missing"},
-		{[]int{1, 2, 2, 3}, "2 comes after 2"}, {[]int{1, 3, 2}, "2 comes after 3"}, {[]int{1, 2, 3, 4, 5}, "5 is there"},
+		{[]int{1, 2, 3}, ""},
+		{[]int{1, 3, 4}, ""},
+		{[]int{2, 3}, "1 is missing"},
+		{[]int{1, 2}, "3 is missing"},
+		{[]int{1, 2, 2, 3}, "2 comes after 2"},
+		{[]int{1, 3, 2}, "2 comes after 3"},
+		{[]int{1, 2, 3, 4, 5}, "5 is there"},
 	} {
-		if got := miscount(c.numbers, 1, 3, 4, func(n int) bool { return n == 2 }); !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+		got := expected.mismatch(c.numbers)
+		if !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%v: got %q, want %q", c.numbers, got, c.want)
 		}
 	}
 }
 
-// Here a real round is harmed behind the back of its books, in one way for each thing that it checks.
-func TestEachCheckCanFail(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
+func countedLines(from, to int) string {
+	var text strings.Builder
+	for n := from; n <= to; n++ {
+		fmt.Fprintf(&text, "line %d of a program that counts\n", n)
+	}
+	return text.String()
+}
+
+func TestWrongTurnsAreFound(t *testing.T) {
+	earlier := countedLines(41, 80)
+	output := countedLines(81, 120)
+	for want, turn := range map[string]turnResult{
+		"":                  {earlier, output, "prompt"},
+		`ended as "quiet"`:  {earlier, output, "quiet"},
+		"101 is missing":    {earlier, countedLines(81, 100), "prompt"},
+		"41 is missing":     {"", output, "prompt"},
+		"1 comes after 40":  {countedLines(1, 80), output, "prompt"},
+		"80 comes after 80": {earlier, countedLines(80, 120), "prompt"},
+	} {
+		s := &session{round: &round{findings: map[check][]string{}}, answered: 1}
+		s.checkTurn(3, turn)
+		got := strings.Join(s.findings[checkTurns], "\n")
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+// A damagedRound is a real round whose files and processes the test changes, without its knowledge.
+type damagedRound struct {
+	*round
+	t *testing.T
+}
+
+func newDamagedRound(t *testing.T) damagedRound {
 	binary := filepath.Join(t.TempDir(), "localterm")
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags", "urfave_cli_no_docs", "-trimpath", "-o", binary, "../localterm")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as scripts/build does, so that its cache serves
-	if out, err := build.CombinedOutput(); err != nil {
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../localterm").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	r, err := newRound(binary, false)
-	must(err)
-	defer r.close()
-	edit := func(path, old, replacement string) {
-		t.Helper()
-		data, err := os.ReadFile(path)
-		if !bytes.Contains(data, []byte(old)) {
-			t.Fatalf("%s lacks %q (%v)", path, old, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(r.close)
+	return damagedRound{r, t}
+}
+
+func (r damagedRound) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r damagedRound) replace(path, old, replacement string) {
+	r.t.Helper()
+	data, err := os.ReadFile(path)
+	if !bytes.Contains(data, []byte(old)) {
+		r.t.Fatalf("%s lacks %q (%v)", path, old, err)
+	}
+	r.must(os.WriteFile(path, bytes.Replace(data, []byte(old), []byte(replacement), 1), 0o600))
+}
+
+func (r damagedRound) appendTo(path, text string) {
+	r.t.Helper()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	r.must(err)
+	defer file.Close()
+	_, err = file.WriteString(text)
+	r.must(err)
+}
+
+func (r damagedRound) fileOf(id, name string) string { return r.home.Dir(id).Path(name) }
+
+func (r damagedRound) hasFound(c check, want string) (found bool) {
+	contains := func(finding string) bool { return strings.Contains(finding, want) }
+	r.locked(func() { found = slices.ContainsFunc(r.findings[c], contains) })
+	return found
+}
+
+func (r damagedRound) hasWorked() bool {
+	for slot := range slots {
+		messages, _ := os.ReadFile(r.fileOf(r.session(slot).id, "inbox.json"))
+		if !bytes.Contains(messages, []byte("message 4")) {
+			return false
 		}
-		must(os.WriteFile(path, bytes.Replace(data, []byte(old), []byte(replacement), 1), 0o600))
 	}
+	return r.count("runs: shell", 0) > 0 && r.count("outputs read from the history", 0) > 0
+}
 
-	must(os.Symlink(os.DevNull, r.path("agent.ledger")))
+// watchWithControlLink is a watcher from whom nothing is masked.
+func (r damagedRound) watchWithControlLink() {
+	ctx, cancel := context.WithCancel(r.t.Context())
+	defer cancel()
+	s := r.session(0)
+	page := &pageViewer{path: "/view/" + s.token + "/socket", onFrame: s.checkWatcherFrame}
+	go page.read(ctx, r.round)
+	testkit.Eventually(r.t, "a token in a frame", func() bool { return r.hasFound(checkLeaks, "a watcher of") })
+}
+
+func TestEachCheckCanFail(t *testing.T) {
+	r := newDamagedRound(t)
+	r.must(os.Symlink(os.DevNull, r.path("agent.ledger")))
+	r.writeFile(".bashrc", `cat() { expand "$@"; }`)
 	r.work(func() {
-		testkit.Eventually(t, "some work", func() (done bool) {
-			r.locked(func() { done = r.tally["runs: shell"] > 0 })
-			for slot := range slots {
-				messages, _ := os.ReadFile(r.home.Dir(r.session(slot).id).Path("inbox.json"))
-				done = done && bytes.Contains(messages, []byte("message 4"))
-			}
-			return done
-		})
-		ledger, err := os.OpenFile(r.path("shell.ledger"), os.O_WRONLY|os.O_APPEND, 0)
-		must(err)
-		_, err = ledger.WriteString("\n")
-		must(errors.Join(err, ledger.Close()))
+		testkit.Eventually(t, "some work", r.hasWorked)
+		r.appendTo(r.path("shell.ledger"), "\n")
+		r.watchWithControlLink()
 	})
-	if len(r.findings) != 1 {
-		t.Errorf("before the rest of the harm: %q", r.findings)
+	for _, c := range []check{checkSessions, checkTurns, checkInputs, checkSignals, checkProgress} {
+		if r.hasFound(c, "") {
+			t.Errorf("with no damage to its work, the check of %s has found %q", c, r.findings[c])
+		}
 	}
 
-	first, second, third := r.sessions[0], r.sessions[1], r.sessions[2]
-	file := func(s *session, name string) string { return r.home.Dir(s.id).Path(name) }
-	r.signal(third.hostPID, syscall.SIGKILL)
-	must(r.home.Dir(third.id).AwaitEnd(t.Context()))
-	edit(file(first, registry.ScrollbackFile), "line 17 ", "lost 17 ")
-	edit(file(second, registry.ScrollbackFile), "line 17 ", "line 16 ")
-	edit(r.path(first.id+".ledger"), "input 2\n", "")
-	edit(r.path(second.id+".ledger"), "input 2\n", "input 2\ninput 2\n")
-	edit(file(first, "inbox.json"), `"message 2"`, `"lost"`)
-	edit(file(second, "inbox.json"), `"message 2"`, `"message 1"`)
-	edit(file(third, "inbox.json"), `"delivered_at"`, `"undelivered"`)
-	edit(r.home.Path("ports.json"), "{", "")
-	must(os.Mkdir(r.path("tmp/folder"), 0o700))
+	first := r.sessions[0]
+	second := r.sessions[1]
+	third := r.sessions[2]
+	r.replace(r.fileOf(first.id, registry.ScrollbackFile), "line 17 ", "lost 17 ")
+	r.replace(r.fileOf(second.id, registry.ScrollbackFile), "line 17 ", "line 16 ")
+	r.mustCall("kill", r.deskID)
+	r.reboot(0)
+	r.signal(third.hostPID(), syscall.SIGKILL)
+	r.must(r.home.Dir(third.id).AwaitEnd(t.Context()))
+	r.replace(r.path(first.name+".ledger"), "input 2\n", "perinput 2\n")
+	r.replace(r.path(second.name+".ledger"), "input 2\n", "input 2\ninput 2\n")
+	r.replace(r.fileOf(first.id, "inbox.json"), `"message 2"`, `"lost"`)
+	r.replace(r.fileOf(second.id, "inbox.json"), `"message 2"`, `"message 1"`)
+	r.replace(r.fileOf(third.id, "inbox.json"), `"delivered_at"`, `"undelivered"`)
+	r.must(os.Remove(r.fileOf(r.shell.id, "history.jsonl")))
+	r.appendTo(r.fileOf(third.id, "host.log"), third.token+" "+secretValue)
+	r.must(os.WriteFile(r.home.Path("torn.json"), []byte("{"), 0o600))
+	r.must(os.Mkdir(r.path("tmp/folder"), 0o700))
 	socket, err := net.Listen("unix", r.path("stray.sock"))
-	must(err)
+	r.must(err)
 	defer socket.Close()
-	stray := exec.Command("sleep", "600")
-	stray.Dir = r.dir
-	must(stray.Start())
-	defer func() { _, _ = stray.Process.Kill(), stray.Wait() }()
-	if outsider := os.Getppid(); r.signal(outsider, 0) || !r.signal(stray.Process.Pid, 0) {
+	stray := r.command(t.Context(), "sleep", "600")
+	r.must(stray.Start())
+	t.Cleanup(func() { _ = stray.Wait() }) // the test's end kills it
+	if r.signal(os.Getppid(), 0) || !r.signal(stray.Process.Pid, 0) {
 		t.Error("the round cannot tell its own processes")
 	}
 
 	r.auditWork()
-	r.takeDown()
-	r.patience = time.Second
+	r.tearDown()
+	r.timeout = 300 * time.Millisecond
 	r.auditLeftovers()
-	r.must("no-such-verb")
+	r.mustCall("no-such-verb")
+	r.awaitFile(r.fileOf(first.id, registry.SocketFile))
+	unheard := &signaller{automation: &automation{round: r.round, name: "watch-signals"}, signals: 1000}
+	unheard.awaitRunOf(time.Now())
 	for c, wanted := range map[check][]string{
-		checkSessions:    {third.id + ` has ended as "lost"`},
+		checkSessions:    {third.id + ` has ended as "lost"`, r.deskID + " is not back after a reboot"},
 		checkLines:       {first.id + ": 17 is missing", second.id + ": 16 comes after 16"},
-		checkInputs:      {first.id + " has read: 2 is missing", second.id + " has read: 2 comes after 2"},
+		checkInputs:      {first.id + " has read: 2 is missing", second.id + " has read: 2 comes after 2", `has read "perinput 2\n"`},
+		checkExec:        {"exec 1 differs"},
+		checkHistory:     {"the history of exec 1 differs", "1 is missing"},
 		checkMessages:    {first.id + ": 2 is missing", second.id + ": 1 comes after 1", third.id + " was read 2 times"},
 		checkAutomations: {"agent has had 0 effects from 1 runs", "shell has had"},
-		checkFiles:       {"ports.json"},
+		checkSignals:     {"signal 1000"},
+		checkLeaks:       {"a token stands in", "the secret stands in"},
+		checkFiles:       {"torn.json", "the return of"},
 		checkLeftovers:   {"sleep", "stray.sock", "tmp/folder"},
 		checkProgress:    {"no-such-verb"},
 	} {
 		for _, want := range wanted {
-			if !slices.ContainsFunc(r.findings[c], func(finding string) bool { return strings.Contains(finding, want) }) {
+			if !r.hasFound(c, want) {
 				t.Errorf("the check of %s has not found %q, but %q", c, want, r.findings[c])
 			}
 		}

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -42,15 +40,10 @@ func runInOwnNamespace(ctx context.Context) (exitCode int, ok bool) {
 	return cmd.ProcessState.ExitCode(), true
 }
 
-// A span is a stretch of time.
-type span struct{ from, to time.Time }
-
 // disk is the small file system that the state folder is on.
 type disk struct {
-	path string // "" if there is none
-
-	mu   sync.Mutex
-	full []span
+	path string  // "" if there is none
+	full periods // when writes may have failed
 }
 
 func (r *round) mountDisk() error {
@@ -74,14 +67,8 @@ func (d *disk) unmount() {
 func (d *disk) fill(length time.Duration) error {
 	// A host tries its log again 250 ms after a failure.
 	const aftermath = 500 * time.Millisecond
-	d.mu.Lock()
-	d.full = append(d.full, span{time.Now(), time.Now().Add(time.Hour)})
-	d.mu.Unlock()
-	defer func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.full[len(d.full)-1].to = time.Now().Add(aftermath)
-	}()
+	d.full.begin()
+	defer d.full.end(aftermath)
 
 	filler, err := os.Create(filepath.Join(d.path, "filler"))
 	if err != nil {
@@ -90,23 +77,24 @@ func (d *disk) fill(length time.Duration) error {
 	defer os.Remove(filler.Name())
 	defer filler.Close()
 	defer filler.Truncate(0) //nolint:errcheck // it only frees the room before a forked child has closed its copy
-	block := make([]byte, 1<<20)
-	for end := (time.Time{}); end.IsZero() || time.Now().Before(end); {
-		if _, err := filler.Write(block); errors.Is(err, syscall.ENOSPC) {
-			time.Sleep(5 * time.Millisecond)
-			if end.IsZero() {
-				end = time.Now().Add(length)
-			}
-		} else if err != nil {
+	err = writeUntilFull(filler)
+	end := time.Now().Add(length)
+	for err == nil && time.Now().Before(end) {
+		time.Sleep(5 * time.Millisecond)
+		err = writeUntilFull(filler)
+	}
+	return err
+}
+
+func writeUntilFull(file *os.File) error {
+	block := make([]byte, 64<<10)
+	for {
+		_, err := file.Write(block)
+		if errors.Is(err, syscall.ENOSPC) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// wasFull says whether writes may have failed at some time of s.
-func (d *disk) wasFull(s span) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.ContainsFunc(d.full, func(full span) bool { return !full.from.After(s.to) && !s.from.After(full.to) })
 }

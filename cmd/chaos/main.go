@@ -48,12 +48,20 @@ func run() int {
 	if err := r.mountDisk(); err != nil {
 		fmt.Printf("The full disk is left out, as no small one can be mounted: %v\n", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, *limit)
-	defer cancel()
+	if err := r.setUpSSH(); err != nil {
+		fmt.Printf("Turns through ssh are left out: %v\n", err)
+	}
+	if err := r.setUpSudo(); err != nil {
+		fmt.Printf("Turns through sudo are left out: %v\n", err)
+	}
 	began := time.Now()
-	r.work(func() { r.strike(ctx, *seed, *faults) })
+	r.work(func() {
+		ctx, cancel := context.WithTimeout(ctx, *limit)
+		defer cancel()
+		r.causeFaults(ctx, *seed, *faults)
+	})
 	r.auditWork()
-	r.takeDown()
+	r.tearDown()
 	r.auditLeftovers()
 	fmt.Printf("seed %d, %v\n", *seed, time.Since(began).Round(time.Second))
 	return r.report()

@@ -15,17 +15,23 @@ import (
 	"time"
 
 	"localterm/host/procs"
+	"localterm/registry"
 )
 
-// command prepares the CLI, with an environment that points only into the scratch folder.
-func (r *round) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, r.path("localterm"), args...)
-	cmd.Dir, cmd.SysProcAttr = r.dir, &syscall.SysProcAttr{Setsid: true} // Ctrl-C is for the round alone
+// command prepares a program, with an environment that points only into the scratch folder.
+func (r *round) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = r.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C is for the round alone
 	cmd.Env = []string{
 		"HOME=" + r.dir, "TMPDIR=" + r.path("tmp"), "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color",
 		"LOCALTERM_HOME=" + string(r.home), "LOCALTERM_PORT=0", "LOCALTERM_SHELL=/bin/sh", "LOCALTERM_SECRET_STORE=file",
 	}
 	return cmd
+}
+
+func (r *round) cli(ctx context.Context, args ...string) *exec.Cmd {
+	return r.command(ctx, r.path("localterm"), args...)
 }
 
 // A result is how a call of the CLI has ended.
@@ -34,44 +40,75 @@ type result struct {
 	ok, killed     bool
 }
 
-// into decodes what a call that has succeeded printed.
-func (c result) into(value any) bool { return c.ok && json.Unmarshal([]byte(c.stdout), value) == nil }
+// decode reads what a call that has succeeded printed.
+func (c result) decode(value any) bool { return c.ok && json.Unmarshal([]byte(c.stdout), value) == nil }
 
 // call runs the CLI once, within reach of the faults.
 func (r *round) call(args ...string) result {
-	ctx, cancel := context.WithTimeout(context.Background(), r.patience)
-	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := r.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := cmd.Start()
-	if err == nil {
-		r.locked(func() { r.calls[cmd.Process] = true })
-		err = cmd.Wait()
-		r.locked(func() { delete(r.calls, cmd.Process) })
+	cmd := r.cli(context.Background(), args...)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	var err error
+	r.betweenReboots(func() { err = cmd.Start() })
+	if !r.succeeded(err) {
+		return result{}
 	}
-	c := result{stdout.String(), stderr.String(), err == nil, err != nil && cmd.ProcessState.ExitCode() < 0}
-	r.refuseCrash(fmt.Sprint(args), c.stderr)
-	if ctx.Err() != nil {
-		r.found(checkProgress, "%.80q hung for %v", args, r.patience)
-	} else if err != nil {
+	began := time.Now()
+	hang := time.AfterFunc(r.timeout, func() { _ = cmd.Process.Kill() }) // it may just have ended
+	r.locked(func() { r.calls[cmd.Process] = true })
+	err = cmd.Wait()
+	r.locked(func() { delete(r.calls, cmd.Process) })
+
+	c := result{stdout: stdout.String(), stderr: stderr.String(), ok: err == nil}
+	r.checkForCrash(fmt.Sprint(args), c.stderr)
+	if !hang.Stop() {
+		r.fail(checkProgress, "%.80q hung for %v", args, r.timeout)
+	}
+	if err != nil {
+		c.killed = cmd.ProcessState.ExitCode() < 0 || r.reboots.overlap(since(began)) // it may have caught SIGTERM
 		r.log("%.40q: %v: %s", args, err, strings.TrimSpace(c.stderr))
 	}
 	return c
 }
 
-// must repeats a call until it succeeds.
-func (r *round) must(args ...string) (c result) {
-	if !r.await(checkProgress, fmt.Sprintf("%.80q", args), func() bool { c = r.call(args...); return c.ok }) {
-		r.found(checkProgress, "its last words: %s", c.stderr)
+// mustCall repeats a call until it succeeds.
+func (r *round) mustCall(args ...string) (c result) {
+	succeeded := r.await(checkProgress, fmt.Sprintf("%.80q", args), func() bool {
+		c = r.call(args...)
+		return c.ok
+	})
+	if !succeeded {
+		r.fail(checkProgress, "its last error: %s", c.stderr)
 	}
 	return c
 }
 
-func (r *round) refuseCrash(source, said string) {
+// start runs a session under a name. What a killed call has started is ended first, as nobody was told of it.
+func (r *round) start(name string, argv ...string) (meta registry.Meta) {
+	r.await(checkProgress, "the start of "+name, func() bool {
+		c := r.call(append([]string{"run", "--json", "--name", name, "--"}, argv...)...)
+		if strings.Contains(c.stderr, "is in use") {
+			r.call("kill", name)
+		}
+		return c.decode(&meta)
+	})
+	meta, err := r.home.Dir(meta.ID).Meta()
+	r.succeeded(err)
+	r.addTokens(meta.Token, meta.WatchToken)
+	return meta
+}
+
+// isAlive waits for a reboot to be over before it looks.
+func (r *round) isAlive(id string) (alive bool) {
+	r.betweenReboots(func() { alive = r.home.Dir(id).Alive() })
+	return alive
+}
+
+func (r *round) checkForCrash(source, said string) {
 	for _, sign := range []string{"WARNING: DATA RACE", "panic: ", "panic serving", "fatal error: "} {
 		if i := strings.Index(said, sign); i >= 0 {
-			r.found(checkProgress, "%.200s crashed: %s", source, said[i:])
+			r.fail(checkProgress, "%.200s crashed: %s", source, said[i:])
 			return
 		}
 	}
@@ -97,30 +134,23 @@ func (r *round) signal(pid int, sig syscall.Signal) (sent bool) {
 	return r.owns(pid) && process.Signal(sig) == nil
 }
 
-// processes is the arguments of the round's processes, by pid.
-func (r *round) processes() map[int][]string {
-	all := map[int][]string{}
+// processes is the pids of the round's processes.
+func (r *round) processes() (pids []int) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil && r.owns(pid) {
-			all[pid] = procs.Args(pid)
+		pid, err := strconv.Atoi(entry.Name())
+		if err == nil && r.owns(pid) {
+			pids = append(pids, pid)
 		}
 	}
-	return all
+	return pids
 }
 
-// runErrands makes the short calls that create and remove things, so that the faults hit those too.
-func (r *round) runErrands() {
-	for n := 0; r.rest(150 * time.Millisecond); n++ {
-		if word := fmt.Sprint("errand-", n); n%2 == 0 {
-			if c := r.call("exec", "echo "+word); c.ok && strings.TrimSpace(c.stdout) != word {
-				r.found(checkLines, "echo %s printed %q", word, c.stdout)
-			}
-		} else if c := r.call("run", "true"); c.ok {
-			r.call("kill", strings.TrimSpace(c.stdout))
-			r.call("rm", strings.TrimSpace(c.stdout))
-			r.call("list")
-		}
-		r.count("errands", 1)
+// killAll kills the round's processes, and says how many there were.
+func (r *round) killAll() int {
+	pids := r.processes()
+	for _, pid := range pids {
+		r.signal(pid, syscall.SIGKILL)
 	}
+	return len(pids)
 }

@@ -3,85 +3,101 @@
 package main
 
 import (
-	"bytes"
-	"context"
 	"fmt"
-	"strings"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"localterm/registry"
-	"localterm/registry/inbox"
 )
 
 const (
 	linesPerInput = 40
 	// maxInputs keeps a session within what its log and its inbox are sure to keep.
 	maxInputs = 3000
-	lineEnd   = " of a program that counts"
 )
 
-// program notes each input in a ledger, off the small disk, and prints the next lines with a silent pause among them.
-var program = fmt.Sprintf(`n=0; half() { i=0; while [ $((i += 1)) -le %d ]; do echo "line $((n += 1))%s"; done; }
-while printf '> '; read -r input; do echo "$input" >> "$LOCALTERM_SESSION_ID.ledger"; half; sleep 0.02; half; done`, linesPerInput/2, lineEnd)
+// countingProgram notes each line that it reads in a ledger, off the small disk. For "input N" it prints that input's lines,
+// with a silence among them that is at times long enough to be taken for waiting. It also shows tokens, for the watcher.
+var countingProgram = fmt.Sprintf(`name=$1
+half() { i=0; while [ $((i += 1)) -le %d ]; do echo "line $((n += 1)) of a program that counts"; done; }
+while printf 'count$ '; read -r input; do
+	echo "$input" >> "$name.ledger"
+	case $input in "input "*[!0-9]*) continue ;; "input "?*) input=${input#input } ;; *) continue ;; esac
+	n=$(((input - 1) * %d))
+	half
+	printf 'Working...'
+	if [ $((input %% 25)) = 0 ]; then sleep 1.2; else sleep 0.02; fi
+	echo
+	half
+	read -r tokens < "$name.tokens"
+	echo "tokens $tokens"
+done
+`, linesPerInput/2, linesPerInput)
 
-// The fates of a session.
+// The states of a session.
 const (
-	living  = iota
-	struck  // by a fault
-	retired // by its worker
+	stateRunning    = iota
+	stateClaimed    // by a fault
+	stateHostKilled // by a fault
+	stateRetired    // by its worker
 )
 
-// A session is one that the round keeps books on. Inputs, lines and messages count from 1.
+// A session runs the counting program. Inputs, lines and messages count from 1.
 type session struct {
 	*round
-	id       string
-	hostPID  int
-	fate     atomic.Int32
-	viewers  []viewer
-	watching sync.WaitGroup
-	unwatch  context.CancelFunc
-	followed bytes.Buffer
+	id, name   string
+	relay      string
+	token      string
+	watchToken string
+	hasPerson  bool
+	state      atomic.Int32
+	viewers    atomic.Pointer[viewers]
 
+	upSince      time.Time   // when it was started, or last resumed after a reboot
 	begun        []time.Time // when each input was first tried
-	acknowledged int         // inputs
-	answered     int         // the last input whose lines a turn has returned
-	posted       []post
-}
-
-// A post is a message, as far as its sender and its reader know.
-type post struct {
-	acknowledged bool
-	reads        int
-	readerKilled bool // after it had printed it
+	lastCall     []string
+	acknowledged int          // the last such input
+	answered     int          // the last input whose lines a turn has returned
+	interrupted  map[int]bool // the inputs that were under way at a reboot
+	personLines  int          // how many a person has begun
+	messages     []message
 }
 
 func (r *round) startSession(slot int) *session {
-	s := &session{round: r}
-	var name string
-	r.locked(func() { r.tally["sessions"]++; name = fmt.Sprint("slot", slot, "-", r.tally["sessions"]) })
-	meta := r.start(name, "sh", "-c", program)
-	s.id, s.hostPID = meta.ID, meta.PID
-	var ctx context.Context
-	ctx, s.unwatch = context.WithCancel(context.Background())
-	s.watch(ctx, meta.Token)
+	relay, argv := r.relayOf(slot)
+	s := &session{
+		round:       r,
+		name:        fmt.Sprint(relay, "-", r.count("sessions", 1)),
+		relay:       relay,
+		hasPerson:   slot > 0,
+		upSince:     time.Now(),
+		interrupted: map[int]bool{},
+	}
+	r.writeFile(s.name+".sh", countingProgram)
+	meta := r.start(s.name, append(argv, "sh", s.name+".sh", s.name)...)
+	s.id = meta.ID
+	s.token = meta.Token
+	s.watchToken = meta.WatchToken
+	r.writeFile(s.name+".tokens", meta.Token+" "+r.ownerToken()+"\n")
+	s.awaitPrompt()
+	s.startViewers()
 	return s
 }
 
-// start runs a session under a name. What a killed call has started is ended first, as nobody was told of it.
-func (r *round) start(name string, argv ...string) (meta registry.Meta) {
-	r.await(checkProgress, "the start of "+name, func() bool {
-		c := r.call(append([]string{"run", "--json", "--name", name, "--"}, argv...)...)
-		if strings.Contains(c.stderr, "is in use") {
-			r.call("kill", name)
-		}
-		return c.into(&meta)
+func (s *session) hostPID() int {
+	meta, err := s.home.Dir(s.id).Meta()
+	s.succeeded(err)
+	return meta.PID
+}
+
+// awaitPrompt waits out a login, which on a busy machine is silent for so long that a turn would have to guess.
+func (s *session) awaitPrompt() {
+	s.await(checkProgress, "the prompt of "+s.id, func() bool {
+		var status struct{ Ready string }
+		s.call("status", "--json", s.id).decode(&status)
+		return status.Ready == "prompt" || !s.isAlive(s.id)
 	})
-	if stored, err := r.home.Dir(meta.ID).Meta(); err == nil {
-		return stored
-	}
-	return meta
 }
 
 // driveSlot works one session after another. The last is left running, for the audit.
@@ -89,7 +105,7 @@ func (r *round) driveSlot(slot int) {
 	for {
 		s := r.session(slot)
 		goesOn := s.step()
-		if !r.rest(40 * time.Millisecond) {
+		if !r.pause(40 * time.Millisecond) {
 			return
 		}
 		if !goesOn || len(s.begun) >= maxInputs {
@@ -105,59 +121,137 @@ func (s *session) step() (goesOn bool) {
 	if !s.input("turn") || !s.input("send") || !s.input("turn") {
 		return false
 	}
-	c := s.call("message", s.id, fmt.Sprint("message ", len(s.posted)+1))
-	s.posted = append(s.posted, post{acknowledged: c.ok})
-	if len(s.posted)%3 == 0 {
+	s.postMessage()
+	if len(s.messages)%3 == 0 {
 		s.readInbox()
 	}
 	return true
 }
 
+// turnResult is the JSON of a turn.
+type turnResult struct{ Earlier, Output, Reason string }
+
 // input types the next number, and repeats the call under one key until it is acknowledged or the session is gone.
-func (s *session) input(verb string) (acknowledged bool) {
+func (s *session) input(verb string) (goesOn bool) {
+	s.resumeIfRebooted()
 	s.begun = append(s.begun, time.Now())
 	n := len(s.begun)
-	args := []string{verb, "--key", fmt.Sprint(n), s.id, fmt.Sprint("input ", n), map[string]string{"turn": "--json", "send": "--enter"}[verb]}
+	flag := "--json"
+	if verb == "send" {
+		flag = "--enter"
+	}
+	s.lastCall = []string{verb, flag, "--key", fmt.Sprint(n), s.id, fmt.Sprint("input ", n)}
 	var c result
 	s.await(checkProgress, fmt.Sprint("input ", n, " to ", s.id), func() bool {
-		c = s.call(args...)
-		return c.ok || !s.home.Dir(s.id).Alive()
+		c = s.call(s.lastCall...)
+		return c.ok || s.rebootedSince(s.upSince) || !s.isAlive(s.id)
 	})
-	var turn struct{ Output, Reason string }
-	if !c.ok || c.into(&turn) && turn.Reason == "exited" {
+	if s.rebootedSince(s.upSince) {
+		return true
+	}
+	var turn turnResult
+	c.decode(&turn)
+	if !c.ok || turn.Reason == "exited" {
 		return false
 	}
 	s.acknowledged = n
 	s.count(verb+"s", 1)
 	if verb == "turn" {
+		s.count("turns: "+s.relay, 1)
+		s.checkTurn(n, turn)
 		s.answered = n
-		if problem := miscount(numbersIn(turn.Output, "line ", lineEnd), (n-1)*linesPerInput+1, n*linesPerInput, n*linesPerInput, nil); problem != "" {
-			s.found(checkLines, "turn %d of %s, ended by %s: %s", n, s.id, turn.Reason, problem)
-		}
 	}
 	return true
 }
 
-func (s *session) readInbox() {
-	var messages []inbox.Message
-	c := s.call("inbox", "--json", s.id)
-	c.ok = c.ok || c.killed // what it has printed whole counts
-	c.into(&messages)
-	for _, n := range numbersIn(textsOf(messages), "message ", "") {
-		switch {
-		case n <= 0 || n > len(s.posted):
-		case c.killed:
-			s.posted[n-1].readerKilled = true
-		default:
-			s.posted[n-1].reads++
-		}
+// checkTurn expects all of the input's lines in the output, and in earlier those since the turn before.
+func (s *session) checkTurn(input int, turn turnResult) {
+	name := fmt.Sprintf("turn %d of %s (%s)", input, s.id, s.relay)
+	if turn.Reason != "prompt" {
+		s.fail(checkTurns, "%s has ended as %q", name, turn.Reason)
+	}
+	before := (input - 1) * linesPerInput
+	own := sequence{first: before + 1, least: before + linesPerInput, most: before + linesPerInput}
+	if problem := own.mismatch(lineNumbers(turn.Output)); problem != "" {
+		s.fail(checkTurns, "the output of %s: %s: %s", name, problem, ends(turn.Output))
+	}
+	earlier := sequence{first: s.answered*linesPerInput + 1, least: before, most: before}
+	earlier.mayLack = s.isInterruptedLine
+	if problem := earlier.mismatch(lineNumbers(turn.Earlier)); problem != "" {
+		s.fail(checkTurns, "what came before %s: %s: %s", name, problem, ends(turn.Earlier))
 	}
 }
 
-func textsOf(messages []inbox.Message) string {
-	var texts strings.Builder
-	for _, message := range messages {
-		texts.WriteString(message.Text + "\n")
+// ends quotes the start and the end of a text, for a finding.
+func ends(text string) string {
+	const shown = 120
+	if len(text) <= 2*shown {
+		return fmt.Sprintf("%q", text)
 	}
-	return texts.String()
+	return fmt.Sprintf("%q ... %q", text[:shown], text[len(text)-shown:])
+}
+
+func inputOf(line int) int { return (line-1)/linesPerInput + 1 }
+
+func (s *session) isInterruptedLine(line int) bool { return s.interrupted[inputOf(line)] }
+
+// resumeIfRebooted takes up the work in the revived session.
+func (s *session) resumeIfRebooted() {
+	if !s.rebootedSince(s.upSince) {
+		return
+	}
+	s.betweenReboots(func() { s.upSince = time.Now() })
+	n := len(s.begun)
+	for input := s.answered + 1; input <= n; input++ {
+		s.interrupted[input] = true
+	}
+	s.stopViewers()
+	s.checkFollower(0)
+	s.awaitPrompt()
+	// The ledger will show if this is typed twice. A full disk keeps a key from being stored.
+	if n > 0 && !s.disk.full.overlap(since(s.begun[n-1])) {
+		s.call(s.lastCall...)
+	}
+	s.await(checkProgress, "a turn in the revived "+s.id, func() bool {
+		return s.call("turn", "--continue", s.id).ok || !s.isAlive(s.id)
+	})
+	s.startViewers()
+	s.count("sessions revived", 1)
+}
+
+// audit ends a session, checks what it has left, and removes it.
+func (s *session) audit() {
+	for !s.state.CompareAndSwap(stateRunning, stateRetired) && s.state.Load() != stateHostKilled {
+		time.Sleep(10 * time.Millisecond) // a fault has claimed it
+	}
+	s.resumeIfRebooted()
+	s.end()
+	s.checkInputs()
+	s.checkLog()
+	s.checkFollower(s.answered * linesPerInput)
+	s.checkMessages()
+	s.checkFiles(string(s.home.Dir(s.id)))
+	s.await(checkProgress, "the removal of "+s.id, func() bool {
+		return s.call("rm", s.id).ok || !slices.Contains(s.ids(), s.id)
+	})
+}
+
+// end kills the session, and checks that it has not ended in any other way than the round knows of.
+func (s *session) end() {
+	want := registry.ReasonKilled
+	if s.state.Load() == stateHostKilled {
+		want = registry.ReasonLost
+		s.await(checkProgress, "the end of "+s.id, func() bool { return !s.isAlive(s.id) })
+	} else if !s.isAlive(s.id) {
+		s.fail(checkSessions, "%s has ended by itself", s.id)
+	}
+	began := time.Now()
+	s.mustCall("kill", s.id)
+	var status registry.Meta
+	s.mustCall("status", "--json", s.id).decode(&status)
+	isUnrecorded := status.Reason == registry.ReasonLost && s.disk.full.overlap(since(began))
+	if status.Reason != want && !isUnrecorded {
+		s.fail(checkSessions, "%s has ended as %q, not as %q", s.id, status.Reason, want)
+	}
+	s.awaitViewers()
 }
