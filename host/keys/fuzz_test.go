@@ -26,6 +26,10 @@ func FuzzKeys(f *testing.F) {
 			}
 		}
 
+		if err := Check(text); err != nil && !strings.Contains(err.Error(), "did you mean") {
+			t.Errorf("%q is refused with no name to take: %v", text, err)
+		}
+
 		if typed := Unescape(text); len(typed) > len(text) || !strings.Contains(text, `\`) && string(typed) != text {
 			t.Errorf("%q types %q", text, typed)
 		}
