@@ -145,7 +145,7 @@ func (m *Model) lineQuestion(state State) question.Question {
 		return question.Question{}
 	}
 	found := question.OnLine(m.linesAboveCursor(), prompt.Text)
-	if !isWordedAsQuestion(found, state) {
+	if !m.isWordedAsQuestion(found, state) {
 		return question.Question{}
 	}
 	line, _ := state.Facts.Reader()
@@ -163,12 +163,14 @@ func (m *Model) lineQuestion(state State) question.Question {
 }
 
 // isWordedAsQuestion asks more of the words, the less sure it is that the program waits.
-func isWordedAsQuestion(found question.Question, state State) bool {
+func (m *Model) isWordedAsQuestion(found question.Question, state State) bool {
 	wording := cueOf(found.Text + " ")
 	switch {
 	case wording == questionCue, found.Choices != nil && (state.Prompt.Kind == Question || state.Evidence >= Mode), state.Reader.Password:
 		return true
 	case state.Evidence < Mode:
+		return false
+	case !m.Screen.Modes().CursorVisible: // a display such as top's leaves its cursor wherever it drew last
 		return false
 	}
 	isSentence := wording == noCue && strings.Contains(found.Text, " ") && !showsProgress(found.Text)

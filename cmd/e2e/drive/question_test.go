@@ -83,7 +83,7 @@ func TestTheKeysOfAChoiceChooseIt(t *testing.T) {
 func TestPromptsPagersAndEditorsAskNothing(t *testing.T) {
 	u := e2e.NewUser(t)
 	file := u.Write("notes", "Do you want to proceed?\n> 1. Yes\n  2. No\n\nOverwrite it? [y/N] ")
-	for _, command := range [][]string{{"bash", "--norc"}, {"python3"}, {"node"}, {"less", file}, {"vim", "-u", "NONE", "-n", file}, {"htop"}} {
+	for _, command := range [][]string{{"bash", "--norc"}, {"python3"}, {"node"}, {"less", file}, {"vim", "-u", "NONE", "-n", file}, {"htop"}, {"top"}} {
 		testkit.Need(t, command[0])
 		id := u.Start(append([]string{"--"}, command...)...)
 		u.OK("turn", id, "--continue")
