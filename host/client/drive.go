@@ -89,6 +89,7 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 	path := "/turn"
 	if request.Continue {
 		path = "/continue"
+		request.Deadline = 0 // it has no text that could come late, and its output and its interrupt are still due
 	}
 	if request.Keys != "" {
 		path = "/press"

@@ -113,7 +113,7 @@ func TestTurnReportsTheCommandsCode(t *testing.T) {
 			e2e.Equal(t, "after its end", code(id, "--continue"), 3)
 
 			given(u, id, "sh -c 'echo $((6*7)); exec sleep 300'", "--until", "42")
-			u.Fails(1, "interrupted", "turn", id, "--continue", "--interrupt", "--timeout-ms", "50")
+			u.Fails(1, "interrupted", "turn", id, "--continue", "--interrupt", "--timeout-ms", "1")
 			e2e.Equal(t, "after the interrupt", u.Turn(id, "echo on").Output, "on")
 		})
 	}
