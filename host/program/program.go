@@ -28,8 +28,8 @@ type Program struct {
 }
 
 var programs = []Program{
-	{
-		Name: "python", commands: []string{"python", "pypy"}, isREPL: onlyFlags,
+	{ // On macOS, python3 becomes the Python of its framework.
+		Name: "python", commands: []string{"python", "pypy", "Python"}, isREPL: onlyFlags,
 		prompts: []string{">>>"}, continuations: []string{"..."}, Steps: pythonSteps,
 	},
 	{

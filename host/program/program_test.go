@@ -7,7 +7,8 @@ import (
 
 func TestByCommand(t *testing.T) {
 	for line, want := range map[string]string{
-		"node": "node", "/usr/bin/nodejs -i": "node", "node --experimental-repl-await": "node",
+		"Python.app/Contents/MacOS/Python": "python",
+		"node":                             "node", "/usr/bin/nodejs -i": "node", "node --experimental-repl-await": "node",
 		"python3.13 -q": "python", "sqlite3 my.db": "sqlite", "gdb ./a.out": "gdb",
 		"": "", "node agent.js": "", "node -e x": "", "node --import=./tui.mjs": "", "nodemon": "", "python3 chat.py": "", "python3 -c pass": "",
 	} {

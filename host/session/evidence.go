@@ -208,7 +208,9 @@ func (m *Model) promptIsDue() bool {
 	group := m.facts.Job.Group
 	_, job := m.facts.Reader()
 	dialect, _ := m.foregroundShell()
-	isInteractive := dialect != shell.None || program.ByCommand(job.Args).Name != ""
+	// The kernel names the interpreter of a REPL that is a script, as IPython is.
+	startedAsREPL := group == m.config.Child && program.ByCommand(m.config.Command).Name != ""
+	isInteractive := dialect != shell.None || program.ByCommand(job.Args).Name != "" || startedAsREPL
 	startedByShell := group != m.last.group && (m.config.Shell != shell.None || len(m.prompts) > 0)
 	return isInteractive || startedByShell || m.prompts.shownBy(group)
 }

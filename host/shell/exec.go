@@ -119,6 +119,9 @@ func (s Script) posixText() string {
 		lines = append(lines, s.enterCwd()+" || "+s.builtin()+"true")
 		run = s.enterCwd() + " && { " + run + "; }"
 	}
+	if s.Kind == Bash { // after Ctrl-C, bash 3.2 goes on to the next command of a list, unless that is within a loop
+		run = `case ${BASH_VERSION-} in 3.*) for __lt_once in 1; do ` + run + `; done;; *) ` + run + `;; esac`
+	}
 	lines = append(lines, posixRestorer.run)
 	// On one line, so that `set -v` has echoed all of it before the first mark.
 	lines = append(lines, s.startMark()+"; "+run+"; { __lt_end; } 2>/dev/null")

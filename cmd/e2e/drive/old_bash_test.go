@@ -45,6 +45,8 @@ func TestBashWithoutPS0MarksItsCommands(t *testing.T) {
 				u.Turn(id, "false | true")
 				e2e.Equal(t, "a pipeline's codes", u.Turn(id, "echo ${PIPESTATUS[@]}").Output, "1 0")
 			}
+			u.Exec(id, "sleep 100; touch went-on", "--timeout", "1")
+			u.ExecGives(id, "test -e went-on", "", 1)
 			e2e.Equal(t, "the option T", strings.Contains(u.Turn(id, "echo $-").Output, "T"), false)
 			u.Turn(id, "true last")
 			e2e.Equal(t, "the last argument", u.Turn(id, "echo $_").Output, "last")

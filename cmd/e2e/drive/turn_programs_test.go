@@ -163,3 +163,9 @@ func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {
 	e2e.Equal(t, "output of leaving", u.Turn(id, ":wq").Output, "")
 	e2e.Equal(t, "file", u.Turn(id, "cat notes").Output, "first\nchanged")
 }
+
+func TestAREPLThatIsAScriptMayBeSlowToStart(t *testing.T) {
+	u := e2e.NewUser(t, "LOCALTERM_PROBE=off")
+	u.Write("bin/ipython", "#!/bin/sh\necho starting; sleep 2; printf 'In [1]: '; read line; echo \"got $line\"; printf 'In [2]: '; read line\n")
+	e2e.Equal(t, "the first turn", u.Turn(u.Start(u.Home+"/bin/ipython"), "mine").Output, "got mine")
+}
