@@ -105,17 +105,23 @@ want_programs() {
 	return $status
 }
 
+# find_new_node sets $node to a Node of 22.19 or later, which serves only the coding agents.
+find_new_node() {
+	node=$tool_cache/nodejs-24/bin/node
+	if [[ ! -x $node ]] && ! from_conda_forge nodejs 24; then
+		node=$(node -p 'const [a, b] = process.versions.node.split("."); a * 100 + +b >= 2219 ? process.execPath : ""' 2>/dev/null) || true
+	fi
+	[[ -x $node ]]
+}
+
 # want_pi installs the coding agent pi into $pi_dir, with a Node that is new enough for it and serves
 # nothing else. $tool_cache/pi runs it.
 pi_version=1.10.0
 pi_dir=$tool_cache/pi-$pi_version
 want_pi() {
-	local node=$tool_cache/nodejs-24/bin/node
+	local node
 	[[ -x $pi_dir/pi && $tool_cache/pi -ef $pi_dir/pi ]] && return 0
-	if [[ ! -x $node ]] && ! from_conda_forge nodejs 24; then
-		node=$(node -p 'const [a, b] = process.versions.node.split("."); a * 100 + +b >= 2219 ? process.execPath : ""' 2>/dev/null) || true
-	fi
-	if [[ -x $node ]] && (
+	if find_new_node && (
 		umask 022 && echo "installing pi $pi_version" >&2 &&
 			PATH=${node%/*}:$PATH npm install --prefix "$pi_dir" --silent --ignore-scripts --no-audit --no-fund "@earendil-works/pi-coding-agent@$pi_version" >&2 &&
 			printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$node" "$pi_dir/node_modules/.bin/pi" >"$pi_dir/pi" &&
@@ -151,6 +157,34 @@ want_claude() {
 	done
 	echo "not installed: Claude Code (it needs npm)" >&2
 	return 1
+}
+
+# want_agent NAME PACKAGE VERSION PROGRAM installs a coding agent from npm. $tool_cache/NAME then runs the first file
+# in its node_modules that the glob PROGRAM matches, with a Node that is new enough.
+want_agent() {
+	local name=$1 dir=$tool_cache/$1-$3 node
+	[[ -x $dir/$name && $tool_cache/$name -ef $dir/$name ]] && return 0
+	if find_new_node && (
+		umask 022 && echo "installing $2 $3" >&2 &&
+			PATH=${node%/*}:$PATH npm install --prefix "$dir" --silent --ignore-scripts --no-audit --no-fund "$2@$3" >&2 &&
+			program=$(compgen -G "$dir/node_modules/$4" | sort | sed -n 1p) &&
+			printf '#!/bin/sh\nPATH="%s:%s" exec "%s" "$@"\n' "${node%/*}" "\$PATH" "$program" >"$dir/$name" &&
+			chmod 755 "$dir/$name" && ln -sf "$dir/$name" "$tool_cache/$name"
+	); then
+		return 0
+	fi
+	echo "not installed: $2 (it needs npm, and micromamba or Node 22.19)" >&2
+	return 1
+}
+
+# want_agents installs those that cmd/e2e/realagent runs.
+want_agents() {
+	local status=0
+	want_agent codex @openai/codex 0.177.3 .bin/codex || status=1
+	want_agent gemini @google/gemini-cli 0.72.0 .bin/gemini || status=1
+	want_agent opencode opencode-ai 1.19.5 'opencode-*-*/bin/opencode' || status=1 # from its package for this platform
+	want_agent qwen @qwen-code/qwen-code 0.24.4 .bin/qwen || status=1
+	return $status
 }
 
 # want_nfpm builds the maker of .deb and .rpm files, which $nfpm then is.

@@ -24,6 +24,10 @@ type Agent struct {
 	Title    StatePatterns `json:"title"`
 	// Screen's patterns are tried at the start of each line, after blanks and box borders, since agents quote such text.
 	Screen StatePatterns `json:"screen"`
+	// Restarts matches a line that it prints as it restarts itself. The dialog that it leaves above that asks no longer.
+	Restarts []string `json:"restarts"`
+
+	restarts *regexp.Regexp
 }
 
 // StatePatterns is the patterns that show each state.
@@ -103,7 +107,28 @@ func (a *Agent) compile() error {
 	if err := a.Title.compile(""); err != nil {
 		return err
 	}
-	return a.Screen.compile(`(?m)^[ │┃|]*`)
+	const lineStart = `(?m)^[ │┃|]*`
+	if len(a.Restarts) > 0 {
+		restarts, err := compileAny(lineStart, a.Restarts)
+		if err != nil {
+			return err
+		}
+		a.restarts = restarts
+	}
+	return a.Screen.compile(lineStart)
+}
+
+func compileAny(prefix string, patterns []string) (*regexp.Regexp, error) {
+	return regexp.Compile(prefix + "(?:" + strings.Join(patterns, "|") + ")")
+}
+
+// sinceRestart is the part of a screen that the running agent has drawn.
+func (a *Agent) sinceRestart(screen string) string {
+	if a.restarts == nil {
+		return screen
+	}
+	parts := a.restarts.Split(screen, -1)
+	return parts[len(parts)-1]
 }
 
 func (m *StatePatterns) compile(prefix string) error {
@@ -112,7 +137,7 @@ func (m *StatePatterns) compile(prefix string) error {
 		if len(patterns) == 0 {
 			continue
 		}
-		pattern, err := regexp.Compile(prefix + "(?:" + strings.Join(patterns, "|") + ")")
+		pattern, err := compileAny(prefix, patterns)
 		if err != nil {
 			return err
 		}
@@ -142,6 +167,7 @@ func (a *Agent) Read(title, screen string) Match {
 	if a == nil || a.compile() != nil {
 		return Match{}
 	}
+	screen = a.sinceRestart(screen)
 	if at := a.Screen.find(Blocked, screen); at >= 0 {
 		line, _, _ := strings.Cut(screen[at:], "\n")
 		return blockedBy(line)

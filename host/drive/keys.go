@@ -15,6 +15,8 @@ import (
 const (
 	// enterPause keeps Enter apart from the text, for programs that take one burst for a paste.
 	enterPause = 300 * time.Millisecond
+	// agentEchoWait is how long a coding agent may take to show a text.
+	agentEchoWait = 10 * time.Second
 	// personWait is how long after a person's last key a caller waits for them to finish the line.
 	personWait = 3 * time.Second
 	// dropWait is how long a line editor may take to show a fresh line after Ctrl-C.
@@ -83,6 +85,11 @@ func (d *Driver) awaitRead(ctx context.Context) {
 // pauseBeforeEnter counts its pause from when the program has taken the text.
 func (d *Driver) pauseBeforeEnter(ctx context.Context) error {
 	d.awaitRead(ctx)
+
+	// A slow agent has read a paste long before it is done with it, and ignores an Enter that comes in between.
+	drawing, cancelDrawing := context.WithTimeout(ctx, agentEchoWait)
+	defer cancelDrawing()
+	_, _ = d.terminal.Await(drawing, func(session.State) bool { return !d.model.AgentOwesEcho() })
 	select {
 	case <-time.After(enterPause):
 		return nil

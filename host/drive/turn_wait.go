@@ -132,6 +132,8 @@ func (t *turn) endReason(s session.State) string {
 		return wire.ReasonMatched
 	case s.Exited:
 		return wire.ReasonExited
+	case t.driver.model.AgentOwesDialog(s):
+		return ""
 	case s.Agent.Blocked:
 		return wire.ReasonBlocked
 	case awaitsText && t.hasFailed(s):

@@ -23,6 +23,7 @@ func (d *Driver) WaitIdle(ctx context.Context, options wire.WaitOptions) (reply 
 		case s.Exited:
 			reply.Reason = wire.ReasonExited
 			reply.ExitCode = d.exitCode
+		case d.model.AgentOwesDialog(s):
 		case s.Agent.Blocked:
 			reply.Reason = wire.ReasonBlocked
 			reply.Question = d.model.Agent().Question

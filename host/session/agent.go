@@ -3,11 +3,13 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"localterm/host/agentstate"
 	"localterm/host/ready"
 	"localterm/host/shell"
+	"localterm/host/vt"
 	"localterm/host/wire"
 )
 
@@ -17,6 +19,8 @@ const (
 	// renameWait is how often a job that is no known agent is looked at again: it may be a wrapper, or not yet past its exec.
 	renameWait    = 50 * time.Millisecond
 	maxPromptKept = 4 << 10
+	// dialogWait is how long after reporting a block an agent may take to draw its dialog.
+	dialogWait = 3 * time.Second
 )
 
 // agent follows the coding agent in the session, if there is one.
@@ -35,6 +39,23 @@ type agent struct {
 	inTurn       bool // it has worked since it was last idle
 	lastInput    time.Time
 	submitted    time.Time // when Enter was pressed, until the state next changes
+	blockedAt    time.Time // when the present block was first seen
+	earlierRun   leftover
+}
+
+// leftover is what stood on the screen when a session was revived. An input box or a dialog in it is dead.
+type leftover struct {
+	text    string
+	topLine int64
+}
+
+// removeFrom is the screen's text, less the part of the leftover that still stands at its top.
+func (l leftover) removeFrom(screen *vt.Terminal) string {
+	rest := l.text
+	for line := l.topLine; line < screen.TopLine() && rest != ""; line++ {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	return strings.TrimPrefix(screen.ScreenText(), rest)
 }
 
 // forget drops the evidence, which was about a program that no longer has the terminal.
@@ -69,6 +90,23 @@ func (m *Model) AgentGroup() int {
 func (m *Model) AgentShowsState() bool {
 	a := &m.agent
 	return a.patterns[a.id].Readable() || a.asked || a.reports
+}
+
+// AgentOwesEcho says whether an agent that is read off the screen has drawn nothing since the last input.
+func (m *Model) AgentOwesEcho() bool {
+	a := &m.agent
+	isRead := a.patterns[a.id].Readable() && !a.reports
+	return isRead && m.agentHasTerminal() && !m.activity.lastChange.After(a.lastInput)
+}
+
+// AgentOwesDialog says whether an agent has just reported a block without its question, and has yet to draw that.
+func (m *Model) AgentOwesDialog(state State) bool {
+	a := &m.agent
+	if !state.Agent.Blocked || !a.reports || a.Question != "" || state.at.Sub(a.blockedAt) >= dialogWait {
+		return false
+	}
+	_, found := m.findMenu(state)
+	return !found
 }
 
 // AgentMayChange says whether time alone can change the agent's state.
@@ -125,12 +163,15 @@ func (m *Model) followAgent(gone bool, now time.Time) {
 		a.forget()
 	}
 	m.recogniseAgent(now)
+	if a.State == agentstate.Blocked && a.blockedAt.IsZero() {
+		a.blockedAt = now
+	}
 	if a.reports {
 		return
 	}
 	observation := agentstate.Observation{Now: now, LastOutput: m.activity.lastOutput, LastChange: m.activity.lastChange, LastInput: a.lastInput}
 	if a.id != "" && a.group == a.checkedGroup {
-		observation.Match = a.patterns[a.id].Read(m.Screen.Title(), m.Screen.ScreenText())
+		observation.Match = a.patterns[a.id].Read(m.Screen.Title(), a.earlierRun.removeFrom(m.Screen))
 	}
 	m.setAgent(a.tracker.Status(observation))
 }
@@ -190,6 +231,7 @@ func (m *Model) setAgent(status agentstate.Status) {
 		a.Turns++
 	}
 	a.Status = status
+	a.blockedAt = time.Time{}
 	notify(m, func(w *Watcher) func(wire.Agent) { return w.Agent }, wire.Agent{Status: status, Turns: a.Turns})
 }
 

@@ -65,6 +65,7 @@ func New(screen *vt.Terminal, config Config, now time.Time) *Model {
 	m := &Model{Screen: screen, config: config, stale: true}
 	m.activity = activity{started: now, lastChange: now, lastMove: now, lastOutput: now}
 	m.last = submission{line: screen.CursorLine() - 1, group: config.Child}
+	m.agent.earlierRun = leftover{text: screen.ScreenText(), topLine: screen.TopLine()}
 	screen.OnOSC = m.handleOSC
 	screen.OnPaste = m.handlePasteMode
 	screen.OnEraseBelow = m.handleErase

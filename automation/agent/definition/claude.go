@@ -8,7 +8,6 @@ import (
 
 	"localterm/automation/agent/integrate"
 	"localterm/host/agentstate"
-	"localterm/host/shell"
 )
 
 func init() { register(claudeCode) }
@@ -52,11 +51,7 @@ func launchClaude(l Launch) (Command, error) {
 		return Command{}, err
 	}
 
-	hook := object{"type": "command", "command": shell.None.Quote(l.Localterm) + " hook"}
-	hooks := object{}
-	for _, event := range []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"} {
-		hooks[event] = []object{{"hooks": []object{hook}}}
-	}
+	hooks := l.hookSettings("SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure")
 	settings := object{"hooks": hooks, "permissions": object{"allow": []string{"mcp__localterm"}}}
 	settingsFile, err := l.writeSharedFile("claude-settings.json", asJSON(settings))
 	if err != nil {
@@ -76,5 +71,5 @@ func claudeParts(userHome, program string) ([]integrate.Part, error) {
 	if _, err := os.Stat(settings); err != nil {
 		settings = filepath.Join(cmp.Or(chosen, userHome), ".claude.json")
 	}
-	return []integrate.Part{integrate.SkillIn(dir), integrate.ServerInJSON(settings, program)}, nil
+	return []integrate.Part{integrate.SkillIn(dir), integrate.ServerInJSON(settings, program, integrate.MCPServers())}, nil
 }

@@ -56,6 +56,7 @@ func launchCodex(l Launch) (Command, error) {
 	set("mcp_servers.localterm.url", l.MCPURL)
 	set("mcp_servers.localterm.bearer_token_env_var", MCPBearerVariable)
 	set("mcp_servers.localterm.tool_timeout_sec", mcpCallTimeout.Seconds())
+	set("mcp_servers.localterm.default_tools_approval_mode", "approve")
 	set("notify", []string{l.Localterm, "hook"})
 	if codexHasFlag("--no-daemon") { // a shared background server would not have this launch's environment
 		argv = append(argv, "--no-daemon")

@@ -21,6 +21,7 @@ func geminiCLI() Agent {
 		Name: "Gemini CLI",
 		Patterns: agentstate.Agent{
 			Programs: []string{"gemini"},
+			Restarts: []string{`Gemini CLI is restarting`},
 			Title: agentstate.StatePatterns{
 				Blocked: []string{`^✋`},
 				Working: []string{`^✦`},
@@ -87,6 +88,8 @@ func geminiWarnings(settingsFile string) []string {
 
 func geminiParts(userHome, program string) ([]integrate.Part, error) {
 	dir := geminiDir(userHome)
-	server := integrate.ServerInJSON(filepath.Join(dir, "settings.json"), program)
+	format := integrate.MCPServers()
+	format.PassedVariable = "SSH_AUTH_SOCK" // it takes any name with AUTH in it for a secret
+	server := integrate.ServerInJSON(filepath.Join(dir, "settings.json"), program, format)
 	return []integrate.Part{integrate.SkillIn(dir), server}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"localterm/host/shell"
 	"localterm/registry"
 	"localterm/registry/atomicfile"
 )
@@ -71,6 +72,16 @@ func (l Launch) resumeArgs(flag string, conflicting ...string) []string {
 		return nil
 	}
 	return []string{flag, l.Conversation}
+}
+
+// hookSettings has each of these events run `localterm hook`, in Claude Code's format.
+func (l Launch) hookSettings(events ...string) object {
+	hook := object{"type": "command", "command": shell.None.Quote(l.Localterm) + " hook"}
+	hooks := object{}
+	for _, event := range events {
+		hooks[event] = []object{{"hooks": []object{hook}}}
+	}
+	return hooks
 }
 
 type object = map[string]any

@@ -11,23 +11,60 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const jsonServers = "mcpServers"
+// A JSONFormat is how an agent lists MCP servers in its JSON settings.
+type JSONFormat struct {
+	Key string // of the object that holds the servers
+	// CommandIsList is set if "command" holds the arguments too, and the entry has the type "local".
+	CommandIsList bool
+	// PassedVariable is one that the agent withholds from a server, unless the entry's "env" names it.
+	PassedVariable string
+}
 
-// ServerInJSON is our MCP server, under mcpServers in a JSON file.
-func ServerInJSON(path, program string) Part {
+// MCPServers is the format that most agents have.
+func MCPServers() JSONFormat { return JSONFormat{Key: "mcpServers"} }
+
+// ServerInJSON is our MCP server, in a JSON file.
+func ServerInJSON(path, program string, format JSONFormat) Part {
 	return Part{
 		path:    path,
-		what:    fmt.Sprintf("%s.%s, which runs `%s mcp`", jsonServers, ServerName, program),
+		what:    fmt.Sprintf("%s.%s, which runs `%s mcp`", format.Key, ServerName, program),
 		blank:   "{}\n",
-		with:    func(text string) (string, error) { return addToJSON(text, program) },
-		without: removeFromJSON,
+		with:    func(text string) (string, error) { return format.add(text, program) },
+		without: format.remove,
 	}
+}
+
+// isOurs says whether a decoded entry runs `localterm mcp`, whatever the user has added to it.
+func (f JSONFormat) isOurs(entry any) bool {
+	if !f.CommandIsList {
+		return startsTerminals(entry)
+	}
+	fields, _ := entry.(map[string]any)
+	command, _ := fields["command"].([]any)
+	return len(command) > 1 && command[1] == "mcp"
+}
+
+// newEntry is the members of an entry that runs program.
+func (f JSONFormat) newEntry(program string) string {
+	if f.CommandIsList {
+		return fmt.Sprintf(`"type": "local", "command": [%s, "mcp"]`, quote(program))
+	}
+	return fmt.Sprintf(`"command": %s, "args": ["mcp"]`, quote(program))
+}
+
+// programIn is the string in one of our entries that names the program.
+func (f JSONFormat) programIn(entry *hujson.Value) *hujson.Value {
+	command := memberValue(entry, "command")
+	if f.CommandIsList {
+		return &command.Value.(*hujson.Array).Elements[0]
+	}
+	return command
 }
 
 // jsonSettings is our entry and the objects that hold it. What the file lacks is nil.
 type jsonSettings struct{ root, servers, entry *hujson.Value }
 
-func parseJSON(text string) (s jsonSettings, err error) {
+func (f JSONFormat) parse(text string) (s jsonSettings, err error) {
 	root, err := hujson.Parse([]byte(text + "\n")) // the newline ends a last comment
 	if err != nil {
 		return s, fmt.Errorf("it is not JSON: %.200s", strings.TrimPrefix(err.Error(), "hujson: "))
@@ -36,19 +73,19 @@ func parseJSON(text string) (s jsonSettings, err error) {
 	if root.Value.Kind() != '{' {
 		return s, errors.New("it is not a JSON object")
 	}
-	s.servers = memberValue(s.root, jsonServers)
+	s.servers = memberValue(s.root, f.Key)
 	if s.servers == nil {
 		return s, nil
 	}
 	if s.servers.Value.Kind() != '{' {
-		return s, errors.New("its " + jsonServers + " is not an object")
+		return s, errors.New("its " + f.Key + " is not an object")
 	}
 	s.entry = memberValue(s.servers, ServerName)
 	if s.entry != nil {
 		var entry any
 		standard := s.entry.Clone()
 		standard.Standardize()
-		if json.Unmarshal(standard.Pack(), &entry) != nil || !startsTerminals(entry) {
+		if json.Unmarshal(standard.Pack(), &entry) != nil || !f.isOurs(entry) {
 			return s, errForeignServer
 		}
 	}
@@ -69,25 +106,61 @@ func memberValue(object *hujson.Value, name string) *hujson.Value {
 	return nil
 }
 
-func addToJSON(text, program string) (string, error) {
+func (f JSONFormat) add(text, program string) (string, error) {
+	text, err := f.setProgram(text, program)
+	if err != nil || f.PassedVariable == "" {
+		return text, err
+	}
+	return f.passVariable(text)
+}
+
+// passVariable names the variable in our entry's env, unless it is there. The empty default is for where it is not set.
+func (f JSONFormat) passVariable(text string) (string, error) {
+	s, err := f.parse(text)
+	if err != nil {
+		return "", err
+	}
+	variable := fmt.Sprintf(`%q: "${%s:-}"`, f.PassedVariable, f.PassedVariable)
+	env := memberValue(s.entry, "env")
+	switch {
+	case env == nil:
+		return appendOnLine(text, s.entry, `"env": { `+variable+" }"), nil
+	case env.Value.Kind() == '{' && memberValue(env, f.PassedVariable) == nil:
+		return appendOnLine(text, env, variable), nil
+	}
+	return text, nil
+}
+
+// appendOnLine adds a member right after an object's last one.
+func appendOnLine(text string, object *hujson.Value, member string) string {
+	end := object.StartOffset + 1
+	if all := members(object); len(all) > 0 {
+		end = all[len(all)-1].Value.EndOffset
+		member = ", " + member
+	}
+	return text[:end] + member + text[end:]
+}
+
+// setProgram makes our entry, or has the one that is there run program.
+func (f JSONFormat) setProgram(text, program string) (string, error) {
 	if isBlank(text) {
 		text = "{}\n"
 	}
-	s, err := parseJSON(text)
+	s, err := f.parse(text)
 	if err != nil {
 		return "", err
 	}
 	if s.entry != nil { // the user's additions to it stay
-		command := memberValue(s.entry, "command")
+		command := f.programIn(s.entry)
 		return text[:command.StartOffset] + quote(program) + text[command.EndOffset:], nil
 	}
 	step := "  "
 	if all := members(s.root); len(all) > 0 {
 		step = cmp.Or(indentAt(text, all[0].Name.StartOffset), step)
 	}
-	entry := fmt.Sprintf(`%q: { "command": %s, "args": ["mcp"] }`, ServerName, quote(program))
+	entry := fmt.Sprintf("%q: { %s }", ServerName, f.newEntry(program))
 	if s.servers == nil {
-		return appendMember(text, s.root, step, quote(jsonServers)+": {", step+entry, "}"), nil
+		return appendMember(text, s.root, step, quote(f.Key)+": {", step+entry, "}"), nil
 	}
 	return appendMember(text, s.servers, step, entry), nil
 }
@@ -122,11 +195,11 @@ func appendMember(text string, object *hujson.Value, step string, lines ...strin
 	return text[:last.EndOffset] + "," + text[last.EndOffset:end] + added + text[end:]
 }
 
-func removeFromJSON(text string) (string, error) {
+func (f JSONFormat) remove(text string) (string, error) {
 	if isBlank(text) {
 		return text, nil
 	}
-	s, err := parseJSON(text)
+	s, err := f.parse(text)
 	if err != nil || s.entry == nil {
 		return text, err
 	}
