@@ -44,7 +44,7 @@ type Menu struct {
 
 // Menu finds the menu on the screen.
 func (s Screen) Menu() (Menu, bool) {
-	for _, read := range []func() (Menu, bool){s.dialog, s.finder, s.pointerList, s.barList} {
+	for _, read := range []func() (Menu, bool){s.dialog, s.buttonRow, s.finder, s.pointerList, s.barList} {
 		if menu, found := read(); found {
 			return menu, true
 		}

@@ -84,6 +84,11 @@ func TestMenusAndWhatIsSelected(t *testing.T) {
 			"┌──────────────┐\n│ Peel         │\n│ it?          │\n│ <Yes> {<@No>}   │\n└──────────────┘",
 			"Peel it? | Yes=Left Enter | No=Enter", "3,8 <No>",
 		},
+		"bare buttons": {
+			"┃ an older message\n\n┃ △ Permission required\n┃ $ ls\n┃\n┃  Allow once  { Always }  Reject    ⇆ select",
+			"△ Permission required $ ls | Allow once=Left Enter | Always=Enter | Reject=Right Enter", "5,16 Always",
+		},
+		"tabs": {" Files  { Branches }  Stash", "", "0,9 Branches"},
 		"whiptail's list": {
 			"┌────────────────┐\n│ Fruit?         │\n│   {@a apple}      │\n│   b pear       │\n│                │\n│ <Ok> <Cancel>  │\n└────────────────┘",
 			"Fruit? | a apple=Enter | b pear=Down Enter | Cancel=Tab Tab Enter", "2,4 a apple",

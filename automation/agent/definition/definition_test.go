@@ -41,6 +41,12 @@ func TestBuiltInPatterns(t *testing.T) {
 		{"codex", "", "• Working (3s • esc to interrupt)\n› ", agentstate.Match{State: agentstate.Working}},
 		{"node /bin/gemini", "◇  Ready (x)", "│ Do you trust the files in this folder? │", agentstate.Match{State: agentstate.Blocked, Question: "Do you trust the files in this folder?"}},
 		{"gemini", "", "│ >   Type your message or @path/to/file", agentstate.Match{State: agentstate.Idle}},
+		{"gemini", "", "│ ● 1. Trust folder │\n Gemini CLI is restarting to apply...\n > hello", agentstate.Match{State: agentstate.Idle}},
+		{"gemini", "", " Gemini CLI is restarting to apply...\n│ Allow execution of ls? │", agentstate.Match{State: agentstate.Blocked, Question: "Allow execution of ls?"}},
+		{"node /bin/qwen", "◐\ufe0e Qwen - x", ">   Type your message or @path/to/file", agentstate.Match{State: agentstate.Working}},
+		{"qwen", "Qwen - x", "  Allow execution of: 'ls'?\n  › 1. Yes", agentstate.Match{State: agentstate.Blocked, Question: "Allow execution of: 'ls'?"}},
+		{"/bin/opencode.exe", "", "  ┃  △ Permission required", agentstate.Match{State: agentstate.Blocked, Question: "△ Permission required"}},
+		{"opencode", "", "  ╹▀▀▀\n   ■■■⬝⬝  esc interrupt", agentstate.Match{State: agentstate.Working}},
 		{"vim claude", "◐", "Do you want to proceed?", agentstate.Match{}},
 	} {
 		if got := patterns[patterns.Recognise(strings.Fields(c.command))].Read(c.title, c.screen); got != c.want {
@@ -65,6 +71,21 @@ func TestUsersPatternsReplaceTheBuiltInOnes(t *testing.T) {
 	for program, want := range map[string]string{"wrapper": "claude", "claude": "", "codex": "codex"} {
 		if got := patterns.Recognise([]string{program}); got != want {
 			t.Errorf("%s is recognised as %q, want %q", program, got, want)
+		}
+	}
+}
+
+func TestSettingsOfALaunchKeepThoseThatTheyReplace(t *testing.T) {
+	ours := object{"mcp": object{"localterm": object{"url": "u"}}, "plugin": []string{"ours"}}
+	const want = `{"mcp":{"localterm":{"url":"u"},"mine":{}},"model":"m","plugin":["mine","ours"]}`
+	for _, theirs := range []string{`{"model":"m","mcp":{"mine":{}},"plugin":["mine",]} // why`, want} {
+		if got, err := addSettings([]byte(theirs), ours); string(got) != want {
+			t.Errorf("%s: got %s and %v", theirs, got, err)
+		}
+	}
+	for _, damaged := range []string{"{", "[]"} {
+		if _, err := addSettings([]byte(damaged), ours); err == nil {
+			t.Errorf("%s is taken", damaged)
 		}
 	}
 }

@@ -46,6 +46,10 @@ func TestIntegrateWritesWhereEachAgentReads(t *testing.T) {
 		{"codex", "CODEX_HOME=" + u.Home + "/c", "c", "c/config.toml"},
 		{"gemini", "GEMINI_CLI_HOME=", ".gemini", ".gemini/settings.json"},
 		{"gemini", "GEMINI_CLI_HOME=" + u.Home + "/g", "g/.gemini", "g/.gemini/settings.json"},
+		{"opencode", "XDG_CONFIG_HOME=", ".config/opencode", ".config/opencode/opencode.json"},
+		{"opencode", "XDG_CONFIG_HOME=" + u.Home + "/o", "o/opencode", "o/opencode/opencode.json"},
+		{"qwen", "QWEN_HOME=", ".qwen", ".qwen/settings.json"},
+		{"qwen", "QWEN_HOME=~/q", "q", "q/settings.json"},
 		{"pi", "PI_CODING_AGENT_DIR=", ".pi/agent", ".pi/agent/extensions/localterm.ts"},
 		{"pi", "PI_CODING_AGENT_DIR=~/p", "p", "p/extensions/localterm.ts"},
 	} {
@@ -59,7 +63,7 @@ func TestIntegrateWritesWhereEachAgentReads(t *testing.T) {
 		says("installed", 2)
 		says("up to date", 2)
 		e2e.Equal(t, "the skill", u.HomeFile(c.dir+"/skills/localterm/SKILL.md"), skill)
-		if c.agent != "pi" {
+		if c.agent != "pi" && c.agent != "opencode" {
 			e2e.Equal(t, "the server", terminalServer(u, c.server), "{localterm [mcp]}")
 		}
 		says("removed", 0, "--remove")
@@ -69,7 +73,10 @@ func TestIntegrateWritesWhereEachAgentReads(t *testing.T) {
 }
 
 // integrateSettings is the file that holds an agent's servers.
-var integrateSettings = map[string]string{"claude": ".claude.json", "codex": ".codex/config.toml", "gemini": ".gemini/settings.json"}
+var integrateSettings = map[string]string{
+	"claude": ".claude.json", "codex": ".codex/config.toml", "gemini": ".gemini/settings.json",
+	"opencode": ".config/opencode/opencode.jsonc", "qwen": ".qwen/settings.json",
+}
 
 func TestIntegrateKeepsTheRestOfTheSettings(t *testing.T) {
 	u := e2e.NewUser(t)
@@ -104,7 +111,8 @@ func TestIntegrateKeepsAdditionsToItsServer(t *testing.T) {
 	u := e2e.NewUser(t)
 	for _, c := range []struct{ agent, before, entry, after string }{
 		{"claude", `{"mcpServers":{`, `"localterm-terminals":{"args":["mcp"],"env":{"A":"b"},"command":"/old/place"},`, `"z":{}}}`},
-		{"gemini", "{\"mcpServers\":{\"a\":{} // why\n", `,"localterm-terminals":{"command":"/old/place","args":["mcp"]}`, "}}"},
+		{"opencode", `{"mcp":{`, `"localterm-terminals":{"type":"local","command":["/old/place","mcp"],"enabled":false},`, `"z":{}}}`},
+		{"qwen", "{\"mcpServers\":{\"a\":{} // why\n", `,"localterm-terminals":{"command":"/old/place","args":["mcp"]}`, "}}"},
 		{"codex", "a = 1", "\n[mcp_servers.\"localterm-terminals\"] # ours\nargs = [\n  'mcp',\n]\ncommand = \"/old/place\"\n\n[mcp_servers.localterm-terminals.env]\nA = 'b'", "\n\n# next\n[z]\n"},
 	} {
 		file, text := integrateSettings[c.agent], c.before+c.entry+c.after
@@ -116,6 +124,24 @@ func TestIntegrateKeepsAdditionsToItsServer(t *testing.T) {
 	}
 }
 
+func TestIntegrateHasGeminiPassTheSSHAgent(t *testing.T) {
+	u := e2e.NewUser(t)
+	const passed = `"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK:-}"`
+	settings := func(more string) string {
+		return `{"mcpServers":{"localterm-terminals":{"command":"localterm","args":["mcp"]` + more + `}}}`
+	}
+	for before, after := range map[string]string{
+		``:                                 `, "env": { ` + passed + ` }`,
+		`,"env":{}`:                        `,"env":{` + passed + `}`,
+		`,"env":{"A":"b",}`:                `,"env":{"A":"b", ` + passed + `,}`,
+		`,"env":{"SSH_AUTH_SOCK":"/mine"}`: `,"env":{"SSH_AUTH_SOCK":"/mine"}`,
+	} {
+		u.Write(".gemini/settings.json", settings(before))
+		u.OK("integrate", "gemini")
+		e2e.Equal(t, "the settings", u.HomeFile(".gemini/settings.json"), settings(after))
+	}
+}
+
 func TestIntegrateLeavesAloneWhatItCannotEdit(t *testing.T) {
 	u := e2e.NewUser(t)
 	for _, c := range []struct{ agent, file, text, cause string }{
@@ -124,6 +150,7 @@ func TestIntegrateLeavesAloneWhatItCannotEdit(t *testing.T) {
 		{"claude", "", "\xff\xfe{\x00}\x00", "not UTF-8"},
 		{"gemini", "", `{"mcpServers":[]}`, "mcpServers is not an object"},
 		{"gemini", "", `{"mcpServers":{"localterm-terminals":{"url":"u"}}}`, "does not run `localterm mcp`"},
+		{"opencode", "", `{"mcp":{"localterm-terminals":{"command":["other"]}}}`, "does not run `localterm mcp`"},
 		{"codex", "", "a = 1\nb = ", "not TOML: line 2"},
 		{"codex", "", "mcp_servers = 1", "not a table"},
 		{"codex", "", "mcp_servers = { localterm-terminals = { command = 'old', args = ['mcp'] } }", "inline table"},

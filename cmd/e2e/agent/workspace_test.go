@@ -78,7 +78,7 @@ func TestSpawnReusesAnAgentAndReviveResumesIt(t *testing.T) {
 	u.Write("state/config.json", string(config))
 	u.Serve()
 	u.OK("workspace", "add", "here")
-	u.Fails(1, "claude, codex, gemini, mine, pi", "spawn", "--agent", "nobody")
+	u.Fails(1, "claude, codex, gemini, mine, opencode, pi, qwen", "spawn", "--agent", "nobody")
 	u.Fails(1, "no such workspace", "spawn", "there", "--agent", "mine")
 
 	spawns := u.AtOnce(3, func(int) []string { return []string{"spawn", "--agent", "mine", "--arg=--fast", "--prompt", "hello"} })

@@ -21,9 +21,9 @@ type realAgent struct {
 	runs  func(command string) reply
 	calls func(server, tool string, arguments object) reply
 
-	trustChoice string // how a dialog at its start is answered, if it has one
-	choices     []string
-	refusal     string // the choice that refuses a command
+	trustChoice string // how the dialog at its start is answered, if it has one
+	// What it asks before a command, and how the labels of two of the choices begin.
+	question, approval, refusal string
 }
 
 var codex = realAgent{
@@ -47,6 +47,9 @@ features = { plugins = false, apps = false }
 	calls: func(server, tool string, arguments object) reply {
 		return reply{namespace: "mcp__" + strings.ReplaceAll(server, "-", "_"), tool: tool, arguments: arguments}
 	},
+	question: "touch ",
+	approval: "Yes, proceed",
+	refusal:  "No, and tell Codex",
 }
 
 var gemini = realAgent{
@@ -70,6 +73,9 @@ var gemini = realAgent{
 		return reply{tool: "mcp_" + server + "_" + tool, arguments: arguments}
 	},
 	trustChoice: "Trust folder",
+	question:    "Allow execution of",
+	approval:    "Allow once",
+	refusal:     "No, suggest changes",
 }
 
 var openCode = realAgent{
@@ -94,6 +100,9 @@ var openCode = realAgent{
 	calls: func(server, tool string, arguments object) reply {
 		return reply{tool: server + "_" + tool, arguments: arguments}
 	},
+	question: "Permission required",
+	approval: "Allow once",
+	refusal:  "Reject",
 }
 
 var qwen = realAgent{
@@ -104,7 +113,7 @@ var qwen = realAgent{
   "general": { "enableAutoUpdate": false },
   "privacy": { "usageStatisticsEnabled": false },
   "telemetry": { "enabled": false },
-  "tools": { "approvalMode": "default" },
+  "tools": { "approvalMode": "default", "toolSearch": { "enabled": false } },
   "ui": { "enableFollowupSuggestions": false },
   "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false }
 }`)
@@ -116,14 +125,9 @@ var qwen = realAgent{
 	calls: func(server, tool string, arguments object) reply {
 		return reply{tool: "mcp__" + server + "__" + tool, arguments: arguments}
 	},
-}
-
-// A session is one real agent at work in the folder "project", with a model of its own.
-type session struct {
-	*e2e.User
-	agent realAgent
-	model *model
-	id    string
+	question: "Allow execution of",
+	approval: "Yes, allow once",
+	refusal:  "No, suggest changes",
 }
 
 // install gives a new user the agent. The model is its proxy too, and refuses, so that nothing leaves the machine.
