@@ -16,7 +16,7 @@ func TestQwenCode(t *testing.T)  { testAgent(t, qwen) }
 // testAgent goes through all the steps in one session, as each start takes seconds.
 func testAgent(t *testing.T, agent realAgent) {
 	s := agent.install(t)
-	s.User = s.With("SSH_AUTH_SOCK=" + s.Home + "/made-up-ssh-agent")
+	s.User = s.With("SSH_AUTH_SOCK=" + s.Write("made-up-ssh-agent", ""))
 	s.OK("integrate", agent.id)
 	s.Serve()
 	s.OK("workspace", "add", "the-workspace", "--dir", filepath.Join(s.Home, "project"))
@@ -59,7 +59,7 @@ func (s *session) asksBeforeACommand() {
 func (s *session) usesBothServers() {
 	s.callTool("localterm", "whoami", object{})
 	s.awaitHeard("the-workspace")
-	s.callTool("localterm-terminals", "exec", object{"command": `echo "socket: $(readlink "$SSH_AUTH_SOCK" || echo "$SSH_AUTH_SOCK")"`})
+	s.callTool("localterm-terminals", "exec", object{"command": `readlink -f "$SSH_AUTH_SOCK"`})
 	asked := s.awaitHeard("made-up-ssh-agent")
 	knowsSkill := strings.Contains(asked.whole, "localterm/SKILL.md") || strings.Contains(asked.whole, "Drive terminal programs by turns")
 	e2e.Equal(s, "the model is told of the skill", knowsSkill, true)

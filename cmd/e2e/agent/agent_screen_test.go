@@ -1,0 +1,43 @@
+package agent_test
+
+import (
+	"testing"
+
+	"localterm/cmd/e2e"
+)
+
+// runInlineAgent runs Python that is known by patterns alone, and draws below what is on the screen.
+func runInlineAgent(u *e2e.User, source string) string {
+	u.Helper()
+	u.Write("state/agent-patterns.json", `{"inline":{"programs":["inline"],"screen":{"blocked":["Allow it\\?"],"idle":["box>"]}}}`)
+	const start = "import os, termios, time, tty\ntty.setcbreak(0)\nos.write(1, b'\\x1b[?2004h')\n"
+	return u.Start("--", e2e.Python(u, "python3"), u.Write("inline.py", start+source))
+}
+
+func TestARevivedAgentIsNotBlockedByItsLastRunsDialog(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := runInlineAgent(u, `
+os.write(1, b'box> ' if os.path.exists('again') else b'Allow it?\n')
+os.read(0, 1)`)
+	awaitState(u, id, "blocked")
+	u.OK("kill", id)
+	u.Write("again", "")
+	u.OK("revive", id)
+	awaitState(u, id, "idle")
+}
+
+func TestEnterWaitsUntilASlowAgentShowsTheText(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := runInlineAgent(u, `
+os.write(1, b'box> ')
+os.read(0, 100)
+time.sleep(1)
+termios.tcflush(0, termios.TCIFLUSH)
+os.write(1, b'hello')
+os.read(0, 1)
+os.write(1, b'\nsubmitted\n')
+os.read(0, 1)`)
+	awaitState(u, id, "idle")
+	u.OK("tell", id, "hello", "--wait")
+	u.AwaitText(id, "submitted")
+}
