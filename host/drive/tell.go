@@ -56,6 +56,12 @@ func (q *tellQueue) join(afterTurn bool) (earlier <-chan struct{}, leave func(),
 	}, nil
 }
 
+func (q *tellQueue) hasWaiting() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.waiting > 0
+}
+
 // A tell hands text to an agent, and never lets it answer one of the agent's prompts.
 type tell struct {
 	driver   *Driver

@@ -27,6 +27,8 @@ func (d *Driver) WaitIdle(ctx context.Context, options wire.WaitOptions) (reply 
 		case s.Agent.Blocked:
 			reply.Reason = wire.ReasonBlocked
 			reply.Question = d.model.Agent().Question
+		case options.QuietMS == nil && d.model.AgentShowsState() && d.tells.hasWaiting() && !s.Draft.HalfTyped():
+			// The agent is about to be given work, as after `spawn --prompt`.
 		case s.AtPrompt() && (options.QuietMS == nil || agentWorked):
 			reply.Reason = wire.ReasonPrompt
 		case s.Agent.Works:

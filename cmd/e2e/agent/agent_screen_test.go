@@ -26,6 +26,19 @@ os.read(0, 1)`)
 	awaitState(u, id, "idle")
 }
 
+func TestATurnWaitsForTheDialogOfAReportedBlock(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := runInlineAgent(u, `
+os.write(1, b'\x1b]7501;state=idle\x07box> ')
+while not os.read(0, 100).endswith(b'\n'): os.write(1, b'go')
+os.write(1, b'\x1b]7501;state=blocked\x07')
+time.sleep(0.5)
+os.write(1, b'\nRun it?\n> 1. Yes\n  2. No\n')
+os.read(0, 1)`)
+	awaitState(u, id, "idle")
+	e2e.Equal(t, "the question", e2e.Ask[e2e.AgentNews](u, "turn", id, "go").Question, "Run it?")
+}
+
 func TestEnterWaitsUntilASlowAgentShowsTheText(t *testing.T) {
 	u := e2e.NewUser(t)
 	id := runInlineAgent(u, `
@@ -38,6 +51,7 @@ os.read(0, 1)
 os.write(1, b'\nsubmitted\n')
 os.read(0, 1)`)
 	awaitState(u, id, "idle")
-	u.OK("tell", id, "hello", "--wait")
-	u.AwaitText(id, "submitted")
+	u.OK("tell", id, "hello")
+	u.OK("wait-idle", id) // it waits for the held text too
+	e2e.Contains(t, "the screen", u.OK("tail", id), "submitted")
 }

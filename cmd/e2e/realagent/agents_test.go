@@ -47,7 +47,7 @@ features = { plugins = false, apps = false }
 	calls: func(server, tool string, arguments object) reply {
 		return reply{namespace: "mcp__" + strings.ReplaceAll(server, "-", "_"), tool: tool, arguments: arguments}
 	},
-	question: "touch ",
+	question: "Would you like to run",
 	approval: "Yes, proceed",
 	refusal:  "No, and tell Codex",
 }
