@@ -19,8 +19,10 @@ const (
 	// renameWait is how often a job that is no known agent is looked at again: it may be a wrapper, or not yet past its exec.
 	renameWait    = 50 * time.Millisecond
 	maxPromptKept = 4 << 10
-	// dialogWait is how long after reporting a block an agent may take to draw its dialog.
-	dialogWait = 3 * time.Second
+	// How long a blocked agent may take to draw a dialog, the choices of a known question, and the rest of a list.
+	dialogWait  = 3 * time.Second
+	choicesWait = time.Second
+	frameWait   = 100 * time.Millisecond
 )
 
 // agent follows the coding agent in the session, if there is one.
@@ -99,14 +101,18 @@ func (m *Model) AgentOwesEcho() bool {
 	return isRead && m.agentHasTerminal() && !m.activity.lastChange.After(a.lastInput)
 }
 
-// AgentOwesDialog says whether an agent has just reported a block without its question, and has yet to draw that.
+// AgentOwesDialog says whether an agent has only just become blocked, and has yet to draw the choices.
 func (m *Model) AgentOwesDialog(state State) bool {
 	a := &m.agent
-	if !state.Agent.Blocked || !a.reports || a.Question != "" || state.at.Sub(a.blockedAt) >= dialogWait {
+	if !state.Agent.Blocked {
+		return false
+	}
+	blockedFor := state.at.Sub(cmp.Or(a.blockedAt, state.at))
+	if blockedFor >= dialogWait || a.Question != "" && blockedFor >= choicesWait {
 		return false
 	}
 	_, found := m.findMenu(state)
-	return !found
+	return !found || blockedFor < frameWait
 }
 
 // AgentMayChange says whether time alone can change the agent's state.
