@@ -179,7 +179,7 @@ func (a *Agent) Read(title, screen string) Match {
 }
 
 func blockedBy(question string) Match {
-	return Match{State: Blocked, Question: OneLine(strings.Trim(question, " │┃|"))}
+	return Match{State: Blocked, Question: OneLine(strings.Trim(question, " │┃|█"))}
 }
 
 // workingOrIdle is which of the two text shows, or "".

@@ -88,6 +88,10 @@ func TestMenusAndWhatIsSelected(t *testing.T) {
 			"┃ an older message\n\n┃ △ Permission required\n┃ $ ls\n┃\n┃  Allow once  { Always }  Reject    ⇆ select",
 			"△ Permission required $ ls | Allow once=Left Enter | Always=Enter | Reject=Right Enter", "5,16 Always",
 		},
+		"beside a scroll bar": {
+			"Proceed?\x1b[999G█\n› 1. Yes\x1b[999G█\n  2. No\x1b[999G│",
+			"Proceed? | Yes=Enter | No=Down Enter", "1,2 Yes",
+		},
 		"tabs": {" Files  { Branches }  Stash", "", "0,9 Branches"},
 		"whiptail's list": {
 			"┌────────────────┐\n│ Fruit?         │\n│   {@a apple}      │\n│   b pear       │\n│                │\n│ <Ok> <Cancel>  │\n└────────────────┘",

@@ -24,6 +24,7 @@ func ScreenOf(terminal *vt.Terminal) Screen {
 
 const (
 	verticals = "│┃║|"
+	scrollBar = "█" // in the last column
 	rules     = "─━═╌┄-"
 	corners   = "┌┐└┘╭╮╰╯├┤┬┴╔╗╚╝+"
 )
@@ -47,6 +48,9 @@ func (s Screen) line(row, from, to int) line {
 	isMargin := func(cell vt.Cell) bool { return cell.Text == " " || isOneOf(cell.Text, verticals) }
 	for from < to && isMargin(cells[from]) {
 		from++
+	}
+	if to == len(cells) && to > from && cells[to-1].Text == scrollBar {
+		to--
 	}
 	for to > from && isMargin(cells[to-1]) {
 		to--
