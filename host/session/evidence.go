@@ -26,6 +26,8 @@ const (
 	labelQuiet = 4 * time.Second
 	// loginQuiet replaces it for a relay that nobody has typed to, since a shell may yet come after the greeting.
 	loginQuiet = 5 * time.Second
+	// spinnerQuiet replaces it for a screen that says it is at work, whose spinner may only have stalled.
+	spinnerQuiet = 5 * time.Second
 )
 
 // currentEvidence is the evidence that counts now.
@@ -36,6 +38,10 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 	if evidence != Probe && inputWaits {
 		settle = max(settle, newSettle)
 	}
+	isReadOffScreen := evidence != NoEvidence && evidence != Probe && evidence != Mark
+	if isReadOffScreen && !m.endsOutput() && offersToInterrupt(m.Screen.ScreenText()) {
+		settle = max(settle, spinnerQuiet)
+	}
 	since := m.activity.lastMove
 	if settle >= GuessQuiet {
 		since = m.activity.lastChange // drawing the same again is no work
@@ -44,6 +50,20 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 		return NoEvidence
 	}
 	return evidence
+}
+
+// offersToInterrupt says whether a screen ends as a coding agent's does during a turn, with its input box still up.
+func offersToInterrupt(screen string) bool {
+	const footLines = 10
+	lines := strings.Split(screen, "\n")
+	for _, line := range lines[max(len(lines)-footLines, 0):] {
+		// Menus offer to cancel too, but have no clock.
+		hasClock := strings.Contains(line, "s · ") || strings.HasSuffix(line, "s)")
+		if strings.Contains(line, "esc to interrupt") || strings.Contains(line, "esc interrupt") || hasClock && strings.Contains(line, "esc to cancel") {
+			return true
+		}
+	}
+	return false
 }
 
 // findEvidence finds the strongest evidence that the program waits at prompt, and how long the screen must stand still for it.

@@ -39,6 +39,23 @@ os.read(0, 1)`)
 	e2e.Equal(t, "the question", e2e.Ask[e2e.AgentNews](u, "turn", id, "go").Question, "Run it?")
 }
 
+func TestAnUnknownAgentsStalledSpinnerDoesNotEndItsTurn(t *testing.T) {
+	u := e2e.NewUser(t, "LOCALTERM_PROBE=off")
+	id := u.Start("--", e2e.Python(u, "python3"), "-c", `
+import os, time, tty
+tty.setcbreak(0)
+def draw(status): os.write(1, f'\x1b[2J\x1b[H{status}\n> \nfooter\x1b[2;3H'.encode())
+draw('Welcome')
+while not os.read(0, 100).endswith(b'\n'): os.write(1, b'go')
+draw('Thinking (0s · esc to cancel)')
+time.sleep(2)
+draw('The answer')
+os.read(0, 1)`)
+	u.AwaitText(id, "Welcome")
+	u.Turn(id, "go")
+	e2e.Contains(t, "the screen", u.OK("session", "capture", id), "The answer")
+}
+
 func TestEnterWaitsUntilASlowAgentShowsTheText(t *testing.T) {
 	u := e2e.NewUser(t)
 	id := runInlineAgent(u, `
