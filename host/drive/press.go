@@ -42,9 +42,13 @@ func (d *Driver) pressKeys(ctx context.Context, p press) error {
 		if err := d.terminal.Type(ctx, key, p.from); err != nil {
 			return err
 		}
-		textBeforeEnter := key[0] >= ' ' && i+1 < len(p.keys) && string(p.keys[i+1]) == "\r"
+		beforeEnter := i+1 < len(p.keys) && string(p.keys[i+1]) == "\r"
+		textBeforeEnter := key[0] >= ' ' && beforeEnter
 		takesLines := p.before.Facts.Line.Canonical || p.before.Reader.TakesLines && !p.answers
 		if !textBeforeEnter || takesLines {
+			if beforeEnter && !takesLines { // read together with the arrows, it may be taken for part of a paste
+				d.awaitRead(ctx)
+			}
 			d.awaitKeyShown(ctx, key, pressedAt)
 			continue
 		}

@@ -98,7 +98,7 @@ func (m *Model) AgentShowsState() bool {
 func (m *Model) AgentOwesEcho() bool {
 	a := &m.agent
 	isRead := a.patterns[a.id].Readable() && !a.reports
-	return isRead && m.agentHasTerminal() && !m.activity.lastChange.After(a.lastInput)
+	return isRead && m.agentHasTerminal() && !m.activity.lastOutput.After(a.lastInput)
 }
 
 // AgentOwesDialog says whether an agent has only just become blocked, and has yet to draw the choices.

@@ -57,15 +57,15 @@ os.read(0, 1)`)
 }
 
 func TestEnterWaitsUntilASlowAgentShowsTheText(t *testing.T) {
-	u := e2e.NewUser(t)
+	u := e2e.NewUser(t, "LOCALTERM_PROBE=off") // which cannot see into a real agent's event loop either
 	id := runInlineAgent(u, `
-os.write(1, b'box> ')
+os.write(1, b'box>\nits footer\x1b[A')
 os.read(0, 100)
 time.sleep(1)
 termios.tcflush(0, termios.TCIFLUSH)
 os.write(1, b'hello')
 os.read(0, 1)
-os.write(1, b'\nsubmitted\n')
+os.write(1, b'\n\nsubmitted\n')
 os.read(0, 1)`)
 	awaitState(u, id, "idle")
 	u.OK("tell", id, "hello")

@@ -89,6 +89,7 @@ func (s *session) trustFolder() {
 		return
 	}
 	s.awaitState("blocked")
+	s.OK("wait-idle", s.id) // status may catch a dialog half drawn
 	s.OK(append([]string{"session", "press", s.id}, strings.Fields(s.keysOf(s.status(), s.agent.trustChoice))...)...)
 }
 
