@@ -60,7 +60,7 @@ func (t *turn) typeStep(ctx context.Context, state session.State) error {
 func (t *turn) resetScreen(state session.State) {
 	// The margins go while the cursor stays, lines wrap, and what stands below the cursor is erased.
 	const reset = "\x1b7\x1b[?69l\x1b[r\x1b8\x1b[?7h\x1b[J"
-	isShell := state.Prompt.Marked || state.Reader.Shell != shell.None
+	isShell := state.Prompt.Marked || state.Reader.Shell != shell.None || state.Prompt.LooksLikeShell()
 	if !isShell || state.Prompt.Kind != session.Command || state.Agent.HasTerminal {
 		return
 	}
@@ -68,7 +68,7 @@ func (t *turn) resetScreen(state session.State) {
 	losesText := false
 	d.terminal.Locked(func() {
 		_, below := screen.AfterCursor()
-		overwrites := state.Prompt.Marked && strings.TrimSpace(strings.Join(below, "")) != "" // as after `tput home`
+		overwrites := strings.TrimSpace(strings.Join(below, "")) != "" // as after `tput home`, or dialog
 		losesText = (screen.LosesText() || overwrites) && !screen.Modes().AltScreen
 	})
 	if losesText {

@@ -89,7 +89,8 @@ func withinPane(rows []string, pane int) (cut []string) {
 // drewBelowCursor says whether the program has put text below its cursor, as those do that use the screen as a whole.
 func (m *Model) drewBelowCursor() bool {
 	below := m.belowCursor()
-	wasThere := strings.HasSuffix(m.last.below, below) && m.last.prompt.Kind != Screen
+	wasErased := m.Screen.Clears() != m.last.clears || m.last.erased != nil
+	wasThere := !wasErased && strings.HasSuffix(m.last.below, below) && m.last.prompt.Kind != Screen
 	return below != "" && !wasThere
 }
 

@@ -24,6 +24,7 @@ type submission struct {
 	line       int64
 	row        int
 	advances   int64
+	clears     int64
 	altScreen  bool
 	below      string // the text below the cursor
 	group      int    // the foreground job
@@ -111,7 +112,7 @@ func (m *Model) submit(answered Prompt, from Typist) {
 	_, row := m.Screen.Cursor()
 	m.open = nil
 	m.last = submission{
-		prompt: answered, line: m.Screen.CursorLine(), row: row, advances: m.Screen.Advances(),
+		prompt: answered, line: m.Screen.CursorLine(), row: row, advances: m.Screen.Advances(), clears: m.Screen.Clears(),
 		altScreen: m.Screen.Modes().AltScreen, below: m.belowCursor(), group: m.facts.Job.Group, byPerson: from == Person,
 	}
 }

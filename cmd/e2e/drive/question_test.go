@@ -143,3 +143,18 @@ func TestQuestionsOnARemote(t *testing.T) {
 	got := e2e.Ask[[]asked](u, "wait", id, "--needs-input")[0]
 	e2e.Contains(t, "the turn", u.OK("turn", id, "--keys", got.keysOf(t, "No")), "got no")
 }
+
+func TestADialogThatWasLeftBelowThePromptIsNoPartOfTheNextTurn(t *testing.T) {
+	testkit.Need(t, "dialog")
+	const ask = "LANG=C.UTF-8 dialog --yesno \"$1\" 8 40; echo got $?"
+	d := drive(e2e.NewUser(t), programs.Named("ssh-bash").WithFile("ask", ask))
+	before := "nothing"
+	for _, question := range []string{"Peel it?", "Slice it?"} {
+		got := e2e.Ask[asked](d.User, "turn", d.id, "clear; bash ~/ask '"+question+"'", "--timeout-ms", "20000")
+		e2e.Equal(t, "the output has "+before, strings.Contains(got.Output, before), false)
+		d.OK("wait", d.id, "--needs-input")
+		d.OK("turn", d.id, "--keys", "Enter", "--until", "got 0")
+		d.OK("turn", d.id, "--continue")
+		before = question
+	}
+}
