@@ -16,10 +16,12 @@ import (
 const (
 	megabyte = 1_000_000
 	lastLine = "the build is over"
+	// Every line of the build log has the first bytes of this, so the mask cannot pass over any.
+	floodSecret = "sr-4f1d0c9be27a45d3"
 )
 
 func floodCases() []benchCase {
-	return []benchCase{{"flood", "30 MB of coloured build output, against tmux and a bare read loop", measureFlood}}
+	return []benchCase{{"flood", "30 MB of coloured build output, with and without a secret to mask, against tmux and a bare read loop", measureFlood}}
 }
 
 // writeBuildLog writes at least size bytes of what a compiler prints, ending in lastLine.
@@ -44,16 +46,22 @@ func measureFlood(l *lab) ([]result, error) {
 	if err := cmp.Or(writeBuildLog(l.path("build.log"), size), l.startTmux("first", "cat", "-")); err != nil {
 		return nil, err
 	}
-	medians, err := race(5, l.floodOurs, l.floodTmux, l.floodBare)
+	l.env = append(l.env, "LOCALTERM_SECRET_STORE=file")
+	if _, err := l.localterm("secret", "set", "key", "-e", "KEY", "-v", floodSecret); err != nil {
+		return nil, err
+	}
+	medians, err := race(5, l.floodTmux, l.floodBare, l.floodOurs(l.startFlood), l.floodOurs(l.startMaskedFlood))
 	if err != nil {
 		return nil, err
 	}
 	rate := func(i int) float64 { return size / megabyte / medians[i].Seconds() }
-	const work = "30 MB of coloured output"
-	return []result{
-		{work: work, unit: "MB/s", ours: rate(0), peer: "tmux", theirs: rate(1), target: atLeast(2)},
-		{work: work, unit: "MB/s", ours: rate(0), peer: "bare", theirs: rate(2), target: atLeast(0.8)},
-	}, nil
+	var results []result
+	for i, work := range []string{"30 MB of coloured output", "the same with a secret to mask"} {
+		results = append(results,
+			result{work: work, unit: "MB/s", ours: rate(2 + i), peer: "tmux", theirs: rate(0), target: atLeast(3.2)},
+			result{work: work, unit: "MB/s", ours: rate(2 + i), peer: "bare", theirs: rate(1), target: atLeast(0.8)})
+	}
+	return results, nil
 }
 
 const floodOnEnter = "read go; cat build.log; read stay"
@@ -73,12 +81,29 @@ func (l *lab) awaitFlood(name string) error {
 	}
 }
 
-func (l *lab) floodOurs(round int) (time.Duration, error) {
-	if err := l.startOurs("flood", "sh", "-c", floodOnEnter); err != nil {
-		return 0, err
+func (l *lab) startFlood(name string) error { return l.startOurs(name, "sh", "-c", floodOnEnter) }
+
+// startMaskedFlood first answers a password prompt, so that the host masks that value from then on.
+func (l *lab) startMaskedFlood(name string) error {
+	const script = `stty -echo; printf 'Password: '; read key; stty echo; echo "got $key"; ` + floodOnEnter
+	if err := l.startOurs(name, "sh", "-c", script); err != nil {
+		return err
 	}
-	took, err := timed(func(int) error { return l.awaitFlood("flood") })(round)
-	return took, cmp.Or(err, l.remove("flood"))
+	if _, err := l.localterm("send", name, "--secret", "key"); err != nil {
+		return err
+	}
+	_, err := l.localterm("session", "wait", name, "--text", "got *")
+	return err
+}
+
+func (l *lab) floodOurs(start func(name string) error) trial {
+	return func(round int) (time.Duration, error) {
+		if err := start("flood"); err != nil {
+			return 0, err
+		}
+		took, err := timed(func(int) error { return l.awaitFlood("flood") })(round)
+		return took, cmp.Or(err, l.remove("flood"))
+	}
 }
 
 // floodTmux has the pane signal its end, since polling all along would slow tmux down.

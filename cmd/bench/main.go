@@ -24,7 +24,7 @@ type benchCase struct {
 
 func cases() []benchCase {
 	return slices.Concat(
-		latencyCases(), drivingCases(), programCases(), floodCases(), memoryCases(), remoteCases(),
+		latencyCases(), drivingCases(), programCases(), floodCases(), textCases(), memoryCases(), remoteCases(),
 		supervisorCases(), automationCases(), gatewayCases(), epicCases(), githubCases(),
 		phoneCases(), desktopCases(), scaleCases(), tenfoldCases(), grepCases(),
 	)

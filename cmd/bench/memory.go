@@ -27,6 +27,7 @@ func memoryCases() []benchCase {
 	}
 	return []benchCase{
 		{"idle", "memory and wake-ups of a lone idle host", measureIdle},
+		{"onemore", "memory and wake-ups of one more idle session among 20", measureOneMore},
 		{"settle", "memory of a lone host soon after a 100 MB flood", measureSettled},
 	}
 }
@@ -81,6 +82,47 @@ func measureIdle(l *lab) ([]result, error) {
 		{work: "idle host, PSS", unit: "MB", ours: memory, target: atMost(3)},
 		{work: fmt.Sprintf("idle host, wake-ups over %v", idleTime), unit: "/s", ours: median(wakeUps), target: atMost(0)},
 	}, nil
+}
+
+// measureOneMore takes the mean of a few more sessions, since the sum over 20 varies by a good part of one.
+func measureOneMore(l *lab) ([]result, error) {
+	const crowd, more = 20, 4
+	l.env = append(l.env, "LOCALTERM_AUTOSTART=off")
+	var totals [2]float64
+	var all []session
+	for step, sizes := range [][2]int{{0, crowd}, {crowd, crowd + more}} {
+		err := inParallel(sizes[0], sizes[1], func(i int) error { return l.startUsedShell(fmt.Sprint("s", i)) })
+		if err != nil {
+			return nil, err
+		}
+		all, err = l.sessions()
+		if err := cmp.Or(err, l.pause(settleTime)); err != nil {
+			return nil, err
+		}
+		for _, s := range all {
+			memory, err := pss(s.PID)
+			if err != nil {
+				return nil, err
+			}
+			totals[step] += memory
+		}
+	}
+	wakeUps, err := l.wakeUps(all[0].PID)
+	if err != nil {
+		return nil, err
+	}
+	return []result{
+		{work: "one more idle host among 20, PSS", unit: "MB", ours: (totals[1] - totals[0]) / more, target: atMost(2)},
+		{work: fmt.Sprintf("wake-ups of one over %v", idleTime), unit: "/s", ours: wakeUps / idleTime.Seconds(), target: atMost(0)},
+	}, nil
+}
+
+// startUsedShell starts a shell that has run a command.
+func (l *lab) startUsedShell(name string) error {
+	if err := l.startOurs(name, "sh"); err != nil {
+		return err
+	}
+	return expect("42")(l.localterm("turn", name, "echo $((6*7))"))
 }
 
 func measureSettled(l *lab) ([]result, error) {
