@@ -94,7 +94,7 @@ func (t *Terminal) pack(r *row, text, runs []byte) (moreText, moreRuns []byte) {
 	}
 	for cells := r.content(t.cols); len(cells) > 0; {
 		style, before := cells[0].style, len(text)
-		text, cells = t.tables.appendRun(text, cells)
+		text, cells = t.clusters.appendRun(text, cells)
 		addRun(len(text)-before, style, len(cells) == 0)
 	}
 	return text, runs

@@ -138,7 +138,9 @@ func (t *Terminal) readGround(output []byte) int {
 				t.forward(output[:start])
 				return i
 			}
-			t.print(r)
+			if t.print(r) && size > 1 {
+				i += t.joinMarks(output[i:])
+			}
 			if size == 1 && i < len(output) && mayBeHeldBack(output[i]) {
 				t.forward(output[:start])
 				t.forward([]byte(string(utf8.RuneError)))

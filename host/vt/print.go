@@ -6,8 +6,8 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-// maxClusterBytes bounds what piles up in one cell. The longest emoji sequences have about 35.
-const maxClusterBytes = 64
+// emojiStyle is the mark that makes a narrow character wide.
+const emojiStyle = 0xfe0f
 
 // firstFlagLetter is the lowest character with a width that can join the emoji before it.
 const firstFlagLetter = 0x1f1e6
@@ -81,8 +81,8 @@ func (t *Terminal) wrap() {
 	t.lineFeed()
 }
 
-// print takes a character that is not ASCII.
-func (t *Terminal) print(r rune) {
+// print takes a character that is not ASCII. It says whether joinMarks may follow.
+func (t *Terminal) print(r rune) (joined bool) {
 	style := t.currentStyleID()
 	width := displaywidth.Rune(r)
 	const softHyphen, firstEmoji = 0xad, 0x2600
@@ -92,10 +92,24 @@ func (t *Terminal) print(r rune) {
 	isCJK := r >= 0x2e80 && r < 0x10000
 	mayJoin := width == 0 || r >= firstEmoji && !isCJK
 	if mayJoin && t.join(r, width) {
-		return
+		return r != emojiStyle // which may have moved the character
 	}
 	if width != 0 {
 		t.put(cell{r, style}, width)
+	}
+	return false
+}
+
+// joinMarks is a short cut for the marks at the start of text, right after a join: they go where that one went.
+func (t *Terminal) joinMarks(text []byte) (used int) {
+	const firstMark = 0x300
+	for {
+		r, size := utf8.DecodeRune(text[used:])
+		if r < firstMark || r == emojiStyle || displaywidth.Rune(r) != 0 {
+			return used
+		}
+		t.clusters.extendLast(text[used : used+size])
+		used += size
 	}
 }
 
@@ -149,16 +163,16 @@ func (t *Terminal) join(r rune, runeWidth int) bool {
 	if width == 0 {
 		return false
 	}
+	t.sweepClusters()
 	line := t.active.rows[t.y]
 	c := line.at(x)
 	var buffer [maxClusterBytes + utf8.UTFMax]byte
-	cluster := utf8.AppendRune(t.tables.appendChar(buffer[:0], c.char), r)
+	cluster := utf8.AppendRune(t.clusters.appendChar(buffer[:0], c.char), r)
 	standsApart := runeWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster))
 	if standsApart || len(cluster) > maxClusterBytes {
 		return false
 	}
-	c.char = t.tables.clusterChar(cluster)
-	const emojiStyle = 0xfe0f
+	c.char = t.clusters.add(cluster)
 	becomesWide := r == emojiStyle && width == 1 && cluster[0] != ' ' && t.right > t.left
 	if becomesWide {
 		t.x = x
@@ -202,6 +216,6 @@ func (t *Terminal) repeat(n int) {
 		if c.char >= firstFlagLetter {
 			t.parser.out = append(t.parser.out, 0) // or viewers would join what stands apart here
 		}
-		t.parser.out = t.tables.appendChar(t.parser.out, c.char)
+		t.parser.out = t.clusters.appendChar(t.parser.out, c.char)
 	}
 }

@@ -30,7 +30,7 @@ func (t *Terminal) retract(payload []byte) {
 	for y := max(t.y-len(payload)/t.cols-spareRows, 0); y < t.y; y++ {
 		for x, c := range t.active.rows[y].used() {
 			if c.char > ' ' {
-				shown = t.tables.appendChar(shown, c.char)
+				shown = t.clusters.appendChar(shown, c.char)
 			}
 			for len(places) < len(shown) {
 				places = append(places, place{x, y})

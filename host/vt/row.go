@@ -1,6 +1,8 @@
 package vt
 
-// A cell's char is a rune, one of the two marks below, or clusterBase plus an index into the table of clusters.
+import "unicode/utf8"
+
+// A cell's char is a rune, one of the two marks below, or clusterBase plus an offset into the clusters.
 type cell struct {
 	char  rune
 	style uint32 // an index into the table of styles
@@ -13,6 +15,8 @@ const (
 )
 
 var blank = cell{char: ' '}
+
+func (c cell) isASCII() bool { return c.char >= ' ' && c.char < utf8.RuneSelf }
 
 func (c cell) bits() uint64 { return uint64(c.style)<<32 | uint64(uint32(c.char)) }
 
@@ -152,11 +156,17 @@ func (r *row) hasText() bool {
 	return false
 }
 
-func (r *row) digest() uint64 {
+func (r *row) digest(cs *clusters) uint64 {
 	if r.hash == 0 {
 		cells := r.used()
 		r.hash = 1
 		for _, c := range cells {
+			if c.char >= clusterBase { // by its text, as a redrawn one has another offset
+				for _, b := range cs.text(c.char) {
+					r.hash = mix(r.hash, uint64(b))
+				}
+				c.char = clusterBase
+			}
 			r.hash = mix(r.hash, c.bits())
 		}
 	}

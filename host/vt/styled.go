@@ -40,7 +40,7 @@ func (t *Terminal) styled(cells []cell) (r Row) {
 		for n < len(cells) && cells[n].style == cells[0].style {
 			n++
 		}
-		t.scratch = t.tables.appendText(t.scratch[:0], cells[:n])
+		t.scratch = t.clusters.appendText(t.scratch[:0], cells[:n])
 		style := t.tables.styles[cells[0].style].Style
 		r.Spans = append(r.Spans, Span{string(t.scratch), style})
 		cells = cells[n:]
@@ -111,7 +111,7 @@ func (t *Terminal) Cells() [][]Cell {
 				out.Width = 0
 				grid[y][x-1].Width = 2
 			} else if c.char > ' ' {
-				out.Text = string(t.tables.appendChar(t.scratch[:0], c.char))
+				out.Text = string(t.clusters.appendChar(t.scratch[:0], c.char))
 			}
 		}
 	}

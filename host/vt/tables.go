@@ -1,18 +1,10 @@
 package vt
 
-import (
-	"slices"
-	"unicode/utf8"
-)
-
-// tables hold the styles and grapheme clusters that cells refer to, which keeps a cell at eight bytes.
+// tables hold the styles that cells refer to, which keeps a cell at eight bytes.
 type tables struct {
 	styles   []storedStyle // the first is the default
 	styleIDs map[Style]uint32
 	recent   [64]uint32 // style ids by hash, to spare the map
-
-	clusters   []string
-	clusterIDs map[string]rune
 
 	weight, limit int // roughly in bytes
 }
@@ -44,67 +36,6 @@ func (tb *tables) styleID(s *Style) uint32 {
 	return id
 }
 
-func (tb *tables) clusterChar(text []byte) rune {
-	char, known := tb.clusterIDs[string(text)]
-	if !known {
-		if tb.clusterIDs == nil {
-			tb.clusterIDs = map[string]rune{}
-		}
-		cluster := string(text)
-		char = clusterBase + rune(len(tb.clusters))
-		tb.clusters = append(tb.clusters, cluster)
-		tb.clusterIDs[cluster] = char
-		tb.weight += entryWeight
-	}
-	return char
-}
-
-// appendChar adds what a cell shows.
-func (tb *tables) appendChar(out []byte, char rune) []byte {
-	switch {
-	case char >= clusterBase:
-		return append(out, tb.clusters[char-clusterBase]...)
-	case char >= ' ':
-		return utf8.AppendRune(out, char)
-	}
-	return out
-}
-
-func (tb *tables) appendText(out []byte, cells []cell) []byte {
-	for len(cells) > 0 {
-		out, cells = tb.appendRun(out, cells)
-	}
-	return out
-}
-
-// appendRun adds the text of the cells up to the first change of style.
-func (tb *tables) appendRun(out []byte, cells []cell) (text []byte, rest []cell) {
-	for style := cells[0].style; ; cells = cells[1:] {
-		out = slices.Grow(out, len(cells))
-		n := copyASCII(out[len(out):cap(out)], cells, style)
-		out = out[:len(out)+n]
-		cells = cells[n:]
-		if len(cells) == 0 || cells[0].style != style {
-			return out, cells
-		}
-		out = tb.appendChar(out, cells[0].char)
-	}
-}
-
-// copyASCII copies cells for as long as they are ASCII in that style. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func copyASCII(out []byte, cells []cell, style uint32) int {
-	out, space := out[:len(cells)], cell{' ', style}.bits()
-	for i, c := range cells {
-		if c.bits()-space >= utf8.RuneSelf-' ' {
-			return i
-		}
-		out[i] = byte(c.char)
-	}
-	return len(cells)
-}
-
 // sweepTables drops the entries that no cell refers to any more, once there are many.
 func (t *Terminal) sweepTables() {
 	if t.tables.weight < t.tables.limit {
@@ -120,9 +51,6 @@ func (t *Terminal) sweepTables() {
 			for i := range r.cells {
 				c := &r.cells[i]
 				c.style = t.tables.styleID(&old.styles[c.style].Style)
-				if c.char >= clusterBase {
-					c.char = t.tables.clusterChar([]byte(old.clusters[c.char-clusterBase]))
-				}
 			}
 		}
 	}

@@ -129,7 +129,7 @@ func (t *Terminal) textLength(r *row, from, to int) int {
 	length := to - from // right for asciiText, and for blanks at the end
 	var buffer [maxClusterBytes]byte
 	for x := from; x < min(to, len(r.cells)); x++ {
-		length += len(t.tables.appendChar(buffer[:0], r.cells[x].char)) - 1
+		length += len(t.clusters.appendChar(buffer[:0], r.cells[x].char)) - 1
 	}
 	return length
 }

@@ -44,6 +44,7 @@ type Terminal struct {
 
 	parser   parser
 	tables   tables
+	clusters clusters
 	advances int64  // see Advances
 	clears   int64  // see Clears
 	scrolled bool   // since the last call of Changed
@@ -130,7 +131,7 @@ func (t *Terminal) Changed() bool {
 	before := t.hash
 	t.hash = 1
 	for _, r := range t.active.rows {
-		t.hash = mix(t.hash, r.digest())
+		t.hash = mix(t.hash, r.digest(&t.clusters))
 	}
 	return t.hash != before
 }

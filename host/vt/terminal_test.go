@@ -134,7 +134,7 @@ func TestGarbageCostsBoundedMemory(t *testing.T) {
 		"\x1b[" + strings.Repeat("1;", 1<<19), "me" + strings.Repeat("\u0301", 1<<17), "\x1b]0;" + strings.Repeat("x", 1<<22),
 	} {
 		terminal.Feed([]byte(stream))
-		if size := len(terminal.Checkpoint()) + cap(terminal.parser.held) + terminal.tables.weight; size > 1<<20 {
+		if size := len(terminal.Checkpoint()) + cap(terminal.parser.held) + terminal.tables.weight + len(terminal.clusters.data); size > 1<<20 {
 			t.Errorf("%d bytes are held after %.12q", size, stream)
 		}
 	}

@@ -58,7 +58,7 @@ func (t *Terminal) Primary(f RowFunc) {
 func (t *Terminal) eachRow(rows []*row, f RowFunc) {
 	line := t.topLine
 	for i, r := range rows {
-		t.scratch = t.tables.appendText(t.scratch[:0], r.content(t.cols))
+		t.scratch = t.clusters.appendText(t.scratch[:0], r.content(t.cols))
 		t.emit(f, line, t.scratch, t.packTabs(nil, r), r.wrapped && i < len(rows)-1)
 		if !r.wrapped {
 			line++
@@ -86,13 +86,13 @@ func (t *Terminal) BeforeCursor() string {
 	}
 	var out []byte
 	for _, r := range rows[first:t.y] {
-		out = t.tables.appendText(out, r.content(t.cols))
+		out = t.clusters.appendText(out, r.content(t.cols))
 	}
 	cells, end := rows[t.y].used(), t.x
 	if t.wrapPending {
 		end++
 	}
-	out = t.tables.appendText(out, cells[:min(end, len(cells))])
+	out = t.clusters.appendText(out, cells[:min(end, len(cells))])
 	return string(out) + strings.Repeat(" ", max(end-len(cells), 0))
 }
 
@@ -103,7 +103,7 @@ func (t *Terminal) AfterCursor() (rest string, below []string) {
 		start++
 	}
 	text := func(cells []cell) string {
-		t.scratch = t.tables.appendText(t.scratch[:0], cells)
+		t.scratch = t.clusters.appendText(t.scratch[:0], cells)
 		return string(bytes.TrimRight(t.scratch, " "))
 	}
 	for _, r := range t.active.rows[t.y+1:] {
