@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -29,11 +28,12 @@ func (c *console) printLines(lines ...string) error {
 
 // printVerbatim is for data that must arrive byte for byte, and for our own colours.
 func (c *console) printVerbatim(lines ...string) error {
-	if len(lines) == 0 {
-		return nil
+	out := bufio.NewWriterSize(c.stdout, 64<<10)
+	for _, line := range lines {
+		_, _ = out.WriteString(line) // Flush has the error
+		_ = out.WriteByte('\n')
 	}
-	_, err := io.WriteString(c.stdout, strings.Join(lines, "\n")+"\n")
-	return err
+	return out.Flush()
 }
 
 func (c *console) printTable(rows [][]string) error {

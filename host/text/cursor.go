@@ -28,7 +28,16 @@ type Digest [digestBytes]byte
 const digestBytes = 3
 
 // DigestOf a blank line is the zero Digest.
-func DigestOf(line string) Digest { return digestOfSum(crc32.ChecksumIEEE([]byte(line))) }
+func DigestOf(line string) Digest {
+	var sum uint32
+	piece := make([]byte, min(len(line), 32<<10)) // a huge line is not copied whole
+	for line != "" {
+		n := copy(piece, line)
+		sum = crc32.Update(sum, crc32.IEEETable, piece[:n])
+		line = line[n:]
+	}
+	return digestOfSum(sum)
+}
 
 func digestOfSum(sum uint32) Digest { return Digest{byte(sum >> 16), byte(sum >> 8), byte(sum)} }
 

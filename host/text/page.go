@@ -11,12 +11,22 @@ import (
 
 // Join returns a RowFunc that gives each logical line to emit once its last row has come.
 func Join(emit func(number int64, line string)) vt.RowFunc {
-	var pending []byte
+	const leastRoom = 256
+	var pending strings.Builder
 	return func(number int64, row []byte, last bool) {
-		pending = append(pending, row...)
+		if last && pending.Len() == 0 {
+			emit(number, string(bytes.TrimRight(row, " ")))
+			return
+		}
+		// A line can be as long as the log. Growing fourfold leaves few copies behind, and unused room is never touched.
+		for pending.Cap()-pending.Len() < len(row) {
+			pending.Grow(max(2*pending.Cap(), leastRoom))
+		}
+		pending.Write(row)
 		if last {
-			emit(number, string(bytes.TrimRight(pending, " ")))
-			pending = pending[:0]
+			line := pending.String()
+			pending.Reset()
+			emit(number, strings.TrimRight(line, " "))
 		}
 	}
 }
