@@ -38,9 +38,9 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 	if evidence != Probe && inputWaits {
 		settle = max(settle, newSettle)
 	}
-	isReadOffScreen := evidence != NoEvidence && evidence != Probe && evidence != Mark
-	if isReadOffScreen && !m.endsOutput() && offersToInterrupt(m.Screen.ScreenText()) {
-		settle = max(settle, spinnerQuiet)
+	maySpin := now.Sub(m.activity.lastOutput) < spinnerQuiet && (m.Screen.Modes().AltScreen || !m.endsOutput())
+	if evidence != NoEvidence && maySpin && offersToInterrupt(m.Screen.ScreenText()) {
+		return NoEvidence
 	}
 	since := m.activity.lastMove
 	if settle >= GuessQuiet {
