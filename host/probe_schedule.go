@@ -15,6 +15,8 @@ const (
 	lastProbe  = 1600 * time.Millisecond
 	// settleTime is how long the screen must stand still before a guess that the program waits is passed on.
 	settleTime = 1500 * time.Millisecond
+	// maxReadDelay is how long after printing a question a program is expected to begin to read.
+	maxReadDelay = time.Hour
 )
 
 // probeSchedule times the probes that detect when the program starts or stops waiting for input.
@@ -73,6 +75,9 @@ func (h *Host) announceReadiness(state session.State) {
 		a.pause = 2 * firstProbe
 	case h.model.AgentMayChange(time.Now()):
 		a.pause = lastProbe
+	case a.pause >= lastProbe && !state.Waits() && state.Quiet < maxReadDelay && h.model.ShowsQuestion():
+		// Nothing wakes the host when the program begins to read.
+		a.pause = max(lastProbe, state.Quiet/8)
 	case a.pause >= lastProbe || state.AtPrompt():
 		a.pause = 0
 		return

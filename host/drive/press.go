@@ -32,6 +32,9 @@ func (d *Driver) encodeKeys(names string) (encoded [][]byte) {
 
 // pressKeys needs the input lock.
 func (d *Driver) pressKeys(ctx context.Context, p press) error {
+	var inPane bool
+	d.terminal.Locked(func() { inPane = d.model.AsksInPane(p.before.Prompt) })
+	p.answers = p.answers || inPane
 	for i, key := range p.keys {
 		var line int64
 		var pressedAt time.Time
@@ -55,7 +58,7 @@ func (d *Driver) pressKeys(ctx context.Context, p press) error {
 		if err := d.pauseBeforeEnter(ctx); err != nil {
 			return err
 		}
-		if p.answers && i == len(p.keys)-2 && d.hasMovedOn(p.before, line, key) {
+		if p.answers && i == len(p.keys)-2 && d.hasMovedOn(p.before, line, key, inPane) {
 			return nil
 		}
 	}
@@ -77,13 +80,14 @@ func (d *Driver) awaitKeyShown(ctx context.Context, key []byte, lastOutput time.
 }
 
 // hasMovedOn says whether a program has acted on a text without Enter, which would go to whatever reads next.
-func (d *Driver) hasMovedOn(before session.State, line int64, text []byte) (moved bool) {
+func (d *Driver) hasMovedOn(before session.State, line int64, text []byte, inPane bool) (moved bool) {
 	d.terminal.Observe(func(s session.State) {
 		modesBefore, jobBefore := before.Facts.Reader()
 		modes, job := s.Facts.Reader()
 		leftLine := before.Prompt.Kind != session.Screen && d.model.Screen.CursorLine() > line
 		asksAgain := s.Prompt.Asks() && s.Prompt.Text != before.Prompt.Text && !strings.HasSuffix(s.Prompt.Text, string(text))
-		moved = s.Exited || leftLine || asksAgain || modes != modesBefore || job.Group != jobBefore.Group
+		leftPaneLine := inPane && d.model.HasLeft(before.Prompt, string(text))
+		moved = s.Exited || leftLine || leftPaneLine || asksAgain || modes != modesBefore || job.Group != jobBefore.Group
 	})
 	return moved
 }

@@ -19,6 +19,7 @@ type keyWatch struct {
 	before    session.State
 	line      int64
 	altScreen bool
+	inPane    bool
 	// mayBeCommand is false of a text that surely needs its Enter.
 	mayBeCommand bool
 }
@@ -30,6 +31,7 @@ func (d *Driver) watchKeys(keys string, before session.State) keyWatch {
 	w.mayBeCommand = len(keys) <= maxCommandKeys && !line.Canonical && !before.Prompt.Kind.TakesCommand() && !before.Agent.HasTerminal
 	d.terminal.Locked(func() {
 		w.line = d.model.Screen.CursorLine()
+		w.inPane = d.model.AsksInPane(before.Prompt)
 		w.altScreen = d.model.Screen.Modes().AltScreen
 	})
 	return w
@@ -54,7 +56,8 @@ func (w keyWatch) check(s session.State) (taken, mayStillAct bool) {
 	asksForPassword := s.Reader.Password && !w.before.Reader.Password
 	onlyEchoes := strings.HasSuffix(s.Prompt.Text, w.keys) || w.before.Reader.Password
 	asksOnSameLine := s.Prompt.Asks() && s.Prompt.Text != w.before.Prompt.Text && !onlyEchoes
-	taken = movedOn || asksAgain || asksForPassword || asksOnSameLine || lineNow != line || jobNow.Group != job.Group
+	leftPaneLine := w.inPane && w.model.HasLeft(w.before.Prompt, w.keys)
+	taken = movedOn || leftPaneLine || asksAgain || asksForPassword || asksOnSameLine || lineNow != line || jobNow.Group != job.Group
 	return taken, isBusy && s.Quiet < StallLimit
 }
 

@@ -61,7 +61,20 @@ func (s Screen) bars() (bars []bar) {
 			bars = append(bars, found...)
 		}
 	}
+	// A list's last entry can look like a status bar, but then neither the cursor nor another bar says where the focus is.
+	last := len(bars) - 1
+	isOnLastRow := last >= 0 && bars[last].row == len(s.Cells)-1
+	hasFocusElsewhere := last > 0 && bars[last-1].row > 0 || s.CursorVisible && s.CursorRow < len(s.Cells)-1
+	if isOnLastRow && hasFocusElsewhere && s.HasStatusBar() {
+		return bars[:last]
+	}
 	return bars
+}
+
+// HasStatusBar says whether the last row has a background of its own from end to end, as in tmux.
+func (s Screen) HasStatusBar() bool {
+	isPlain := func(cell vt.Cell) bool { return backgroundOf(cell) == background{} }
+	return !slices.ContainsFunc(s.Cells[len(s.Cells)-1], isPlain)
 }
 
 func (s Screen) barsIn(row int) (bars []bar) {

@@ -14,7 +14,15 @@ import (
 // The keys of its choices lack the Enter that most readers need.
 func OnLine(above []string, prompt string) Question {
 	prompt = strings.TrimSpace(prompt)
+	previous := ""
+	if len(above) > 0 {
+		previous = strings.TrimSpace(above[len(above)-1])
+	}
 	if choices := inlineChoices(prompt); choices != nil {
+		hasOnlyAnswers := strings.IndexAny(prompt, "[(") == 0 && !strings.Contains(prompt, "?")
+		if hasOnlyAnswers && strings.HasSuffix(previous, "?") {
+			prompt = previous + " " + prompt
+		}
 		return Question{Text: prompt, Choices: choices}
 	}
 	if waitsForKey(prompt) {
@@ -26,12 +34,12 @@ func OnLine(above []string, prompt string) Question {
 		heading = cmp.Or(strings.TrimSpace(text), heading)
 	}
 	switch {
-	case choices != nil && !hasLetters(prompt) && (endsAsQuestion(heading) || asksToChoose(heading)):
+	case choices != nil && !hasLetters(prompt) && (endsAsQuestion(heading) || AsksToChoose(heading)):
 		return Question{Text: heading, Choices: choices}
-	case choices != nil && prompt != "" && (!hasLetters(prompt) || asksToChoose(prompt) || asksToChoose(heading) || strings.HasSuffix(prompt, "?") || strings.HasSuffix(prompt, ">")):
+	case choices != nil && prompt != "" && (!hasLetters(prompt) || AsksToChoose(prompt) || AsksToChoose(heading) || strings.HasSuffix(prompt, "?") || strings.HasSuffix(prompt, ">")):
 		return Question{Text: prompt, Choices: choices}
-	case !hasLetters(prompt) && len(above) > 0 && endsAsQuestion(above[len(above)-1]):
-		return OnLine(above[:len(above)-1], above[len(above)-1])
+	case !hasLetters(prompt) && (endsAsQuestion(previous) || waitsToGoOn(previous)):
+		return OnLine(above[:len(above)-1], previous)
 	}
 	return Question{Text: prompt}
 }
@@ -50,18 +58,37 @@ func withoutRetries(lines []string, prompt string) []string {
 func waitsForKey(prompt string) bool {
 	lower := strings.NewReplacer("[", "", "<", "", "hit ", "press ").Replace(strings.ToLower(prompt))
 	has := func(words string) bool { return strings.Contains(lower, words) }
-	return slices.ContainsFunc([]string{"press enter", "press return", "press any key"}, has) && !asksToChoose(prompt)
+	return slices.ContainsFunc([]string{"press enter", "press return", "press any key"}, has) && !AsksToChoose(prompt)
+}
+
+// waitsToGoOn tells a pause from the line in which a server or a watcher lists its keys.
+func waitsToGoOn(line string) bool {
+	has := func(words string) bool { return strings.Contains(strings.ToLower(line), words) }
+	return waitsForKey(line) && slices.ContainsFunc([]string{"continue", "proceed", "when ready", "when done"}, has)
+}
+
+// WithPlainMarks replaces the question marks and colons of Chinese, Japanese and Arabic by ASCII's.
+func WithPlainMarks(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '？', '؟':
+			return '?'
+		case '：':
+			return ':'
+		}
+		return r
+	}, text)
 }
 
 func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 func endsAsQuestion(text string) bool {
-	text = strings.TrimSpace(text)
+	text = WithPlainMarks(strings.TrimSpace(text))
 	return hasLetters(text) && (strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") || inlineChoices(text) != nil)
 }
 
-// asksToChoose tells "Pick one: " from "Name: ", which may follow a numbered list by chance.
-func asksToChoose(text string) bool {
+// AsksToChoose tells "Pick one: " from "Name: ", which may follow a numbered list by chance.
+func AsksToChoose(text string) bool {
 	lower := strings.ToLower(text)
 	has := func(word string) bool { return strings.Contains(lower, word) }
 	return slices.ContainsFunc([]string{"choo", "choice", "select", "pick", "option", "number", "which", "what now", "#", "1-", "1.."}, has)

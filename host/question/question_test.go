@@ -39,6 +39,10 @@ func TestQuestionsOnALine(t *testing.T) {
 		"1) a\n2) b\n#? 7\n#? 8\nNo such thing\n#? 9\n#?": "#? | a=1 | b=2",
 		"1. Fetch\n2. Build\nName: ":                      "Name: ",
 		"1. Fetch\n2. Build\n":                            "",
+		"Save it?\n[Y]es, (N)o: ":                         "Save it? [Y]es, (N)o: | Yes=Y | No=N",
+		"Press Enter to continue\n":                       "Press Enter to continue | Continue=Enter",
+		"Press Enter to run the tests\n":                  "",
+		"继续吗？\n":                                          "继续吗？",
 		"Go on? (y/n)\n> ":                                "Go on? (y/n) | Yes=y | No=n",
 	} {
 		lines := strings.Split(shown, "\n")
@@ -63,6 +67,7 @@ func draw(text string) Screen {
 }
 
 func TestMenusAndWhatIsSelected(t *testing.T) {
+	lastRow := "\x1b[16H{main" + strings.Repeat(" ", 46) + "}"
 	for name, c := range map[string]struct{ screen, menu, selected string }{
 		"inquirer": {
 			"? Fruit (Use arrow keys)\n  apple\n❯ pear\n- fig (disabled)\n  plum\n\n↑↓ navigate",
@@ -99,6 +104,9 @@ func TestMenusAndWhatIsSelected(t *testing.T) {
 		},
 		"a bar":               {"Which?\n\n  apple\n  {pear}", "Which? | apple=Up Enter | pear=Enter", "3,2 pear"},
 		"a table":             {"{PID}\x1b[42m CPU}\n1 init\n{2 sh    }\n3 top\nF1{Help}F2{Setup}F3{Quit}", "", "2,0 2 sh"},
+		"a status bar":        {"$ @" + lastRow, "", ""},
+		"a bar in tmux":       {"Which?\n\n  apple\n  {pear}" + lastRow, "Which? | apple=Up Enter | pear=Enter", "3,2 pear"},
+		"a list's last row":   {lastRow, "", "15,0 main"},
 		"a window":            {"{one  }\n{two  }\n{three}", "", ""},
 		"an answered menu":    {"Proceed?\n❯ 1. Yes\n  2. No\n─────\n❯ \n─────", "", ""},
 		"a draft of two rows": {"Anything else?\n› fix it\n  and test it@", "", ""},

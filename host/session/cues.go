@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"localterm/host/question"
 )
 
 // maxPromptBytes is where an unfinished line stops being a likely prompt.
@@ -23,7 +25,7 @@ const (
 
 // cueOf judges the text before the cursor, with its blanks.
 func cueOf(shown string) cue {
-	text := strings.TrimSpace(shown)
+	text := question.WithPlainMarks(strings.TrimSpace(shown))
 	lower := strings.ToLower(text)
 	switch {
 	case text == "" || len(text) > maxPromptBytes:

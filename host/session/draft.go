@@ -172,7 +172,8 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 		found.Escaped = d.escaped && m.editsLines(prompt)
 	default:
 		nextPrompt := waits && prompt.Kind.TakesCommand() && prompt.Text != d.prompt.Text
-		onItsLine := m.Screen.CursorLine() == d.line && !nextPrompt
+		leftPaneLine := d.altScreen && len(d.text) <= maxCommandKeys && m.leftInputLine() && m.HasLeft(d.prompt, string(d.text))
+		onItsLine := m.Screen.CursorLine() == d.line && !nextPrompt && !leftPaneLine
 		found.Standing = len(d.text) > 0 && onItsLine && (!d.textShown || !m.showsBarePrompt(d.prompt))
 		if waits && !onItsLine {
 			*d = draft{} // the question has taken them

@@ -47,14 +47,47 @@ func (m *Model) findQuestion(state State) question.Question {
 	return m.lineQuestion(state)
 }
 
-// asksWithinScreen is true of a field with a hint below it, and of a job in a multiplexer. Editors and pagers only show such text.
+// ShowsQuestion says whether the output ends in the words of a question, though the program may have yet to read an answer.
+func (m *Model) ShowsQuestion() bool {
+	shown := m.beforeCursor()
+	return cueOf(shown) == questionCue || shown == "" && m.askedOnLineAbove()
+}
+
+// asksWithinScreen is true of a field with a hint below it, of a job in a multiplexer, and of an editor's last row.
+// A file in an editor or a pager may have such text too.
 func (m *Model) asksWithinScreen(prompt Prompt) bool {
 	if prompt.cue != questionCue || m.showsPager() {
 		return false
 	}
 	_, row := m.Screen.Cursor()
 	_, rows := m.Screen.Size()
-	return !m.Screen.Modes().AltScreen || m.endsOutput() && row < rows-2
+	switch {
+	case !m.Screen.Modes().AltScreen:
+		return true
+	case !m.endsOutput():
+		return false
+	case row == rows-1:
+		return !isEditorCommand(prompt.Text)
+	case row == rows-2: // the last row of a full pane, or of an editor's text
+		return question.ScreenOf(m.Screen).HasStatusBar()
+	}
+	return true
+}
+
+// AsksInPane says whether a question stands at the cursor of the alternate screen, where lines are not counted.
+func (m *Model) AsksInPane(prompt Prompt) bool {
+	return m.Screen.Modes().AltScreen && (prompt.Kind == Question || prompt.Kind == Screen && m.asksWithinScreen(prompt))
+}
+
+// HasLeft says whether the cursor's line has become something other than a question and the echo of keys.
+func (m *Model) HasLeft(asked Prompt, keys string) bool {
+	shown := m.beforeCursor()
+	return m.Screen.Modes().CursorVisible && !strings.Contains(shown, asked.Text) && !strings.HasSuffix(shown, keys)
+}
+
+// isEditorCommand is true of a command or a search that is being typed in vi or less.
+func isEditorCommand(text string) bool {
+	return strings.IndexAny(text, ":/?&!") == 0 && !strings.HasPrefix(text, "? ")
 }
 
 // MenuStands says whether a menu waits for keys on a screen that does not settle.
@@ -141,11 +174,13 @@ func (m *Model) lineQuestion(state State) question.Question {
 	if state.Draft.Standing && !m.draft.ahead {
 		prompt = m.draft.prompt // without what has been typed so far
 	}
-	if prompt.Kind.TakesCommand() {
+	takesCommand := prompt.Kind.TakesCommand()
+	if takesCommand && (prompt.Marked || prompt.Displaced || isShellLike(prompt.Text)) {
 		return question.Question{}
 	}
 	found := question.OnLine(m.linesAboveCursor(), prompt.Text)
-	if !m.isWordedAsQuestion(found, state) {
+	asks := asksDespiteSign(prompt, found) || !takesCommand && m.isWordedAsQuestion(found, state)
+	if !asks {
 		return question.Question{}
 	}
 	line, _ := state.Facts.Reader()
@@ -160,6 +195,16 @@ func (m *Model) lineQuestion(state State) question.Question {
 		}
 	}
 	return found
+}
+
+// asksDespiteSign is true of a question that ends as a REPL's prompt does: git's "What now>" below its list, or "Who are you? >".
+func asksDespiteSign(prompt Prompt, found question.Question) bool {
+	if prompt.Kind != Command {
+		return false
+	}
+	words := strings.TrimRight(prompt.Text, " >❯›»")
+	isSentence := strings.Contains(words, " ") && strings.HasSuffix(words, "?")
+	return isSentence || found.Choices != nil && question.AsksToChoose(words)
 }
 
 // isWordedAsQuestion asks more of the words, the less sure it is that the program waits.

@@ -53,6 +53,7 @@ func TestTheKeysOfAChoiceChooseIt(t *testing.T) {
 		{"bash", `read -p 'Overwrite prod.db? [y/N] '; echo got $REPLY`, "Overwrite prod.db? [y/N]", "Yes", "got y"},
 		{"bash", `read -n 1 -p 'Go on? [y/N] '; echo; read -t 0.6 more; echo got $REPLY $?`, "Go on? [y/N]", "No", "got n 142"},
 		{"bash", `select x in one 'two words'; do echo got $x; break; done`, "#?", "two words", "got two words"},
+		{"git", `git init -q repo; cd repo; touch junk; git clean -i; echo got $(ls | wc -l) left`, "What now>", "clean", "got 0 left"},
 		{"python3", "python3 agent.py", "Do you want to proceed?", "No", "got 3"},
 		{"fzf", `echo got $(printf 'apple\nbanana\ncherry\n' | fzf)`, "Choose one", "cherry", "got cherry"},
 		{"dialog", `dialog --yesno 'Peel it?' 8 40; echo got $?`, "Peel it?", "No", "got 1"},
@@ -61,7 +62,7 @@ func TestTheKeysOfAChoiceChooseIt(t *testing.T) {
 		{"whiptail", "whiptail --menu " + list, "Which fruit?", "Cancel", "got 1"},
 		{"node", "NODE_PATH=" + programs.ToolCache() + "/inquirer/node_modules " + inquirer, "Which?", "c", "got c"},
 	}
-	for _, place := range [][2]string{{"bash", "on"}, {"bash", "off"}, {"ssh-bash", "on"}} {
+	for _, place := range [][2]string{{"bash", "on"}, {"bash", "off"}, {"ssh-bash", "on"}, {"tmux-bash", "on"}} {
 		t.Run(place[0]+" probe "+place[1], func(t *testing.T) {
 			shell := programs.Named(place[0]).WithFile("agent.py", blinkingAgent)
 			for i, c := range cases {

@@ -101,6 +101,9 @@ func TestAQuestionIsNotified(t *testing.T) {
 	u.OK("notify", "setup", "--webhook", r.URL, "--screen")
 	id := u.Script("printf 'Overwrite prod.db? [y/N] '; read a")
 	r.Expect(id, "question", "Asks: Overwrite prod.db? [y/N]")
+
+	late := u.Script("printf 'Drop it too? [y/N] '; sleep 4.5; read a")
+	r.Expect(late, "question", "Asks: Drop it too? [y/N]")
 }
 
 func TestTheDailyAllowanceKeepsRoomForQuestions(t *testing.T) {
