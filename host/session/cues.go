@@ -118,6 +118,14 @@ func asksForField(lower string) bool {
 		startsWithWord(lower, "enter", "type", "choose", "select", "pick", "confirm")
 }
 
+// tellsHowToStop is true of a server's last line, such as "Press Ctrl-C to quit", unless that offers to go on too.
+func tellsHowToStop(text string) bool {
+	lower := strings.ToLower(text)
+	has := func(words string) bool { return strings.Contains(lower, words) }
+	stops := slices.ContainsFunc([]string{"to quit", "to stop", "to exit"}, has)
+	return startsWithWord(lower, "press", "hit") && stops && strings.Count(lower, " to ") == 1
+}
+
 func offersYesOrNo(text string) bool {
 	const near = 60 // to the end of the line
 	ending := strings.ToLower(text[max(len(text)-near, 0):])

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"hash/fnv"
@@ -64,7 +65,7 @@ func (m *Model) asksWithinScreen(prompt Prompt) bool {
 	switch {
 	case !m.Screen.Modes().AltScreen:
 		return true
-	case !m.endsOutput():
+	case !m.endsOutput(), bytes.HasSuffix(m.draft.text, []byte(strings.TrimSpace(prompt.Text))): // as typed into an editor
 		return false
 	case row == rows-1:
 		return !isEditorCommand(prompt.Text)
@@ -209,6 +210,9 @@ func asksDespiteSign(prompt Prompt, found question.Question) bool {
 
 // isWordedAsQuestion asks more of the words, the less sure it is that the program waits.
 func (m *Model) isWordedAsQuestion(found question.Question, state State) bool {
+	if found.Choices == nil && tellsHowToStop(found.Text) {
+		return false
+	}
 	wording := cueOf(found.Text + " ")
 	switch {
 	case wording == questionCue, found.Choices != nil && (state.Prompt.Kind == Question || state.Evidence >= Mode), state.Reader.Password:

@@ -26,6 +26,8 @@ func TestWhatCountsAsAQuestion(t *testing.T) {
 		"a wide question mark":    {"続行しますか？", "続行しますか？"},
 		"a wide colon":            {"请输入密码：", "请输入密码："},
 		"a pause":                 {"Press Enter to continue\n", "Press Enter to continue"},
+		"a server's last line":    {"Press Ctrl-C to quit", ""},
+		"a key for each way":      {"Press c to go on, q to quit", "Press c to go on, q to quit"},
 		"a server's keys":         {"Press Enter to stop\n", ""},
 	} {
 		l := newLink(t, "me@box:~$ ").enters("job").shows(c.output)
@@ -42,5 +44,14 @@ func TestAKeyThatAPaneHasTakenLeavesNoDraft(t *testing.T) {
 	state := l.types("y", session.Caller).shows("y\nYour name: ").after(time.Second)
 	if got := l.model.Asked(state).Question; got != "Your name:" || state.Draft.Standing {
 		t.Errorf("the question is %q, with %+v", got, state.Draft)
+	}
+}
+
+func TestWhatIsTypedIntoAnEditorAsksNothing(t *testing.T) {
+	l := newLink(t, "me@box:~$ ").enters("vi").shows("\x1b[?1049h\x1b[Htext")
+	l.after(time.Second)
+	state := l.types("oWhy?", session.Person).shows("\nWhy?").after(time.Minute)
+	if got := l.model.Asked(state).Question; got != "" {
+		t.Errorf("the question is %q", got)
 	}
 }
