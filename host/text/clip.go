@@ -20,7 +20,7 @@ type Clip struct {
 	Hint string
 
 	limit      int
-	head, tail []byte // the first bytes up to the limit, and at least as many of the last ones that follow those
+	head, tail []byte // the first bytes, to one past the limit, and at least as many of the last ones that follow those
 	total      int64  // the bytes that went into head and tail
 	newlines   int64  // those at the end, which are held back
 }
@@ -49,7 +49,7 @@ func (c *Clip) storeNewlines() {
 
 func (c *Clip) store(text []byte) {
 	c.total += int64(len(text))
-	room := min(len(text), c.limit-len(c.head))
+	room := min(len(text), c.limit+1-len(c.head)) // the byte past the limit tells whether a character is cut
 	c.head = append(c.head, text[:room]...)
 	c.tail = append(c.tail, text[room:]...)
 	if keep := c.limit + 1; len(c.tail)/2 > keep {

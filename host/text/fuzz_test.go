@@ -9,6 +9,7 @@ import (
 func FuzzClip(f *testing.F) {
 	f.Add("one\ntwo\nthree\n", uint8(3), uint16(8), uint8(0))
 	f.Add("日本語", uint8(200), uint16(100), uint8(4))
+	f.Add("日本", uint8(100), uint16(4), uint8(0))
 	f.Add("\n", uint8(255), uint16(90), uint8(9))
 	f.Fuzz(func(t *testing.T, unit string, count uint8, limit uint16, size uint8) {
 		output := bytes.Repeat([]byte(unit), int(count))
