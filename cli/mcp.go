@@ -15,7 +15,7 @@ func mcpVerb() *verb {
 		Name:        "mcp",
 		Usage:       "serve terminal tools to an MCP client, on standard input and output",
 		ArgsUsage:   " ",
-		Description: "claude mcp add localterm -- localterm mcp",
+		Description: "claude mcp add localterm-terminals -- localterm mcp",
 		Flags: []cli.Flag{&cli.Int64Flag{
 			Name:  "patience-ms",
 			Value: mcp.DefaultReplyWithin.Milliseconds(),

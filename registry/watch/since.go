@@ -28,7 +28,7 @@ func (t Tree) ChangedBetween(from, to time.Time) iter.Seq[Change] {
 					return fs.SkipAll
 				}
 			}
-			return nil
+			return nil //nolint:nilerr // what cannot be read is passed over
 		})
 	}
 }

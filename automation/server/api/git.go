@@ -16,7 +16,7 @@ func addGit(t *route.Table) {
 	route.Add(t, "GET /api/git/diff", route.Doc{Summary: "List a repository's changed files, with their patches", Query: map[string]string{
 		"cwd":  cwd,
 		"mode": "branch compares with the merge base of HEAD and base, instead of with HEAD. commit compares with base itself.",
-		"base": "A ref. The default is the repository's main branch.",
+		"base": "A ref. The default is the branch that this one seems to have come from.",
 	}}, inFolder(func(r *http.Request, dir string) (git.Changes, error) {
 		query := r.URL.Query()
 		mode := query.Get("mode")

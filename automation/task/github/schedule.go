@@ -126,7 +126,7 @@ func (p *poll) recordOutcome(failure error) error {
 		if failure != nil {
 			repo.Problem = failure.Error()
 			repo.Failures++
-			return nil
+			return nil //nolint:nilerr // the failure is what is being stored
 		}
 		repo.PolledAt = p.began
 		repo.Problem = ""
