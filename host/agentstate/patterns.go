@@ -26,6 +26,9 @@ type Agent struct {
 	Screen StatePatterns `json:"screen"`
 	// Restarts matches a line that it prints as it restarts itself. The dialog that it leaves above that asks no longer.
 	Restarts []string `json:"restarts"`
+	// ReviveQuietMS is for an agent that shows its input box while it still loads a conversation, and loses what is
+	// typed then. After a revival it counts as idle only once its screen has stood still for this long.
+	ReviveQuietMS int `json:"revive_quiet_ms"`
 
 	restarts *regexp.Regexp
 }

@@ -120,7 +120,7 @@ func (m *Model) AgentMayChange(now time.Time) bool {
 	a := &m.agent
 	workIsGuessed := a.State == agentstate.Working && !a.reports
 	justSubmitted := a.State != "" && now.Sub(a.submitted) < 2*submitWait
-	return workIsGuessed || justSubmitted
+	return workIsGuessed || justSubmitted || m.agentMayBeLoading(now.Add(-submitWait))
 }
 
 // AgentHook takes what one of an agent's hooks has said. It counts from the next look on.
@@ -179,7 +179,20 @@ func (m *Model) followAgent(gone bool, now time.Time) {
 	if a.id != "" && a.group == a.checkedGroup {
 		observation.Match = a.patterns[a.id].Read(m.Screen.Title(), a.earlierRun.removeFrom(m.Screen))
 	}
+	if observation.Match.State == agentstate.Idle && m.agentMayBeLoading(now) {
+		return
+	}
 	m.setAgent(a.tracker.Status(observation))
+}
+
+// agentMayBeLoading says whether a revived agent's input box cannot be trusted yet.
+func (m *Model) agentMayBeLoading(now time.Time) bool {
+	a := &m.agent
+	patterns := a.patterns[a.id]
+	if patterns == nil || patterns.ReviveQuietMS == 0 || a.State != "" || a.earlierRun.text == "" {
+		return false
+	}
+	return now.Sub(m.activity.lastChange) < time.Duration(patterns.ReviveQuietMS)*time.Millisecond
 }
 
 // recogniseAgent looks at a foreground command once it has drawn something, by which time it has its real name.

@@ -20,8 +20,9 @@ func geminiCLI() Agent {
 		ID:   "gemini",
 		Name: "Gemini CLI",
 		Patterns: agentstate.Agent{
-			Programs: []string{"gemini"},
-			Restarts: []string{`Gemini CLI is restarting`},
+			Programs:      []string{"gemini"},
+			Restarts:      []string{`Gemini CLI is restarting`},
+			ReviveQuietMS: 8000,
 			Title: agentstate.StatePatterns{
 				Blocked: []string{`^✋`},
 				Working: []string{`^✦`},

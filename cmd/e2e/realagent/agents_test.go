@@ -22,8 +22,6 @@ type realAgent struct {
 	calls func(server, tool string, arguments object) reply
 
 	trustChoice string // how the dialog at its start is answered, if it has one
-	// dropsEarlyText is set if it shows its input box, and then loses what it was given while it loads a conversation.
-	dropsEarlyText bool
 	// What it asks before a command, and how the labels of two of the choices begin.
 	question, approval, refusal string
 }
@@ -74,11 +72,10 @@ var gemini = realAgent{
 	calls: func(server, tool string, arguments object) reply {
 		return reply{tool: "mcp_" + server + "_" + tool, arguments: arguments}
 	},
-	trustChoice:    "Trust folder",
-	dropsEarlyText: true,
-	question:       "Allow execution of",
-	approval:       "Allow once",
-	refusal:        "No, suggest changes",
+	trustChoice: "Trust folder",
+	question:    "Allow execution of",
+	approval:    "Allow once",
+	refusal:     "No, suggest changes",
 }
 
 var openCode = realAgent{

@@ -68,10 +68,6 @@ func (s *session) usesBothServers() {
 func (s *session) resumes() {
 	s.OK("kill", s.id)
 	s.OK("revive", s.id)
-	if s.agent.dropsEarlyText {
-		s.awaitState("idle")
-		s.OK("wait-idle", s.id, "--quiet-ms", "8000")
-	}
 	s.OK("tell", "the-workspace", "are you back?") // the last run's input box may still be on the screen
 	e2e.Contains(s, "the resumed conversation", s.awaitHeard("are you back?").whole, "the walnut")
 	s.awaitState("done")
