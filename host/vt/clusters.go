@@ -14,8 +14,9 @@ const leastClusterLimit = 64 << 10
 // Equal ones are not shared, since looking them up would cost several times as much as storing them again.
 type clusters struct {
 	data  []byte
-	last  int // where the newest begins
-	limit int // how far past leastClusterLimit data may grow before a sweep
+	draft []byte // scratch
+	last  int    // where the newest begins
+	limit int    // how far past leastClusterLimit data may grow before a sweep
 }
 
 // add stores a cluster, and returns the char of a cell that shows it.

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/clipperhouse/displaywidth"
 )
 
 // markedLines are lines of 80 letters that each bear from one to most marks.
@@ -20,6 +22,14 @@ func markedLines(count, most int) (lines []string) {
 		lines = append(lines, line.String())
 	}
 	return lines
+}
+
+func TestAccentsHaveNoWidth(t *testing.T) {
+	for r := rune(firstMark); r < firstMark+0x100; r++ {
+		if runeWidth(r) != displaywidth.Rune(r) {
+			t.Errorf("%U is %d wide", r, runeWidth(r))
+		}
+	}
 }
 
 func TestMarksSurviveSweeps(t *testing.T) {
@@ -40,7 +50,7 @@ func TestMarksSurviveSweeps(t *testing.T) {
 }
 
 func TestMarksJoinAlikeWholeAndByteByByte(t *testing.T) {
-	parts := []string{"e", "\u0301", "\u0301\u0302\u0303", "\u20d7", "\ufe0f", "\u200d", "\u2764", "\U0001f469", "漢", "\u00ad", "\xcc", "\x00", "\r\n", strings.Repeat("\u0308", 30)}
+	parts := []string{"e", "e\u0301q\u0302", "\x1b[4h", "\x1b[4l", "\x1b[?7l", "\x1b[?7h", "\x1b(0", "\x1b(B", "\b", "\t", "\u0301", "\u0301\u0302\u0303", "\u20d7", "\ufe0f", "\u200d", "\u2764", "\U0001f469", "漢", "\u00ad", "\xcc", "\x00", "\r\n", strings.Repeat("\u0308", 30)}
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 300 {
 		var stream []byte

@@ -139,7 +139,7 @@ func (t *Terminal) readGround(output []byte) int {
 				return i
 			}
 			if t.print(r) && size > 1 {
-				i += t.joinMarks(output[i:])
+				i += t.printMarked(output[i:])
 			}
 			if size == 1 && i < len(output) && mayBeHeldBack(output[i]) {
 				t.forward(output[:start])

@@ -6,8 +6,10 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-// emojiStyle is the mark that makes a narrow character wide.
-const emojiStyle = 0xfe0f
+const (
+	firstMark  = 0x300
+	emojiStyle = 0xfe0f // the mark that makes a narrow character wide
+)
 
 // firstFlagLetter is the lowest character with a width that can join the emoji before it.
 const firstFlagLetter = 0x1f1e6
@@ -81,36 +83,65 @@ func (t *Terminal) wrap() {
 	t.lineFeed()
 }
 
-// print takes a character that is not ASCII. It says whether joinMarks may follow.
-func (t *Terminal) print(r rune) (joined bool) {
-	style := t.currentStyleID()
-	width := displaywidth.Rune(r)
-	const softHyphen, firstEmoji = 0xad, 0x2600
-	if r == softHyphen { // programs count it, by wcwidth, as a column
-		width = 1
+// runeWidth is the columns of a character that is not ASCII.
+func runeWidth(r rune) int {
+	const softHyphen, lastAccent = 0xad, 0x36f
+	switch {
+	case r == softHyphen: // programs count it, by wcwidth, as a column
+		return 1
+	case r >= firstMark && r <= lastAccent: // the commonest marks, which need no look-up
+		return 0
 	}
+	return displaywidth.Rune(r)
+}
+
+// print takes a character that is not ASCII. It says whether printMarked may follow.
+func (t *Terminal) print(r rune) (joined bool) {
+	const firstEmoji = 0x2600
+	width := runeWidth(r)
 	isCJK := r >= 0x2e80 && r < 0x10000
 	mayJoin := width == 0 || r >= firstEmoji && !isCJK
 	if mayJoin && t.join(r, width) {
 		return r != emojiStyle // which may have moved the character
 	}
 	if width != 0 {
-		t.put(cell{r, style}, width)
+		t.put(cell{r, t.currentStyleID()}, width)
 	}
 	return false
 }
 
-// joinMarks is a short cut for the marks at the start of text, right after a join: they go where that one went.
-func (t *Terminal) joinMarks(text []byte) (used int) {
-	const firstMark = 0x300
-	for {
-		r, size := utf8.DecodeRune(text[used:])
-		if r < firstMark || r == emojiStyle || displaywidth.Rune(r) != 0 {
-			return used
-		}
-		t.clusters.extendLast(text[used : used+size])
-		used += size
+// markLength is the size of the mark at the start of text, or 0 if there is none or it can change a width.
+func markLength(text []byte) int {
+	r, size := utf8.DecodeRune(text)
+	if r < firstMark || r == emojiStyle || runeWidth(r) != 0 {
+		return 0
 	}
+	return size
+}
+
+// printMarked is a short cut for what often follows a join: more marks, and more ASCII letters with marks.
+// It stops before the row's last column.
+func (t *Terminal) printMarked(text []byte) (used int) {
+	style := t.currentStyleID()
+	for used < len(text) {
+		rest := text[used:]
+		if isLetter := rest[0] >= ' ' && rest[0] < del; !isLetter {
+			size := markLength(rest)
+			if size == 0 {
+				break
+			}
+			t.clusters.extendLast(rest[:size])
+			used += size
+			continue
+		}
+		size := markLength(rest[1:])
+		if size == 0 || t.graphics[t.shift] || t.wrapPending || t.x+1 >= t.edge() {
+			break
+		}
+		t.put(cell{t.clusters.add(rest[:1+size]), style}, 1)
+		used += 1 + size
+	}
+	return used
 }
 
 func (t *Terminal) put(c cell, width int) {
@@ -158,7 +189,7 @@ func (t *Terminal) lastPrinted() (x, width int) {
 }
 
 // join adds r to the character before the cursor, if they are one grapheme cluster.
-func (t *Terminal) join(r rune, runeWidth int) bool {
+func (t *Terminal) join(r rune, ownWidth int) bool {
 	x, width := t.lastPrinted()
 	if width == 0 {
 		return false
@@ -166,9 +197,9 @@ func (t *Terminal) join(r rune, runeWidth int) bool {
 	t.sweepClusters()
 	line := t.active.rows[t.y]
 	c := line.at(x)
-	var buffer [maxClusterBytes + utf8.UTFMax]byte
-	cluster := utf8.AppendRune(t.clusters.appendChar(buffer[:0], c.char), r)
-	standsApart := runeWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster))
+	cluster := utf8.AppendRune(t.clusters.appendChar(t.clusters.draft[:0], c.char), r)
+	t.clusters.draft = cluster
+	standsApart := ownWidth > 0 && (width < 2 || t.previous == afterNul || !isOneCluster(cluster))
 	if standsApart || len(cluster) > maxClusterBytes {
 		return false
 	}
