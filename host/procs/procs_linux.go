@@ -28,6 +28,23 @@ func procPath(pid int, name string) string {
 	return "/proc/" + strconv.Itoa(pid) + "/" + name
 }
 
+// readProcFile takes half the system calls of os.ReadFile, for what each look at a program reads.
+func readProcFile(pid int, name string) (data []byte, err error) {
+	fd, err := unix.Open(procPath(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	var chunk [1024]byte
+	for {
+		n, err := unix.Read(fd, chunk[:])
+		if n <= 0 {
+			return data, err
+		}
+		data = append(data, chunk[:n]...)
+	}
+}
+
 // Cwd returns a process's working directory, where the system tells it.
 func Cwd(pid int) (string, bool) {
 	dir, err := os.Readlink(procPath(pid, "cwd"))
@@ -36,7 +53,7 @@ func Cwd(pid int) (string, bool) {
 
 // Args returns a process's argument list, or nil if it has ended.
 func Args(pid int) []string {
-	data, err := os.ReadFile(procPath(pid, "cmdline"))
+	data, err := readProcFile(pid, "cmdline")
 	// A program that sets its own title pads it with NULs.
 	data = bytes.TrimRight(data, "\x00")
 	if err != nil || len(data) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"localterm/host/vt"
 	"localterm/host/wire"
 )
 
@@ -37,6 +38,18 @@ func (s Screen) finder() (menu Menu, found bool) {
 		}
 	}
 	return menu, false
+}
+
+// MayShowFinder is a quick test for a count at the cursor or next to it. It spares a REPL's every prompt the reading of all cells.
+func MayShowFinder(terminal *vt.Terminal) bool {
+	_, cursorRow := terminal.Cursor()
+	_, rows := terminal.Size()
+	for row := max(cursorRow-1, 0); row <= min(cursorRow+1, rows-1); row++ {
+		if strings.Contains(terminal.RowText(row), "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // matchCount reads the 3 of "3/12", which a spinner may precede.

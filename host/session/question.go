@@ -116,6 +116,10 @@ func (m *Model) findMenu(state State) (menu question.Menu, found bool) {
 	if line.Canonical || atCommandPrompt && !mayBeFinder || m.promptIsMarked() || modes.CursorVisible && m.showsPager() {
 		return menu, false
 	}
+	if atCommandPrompt && !question.MayShowFinder(m.Screen) {
+		m.menu = shownMenu{}
+		return menu, false
+	}
 	screen := question.ScreenOf(m.Screen)
 	screen.FirstRow = m.firstRowOfCommand()
 	menu, found = screen.Menu()

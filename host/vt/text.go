@@ -78,6 +78,12 @@ func (t *Terminal) ScreenText() string {
 	return string(bytes.TrimRight(out, "\n"))
 }
 
+// RowText is the text of a visible row, without blanks at its end.
+func (t *Terminal) RowText(y int) string {
+	t.scratch = t.clusters.appendText(t.scratch[:0], t.active.rows[y].used())
+	return string(bytes.TrimRight(t.scratch, " "))
+}
+
 // BeforeCursor is what is on the screen of the cursor's line, up to the cursor.
 func (t *Terminal) BeforeCursor() string {
 	rows, first := t.active.rows, t.y
