@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	oldCursorsFile = "cursors.old"
 	// maxCursorsBytes is where the file rolls. That is some 1,500 cursors of a screen of 40 rows.
 	maxCursorsBytes = 256 << 10
+	// recentCursorsBytes is how far back a cursor is looked for before it is stored again. Two of the tallest screen fit.
+	recentCursorsBytes = 16 << 10
 	// maxUnstoredLines is how many digests fit in a cursor that is as short as the short form.
 	maxUnstoredLines = 3
 	cursorHashBytes  = 4
@@ -34,11 +37,11 @@ func shortenCursor(dir registry.Dir, full string) string {
 		return full
 	}
 	short := shortForm(cursor)
-	stored, _ := os.ReadFile(dir.Path(cursorsFile)) // the first reader finds none
-	if _, found := findCursor(stored, short); found {
+	recent, size := readEnd(dir.Path(cursorsFile), recentCursorsBytes)
+	if _, found := findCursor(recent, short); found {
 		return short
 	}
-	if len(stored) > maxCursorsBytes && os.Rename(dir.Path(cursorsFile), dir.Path(oldCursorsFile)) != nil {
+	if size > maxCursorsBytes && os.Rename(dir.Path(cursorsFile), dir.Path(oldCursorsFile)) != nil {
 		return full
 	}
 	// The newline comes first, so that a write that a full disk has cut spoils no other.
@@ -53,6 +56,19 @@ func shortForm(cursor text.Cursor) string {
 	return fmt.Sprintf("%d-%d-%x", cursor.Next, len(cursor.Seen), hash[:cursorHashBytes])
 }
 
+// readEnd gives up to limit bytes from a file's end, and its size. A file that cannot be read counts as empty.
+func readEnd(path string, limit int64) (end []byte, size int64) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, 0
+	}
+	defer file.Close()
+	size, _ = file.Seek(0, io.SeekEnd)
+	end = make([]byte, min(size, limit))
+	n, _ := file.ReadAt(end, size-int64(len(end)))
+	return end[:n], size
+}
+
 func appendFile(path, entry string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
@@ -64,10 +80,10 @@ func appendFile(path, entry string) error {
 
 func findCursor(stored []byte, short string) (cursor text.Cursor, found bool) {
 	key := []byte("\n" + short + " ")
-	start := bytes.LastIndex(stored, key)
-	if start < 0 {
+	if !bytes.Contains(stored, key) { // many times as quick as LastIndex
 		return cursor, false
 	}
+	start := bytes.LastIndex(stored, key)
 	full, _, _ := bytes.Cut(stored[start+len(key):], []byte("\n"))
 	cursor, err := text.ParseCursor(string(full))
 	return cursor, err == nil && shortForm(cursor) == short

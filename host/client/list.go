@@ -58,14 +58,16 @@ func statusesOf(ctx context.Context, home registry.Home, ids []string) (statuses
 	statuses = make([]wire.Status, len(ids))
 	unreadable = make([]error, len(ids))
 	var next atomic.Int64
-	var asking sync.WaitGroup
-	for range min(parallelRequests, len(ids)) {
-		asking.Go(func() {
-			for i := int(next.Add(1) - 1); i < len(ids); i = int(next.Add(1) - 1) {
-				statuses[i], unreadable[i] = Session{home.Dir(ids[i])}.statusForList(ctx, len(ids) > fewSessions)
-			}
-		})
+	ask := func() {
+		for i := int(next.Add(1) - 1); i < len(ids); i = int(next.Add(1) - 1) {
+			statuses[i], unreadable[i] = Session{home.Dir(ids[i])}.statusForList(ctx, len(ids) > fewSessions)
+		}
 	}
+	var asking sync.WaitGroup
+	for range min(parallelRequests, len(ids)) - 1 {
+		asking.Go(ask)
+	}
+	ask()
 	asking.Wait()
 	statuses = slices.DeleteFunc(statuses, func(s wire.Status) bool { return s.ID == "" })
 	slices.SortStableFunc(statuses, func(a, b wire.Status) int { return cmp.Compare(a.StartedAt, b.StartedAt) })
