@@ -11,14 +11,6 @@ import (
 	"localterm/host/remote"
 )
 
-type tailJSON struct {
-	Text    string `json:"text"`
-	Lines   int    `json:"lines"` // tells one empty line from none
-	Partial string `json:"partial"`
-	Cursor  string `json:"cursor"`
-	Dropped bool   `json:"dropped"`
-}
-
 func tailVerb() *verb {
 	return &verb{
 		Name:        "tail",
@@ -112,10 +104,10 @@ func follow(c *invocation, session client.Session, query client.TailQuery) error
 func printTail(c *invocation, text client.Tail, limit int) error {
 	c.noteDropped(text.Dropped)
 	if c.Bool("json") {
-		return c.printJSON(tailJSON{
-			Text:    strings.Join(text.Lines, "\n"),
+		return c.printTailJSON(tailJSON{
+			Text:    text.Lines,
 			Lines:   len(text.Lines),
-			Partial: strings.Join(text.Partial, "\n"),
+			Partial: text.Partial,
 			Cursor:  text.Cursor,
 			Dropped: text.Dropped,
 		})
@@ -127,8 +119,8 @@ func tailRaw(c *invocation, session client.Session, query client.TailQuery) erro
 	show := func(raw client.Raw) error {
 		c.noteDropped(raw.Dropped)
 		if c.Bool("json") {
-			return c.printJSON(tailJSON{
-				Text:    string(raw.Data),
+			return c.printTailJSON(tailJSON{
+				Text:    []string{string(raw.Data)},
 				Lines:   strings.Count(string(raw.Data), "\n"),
 				Cursor:  raw.Cursor,
 				Dropped: raw.Dropped,
