@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -89,7 +90,7 @@ func (r *round) readFile(name string) string {
 
 // writeFile replaces a file in the round's folder at one stroke.
 func (r *round) writeFile(name, text string) {
-	draft := r.path(filepath.Base(name) + ".draft")
+	draft := r.path(strings.ReplaceAll(name, "/", "-") + ".draft") // outside a watched folder
 	r.succeeded(os.WriteFile(draft, []byte(text), 0o600))
 	r.succeeded(os.Rename(draft, r.path(name)))
 }
