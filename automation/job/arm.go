@@ -130,7 +130,11 @@ func (e *Engine) catchUpWatch(a *Automation, t *armedTrigger) {
 func (a *Automation) watchedThrough() time.Time {
 	through := max(a.ScheduledThrough, a.CreatedAt)
 	for _, run := range a.Runs {
-		through = max(through, *cmp.Or(run.FinishedAt, run.StartedAt, &run.ScheduledFor))
+		covered := cmp.Or(run.FinishedAt, run.StartedAt, &run.ScheduledFor)
+		if a.queues() && run.StartedAt != nil { // a change during the run is owed another, or a record of its own
+			covered = run.StartedAt
+		}
+		through = max(through, *covered)
 	}
 	return time.UnixMilli(through + 1) // the times are rounded down
 }

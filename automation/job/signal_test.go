@@ -167,3 +167,26 @@ func TestSignalsThatNeverPauseFire(t *testing.T) {
 		r.expect(hook, "00:00 running")
 	})
 }
+
+// A run may end while no supervisor watches, and be recorded before the next one has looked for changes.
+func TestAChangeDuringAnUnwatchedRunIsStillOwedARun(t *testing.T) {
+	run := Run{StartedAt: new(int64(1000)), FinishedAt: new(int64(2000)), Status: Completed}
+	skip := Run{ScheduledFor: 3000, FinishedAt: new(int64(3000)), Status: Skipped}
+	for _, c := range []struct {
+		overlap string
+		runs    []Run
+		want    int64
+	}{
+		{overlapAuto, []Run{run}, 1001},
+		{overlapQueue, []Run{run}, 1001},
+		{overlapSkip, []Run{run}, 2001},
+		{overlapAuto, []Run{run, skip}, 3001},
+	} {
+		a := &Automation{Runs: c.runs}
+		a.Trigger.Kind = ByWatch
+		a.Overlap = c.overlap
+		if got := a.watchedThrough().UnixMilli(); got != c.want {
+			t.Errorf("%s with %d records: changes count from %d, want %d", c.overlap, len(c.runs), got, c.want)
+		}
+	}
+}
