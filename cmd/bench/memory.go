@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -89,25 +90,24 @@ func measureOneMore(l *lab) ([]result, error) {
 	const crowd, more = 20, 4
 	l.env = append(l.env, "LOCALTERM_AUTOSTART=off")
 	var totals [2]float64
-	var all []session
+	pids := make([]int, crowd+more)
 	for step, sizes := range [][2]int{{0, crowd}, {crowd, crowd + more}} {
-		err := inParallel(sizes[0], sizes[1], func(i int) error { return l.startUsedShell(fmt.Sprint("s", i)) })
-		if err != nil {
-			return nil, err
-		}
-		all, err = l.sessions()
+		err := inParallel(sizes[0], sizes[1], func(i int) (err error) {
+			pids[i], err = l.startShell(fmt.Sprint("s", i))
+			return err
+		})
 		if err := cmp.Or(err, l.pause(settleTime)); err != nil {
 			return nil, err
 		}
-		for _, s := range all {
-			memory, err := pss(s.PID)
+		for _, pid := range pids[:sizes[1]] {
+			memory, err := pss(pid)
 			if err != nil {
 				return nil, err
 			}
 			totals[step] += memory
 		}
 	}
-	wakeUps, err := l.wakeUps(all[0].PID)
+	wakeUps, err := l.wakeUps(pids[0])
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +117,18 @@ func measureOneMore(l *lab) ([]result, error) {
 	}, nil
 }
 
-// startUsedShell starts a shell that has run a command.
-func (l *lab) startUsedShell(name string) error {
+// startShell returns the pid of the new session's host. A list would give it too, but leave garbage in all the others.
+func (l *lab) startShell(name string) (pid int, err error) {
 	if err := l.startOurs(name, "sh"); err != nil {
-		return err
+		return 0, err
 	}
-	return expect("42")(l.localterm("turn", name, "echo $((6*7))"))
+	status, err := l.localterm("status", name, "--json")
+	if err != nil {
+		return 0, err
+	}
+	var started session
+	err = json.Unmarshal([]byte(status), &started)
+	return started.PID, err
 }
 
 func measureSettled(l *lab) ([]result, error) {
