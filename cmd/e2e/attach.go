@@ -50,7 +50,9 @@ func (u *User) InWindow(cols, rows int, text string, args ...string) *Window {
 	w.screen.Feed([]byte("\x1b]2;" + windowTitle + "\a"))
 	w.Resize(cols, rows)
 	w.settings = w.currentSettings()
-	w.Cmd.Stdin, w.Cmd.Stdout, w.Cmd.Stderr = slave, slave, slave
+	w.Cmd.Stdin = slave
+	w.Cmd.Stdout = slave
+	w.Cmd.Stderr = slave
 	w.Cmd.SysProcAttr.Setsid, w.Cmd.SysProcAttr.Setctty = true, true
 	u.Must(w.Cmd.Start())
 	var rendering sync.WaitGroup

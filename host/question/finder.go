@@ -33,7 +33,8 @@ func (s Screen) finder() (menu Menu, found bool) {
 		for ; row >= s.FirstRow && row < len(lines) && lines[row].text != "" && !lines[row].isRule(); row += step {
 			listed = append(listed, lines[row])
 		}
-		if menu, found = s.matches(lines[s.CursorRow], listed, count, step); found {
+		menu, found = s.matches(lines[s.CursorRow], listed, count, step)
+		if found {
 			return menu, true
 		}
 	}
