@@ -75,7 +75,7 @@ func TestLongWaitsShowOnATerminalAndLeaveNoTrace(t *testing.T) {
 		{command: "localterm session exec --timeout 600 me:b '" + gate + "'", line: "the command in me:b to end", result: `^42$`},
 		{command: "localterm exec --timeout 600 '" + gate + "'", line: "the command to end", result: `^42$`},
 		{command: "localterm wait-idle job --quiet-ms 600000 --timeout-ms 600000", line: "job to be idle", result: `^idle: exited$`},
-		{command: "localterm session wait job --text 42 --timeout 600", line: `"42" in job`, result: `^matched after \d+ ms$`},
+		{command: "localterm session wait job --text 42 --timeout 600", line: `"42" in job`, result: `^matched after \d+ ms: 42$`},
 		{command: "NO_COLOR=1 localterm wait job --timeout-ms 600000", line: "job to exit", result: `^\S+ exited 0$`},
 	}
 	for i, wait := range waits {
