@@ -46,7 +46,7 @@ func TestSupervisorAsProcessOneReapsAndPassesSignalsOn(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.Write("daemon", "#!/bin/sh\ntrap 'echo told > daemon.log; exit' TERM\necho up > daemon.log\nwhile :; do sleep 0.05; done\n")
 	u.Write("program", "#!/bin/sh\ntrap 'echo told > program.log; exit' TERM HUP\necho up\nwhile :; do sleep 0.05; done\n")
-	pid, container := container(u, "./daemon & localterm run --name work sh && localterm run --name program ./program && exec localterm start --foreground")
+	pid, container := container(u, "(sleep 600 & echo $! >orphan); ./daemon & localterm run --name work sh && localterm run --name program ./program && exec localterm start --foreground")
 	supervisorPID := func() string { return u.FileText("state/server.pid") }
 	serving := func(other string) {
 		testkit.Eventually(t, "a supervisor", func() bool { return supervisorPID() != other && u.FileText("state/server.port") != "" })
@@ -54,8 +54,8 @@ func TestSupervisorAsProcessOneReapsAndPassesSignalsOn(t *testing.T) {
 	serving("")
 	inside := func(command string) string { return u.OK("session", "exec", "work", command) }
 
-	// A zombie would stay in /proc.
-	orphan := inside(`sh -c 'sleep 600 & echo $!'`)
+	// The orphan is from outside any session, since a host adopts its own. A zombie would stay in /proc.
+	orphan := fmt.Sprint(u.AwaitPID("orphan"))
 	e2e.Equal(t, "the orphan's parent", strings.TrimSpace(inside("ps -o ppid= -p "+orphan)), "1")
 	inside(fmt.Sprintf("kill %s; while [ -e /proc/%[1]s ]; do sleep 0.01; done", orphan))
 
