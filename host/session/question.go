@@ -91,10 +91,13 @@ func isEditorCommand(text string) bool {
 	return strings.IndexAny(text, ":/?&!") == 0 && !strings.HasPrefix(text, "? ")
 }
 
-// MenuStands says whether a menu waits for keys on a screen that does not settle.
+// MenuStands says whether a menu waits for keys on a screen that does not settle, or in a multiplexer.
 func (m *Model) MenuStands(state State) bool {
 	// A flood of output is not read cell by cell.
-	if !state.mayRead || state.Agent.Works || m.activity.frames == 0 || state.Quiet < minFrameTime {
+	isAnimated := m.activity.frames > 0 && state.Quiet >= minFrameTime
+	// In a multiplexer, only the menu itself tells a dialog from the output of a command that is at work.
+	mayBeDialogInPane := m.hostsShell && state.Quiet >= screenSettle && m.Screen.BeforeCursor() != ""
+	if !state.mayRead || state.Agent.Works || !isAnimated && !mayBeDialogInPane {
 		return false
 	}
 	_, found := m.findMenu(state)
