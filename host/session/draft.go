@@ -163,7 +163,9 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	case d.altScreen && !m.Screen.Modes().AltScreen:
 		*d = draft{} // they have ended a full-screen program
 	case d.ahead:
-		found.Standing = m.hasTypeAhead(prompt, waits)
+		// Behind a relay, the next prompt can overtake the echo of keys that are still on their way.
+		mayBeInTransit := d.byPerson && len(d.text) > 0 && found.Idle < echoLag && m.facts.State != ready.Prompt
+		found.Standing = mayBeInTransit || m.hasTypeAhead(prompt, waits)
 		if waits && !found.Standing && prompt.Kind != Bare {
 			*d = draft{} // something has read the keys
 		}

@@ -205,3 +205,13 @@ func TestWhereAPromptOfTwoLinesBegins(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatAPromptOvertakesStillStand(t *testing.T) {
+	l := newLink(t, "~$ ").enters("make").types("per", session.Person).shows("\x1b[?2004h~$ ")
+	if state := l.after(100 * time.Millisecond); !state.Draft.HalfTyped() {
+		t.Errorf("before the echo, the line counts as empty: %+v", state.Draft)
+	}
+	if state := l.shows("per").after(time.Second); !state.Draft.HalfTyped() {
+		t.Errorf("after the echo, the line counts as empty: %+v", state.Draft)
+	}
+}
