@@ -95,21 +95,36 @@ func (p *page) prefer(scheme string) {
 // eval gives a script's value as text. The script has $ and $$ for selectors, and inView for what can be seen whole.
 func (p *page) eval(script string) string {
 	p.Helper()
+	value, err := p.tryEval(script)
+	p.Must(err)
+	return value
+}
+
+// holds says whether a script is true. It is not while the page is being replaced, as after a redirect.
+func (p *page) holds(script string) bool {
+	p.Helper()
+	value, err := p.tryEval(script)
+	if err != nil && strings.Contains(err.Error(), "(-32000)") {
+		return false
+	}
+	p.Must(err)
+	return value == "true"
+}
+
+func (p *page) tryEval(script string) (string, error) {
 	const helpers = `const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];
 		const inView = (e) => {
 			const box = e?.getBoundingClientRect();
 			return !!box && box.width > 0 && box.right <= innerWidth && box.bottom <= innerHeight &&
 				e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 		};`
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("{"+helpers+"String("+script+")}"))
-	p.Must(err)
-	return value
+	return chromedp.Run(p.ctx, chromedp.Evaluate[string]("{"+helpers+"String("+script+")}"))
 }
 
 // until waits for a script to be true.
 func (p *page) until(script string) {
 	p.Helper()
-	for deadline := time.Now().Add(testkit.Timeout); p.eval(script) != "true"; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); !p.holds(script); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("waited in vain for %s on this page:\n%s", script, p.eval("document.body.innerText.slice(-2000)"))
 		}
