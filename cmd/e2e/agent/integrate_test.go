@@ -98,7 +98,8 @@ func TestIntegrateKeepsTheRestOfTheSettings(t *testing.T) {
 			u.Write(file, text)
 			u.OK("integrate", agent)
 			e2e.Equal(t, "the server in "+text, terminalServer(u, file), "{localterm [mcp]}")
-			if now := u.HomeFile(file); strings.Contains(text, "\r") {
+			now := u.HomeFile(file)
+			if strings.Contains(text, "\r") {
 				e2e.Equal(t, "line ends in "+now, strings.Count(now, "\n"), strings.Count(now, "\r\n"))
 			}
 			u.OK("integrate", agent, "--remove")

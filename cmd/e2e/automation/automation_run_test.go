@@ -79,7 +79,8 @@ func TestAutomationLogsAndSessionsAreBounded(t *testing.T) {
 	a := u.Automate(e2e.OnWebhook, e2e.InShell("true"))
 	kept := []string{run.SessionID}
 	for i := range 6 {
-		if id := a.AwaitRun(a.Begin()).SessionID; i >= 3 {
+		id := a.AwaitRun(a.Begin()).SessionID
+		if i >= 3 {
 			kept = append(kept, id)
 		}
 	}
@@ -189,7 +190,8 @@ func TestAutomationNotifies(t *testing.T) {
 		{"never", "exit 1"}, {"failure", "true"}, {"failure", "echo private; exit 3", "exit code 3"}, {"always", "true", "completed"},
 	} {
 		a := u.Automate(e2e.OnWebhook, e2e.InShell(c[1]), `"notify":"`+c[0]+`"`)
-		if run := a.AwaitRun(a.Begin()); c[2] != "" {
+		run := a.AwaitRun(a.Begin())
+		if c[2] != "" {
 			n := r.Next()
 			e2e.Contains(t, "text", n.Text, c[2])
 			e2e.Equal(t, "title and session", n.Title+" "+n.Session, "job "+run.SessionID)

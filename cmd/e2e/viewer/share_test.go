@@ -136,7 +136,8 @@ func scan(u *e2e.User, text string) string {
 		}
 		for column, cell := range []rune(line) {
 			for i := range 2 * scale * scale {
-				if x, y := i%scale, i/scale; cell == '█' || cell == '▀' && y < scale || cell == '▄' && y >= scale {
+				x, y := i%scale, i/scale
+				if cell == '█' || cell == '▀' && y < scale || cell == '▄' && y >= scale {
 					picture.SetGray(column*scale+x, row*2*scale+y, color.Gray{Y: 255})
 				}
 			}
