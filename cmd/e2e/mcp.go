@@ -12,9 +12,9 @@ type McpPipe struct {
 	Input io.WriteCloser
 }
 
-func (u *User) OpenMCP() McpPipe {
+func (u *User) OpenMCP(flags ...string) McpPipe {
 	u.Helper()
-	cmd := u.Command(Binary, "mcp")
+	cmd := u.Command(Binary, append([]string{"mcp"}, flags...)...)
 	input, err := cmd.StdinPipe()
 	u.Must(err)
 	output, err := cmd.StdoutPipe()

@@ -41,8 +41,8 @@ func (s Session) MarkSeen(ctx context.Context, questionID string) error {
 	return err
 }
 
-// TakeAnswer waits for the first message from a person after a question, and claims it. The caller must then call SettleInbox.
-func (s Session) TakeAnswer(ctx context.Context, questionID string) (delivery *inbox.Delivery, err error) {
+// takeAnswer waits for the first message from a person after a question, and claims it.
+func (s Session) takeAnswer(ctx context.Context, questionID string) (delivery *inbox.Delivery, err error) {
 	stopWaiting, err := s.inbox().Await(questionID)
 	if err != nil {
 		return nil, err
@@ -62,9 +62,19 @@ func (s Session) TakeAnswer(ctx context.Context, questionID string) (delivery *i
 	return delivery, nil
 }
 
-// AwaitAnswer hands the message of TakeAnswer to deliver. If that fails, it stays undelivered.
+// PeekAnswer waits for a question's answer, and leaves it undelivered. It is for a reader that hands it over later, with TakeMessage.
+func (s Session) PeekAnswer(ctx context.Context, questionID string) (inbox.Message, error) {
+	delivery, err := s.takeAnswer(ctx, questionID)
+	if err != nil {
+		return inbox.Message{}, err
+	}
+	defer delivery.Close()
+	return delivery.Messages[0], nil
+}
+
+// AwaitAnswer waits for a question's answer, and hands it to deliver. If that fails, it stays undelivered.
 func (s Session) AwaitAnswer(ctx context.Context, questionID string, deliver func(inbox.Message) error) error {
-	delivery, err := s.TakeAnswer(ctx, questionID)
+	delivery, err := s.takeAnswer(ctx, questionID)
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,9 @@ func (s Session) Messages() ([]inbox.Message, error) { return s.inbox().All() }
 // TakeInbox claims undelivered messages for a reader, who must then call SettleInbox.
 func (s Session) TakeInbox(limit inbox.Limit) (*inbox.Delivery, error) { return s.inbox().Take(limit) }
 
+// TakeMessage is TakeInbox for one message, unless that has been delivered.
+func (s Session) TakeMessage(id string) (*inbox.Delivery, error) { return s.inbox().TakeOne(id) }
+
 // SettleInbox marks the messages of a delivery if they have been written out, and else leaves them to the next reader.
 func (s Session) SettleInbox(ctx context.Context, delivery *inbox.Delivery, written bool) error {
 	return s.finishDelivery(ctx, delivery, written, "")

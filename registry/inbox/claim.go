@@ -70,6 +70,20 @@ func (b Box) Take(limit Limit) (*Delivery, error) {
 	return d, err
 }
 
+// TakeOne claims the message with this id. The Delivery is empty if another reader has it, or has had it.
+func (b Box) TakeOne(id string) (*Delivery, error) {
+	d := &Delivery{box: b}
+	err := b.locked(func(messages []Message) error {
+		i := index(messages, id)
+		if i < 0 || !b.unclaimed(messages)[i] {
+			return nil
+		}
+		d.add(messages[i])
+		return d.claim(messages[i:i+1], []bool{true})
+	})
+	return d, err
+}
+
 // add appends a copy of the message that is already marked as delivered.
 func (d *Delivery) add(message Message) {
 	if message.DeliveredAt == nil {

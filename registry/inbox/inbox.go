@@ -189,6 +189,10 @@ func (b Box) TakeAnswer(questionID string) (*Delivery, error) {
 	return d, err
 }
 
+func (b Box) noMessage(id string) error {
+	return fmt.Errorf("%w: %q (see `localterm inbox %s --all`)", ErrNoMessage, id, registry.Dir(b).ID())
+}
+
 // Reply adds text to a message's replies, unless it repeats the last one, as a retry does.
 // A reply to the agent's question is stored as a new message.
 func (b Box) Reply(id, text string) (replied Message, err error) {
@@ -198,7 +202,7 @@ func (b Box) Reply(id, text string) (replied Message, err error) {
 	err = b.update(func(messages []Message) ([]Message, error) {
 		i := index(messages, id)
 		if i < 0 {
-			return nil, fmt.Errorf("%w: %q (see `localterm inbox %s --all`)", ErrNoMessage, id, registry.Dir(b).ID())
+			return nil, b.noMessage(id)
 		}
 		if messages[i].Source == SourceAgent {
 			replied = Message{ID: newID(), TS: time.Now().UnixMilli(), Text: text, Source: "cli", Answers: id}

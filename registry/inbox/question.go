@@ -134,7 +134,11 @@ func (b Box) Choose(id, questionID string, choice int, source string) (answer Me
 // MarkSeen notes that the person has seen a question, and those before it.
 func (b Box) MarkSeen(questionID string) error {
 	return b.update(func(messages []Message) ([]Message, error) {
-		for i := range index(messages, questionID) + 1 {
+		last := index(messages, questionID)
+		if last < 0 {
+			return nil, b.noMessage(questionID)
+		}
+		for i := range last + 1 {
 			if messages[i].Source == SourceAgent && messages[i].SeenAt == 0 {
 				messages[i].SeenAt = time.Now().UnixMilli()
 			}

@@ -21,6 +21,7 @@ type message struct {
 	RepliedAt      int64         `json:"repliedAt,omitempty"`
 	EarlierReplies []inbox.Reply `json:"earlierReplies,omitempty"`
 	Choices        []string      `json:"choices,omitempty"`
+	SeenAt         int64         `json:"seenAt,omitempty"`
 }
 
 type messageReply struct {
@@ -37,7 +38,7 @@ type textBody struct {
 
 func (a api) addInbox(t *route.Table) {
 	const maxMessageBody = 6*inbox.MaxTextBytes + 1<<20 // the longest text with every byte escaped
-	route.AddRaw[messagesReply](t, "GET /api/sessions/{id}/inbox", route.Doc{
+	route.AddSending(t, "GET /api/sessions/{id}/inbox", route.Doc{
 		Summary: "Take the undelivered messages, and mark them", Query: map[string]string{"all": "true gives every message, and marks none."},
 	}, a.readInbox)
 	route.Add(t, "POST /api/sessions/{id}/inbox", route.Doc{Summary: "Leave a message for the agent", Status: http.StatusCreated, MaxBody: maxMessageBody},
@@ -50,8 +51,12 @@ func (a api) addInbox(t *route.Table) {
 			stored, err := s.Reply(r.Context(), r.PathValue("messageId"), body.Text)
 			return messageReply{messageOf(stored)}, err
 		}))
-	route.Add(t, "POST /api/sessions/{id}/ask", route.Doc{Summary: "Ask the person who watches, and wait for the answer if told to", MaxBody: maxMessageBody},
-		on(a.open, ask))
+	route.Add(t, "POST /api/sessions/{id}/inbox/{messageId}/seen", route.Doc{Summary: "Note that the person has seen an ask, and those before it"},
+		on(a.open, func(r *http.Request, s client.Session, _ route.None) (route.OK, error) {
+			return route.Done(s.MarkSeen(r.Context(), r.PathValue("messageId")))
+		}))
+	route.AddSending(t, "POST /api/sessions/{id}/ask", route.Doc{Summary: "Ask the person who watches, and wait for the answer if told to", MaxBody: maxMessageBody},
+		a.ask)
 }
 
 type askBody struct {
@@ -67,26 +72,33 @@ type askReply struct {
 	TimedOut bool     `json:"timedOut"`
 }
 
-func ask(r *http.Request, s client.Session, body askBody) (askReply, error) {
-	question, err := s.Ask(r.Context(), body.Text, body.Choices...)
+func (a api) ask(r *http.Request, body askBody, send func(askReply) error) error {
+	session, err := a.open(r)
+	if err != nil {
+		return err
+	}
+	question, err := session.Ask(r.Context(), body.Text, body.Choices...)
+	if err != nil {
+		return err
+	}
 	reply := askReply{Message: messageOf(question)}
-	if err != nil || !body.Wait {
-		return reply, err
+	if !body.Wait {
+		return send(reply)
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), cmp.Or(time.Duration(body.TimeoutMS)*time.Millisecond, client.DefaultAskTimeout))
 	defer cancel()
-	err = s.AwaitAnswer(ctx, question.ID, func(answer inbox.Message) error {
+	err = session.AwaitAnswer(ctx, question.ID, func(answer inbox.Message) error {
 		reply.Answer = new(messageOf(answer))
-		return r.Context().Err() // for a caller that has left, it stays unread
+		return send(reply)
 	})
-	if reply.Answer == nil && ctx.Err() != nil {
-		reply.TimedOut = true
-		return reply, nil
+	reply.TimedOut = reply.Answer == nil && ctx.Err() != nil
+	if reply.TimedOut {
+		return send(reply)
 	}
-	return reply, err
+	return err
 }
 
-func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
+func (a api) readInbox(r *http.Request, _ route.None, send func(messagesReply) error) error {
 	session, err := a.open(r)
 	if err != nil {
 		return err
@@ -95,27 +107,16 @@ func (a api) readInbox(w http.ResponseWriter, r *http.Request) error {
 	marksNothing := all == "true" || all == "1" || r.Method != http.MethodGet // a HEAD delivers no message
 	if marksNothing {
 		stored, err := session.Messages()
-		if err == nil {
-			route.WriteJSON(w, http.StatusOK, messagesOf(stored))
-		}
-		return err
-	}
-	begun := false
-	err = session.ReadInbox(r.Context(), func(stored []inbox.Message) error {
-		if err := r.Context().Err(); err != nil {
+		if err != nil {
 			return err
 		}
-		begun = true
-		return route.SendJSON(w, messagesOf(stored))
-	})
-	if begun { // the reply has begun, so no error can be sent; after a failed write the messages stay unread
-		return nil
+		return send(messagesOf(stored))
 	}
-	return err
+	return session.ReadInbox(r.Context(), func(stored []inbox.Message) error { return send(messagesOf(stored)) })
 }
 
 func messageOf(m inbox.Message) message {
-	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies, m.Choices}
+	return message{m.ID, m.TS, m.Text, m.Source, m.DeliveredAt, m.Reply, m.RepliedAt, m.EarlierReplies, m.Choices, m.SeenAt}
 }
 
 func messagesOf(stored []inbox.Message) messagesReply {

@@ -28,6 +28,9 @@ type slowCall struct {
 	err    error
 }
 
+// onFetch is a result of work that is finished only by the call that fetches it, since none may ever come.
+type onFetch func(context.Context) (any, error)
+
 func newSlowCalls(ctx context.Context, replyWithin time.Duration) *slowCalls {
 	return &slowCalls{ctx: ctx, replyWithin: replyWithin, calls: map[string]*slowCall{}}
 }
@@ -87,8 +90,11 @@ func (s *slowCalls) resume(ctx context.Context, handle string) (any, error) {
 	select {
 	case <-call.done:
 		s.mu.Lock()
-		defer s.mu.Unlock()
 		delete(s.calls, handle)
+		s.mu.Unlock()
+		if finish, ok := call.result.(onFetch); ok {
+			return finish(ctx)
+		}
 		return call.result, call.err
 	case <-time.After(s.replyWithin):
 	case <-ctx.Done():

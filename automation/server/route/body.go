@@ -61,9 +61,9 @@ func WriteJSON(w http.ResponseWriter, status int, reply any) {
 	_, _ = w.Write(body) // the caller may have hung up
 }
 
-// SendJSON is WriteJSON for a handler that must know whether the connection has taken the reply.
+// sendJSON is WriteJSON that says whether the connection has taken the reply.
 // It names no length, so for the caller the reply ends only when the handler has.
-func SendJSON(w http.ResponseWriter, reply any) error {
+func sendJSON(w http.ResponseWriter, reply any) error {
 	w.Header().Set("Content-Type", "application/json")
 	if _, err := w.Write(encode(reply)); err != nil {
 		return err

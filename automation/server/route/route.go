@@ -47,6 +47,35 @@ func Done(err error) (OK, error) { return OK{true}, err }
 
 // Add adds a route that takes and gives JSON. pattern is a method and a path, as http.ServeMux has them.
 func Add[In, Out any](t *Table, pattern string, doc Doc, serve func(*http.Request, In) (Out, error)) {
+	addTyped[In, Out](t, pattern, doc, func(w http.ResponseWriter, r *http.Request, body In) error {
+		reply, err := serve(r, body)
+		if err == nil {
+			WriteJSON(w, cmp.Or(doc.Status, http.StatusOK), reply)
+		}
+		return err
+	})
+}
+
+// AddSending is Add for a route that must know whether the connection has taken its reply, which send's error says.
+func AddSending[In, Out any](t *Table, pattern string, doc Doc, serve func(r *http.Request, body In, send func(Out) error) error) {
+	addTyped[In, Out](t, pattern, doc, func(w http.ResponseWriter, r *http.Request, body In) error {
+		begun := false
+		err := serve(r, body, func(reply Out) error {
+			if err := r.Context().Err(); err != nil { // a write to a caller that has left may well succeed
+				return err
+			}
+			begun = true
+			return sendJSON(w, reply)
+		})
+		if begun { // no error can follow a reply
+			return nil
+		}
+		return err
+	})
+}
+
+// addTyped adds a route whose body is read and checked before serve is called.
+func addTyped[In, Out any](t *Table, pattern string, doc Doc, serve func(http.ResponseWriter, *http.Request, In) error) {
 	in := reflect.TypeFor[In]()
 	if in == reflect.TypeFor[None]() {
 		in = nil
@@ -63,11 +92,7 @@ func Add[In, Out any](t *Table, pattern string, doc Doc, serve func(*http.Reques
 				return err
 			}
 		}
-		reply, err := serve(r, body)
-		if err == nil {
-			WriteJSON(w, cmp.Or(doc.Status, http.StatusOK), reply)
-		}
-		return err
+		return serve(w, r, body)
 	})
 }
 

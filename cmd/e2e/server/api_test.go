@@ -136,6 +136,7 @@ func TestAPITurnTailAndInbox(t *testing.T) {
 	u.API(200, "POST", path+"/inbox/"+note.ID+"/reply", `{"text":"seen"}`)
 	e2e.Contains(t, "the CLI's view", u.OK("inbox", "s", "--all"), "seen")
 	u.API(404, "POST", path+"/inbox/nothing/reply", `{"text":"seen"}`)
+	u.API(404, "POST", path+"/inbox/nothing/seen", "")
 }
 
 func TestAPIRefusesBadInputByName(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -136,6 +137,53 @@ func TestMessageOutlivesAnHTTPReaderThatHangsUp(t *testing.T) {
 	u.Must(err)
 	reply.Body.Close()
 	testkit.Eventually(t, "the messages", func() bool { return len(e2e.Ask[[]e2e.Message](u, "inbox", id)) == 3 })
+}
+
+func TestAnswerOutlivesAnHTTPAskerThatHangsUp(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := u.Start("cat")
+	url := u.Serve() + "/api/sessions/" + id + "/ask"
+	hungUp := make(chan error, 1)
+	go func() { // escaped, the question and its answer are more than a connection holds
+		body := `{"wait":true,"text":"` + strings.Repeat(`\u0001`, 1<<20) + `"}`
+		reply, err := http.Post(url, "application/json", strings.NewReader(body))
+		if err == nil {
+			err = reply.Body.Close()
+		}
+		hungUp <- err
+	}()
+	testkit.Eventually(t, "the question", func() bool { return len(e2e.Ask[[]e2e.Message](u, "inbox", id, "--all")) == 1 })
+	u.Stdin(strings.Repeat("\x01", 1<<20)).OK("message", id, "--stdin")
+	u.Must(<-hungUp)
+	testkit.Eventually(t, "the answer", func() bool { return len(e2e.Ask[[]e2e.Message](u, "inbox", id)) == 1 })
+}
+
+func TestAnswerToAnMCPAskWaitsForWhoeverFetchesIt(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := u.Start("cat")
+	mcp := u.OpenMCP("--patience-ms", "50")
+	askAndAnswer := func(answer string) (wait string) {
+		t.Helper()
+		handle := regexp.MustCompile(`call-\w+`).FindString(mcp.Call("ask", `{"session":"`+id+`","text":"Which?"}`))
+		u.OK("message", id, answer)
+		testkit.Eventually(t, "the ask to find its answer", func() bool {
+			all := e2e.Ask[[]struct{ Answers string }](u, "inbox", id, "--all")
+			return all[len(all)-1].Answers != ""
+		})
+		return `{"handle":"` + handle + `"}`
+	}
+	shows := func(tool, arguments, text string) {
+		t.Helper()
+		testkit.Eventually(t, text+" from "+tool, func() bool { return strings.Contains(mcp.Call(tool, arguments), text) })
+	}
+	session := `{"session":"` + id + `"}`
+
+	wait := askAndAnswer("first")
+	shows("inbox", session, "first")
+	shows("wait", wait, "first")
+
+	shows("wait", askAndAnswer("second"), "second")
+	testkit.Eventually(t, "the answer to be marked", func() bool { return e2e.Ask[[]e2e.Message](u, "inbox", id, "--all")[3].DeliveredAt != 0 })
 }
 
 func TestInboxDeliversOnceOnAFullDisk(t *testing.T) {
