@@ -3,8 +3,11 @@ package viewer_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"localterm/cmd/e2e"
 	"localterm/registry/testkit"
@@ -85,6 +88,68 @@ func TestDesktopTakesWhatIsDroppedOrPasted(t *testing.T) {
 	r.eval(`((data) => (data.items.add(new File(["text"], "report.pdf")), data.setData("text/plain", "report.pdf"),
 		document.activeElement.dispatchEvent(new ClipboardEvent("paste", {clipboardData: data, bubbles: true}))))(new DataTransfer())`)
 	typesPathOf("report.pdf")
+}
+
+func TestDesktopKeepsWhatIsDroppedOrPastedBeforeItConnects(t *testing.T) {
+	u := e2e.NewUser(t)
+	r := openRecorder(u)
+	r.call("Browser.grantPermissions", e2e.Object{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}})
+	notes := u.Write("notes.txt", "some notes")
+	reload := func() {
+		t.Helper()
+		r.do(chromedp.Reload())
+		r.until(`document.activeElement == earlyKeys.field`)
+	}
+	r.call("Page.addScriptToEvaluateOnNewDocument", e2e.Object{"source": `link.down = true`})
+	for _, c := range []struct {
+		copied string
+		give   func()
+		want   string
+	}{
+		{"", func() { r.drop("", notes) }, `\S+/notes\.txt `},
+		{"", func() { r.drop("dropped") }, `dropped`},
+		{"", func() { r.pasteBy("paste") }, `\S+/image\.png `},
+		{"", func() { r.pasteBy("pasteAndMatchStyle") }, `\S+/image\.png `},
+		{"cells", func() { r.pasteBy("paste") }, `cells`},
+		{"cells", func() { r.pasteBy("pasteAndMatchStyle") }, `cells`},
+	} {
+		r.copyPicture(c.copied)
+		reload()
+		r.enter("<")
+		c.give()
+		r.enter(">")
+		r.reconnect()
+		var typed string
+		testkit.Eventually(t, "the keys around "+c.want, func() bool {
+			typed = strings.TrimPrefix(u.FileText("typed"), r.want)
+			return strings.Contains(typed, ">")
+		})
+		if !regexp.MustCompile("^<" + c.want + ">$").MatchString(typed) {
+			t.Errorf("typed %q, want <%s>", typed, c.want)
+		}
+		r.want += typed
+		r.awaitConnection()
+	}
+
+	reload()
+	r.drop("", notes)
+	reload()
+	r.reconnect()
+	r.shows(".toast", "the page was reloaded first")
+}
+
+func TestDesktopInboxMarksAnAskAsSeen(t *testing.T) {
+	u := e2e.NewUser(t)
+	id := u.Script("sleep 600")
+	u.OK("ask", id, "The build is green.")
+	d := openDesk(u, "/?room=sessions")
+	d.until(`!!$("#` + id + `.calling")`)
+	d.tap("#" + id + ` [aria-label="Inbox"]`)
+	d.until(`!$("#` + id + `.calling")`)
+
+	u.OK("ask", id, "Deploy it?", "--choice", "yes")
+	testkit.Eventually(t, "both to be seen", func() bool { return strings.Count(u.OK("inbox", id, "--all", "--json"), "seen_at") == 2 })
+	d.until(`!!$("#` + id + `.calling")`) // reading does not answer it
 }
 
 func TestDesktopFindsWholeLinks(t *testing.T) {

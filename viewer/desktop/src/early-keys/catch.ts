@@ -2,11 +2,13 @@
 import { isMac } from "../keys";
 import { keepOverReload } from "../storage";
 
-export type Stroke = { at: number } & ({ text: string } | { paste: string } | { key: KeyboardEventInit });
+/** A paste or a drop that is not just text. It becomes plain pastes once there is a session to store its files. */
+export type Transfer = { at: number; paste: string; files: File[] };
+export type Stroke = Transfer | ({ at: number } & ({ text: string } | { paste: string } | { key: KeyboardEventInit }));
 
 declare global {
   interface Window {
-    earlyKeys: { field: HTMLTextAreaElement; take(): Stroke[]; putBack(earlier: Stroke[]): void };
+    earlyKeys: { field: HTMLTextAreaElement; strokes: Stroke[]; take(): Stroke[]; stopCatchingDrops(): void };
   }
 }
 
@@ -44,11 +46,33 @@ field.addEventListener("keydown", (event) => {
 field.addEventListener("input", (event) => {
   if (!(event as InputEvent).isComposing) recordText();
 });
-field.addEventListener("paste", (event) => {
-  event.preventDefault();
-  recordText();
-  strokes.push({ at: Date.now(), paste: event.clipboardData?.getData("text/plain") ?? "" });
+// Pasted text is kept out of the field here, since Chrome repeats a paste as plain text whose own event was prevented.
+field.addEventListener("beforeinput", (event) => {
+  if (event.inputType === "insertFromPaste") event.preventDefault();
 });
+field.addEventListener("paste", (event) => {
+  const paste = event.clipboardData?.getData("text/plain") ?? "";
+  const files = [...(event.clipboardData?.files ?? [])];
+  if (files.length) event.preventDefault();
+  recordText();
+  strokes.push(paste && !files.length ? { at: Date.now(), paste } : { at: Date.now(), paste, files });
+});
+
+function catchDrop(event: DragEvent) {
+  if (document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.type !== "drop") return;
+  const files = [...(event.dataTransfer?.files ?? [])];
+  const text = event.dataTransfer?.getData("text/plain") || event.dataTransfer?.getData("text/uri-list");
+  recordText();
+  if (files.length) strokes.push({ at: Date.now(), paste: "", files });
+  else if (text) strokes.push({ at: Date.now(), paste: text });
+}
+
+const drops = new AbortController();
+addEventListener("dragover", catchDrop, { capture: true, signal: drops.signal });
+addEventListener("drop", catchDrop, { capture: true, signal: drops.signal });
 
 field.ariaLabel = "Terminal input";
 field.tabIndex = -1;
@@ -56,7 +80,7 @@ field.spellcheck = false;
 field.autocapitalize = "off";
 field.style.cssText = "position: fixed; top: 0; left: 0; opacity: 0; pointer-events: none";
 document.documentElement.append(field);
-window.earlyKeys = { field, take, putBack: (earlier) => strokes.unshift(...earlier) };
+window.earlyKeys = { field, strokes, take, stopCatchingDrops: () => drops.abort() };
 
 const before = keepOverReload("earlyKeys", () => (strokes.length ? { url: location.href, strokes } : undefined));
 if (before?.url === location.href) strokes.push(...before.strokes);

@@ -1,10 +1,13 @@
 // Passes on what was typed before the page could take it.
 import type { Terminal } from "@xterm/xterm";
 import { holdBytes, holdMs, reportUndelivered } from "../terminal/undelivered";
-import type { Stroke } from "./catch";
+import type { Stroke, Transfer } from "./catch";
 
-const { field, take, putBack } = window.earlyKeys;
+type TextsOf = (transfer: Transfer) => Promise<string[]>;
+
+const { field, strokes: waiting, take, stopCatchingDrops } = window.earlyKeys;
 let isCatching = true;
+let isStoring = false;
 
 const textOf = (stroke: Stroke) => ("text" in stroke ? stroke.text : "paste" in stroke ? stroke.paste : "");
 
@@ -37,7 +40,7 @@ export async function replayShortcuts(isPageShortcut: (event: KeyboardEvent) => 
     (stroke) => "key" in stroke && isPageShortcut(new KeyboardEvent("keydown", stroke.key)),
   );
   const forPage = found < 0 ? [] : strokes.splice(found);
-  putBack(strokes);
+  waiting.unshift(...strokes);
   await replay(forPage, field);
 }
 
@@ -51,6 +54,7 @@ export function divertFocus(terminal: Terminal) {
 /** handOver ends the catching. */
 function handOver(terminal?: Terminal) {
   isCatching = false;
+  stopCatchingDrops();
   if (document.activeElement === field) {
     field.blur();
     terminal?.focus();
@@ -59,9 +63,28 @@ function handOver(terminal?: Terminal) {
   return take();
 }
 
-export async function deliverEarlyKeys(terminal: Terminal) {
+const nextTransfer = () => waiting.find((stroke) => "files" in stroke);
+
+/** storeFiles puts paths in the place of files. Keys go on being caught meanwhile, so none overtakes a path. */
+async function storeFiles(textsOf: TextsOf) {
+  for (let transfer = nextTransfer(); transfer; transfer = nextTransfer()) {
+    const { at, files } = transfer;
+    const isWhole = files.every((file) => file instanceof File); // a reload keeps only text
+    if (!isWhole) reportUndelivered("file");
+    const texts = isWhole ? await textsOf(transfer) : [];
+    const index = waiting.indexOf(transfer);
+    if (index >= 0) waiting.splice(index, 1, ...texts.map((paste) => ({ at, paste })));
+  }
+}
+
+export async function deliverEarlyKeys(terminal: Terminal, textsOf: TextsOf) {
+  if (isStoring) return;
+  const connectedAt = Date.now();
+  isStoring = true;
+  await storeFiles(textsOf);
+  isStoring = false;
   const strokes = handOver(terminal);
-  const isStale = strokes.some(({ at }) => Date.now() - at > holdMs);
+  const isStale = strokes.some(({ at }) => connectedAt - at > holdMs);
   const isTooMuch = new Blob(strokes.map(textOf)).size > holdBytes;
   if (isStale || isTooMuch) reportUndelivered(isStale ? "stale" : "tooMuch");
   else if (terminal.textarea) await replay(strokes, terminal.textarea, terminal);

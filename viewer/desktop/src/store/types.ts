@@ -22,6 +22,7 @@ export interface Session {
 export const needsPerson = (session: Session) => session.kind === "password" || session.kind === "question";
 
 export interface Message {
+  id: string;
   ts: number;
   text: string;
   source: string;
@@ -29,6 +30,7 @@ export interface Message {
   reply?: string;
   repliedAt?: number;
   earlierReplies?: { text: string; ts: number }[];
+  seenAt?: number;
 }
 
 export interface Links {

@@ -17,6 +17,7 @@ import type { Outbox } from "./outbox";
 import { Screen } from "./screen";
 import { SearchBar, openSearch } from "./search";
 import { StatusBar } from "./status";
+import { textsOfPaste } from "./transfer";
 import { holdMs } from "./undelivered";
 
 /** A break in the connection that is shorter than this is not announced. */
@@ -148,7 +149,7 @@ function connectSession(id: string, screen: Screen, isRunTab: boolean) {
     onReady() {
       if (state === "ended") focusUnlessCovered(terminal);
       state = "live";
-      void deliverEarlyKeys(terminal);
+      void deliverEarlyKeys(terminal, ({ paste, files }) => textsOfPaste(id, paste, files));
     },
     onEnded(outcome) {
       state = "ended";

@@ -7,6 +7,9 @@ import { reportFailure, showToast } from "../ui/toast";
 
 const maxFileMiB = 64;
 
+/** What takes the text and the paths. */
+type Target = Pick<Terminal, "paste" | "focus">;
+
 /** readFile comes before the request, which would fail on a folder just as it does without a supervisor. */
 async function readFile(file: File) {
   if (file.size > maxFileMiB << 20) throw new Error(`${file.name} is over the limit of ${maxFileMiB} MiB.`);
@@ -17,7 +20,7 @@ async function readFile(file: File) {
   }
 }
 
-async function uploadFile(terminal: Terminal, id: string, file: File) {
+async function uploadFile(terminal: Target, id: string, file: File) {
   const content = await readFile(file);
   const dismiss = showToast(`Storing ${file.name}…`, { lifeMs: 0 });
   const upload = request<{ quoted: string }>("POST", `/sessions/${id}/upload`, content, { name: file.name });
@@ -26,7 +29,7 @@ async function uploadFile(terminal: Terminal, id: string, file: File) {
 }
 
 /** uploadFiles goes on after a file that fails. */
-async function uploadFiles(terminal: Terminal, id: string, files: File[]) {
+async function uploadFiles(terminal: Target, id: string, files: File[]) {
   for (const file of files) await reportFailure(() => uploadFile(terminal, id, file));
   terminal.focus();
 }
@@ -49,7 +52,7 @@ async function readClipboard() {
 }
 
 /** pasteClipboard asks the browser for the clipboard's text, or else its picture. */
-export async function pasteClipboard(terminal: Terminal, id: string) {
+export async function pasteClipboard(terminal: Target, id: string) {
   const [item] = await readClipboard();
   const text = item?.types.includes("text/plain") ? await (await item.getType("text/plain")).text() : "";
   const pictureType = item?.types.find((type) => type.startsWith("image/"));
@@ -63,6 +66,18 @@ export async function pasteClipboard(terminal: Terminal, id: string) {
   }
 }
 
+/** To a browser, Ctrl+Shift+V means "as plain text", so the event lacks a picture that is there. */
+const pasteFiles = (terminal: Target, id: string, files: File[]) =>
+  reportFailure(() => (files.length ? uploadFiles(terminal, id, files) : pasteClipboard(terminal, id)));
+
+/** textsOfPaste stores the files of a paste that came before the connection, and gives what it would have typed. */
+export async function textsOfPaste(id: string, text: string, files: File[]) {
+  if (isTextMeant(text, files)) return [text];
+  const texts: string[] = [];
+  await pasteFiles({ paste: (each) => texts.push(each), focus() {} }, id, files);
+  return texts;
+}
+
 export function acceptTransfers(terminal: Terminal, element: HTMLElement, id: string) {
   const upload = (files: File[]) => uploadFiles(terminal, id, files);
 
@@ -72,8 +87,7 @@ export function acceptTransfers(terminal: Terminal, element: HTMLElement, id: st
     if (isTextMeant(text, files)) return; // the terminal takes it
     event.stopPropagation();
     if (files.length) event.preventDefault(); // Chrome repeats a paste as plain text that was prevented
-    // To a browser, Ctrl+Shift+V means "as plain text", so the event lacks a picture that is there.
-    void reportFailure(() => (files.length ? upload(files) : pasteClipboard(terminal, id)));
+    void pasteFiles(terminal, id, files);
   }
 
   function handleDragOver(event: DragEvent) {

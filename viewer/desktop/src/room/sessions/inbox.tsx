@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { request } from "../../api";
 import { formatRelative } from "../../format";
 import { inboxQuery } from "../../store/queries";
 import { useQuery, write } from "../../store/store";
@@ -96,9 +97,24 @@ function Composer({ sessionId }: { sessionId: string }) {
   );
 }
 
+/** useMarkSeen counts the agent's asks as seen once the tab is in view, where the thread shows its newest message. */
+function useMarkSeen(sessionId: string, messages: Message[] = []) {
+  const unseen = messages.findLast(({ source, seenAt }) => source === "agent" && !seenAt)?.id;
+  useEffect(() => {
+    function mark() {
+      if (!unseen || document.hidden) return;
+      request("POST", `/sessions/${sessionId}/inbox/${unseen}/seen`).catch(() => {}); // it then stays unread
+    }
+    mark();
+    document.addEventListener("visibilitychange", mark);
+    return () => document.removeEventListener("visibilitychange", mark);
+  }, [sessionId, unseen]);
+}
+
 export function InboxDialog({ session }: { session: Session }) {
   const close = useCloseDialog();
   const { data, error } = useQuery(inboxQuery(session.id));
+  useMarkSeen(session.id, data?.messages);
   return (
     <Sheet title={`Inbox of ${session.title}`} onDismiss={close}>
       <div class="stack">
