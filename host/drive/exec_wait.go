@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"syscall"
 	"time"
@@ -17,6 +18,10 @@ const (
 	busyFor           = 3 * time.Second
 	// terminateGrace is how long a job gets to clean up after SIGTERM.
 	terminateGrace = 2 * time.Second
+	// returnGrace is how long a shell then gets to come back to its prompt.
+	returnGrace = 2 * time.Second
+
+	noJob = 0
 )
 
 // An outcome is how a wait for a command has ended.
@@ -122,21 +127,51 @@ func (e *execution) stop() {
 		e.finish(nil)
 	})
 	defer d.terminal.Locked(func() { e.release(nil) })
-	isBack := func(s session.State) bool {
-		e.checkWithoutMark(s)
-		return e.released
-	}
 	const jobsToEnd = 3 // a shell may go on to the next one
 	for range jobsToEnd {
-		if d.interrupt(isBack) {
+		interrupted := e.jobInFront(d.observe())
+		if d.interrupt(e.isBack) {
 			return
 		}
-		_, job := d.observe().Facts.Reader()
-		isShell := job.Group == e.shellGroup || job.Group == e.jobGroup || job.Group == d.model.Config().Child
-		if job.Group > 1 && !isShell {
-			e.endJob(job.Group)
+		survivor := e.jobInFront(d.observe())
+		if survivor != noJob {
+			e.endJob(survivor)
+		}
+		gone := cmp.Or(survivor, interrupted)
+		if gone != noJob && e.awaitReturnFrom(gone) {
+			return
 		}
 	}
+}
+
+// isBack says whether the shell is through with the command. It must be called under the lock.
+func (e *execution) isBack(s session.State) bool {
+	e.checkWithoutMark(s)
+	return e.released
+}
+
+// jobInFront is the process group that has the terminal, or noJob if that is a shell's own.
+func (e *execution) jobInFront(s session.State) int {
+	_, job := s.Facts.Reader()
+	isShell := job.Group == e.shellGroup || job.Group == e.jobGroup || job.Group == e.driver.model.Config().Child
+	if job.Group <= 1 || isShell {
+		return noJob
+	}
+	return job.Group
+}
+
+// awaitReturnFrom says whether the shell has come back after the end of a job, and has not gone on with the command.
+// Another Ctrl-C must not reach it on its way: that cuts the prompt's hooks short, and can make bash 3.2 exit.
+func (e *execution) awaitReturnFrom(job int) (isBack bool) {
+	d := e.driver
+	ctx, cancel := context.WithTimeout(d.processes.Running(), returnGrace)
+	defer cancel()
+	state, _ := d.terminal.Await(ctx, func(s session.State) bool {
+		isBack = e.isBack(s)
+		next := e.jobInFront(s)
+		return isBack || next != noJob && next != job
+	})
+	return isBack || state.Exited
 }
 
 // endJob ends a job that Ctrl-C did not.

@@ -59,6 +59,21 @@ func TestAStartCommandThatAsksNeedsAPerson(t *testing.T) {
 	e2e.Equal(t, "afterwards", e2e.Ask[map[string]any](u, "status", id)["waiting_for_input"], any(false))
 }
 
+// A Ctrl-C that comes as the shell returns to its prompt can end bash 3.2.
+func TestATimeoutInterruptsNoShellThatIsComingBack(t *testing.T) {
+	e2e.InEachShell(t, func(u *e2e.User, _ string) {
+		id := u.NewShell()
+		for _, endless := range []string{`sh -c 'trap "" INT; sleep 100'`, `sh -c 'trap "" INT; trap exit TERM; sleep 100'`} {
+			u.ExecGives(id, "clear", "", 0)
+			e2e.Equal(u, "timed out", u.Exec(id, endless, "--timeout", "1").TimedOut, true)
+			u.ExecGives(id, "echo free", "free", 0)
+			if screen := u.OK("session", "capture", id); strings.Count(screen, "^C") > 1 {
+				u.Errorf("Ctrl-C was pressed again after the job's end:\n%s", screen)
+			}
+		}
+	})
+}
+
 func TestATimeoutLetsAJobCleanUp(t *testing.T) {
 	u := e2e.ShellUser(t, "bash")
 	id := u.NewShell()
