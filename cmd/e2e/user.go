@@ -64,6 +64,7 @@ func NewUser(t *testing.T, env ...string) *User {
 	u.env = append([]string{
 		"PATH=" + filepath.Dir(Binary) + ":" + os.Getenv("PATH"), "HOME=" + home, "LOCALTERM_SHELL=/bin/sh", "LANG=" + shell.UTF8Locale(),
 		"LOCALTERM_PORT=0", "LOCALTERM_AUTOSTART=off", "GORACE=atexit_sleep_ms=0",
+		"BASH_SILENCE_DEPRECATION_WARNING=1", // Apple's bash would begin with three lines about zsh
 	}, env...)
 	t.Cleanup(u.cleanUp)
 	return u

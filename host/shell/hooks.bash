@@ -105,7 +105,7 @@ __lt_prompt() {
 	[[ ${HISTIGNORE-} == *__lt_exec* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__lt_exec*'
 	__lt_install
 	# bash-preexec takes the next command after its own last hook for the user's, and has just seen this one.
-	[[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_preexec_interactive_mode=on
+	[[ -z ${__bp_preexec_interactive_mode+set} ]] || ((__lt_version < 404)) || __bp_preexec_interactive_mode=on
 } >/dev/tty
 
 # Bash before 4.4, such as Apple's, has no PS0. A DEBUG trap marks the command's start, and then gives way to the user's own.
@@ -138,7 +138,9 @@ __lt_install() {
 	local first=$'{ {\n__lt_begin\n} && :; } 2>/dev/null\n{ __lt_replay && case : in esac; } 2>/dev/null'
 	local last=$'{\n__lt_prompt\n} 2>/dev/null || :' index=0
 	if ((__lt_version < 404)); then # a trap that a function sets may not outlast it
-		last+=$'\n''{ __lt_make_trap "$(builtin trap -p DEBUG)"; builtin trap -- "$__lt_trap" DEBUG; } 2>/dev/null'
+		# No command may follow, so an expansion within the trap's closing comment is what arms bash-preexec here.
+		last+=$'\n''{ __lt_make_trap "$(builtin trap -p DEBUG)"; '
+		last+='builtin trap -- "$__lt_trap # ${__bp_preexec_interactive_mode+${__bp_preexec_interactive_mode:=on}}" DEBUG; } 2>/dev/null'
 	fi
 	if ((__lt_version < 501)); then
 		local hooks=${PROMPT_COMMAND-}

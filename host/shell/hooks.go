@@ -81,8 +81,7 @@ func (s *Start) hookBash(dir, settings string) error {
 	settings += Bash.assign("__lt_login", fmt.Sprint(loadsProfile))
 
 	// A login shell ignores --rcfile, but reads $ENV in POSIX mode. Apple's does neither.
-	isApples := runtime.GOOS == "darwin" && s.Path == "/bin/bash"
-	if asksForLogin && !isApples {
+	if asksForLogin && !IsApplesBash(s.Path) {
 		settings += Bash.assign("__lt_env", Getenv(s.Env, "ENV")) + Bash.assign("__lt_histfile", Getenv(s.Env, "HISTFILE"))
 		s.setenv("ENV", strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(file)) // bash expands it
 		s.Argv = slices.Insert(s.Argv, 1, "--posix")
@@ -90,6 +89,15 @@ func (s *Start) hookBash(dir, settings string) error {
 		s.Argv = append([]string{s.Argv[0], "--rcfile", file}, withoutLogin(args)...)
 	}
 	return os.WriteFile(file, []byte(settings+bashHooks), 0o600)
+}
+
+// IsApplesBash says whether path leads to the bash that comes with macOS.
+func IsApplesBash(path string) bool {
+	if runtime.GOOS != "darwin" {
+		return false
+	}
+	file, _ := filepath.EvalSymlinks(path) // a missing shell fails when it is started
+	return file == "/bin/bash"
 }
 
 func (s *Start) hookZsh(dir, settings string) error {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"localterm/cmd/e2e"
+	shells "localterm/host/shell"
 	"localterm/registry/testkit"
 )
 
@@ -30,7 +31,8 @@ func TestThemesStayOutOfTheOutput(t *testing.T) {
 	t.Parallel()
 	const zshLast = `theme() { PROMPT=$'\ntop\n%? > ' }; last() { precmd_functions=(${precmd_functions:#theme} theme) }; preexec_functions+=(last); last` + "\n"
 	for _, c := range []struct{ shell, name, rc string }{
-		{"bash", "set_last", `theme() { PS1="\ntop\n$? > "; }; PROMPT_COMMAND[500]=theme`},
+		// Before 5.1, bash runs only the first element.
+		{"bash", "set_last", `theme() { PS1="\ntop\n$? > "; }; PROMPT_COMMAND[__lt_version < 501 ? 0 : 500]=theme`},
 		{"bash", "printed", `PROMPT_COMMAND='code=$?; echo top'; PS1='$code > '`},
 		{"bash", "reads_pipestatus", `theme() { codes=${PIPESTATUS[*]}; echo top; }; PROMPT_COMMAND=theme; PS1='$codes > '`},
 		{"bash", "own_marks", `PS1='\[\e]133;D;$?\a\e]133;A\a\]top\n$? > \[\e]133;B\a\]'; PS0='\e]133;C\a'`},
@@ -102,17 +104,24 @@ preexec() {
 	__bp_preexec_interactive_mode=
 	printf '%s\n' "${PROMPT_COMMAND[@]}" | grep -qxF "$BASH_COMMAND" || echo "$BASH_COMMAND" >>~/commands
 }
-PROMPT_COMMAND=(true arm)
+if ((__lt_version < 501)); then PROMPT_COMMAND=$'true\narm'; else PROMPT_COMMAND=(true arm); fi
 trap preexec DEBUG
 `
 
 func TestBashPreexecSeesOnlyTheUsersCommands(t *testing.T) {
-	u := e2e.ShellUser(t, "bash")
-	u.Write(".bashrc", preexecByTrap)
-	id := u.NewShell()
-	turnGives(u, id, "echo one", "one")
-	turnGives(u, id, "", "")
-	turnGives(u, id, "cat commands", "echo one\ncat commands")
+	t.Parallel()
+	check := func(u *e2e.User) {
+		id := u.NewShell()
+		turnGives(u, id, "echo one", "one")
+		turnGives(u, id, "", "")
+		turnGives(u, id, "cat commands", "echo one\ncat commands")
+	}
+	t.Run("new", func(t *testing.T) {
+		u := e2e.ShellUser(t, "bash")
+		u.Write(".bashrc", preexecByTrap)
+		check(u)
+	})
+	t.Run("old", func(t *testing.T) { check(oldBashUser(t, preexecByTrap)) })
 }
 
 func TestPromptHooksChangeThePathBehindTheShims(t *testing.T) {
@@ -178,7 +187,11 @@ func TestLoginShells(t *testing.T) {
 	inHookedShells(t, func(u *e2e.User, shell string) {
 		u.Write(rcFile(shell), "")
 		id := u.Start("--", shell, "-l")
-		u.ExecGives(id, map[string]string{"bash": "shopt -q login_shell && ! shopt -qo posix", "zsh": "[[ -o login ]]", "fish": "status is-login"}[shell], "", 0)
+		checks := map[string]string{"bash": "shopt -q login_shell && ! shopt -qo posix", "zsh": "[[ -o login ]]", "fish": "status is-login"}
+		if shells.IsApplesBash(testkit.Need(u, shell)) { // as a login shell it would take no hooks
+			checks["bash"] = "! shopt -qo posix"
+		}
+		u.ExecGives(id, checks[shell], "", 0)
 		u.ExecGives(id, "printenv ENV ZDOTDIR", "", 1)
 		hooksWork(u, id)
 		if shell == "zsh" {
