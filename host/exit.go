@@ -49,7 +49,7 @@ func (h *Host) run() {
 	h.launcher.Wait()
 	h.listener.Close() // before the lock goes, since it removes the socket's file
 	if h.options.OneShot {
-		os.RemoveAll(string(h.dir))
+		_ = h.dir.RemoveFolder() // nobody is left to tell
 	}
 	h.claim.Release()
 	h.end(drive.ErrEnded)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -61,5 +62,17 @@ func (d Dir) Remove() error {
 	if err := os.Remove(d.Path(metaFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.RemoveAll(string(d))
+	return d.RemoveFolder()
+}
+
+// RemoveFolder deletes the folder, also if a caller stores a file in it meanwhile, as one does with a cursor.
+func (d Dir) RemoveFolder() (err error) {
+	const tries = 5
+	for range tries {
+		err = os.RemoveAll(string(d))
+		if !errors.Is(err, syscall.ENOTEMPTY) {
+			break
+		}
+	}
+	return err
 }
