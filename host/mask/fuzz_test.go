@@ -20,6 +20,7 @@ func FuzzMask(f *testing.F) {
 	f.Add("abab", "ab", "ab", uint8(2))
 	f.Add("one\ntwo", "one\r\n", "\r\n", uint8(1))
 	f.Add("2004", "\x1b[?", "h", uint8(0))
+	f.Add("hunter2", "hun\x1b[m\x1b[Kter2 h\x1b[1", "\x1b[m", uint8(2))
 	f.Fuzz(func(t *testing.T, value, before, after string, size uint8) {
 		output := before + value + after
 		masked := maskInPieces(value, output, int(size)+1)

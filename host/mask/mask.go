@@ -49,7 +49,7 @@ func (m *Mask) Feed(piece []byte) {
 	m.text = append(m.text, piece...)
 	m.scan(false)
 	held := m.text[m.given:]
-	if len(held) > 0 && bytes.HasSuffix(m.typed, bytes.TrimFunc(held, isBlankRune)) { // an echo, or only blanks
+	if len(held) > 0 && bytes.HasSuffix(m.typed, bytes.TrimFunc(withoutColours(held), isBlankRune)) { // an echo, or only blanks
 		m.Release()
 	}
 }
@@ -68,7 +68,7 @@ func (m *Mask) Held() int {
 	if m.given == len(m.text) {
 		return 0
 	}
-	return len(m.text) - m.open
+	return len(withoutColours(m.text[m.open:]))
 }
 
 // scan goes over what is not settled yet, and gives out all that it may.
@@ -82,11 +82,7 @@ func (m *Mask) scan(release bool) {
 		if end <= max(at, m.given) || at >= open && !release {
 			continue
 		}
-		if at >= m.given || !bytes.HasSuffix(m.ready.Bytes(), []byte("*")) { // values that overlap share one
-			m.giveUpTo(at)
-			m.ready.WriteByte('*')
-		}
-		m.given = end
+		m.replace(at, end)
 	}
 	m.giveUpTo(open)
 	if release {
@@ -96,6 +92,26 @@ func (m *Mask) scan(release bool) {
 	m.text = text[:copy(text, text[settled:])]
 	m.open = open - settled
 	m.given = m.given - settled
+}
+
+// replace gives a * for the value between two places. Its colour codes follow, so that later text keeps its colour.
+func (m *Mask) replace(at, end int) {
+	overlaps := at < m.given && bytes.HasSuffix(m.ready.Bytes(), []byte("*")) // then both share one
+	m.giveUpTo(at)
+	var codes []byte
+	for from, to := range colours(m.text[at+1 : max(end-1, at+1)]) {
+		from, to = at+1+from, at+1+to
+		if from < m.given { // a release may have cut it
+			m.giveUpTo(to)
+		} else {
+			codes = append(codes, m.text[from:to]...)
+		}
+	}
+	if !overlaps {
+		m.ready.WriteByte('*')
+	}
+	m.ready.Write(codes)
+	m.given = end
 }
 
 func (m *Mask) giveUpTo(end int) {

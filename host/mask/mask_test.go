@@ -36,6 +36,10 @@ func TestValuesAreMaskedWhereverTheOutputIsCut(t *testing.T) {
 		{"long lines, whole", "0123456789abcdef\nend", "<0123456789abcdef\r\nend>", "<*>"},
 		{"a long line alone", "0123456789abcdef\nend", "0123456789abcdef\r\nelse", "*\r\nelse"},
 		{"not text", "\xffab\xfecd", "<\xffab\xfecd>", "<*>"},
+		{"its start found by grep", "hunter2", "<\x1b[01;31m\x1b[Khun\x1b[m\x1b[Kter2>", "<\x1b[01;31m\x1b[K*\x1b[m\x1b[K>"},
+		{"in many colours", "hunter2", "h\x1b[38:5:1mun\x1b[0mter\x1b[1m2\x1b[m", "*\x1b[38:5:1m\x1b[0m\x1b[1m\x1b[m"},
+		{"colours between words", "one two", "one\x1b[1m \x1b[mtwo one\x1b[mtwo", "*\x1b[1m\x1b[m one\x1b[mtwo"},
+		{"the cursor moves away", "hunter2", "hun\x1b[2Bter2", "hun\x1b[2Bter2"},
 		{"in a title", "hunter2", "\x1b]0;hunter2\a", "\x1b]0;*\a"},
 		{"a mode's number", "2004", "\x1b[?2004h\x1b[1m2004", "\x1b[?2004h\x1b[1m*"},
 		{"the directory", "admin", "\x1b]7;file:///home/admin\aadmin", "\x1b]7;file:///home/admin\a*"},
@@ -66,11 +70,27 @@ func TestTheRestIsMaskedAfterARelease(t *testing.T) {
 	}
 }
 
+func TestAColourThatAReleaseHasCutStaysWhole(t *testing.T) {
+	m := maskOf("hunter2")
+	if got := m.pass("<h\x1b[1;31m"); got != "<" || m.Held() != 1 {
+		t.Errorf("got %q, with %d held", got, m.Held())
+	}
+	m.Feed([]byte("un\x1b[3"))
+	m.Release()
+	if got := m.pass("2mter2>"); got != "h\x1b[1;31mun\x1b[32m*>" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnEchoIsNotHeldBack(t *testing.T) {
 	m := maskOf("hunter 2")
 	for _, key := range "hunter " {
 		m.Typed([]byte{byte(key)})
-		if got := m.pass(string(key)); got != string(key) {
+		echo := string(key)
+		if key == 'n' { // as a line editor highlights
+			echo = "\x1b[31mn\x1b[m"
+		}
+		if got := m.pass(echo); got != echo {
 			t.Errorf("the echo of %q is %q", key, got)
 		}
 	}

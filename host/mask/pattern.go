@@ -11,35 +11,57 @@ import (
 
 const (
 	blanks = " \t\r\n\v\f"
-	// maxGap bounds the white space between two words, and so what is held back.
+	// maxGap bounds the white space and colour codes between two bytes of a value, and so what is held back.
 	maxGap = 256
 )
 
 func isBlankRune(r rune) bool { return strings.ContainsRune(blanks, r) }
 
 // A pattern is the words of a value. Any white space may part them, as a terminal makes CR LF of LF, and a shell a blank.
+// Colour codes may stand anywhere in it, as where grep has found a part.
 type pattern [][]byte
 
 func (p pattern) equal(other pattern) bool { return slices.EqualFunc(p, other, bytes.Equal) }
 
 // match gives the pattern's length at the start of text, or 0. cut is true if text ends within it.
 func (p pattern) match(text []byte) (length int, cut bool) {
-	rest := text
 	for i, word := range p {
-		if i > 0 {
-			next := bytes.TrimLeft(rest, blanks)
-			gap := len(rest) - len(next)
-			if gap > maxGap || gap == 0 && len(rest) > 0 {
-				return 0, false
+		for j, want := range word {
+			needsBlank := i > 0 && j == 0
+			if needsBlank || length == len(text) || text[length] != want {
+				gap, cut := gapAt(text[length:], needsBlank)
+				length += gap
+				if gap == 0 || cut || text[length] != want {
+					return 0, cut
+				}
 			}
-			rest = next
+			length++
 		}
-		if !bytes.HasPrefix(rest, word) {
-			return 0, bytes.HasPrefix(word, rest)
-		}
-		rest = rest[len(word):]
 	}
-	return len(text) - len(rest), false
+	return length, false
+}
+
+// gapAt gives the length of the colour codes at the start of text, or with needsBlank of those and white space.
+// It is 0 if there is no such gap. cut is true if text ends before anything else comes.
+func gapAt(text []byte, needsBlank bool) (length int, cut bool) {
+	hasBlank := false
+	for length <= maxGap {
+		colour, cut := colourAt(text[length:])
+		switch {
+		case cut || length == len(text):
+			return 0, true
+		case colour > 0:
+			length += colour
+		case needsBlank && isBlankRune(rune(text[length])):
+			hasBlank = true
+			length++
+		case needsBlank && !hasBlank:
+			return 0, false
+		default:
+			return length, false
+		}
+	}
+	return 0, false
 }
 
 // pairs is a set of two bytes in a row. With it, a flood takes one pass, however many patterns there are.
@@ -48,9 +70,9 @@ type pairs [1 << 16]bool
 func (s *pairs) add(p pattern) {
 	seconds := []byte(blanks)
 	if len(p[0]) > 1 {
-		seconds = p[0][1:2]
+		seconds = []byte{p[0][1]}
 	}
-	for _, second := range seconds {
+	for _, second := range append(seconds, escape) {
 		s[uint16(p[0][0])|uint16(second)<<8] = true
 	}
 }
@@ -69,11 +91,11 @@ func (s *pairs) next(text []byte, from int) int {
 // a PIN may be the number of a mode, and a password the name of the working directory.
 func steersTerminal(before, value []byte) bool {
 	const parameters = "0123456789;:?"
-	escape := bytes.LastIndexByte(before, '\x1b')
-	if escape < 0 {
+	start := bytes.LastIndexByte(before, escape)
+	if start < 0 {
 		return false
 	}
-	sequence := string(before[escape+1:]) + string(value)
+	sequence := string(before[start+1:]) + string(value)
 	if numbers, ok := strings.CutPrefix(sequence, "["); ok {
 		return strings.Trim(numbers, parameters) == ""
 	}

@@ -49,6 +49,16 @@ func TestASecretInACommandLineIsMasked(t *testing.T) {
 	storesNowhere(u, "hunter2")
 }
 
+func TestASecretThatGrepHasColouredIsMasked(t *testing.T) {
+	u := e2e.NewUser(t, e2e.FileStore)
+	u.SetSecret("key", "KEY", "hunter2-value")
+	id := u.Start("--", "bash", "-c", `read -rsp 'Password: ' x; for part in hun er2 e; do echo "<$x>" | grep --color=always $part; done`)
+	u.AwaitText(id, "Password:")
+	u.OK("send", id, "--secret", "key")
+	u.AwaitExit(id)
+	e2e.Contains(t, "the output", u.OK("tail", id), "<*>\n<*>\n<*>")
+}
+
 func TestASentSecretIsMaskedAndItsStartStillShows(t *testing.T) {
 	u := e2e.NewUser(t, e2e.FileStore)
 	u.SetSecret("key", "KEY", "hunter2-value")
