@@ -10,7 +10,10 @@ _localterm() {
 		fi
 	done < <("${1/#\~/$HOME}" __complete --bash "$2" -- "${COMP_LINE:0:COMP_POINT}" 2>/dev/null)
 	case ${kind:-} in
-	words) [[ ${COMPREPLY[0]:-} != *: ]] || compopt -o nospace 2>/dev/null ;; # a remote's name, which a session follows
+	words)
+		# A session follows a remote's name. Without compopt, a second candidate keeps the blank away.
+		[[ ${COMPREPLY[0]:-} != *: ]] || compopt -o nospace 2>/dev/null || ((${#COMPREPLY[@]} > 1)) || COMPREPLY+=("${COMPREPLY[0]} ")
+		;;
 	files) compopt -o default 2>/dev/null ;;
 	directories) compopt -o dirnames 2>/dev/null ;;
 	programs)
@@ -19,4 +22,8 @@ _localterm() {
 		;;
 	esac
 }
-complete -F _localterm localterm
+if type compopt &>/dev/null; then
+	complete -F _localterm localterm
+else # bash 3.2, as on macOS, offers files wherever there is nothing else
+	complete -o default -F _localterm localterm
+fi

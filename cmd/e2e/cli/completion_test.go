@@ -54,10 +54,11 @@ func TestShellsComplete(t *testing.T) {
 	t.Parallel()
 	const zshOptions = "bindkey -e; autoload -U compinit; "
 	for name, load := range map[string]string{
-		"bash":           `eval "$(localterm completion bash)"`,
-		"zsh":            zshOptions + `compinit -u -D; eval "$(localterm completion zsh)"`,
-		"zsh from fpath": zshOptions + `localterm completion zsh >_localterm; fpath=(~ $fpath); compinit -u -D`,
-		"fish":           "localterm completion fish | source",
+		"bash":                 `eval "$(localterm completion bash)"`,
+		"bash without compopt": `enable -n compopt; eval "$(localterm completion bash)"`,
+		"zsh":                  zshOptions + `compinit -u -D; eval "$(localterm completion zsh)"`,
+		"zsh from fpath":       zshOptions + `localterm completion zsh >_localterm; fpath=(~ $fpath); compinit -u -D`,
+		"fish":                 "localterm completion fish | source",
 	} {
 		t.Run(name, func(t *testing.T) {
 			shell := strings.Fields(name)[0]

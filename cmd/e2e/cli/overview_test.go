@@ -71,7 +71,7 @@ func TestLongWaitsShowOnATerminalAndLeaveNoTrace(t *testing.T) {
 	piped := u.Fails(1, "timeout", "wait", "job", "--timeout-ms", "1200")
 	matches(t, "standard error that is no terminal", piped.Stderr, `^error: .*\n$`)
 	waits := []struct{ command, line, result, id string }{
-		{command: "localterm turn --timeout-ms 600000 a '" + gate + "'", line: "the prompt of a", result: `^42\n\S$`},
+		{command: "localterm turn --timeout-ms 600000 a '" + gate + "'", line: "the prompt of a", result: `^42\n\S+$`},
 		{command: "localterm session exec --timeout 600 me:b '" + gate + "'", line: "the command in me:b to end", result: `^42$`},
 		{command: "localterm exec --timeout 600 '" + gate + "'", line: "the command to end", result: `^42$`},
 		{command: "localterm wait-idle job --quiet-ms 600000 --timeout-ms 600000", line: "job to be idle", result: `^idle: exited$`},

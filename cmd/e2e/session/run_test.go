@@ -127,7 +127,7 @@ func TestOutcomes(t *testing.T) {
 func TestKillEndsEveryJob(t *testing.T) {
 	u := e2e.NewUser(t)
 	id := u.Start(testkit.Need(t, "bash"), "--norc")
-	u.Turn(id, `sleep 300 & echo $! >>pids; (trap '' TERM HUP; echo $BASHPID >>pids; echo "de"af; exec sleep 300) &`, "--until", "deaf")
+	u.Turn(id, `sleep 300 & echo $! >>pids; sh -c 'trap "" TERM HUP; echo $$ >>pids; echo "de"af; exec sleep 300' &`, "--until", "deaf")
 	u.Fails(1, "kill", "rm", id)
 	u.OK("kill", id)
 
