@@ -18,6 +18,8 @@ const missedScript = "the command was not run: the shell took the line that star
 // missQuiet is how long a prompt must have been back, with no start mark, for the script to count as missed.
 const missQuiet = 300 * time.Millisecond
 
+const interruptedCode = 128 + int(syscall.SIGINT)
+
 func (e *execution) handleOSC(code int, payload []byte) {
 	if code != shell.MarkCode || e.released {
 		return
@@ -37,10 +39,22 @@ func (e *execution) handleOSC(code int, payload []byte) {
 		e.result.FromLine = e.driver.model.Screen.CursorLine() - int64(len(e.script.Shown()))
 		e.driver.model.BeginExec(e.entry)
 	case name == "end" && e.started:
-		exitCode, _ := strconv.Atoi(status) // the script prints a number
+		exitCode := e.exitCodeOf(status)
 		e.release(&exitCode)
 		e.driver.model.ReportCode(exitCode, e.script.Hooked)
 	}
+}
+
+// exitCodeOf reads the status in an end mark.
+func (e *execution) exitCodeOf(status string) int {
+	switch {
+	case status == shell.Aborted && e.driver.model.WasInterrupted():
+		return interruptedCode
+	case status == shell.Aborted:
+		return 1
+	}
+	code, _ := strconv.Atoi(status) // the script prints a number
+	return code
 }
 
 func isClosed(signal <-chan struct{}) bool {
@@ -79,7 +93,7 @@ func (e *execution) checkWithoutMark(s session.State) {
 	case e.released:
 	case isBack && !e.script.Hooked && e.driver.model.WasInterrupted():
 		e.output.dropPrompt(s.Prompt.Text)
-		e.release(new(128 + int(syscall.SIGINT)))
+		e.release(new(interruptedCode))
 	case isBack && !e.started && s.Quiet >= missQuiet:
 		e.failAsMissed()
 	case e.innerShellIsGone() && s.Reader.Phase != session.InCommand: // with hooks, the outer shell's mark brings the code

@@ -14,6 +14,9 @@ import (
 // MarkCode is the OSC of an exec's marks, "feed;NONCE", "start;NONCE" and "end;NONCE;STATUS", and of RejectedMark. The hooks know it too.
 const MarkCode = 7770
 
+// Aborted is the STATUS of an end mark from a shell that cannot tell Ctrl-C from an error.
+const Aborted = "aborted"
+
 // RejectedMark says that the shell has refused a line, and keeps it at the prompt.
 const RejectedMark = "rejected"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2154,SC2319
+# shellcheck shell=bash disable=SC1003,SC1090,SC1091,SC2016,SC2139,SC2154,SC2319
 # Loads the user's files, then the hooks. The __lt_ settings are written above this line.
 
 __lt_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
@@ -59,9 +59,11 @@ __lt_read_any_byte() {
 
 # Runs before the user's hooks where it can, since themes print a part of the prompt from those.
 __lt_begin() {
-	local code=${__lt_code-$?} codes=("${PIPESTATUS[@]}") replay
-	# An error or Ctrl-C has cut an exec short of its own end mark.
-	[[ -z ${__lt_nonce-} ]] || builtin printf '\e]7770;end;%s;%s\a' "$__lt_nonce" "$code"
+	local code=${__lt_code-$?} codes=("${PIPESTATUS[@]}") replay status
+	# An error or Ctrl-C has cut an exec short of its own end mark. Bash 3.2 gives 1 for both.
+	status=$code
+	((__lt_version >= 400 || code != 1)) || status=aborted
+	[[ -z ${__lt_nonce-} ]] || builtin printf '\e]7770;end;%s;%s\a' "$__lt_nonce" "$status"
 	builtin unset __lt_nonce
 	builtin printf '\e]133;D;%s\a\e]133;A\a' "$code"
 	__lt_begun=${PATH-}${DIRENV_DIFF-}

@@ -16,6 +16,17 @@ func oldBashUser(t *testing.T, rc string, env ...string) *e2e.User {
 	return u
 }
 
+func TestOldBashTellsCtrlCFromAnError(t *testing.T) {
+	u := oldBashUser(t, "")
+	id := u.NewShell()
+	sleeping := u.Background("session", "exec", id, `sh -c 'echo "sl"eeps; exec sleep 100'`)
+	u.AwaitScreen(id, "sleeps")
+	u.OK("session", "press", id, "Ctrl-C")
+	_, code := sleeping.Wait()
+	e2e.Equal(t, "the code after Ctrl-C", code, 130)
+	e2e.Equal(t, "the code after an error", e2e.ExitCode(u.Exec(id, "echo ${missing?}").ExitCode), 1)
+}
+
 func TestBashWithoutPS0MarksItsCommands(t *testing.T) {
 	t.Parallel()
 	for name, rc := range map[string]string{
