@@ -32,10 +32,8 @@ func ExecOnce(ctx context.Context, home registry.Home, spec Spec, request wire.E
 	if err != nil {
 		_, _ = started.Kill(context.WithoutCancel(ctx)) // the exec may never have reached it
 	}
-	select {
-	case <-started.gone:
+	if started.AwaitHostExit() {
 		os.RemoveAll(string(started.Dir)) // if the host was killed before it could
-	case <-time.After(client.CleanupTimeout):
 	}
 	_, metaError := started.Dir.Meta()
 	if shellEnded && metaError != nil {

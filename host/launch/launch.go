@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"time"
 
 	"localterm/host/client"
 	"localterm/host/shell"
@@ -30,6 +31,16 @@ type Started struct {
 	Meta     registry.Meta
 	Warnings []string        // about what did not keep it from starting
 	gone     <-chan struct{} // closed when its host has exited
+}
+
+// AwaitHostExit is for a session that has ended, whose host writes to the home until it exits. It is false if that takes too long.
+func (s Started) AwaitHostExit() bool {
+	select {
+	case <-s.gone:
+		return true
+	case <-time.After(client.CleanupTimeout):
+		return false
+	}
 }
 
 // Start makes a session and returns once its program runs. A failure leaves nothing behind.

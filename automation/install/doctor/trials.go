@@ -64,6 +64,7 @@ func trySession(ctx context.Context, dir, shell string) (err error) {
 	defer func() {
 		_, killError := started.Kill(context.WithoutCancel(ctx))
 		err = errors.Join(err, killError)
+		started.AwaitHostExit() // or it would write to dir while that is removed
 	}()
 	if err := tryTurn(ctx, started.Session); err != nil {
 		return err
