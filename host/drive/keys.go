@@ -15,8 +15,8 @@ import (
 const (
 	// enterPause keeps Enter apart from the text, for programs that take one burst for a paste.
 	enterPause = 300 * time.Millisecond
-	// agentEchoWait is how long a coding agent may take to show a text.
-	agentEchoWait = 10 * time.Second
+	// catchUpWait is how long a slow interface, as a coding agent's on a busy machine, may take over a key or a text.
+	catchUpWait = 10 * time.Second
 	// personWait is how long after a person's last key a caller waits for them to finish the line.
 	personWait = 3 * time.Second
 	// dropWait is how long a line editor may take to show a fresh line after Ctrl-C.
@@ -75,21 +75,24 @@ func (d *Driver) lockInput(ctx context.Context, ready func(session.State) (bool,
 // enterKey is Enter, after whatever keeps this program from taking it for more than that.
 func enterKey(reader session.Reader) []byte { return []byte(reader.Program.BeforeEnter + "\r") }
 
-// awaitRead waits a while for the program to take what was typed.
-func (d *Driver) awaitRead(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, StallLimit/2)
-	defer cancel()
-	_, _ = d.terminal.Await(ctx, func(s session.State) bool { return !s.Facts.Pending }) // it need not be reading
+// awaitHandled waits a while for the program to read what was typed, and to be done with it.
+// An event loop has read a key long before that, and may lose one that comes in between.
+func (d *Driver) awaitHandled(ctx context.Context) {
+	began := time.Now()
+	_, _ = d.terminal.Await(ctx, func(s session.State) bool { // after the wait it goes on anyway
+		if s.CatchingUp {
+			return time.Since(began) >= catchUpWait
+		}
+		return !s.Facts.Pending || time.Since(began) >= StallLimit/2 // it need not be reading
+	})
 }
 
 // pauseBeforeEnter counts its pause from when the program has taken the text.
 func (d *Driver) pauseBeforeEnter(ctx context.Context) error {
-	d.awaitRead(ctx)
-
-	// A slow agent has read a paste long before it is done with it, and ignores an Enter that comes in between.
-	drawing, cancelDrawing := context.WithTimeout(ctx, agentEchoWait)
+	drawing, cancelDrawing := context.WithTimeout(ctx, catchUpWait)
 	defer cancelDrawing()
 	_, _ = d.terminal.Await(drawing, func(session.State) bool { return !d.model.AgentOwesEcho() })
+	d.awaitHandled(ctx)
 	select {
 	case <-time.After(enterPause):
 		return nil

@@ -2,7 +2,6 @@ package drive
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"localterm/host/keys"
@@ -32,62 +31,47 @@ func (d *Driver) encodeKeys(names string) (encoded [][]byte) {
 
 // pressKeys needs the input lock.
 func (d *Driver) pressKeys(ctx context.Context, p press) error {
-	var inPane bool
-	d.terminal.Locked(func() { inPane = d.model.AsksInPane(p.before.Prompt) })
-	p.answers = p.answers || inPane
+	d.terminal.Locked(func() { p.answers = p.answers || d.model.AsksInPane(p.before.Prompt) })
+	takesLines := p.before.Facts.Line.Canonical || p.before.Reader.TakesLines && !p.answers
 	for i, key := range p.keys {
-		var line int64
-		var pressedAt time.Time
-		d.terminal.Locked(func() {
-			line = d.model.Screen.CursorLine()
-			pressedAt = d.model.LastOutput()
-		})
+		watch := d.watchKeys(string(key), p.before)
 		if err := d.terminal.Type(ctx, key, p.from); err != nil {
 			return err
 		}
-		beforeEnter := i+1 < len(p.keys) && string(p.keys[i+1]) == "\r"
-		textBeforeEnter := key[0] >= ' ' && beforeEnter
-		takesLines := p.before.Facts.Line.Canonical || p.before.Reader.TakesLines && !p.answers
-		if !textBeforeEnter || takesLines {
-			if beforeEnter && !takesLines { // read together with the arrows, it may be taken for part of a paste
-				d.awaitRead(ctx)
+		following := p.keys[i+1:]
+		beforeEnter := len(following) > 0 && isEnter(following[0])
+		if beforeEnter && key[0] >= ' ' && !takesLines {
+			if err := d.pauseBeforeEnter(ctx); err != nil {
+				return err
 			}
-			d.awaitKeyShown(ctx, key, pressedAt)
+			if p.answers && len(following) == 1 && d.hasMovedOn(watch) {
+				return nil
+			}
 			continue
 		}
-		if err := d.pauseBeforeEnter(ctx); err != nil {
-			return err
+		movesInMenu := len(following) > 0 && !isEnter(key) && p.before.Prompt.Kind == session.Screen
+		if isEscape(key) || !takesLines && (beforeEnter || movesInMenu) {
+			d.awaitHandled(ctx) // two keys that are read together may be taken for Alt, or for a paste
 		}
-		if p.answers && i == len(p.keys)-2 && d.hasMovedOn(p.before, line, key, inPane) {
-			return nil
-		}
+		d.awaitKeyShown(ctx, key, watch.lastOutput)
 	}
 	return nil
 }
 
-// awaitKeyShown waits until the program has read a key, and has drawn what it does if that is soon.
+func isEnter(key []byte) bool  { return string(key) == "\r" }
+func isEscape(key []byte) bool { return string(key) == "\x1b" }
+
+// awaitKeyShown waits until the program has drawn what a key does, if that is soon.
 func (d *Driver) awaitKeyShown(ctx context.Context, key []byte, lastOutput time.Time) {
-	isEscape := string(key) == "\x1b"
-	if isEscape { // a program that is behind would read it together with the next key
-		d.awaitRead(ctx)
-	}
 	ctx, cancel := context.WithTimeout(ctx, keyPause)
 	defer cancel()
 	_, _ = d.terminal.Await(ctx, func(s session.State) bool { // after the pause it goes on anyway
 		hasDrawn := d.model.LastOutput().After(lastOutput) && time.Since(d.model.LastOutput()) >= drawPause
-		return s.Exited || !isEscape && (s.Facts.Line.Canonical || s.Evidence == session.Probe || hasDrawn)
+		return !isEscape(key) && (s.Facts.Line.Canonical || s.Evidence == session.Probe || hasDrawn && !s.CatchingUp)
 	})
 }
 
-// hasMovedOn says whether a program has acted on a text without Enter, which would go to whatever reads next.
-func (d *Driver) hasMovedOn(before session.State, line int64, text []byte, inPane bool) (moved bool) {
-	d.terminal.Observe(func(s session.State) {
-		modesBefore, jobBefore := before.Facts.Reader()
-		modes, job := s.Facts.Reader()
-		leftLine := before.Prompt.Kind != session.Screen && d.model.Screen.CursorLine() > line
-		asksAgain := s.Prompt.Asks() && s.Prompt.Text != before.Prompt.Text && !strings.HasSuffix(s.Prompt.Text, string(text))
-		leftPaneLine := inPane && d.model.HasLeft(before.Prompt, string(text))
-		moved = s.Exited || leftLine || leftPaneLine || asksAgain || modes != modesBefore || job.Group != jobBefore.Group
-	})
+func (d *Driver) hasMovedOn(watch keyWatch) (moved bool) {
+	d.terminal.Observe(func(s session.State) { moved = watch.hasMovedOn(s) })
 	return moved
 }

@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 	"strings"
+	"time"
 
 	"localterm/host/ready"
 	"localterm/host/session"
@@ -14,12 +15,13 @@ const maxCommandKeys = 2
 // A keyWatch tells whether a program that reads key by key has acted on a text and moved on.
 // Enter would then go to whatever reads next.
 type keyWatch struct {
-	model     *session.Model
-	keys      string
-	before    session.State
-	line      int64
-	altScreen bool
-	inPane    bool
+	model      *session.Model
+	keys       string
+	before     session.State
+	line       int64
+	altScreen  bool
+	inPane     bool
+	lastOutput time.Time
 	// mayBeCommand is false of a text that surely needs its Enter.
 	mayBeCommand bool
 }
@@ -32,6 +34,7 @@ func (d *Driver) watchKeys(keys string, before session.State) keyWatch {
 	d.terminal.Locked(func() {
 		w.line = d.model.Screen.CursorLine()
 		w.inPane = d.model.AsksInPane(before.Prompt)
+		w.lastOutput = d.model.LastOutput()
 		w.altScreen = d.model.Screen.Modes().AltScreen
 	})
 	return w
@@ -42,23 +45,33 @@ func (w keyWatch) needsPause() bool {
 	return !w.before.Reader.TakesLines || w.mayBeCommand && w.before.Evidence != session.Probe
 }
 
+// hasMovedOn says whether the question that the keys were typed at is over. It runs under the lock.
+func (w keyWatch) hasMovedOn(s session.State) bool {
+	line, job := w.before.Facts.Reader()
+	lineNow, jobNow := s.Facts.Reader()
+	readerChanged := s.Exited || lineNow != line || jobNow.Group != job.Group
+	leftLine := w.before.Prompt.Kind != session.Screen && w.model.Screen.CursorLine() > w.line
+	leftPaneLine := w.inPane && w.model.HasLeft(w.before.Prompt, w.keys)
+	onlyEchoes := strings.HasSuffix(s.Prompt.Text, w.keys) || w.before.Reader.Password
+	asksOnSameLine := s.Prompt.Asks() && s.Prompt.Text != w.before.Prompt.Text && !onlyEchoes
+	asksForPassword := s.Reader.Password && !w.before.Reader.Password
+	return readerChanged || leftLine || leftPaneLine || asksOnSameLine || asksForPassword
+}
+
+// hasLeftScreen says whether a pager or an editor has made way for what came before it.
+func (w keyWatch) hasLeftScreen(s session.State) bool {
+	screen := w.model.Screen
+	scrolledOn := screen.CursorLine() > w.line && s.Facts.State != ready.Busy
+	backInPane := s.AtPrompt() && s.Prompt.Kind.TakesCommand()
+	return scrolledOn || w.altScreen && (!screen.Modes().AltScreen || backInPane)
+}
+
 // check runs under the lock. mayStillAct is true while it is too early to say that the keys were not taken.
 func (w keyWatch) check(s session.State) (taken, mayStillAct bool) {
 	if !w.mayBeCommand {
 		return false, false
 	}
-	screen := w.model.Screen
-	isBusy := s.Facts.State == ready.Busy
-	line, job := w.before.Facts.Reader()
-	lineNow, jobNow := s.Facts.Reader()
-	movedOn := screen.CursorLine() > w.line && !isBusy || w.altScreen && !screen.Modes().AltScreen
-	asksAgain := w.altScreen && s.AtPrompt() && s.Prompt.Kind.TakesCommand() // within a multiplexer
-	asksForPassword := s.Reader.Password && !w.before.Reader.Password
-	onlyEchoes := strings.HasSuffix(s.Prompt.Text, w.keys) || w.before.Reader.Password
-	asksOnSameLine := s.Prompt.Asks() && s.Prompt.Text != w.before.Prompt.Text && !onlyEchoes
-	leftPaneLine := w.inPane && w.model.HasLeft(w.before.Prompt, w.keys)
-	taken = movedOn || leftPaneLine || asksAgain || asksForPassword || asksOnSameLine || lineNow != line || jobNow.Group != job.Group
-	return taken, isBusy && s.Quiet < StallLimit
+	return w.hasMovedOn(s) || w.hasLeftScreen(s), s.Facts.State == ready.Busy && s.Quiet < StallLimit
 }
 
 // wereTaken waits until that is clear. It is for a send that is under way.
@@ -71,10 +84,10 @@ func (d *Driver) wereTaken(ctx context.Context, w keyWatch) (taken bool) {
 	defer d.terminal.Locked(d.model.BeginSend)
 	ctx, cancel := context.WithTimeout(ctx, StallLimit)
 	defer cancel()
-	state, _ := d.terminal.Await(ctx, func(s session.State) bool { // in doubt, Enter follows
+	_, _ = d.terminal.Await(ctx, func(s session.State) bool { // in doubt, Enter follows
 		var mayStillAct bool
 		taken, mayStillAct = w.check(s)
 		return taken || !mayStillAct
 	})
-	return taken || state.Exited
+	return taken
 }

@@ -28,6 +28,8 @@ type terminal struct {
 	line    string
 	// answer runs for each line that is entered, in a goroutine of its own.
 	answer func(line string)
+	// onKeys replaces the echo and answer if it is set. It runs under the lock.
+	onKeys func(keys string)
 }
 
 type keystroke struct {
@@ -55,6 +57,17 @@ func (t *terminal) output(output string) {
 	t.model.Output([]byte(strings.ReplaceAll(output, "\n", "\r\n")), time.Now())
 	close(t.changed)
 	t.changed = make(chan struct{})
+}
+
+// works has the program away from its keyboard for a while, after which it prints. It runs under the lock.
+func (t *terminal) works(duration time.Duration, output string) {
+	t.facts.State = ready.Busy
+	time.AfterFunc(duration, func() {
+		t.Locked(func() {
+			t.facts.State = ready.Listening
+			t.output(output)
+		})
+	})
 }
 
 // keys is all that has been typed, with a bar between the writes.
@@ -93,6 +106,10 @@ func (t *terminal) Type(_ context.Context, keys []byte, from session.Typist) err
 	t.Observe(func(session.State) {
 		t.model.Input(keys, from, time.Now())
 		t.typed = append(t.typed, keystroke{string(keys), time.Now()})
+		if t.onKeys != nil {
+			t.onKeys(string(keys))
+			return
+		}
 		for _, key := range string(keys) {
 			switch {
 			case key == '\r':

@@ -274,6 +274,8 @@ func (m *Model) shellHasTerminal() bool { return shell.Interactive(m.facts.Job.A
 func (m *Model) agentEvidence(other Evidence, typing bool, now time.Time) (Evidence, AgentState) {
 	a := &m.agent
 	justSubmitted := now.Sub(a.submitted) < submitWait && (m.facts.State != ready.Prompt || m.stale)
+	// What is read off the screen of one that is at work may be about the turn before.
+	mayBeBehind := !a.reports && a.State.BetweenTurns() && m.isCatchingUp()
 	switch {
 	case m.agentIsStarting():
 		return NoEvidence, AgentState{}
@@ -281,7 +283,7 @@ func (m *Model) agentEvidence(other Evidence, typing bool, now time.Time) (Evide
 		return other, AgentState{}
 	case a.State == agentstate.Working:
 		return NoEvidence, AgentState{HasTerminal: true, Works: true}
-	case typing || m.facts.Pending || justSubmitted:
+	case typing || m.facts.Pending || justSubmitted || mayBeBehind:
 		return NoEvidence, AgentState{HasTerminal: true}
 	}
 	return Report, AgentState{HasTerminal: true, Blocked: a.State == agentstate.Blocked}

@@ -38,6 +38,10 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 	if evidence != Probe && inputWaits {
 		settle = max(settle, newSettle)
 	}
+	// An input box stands there all the time, also between Enter and the first sign of work.
+	if evidence < Probe && m.showsInputBox(prompt) {
+		settle = max(settle, weakSettle)
+	}
 	maySpin := now.Sub(m.activity.lastOutput) < spinnerQuiet && (m.Screen.Modes().AltScreen || !m.endsOutput())
 	if evidence != NoEvidence && maySpin && offersToInterrupt(m.Screen.ScreenText()) {
 		return NoEvidence
@@ -50,6 +54,12 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 		return NoEvidence
 	}
 	return evidence
+}
+
+// showsInputBox says whether prompt is a chat's, with more drawn below it.
+func (m *Model) showsInputBox(prompt Prompt) bool {
+	sign := strings.Trim(prompt.Text, " │┃|")
+	return (sign == ">" || sign == "❯" || sign == "›") && !m.hostsShell && m.belowCursor() != ""
 }
 
 // offersToInterrupt says whether a screen ends as a coding agent's does during a turn, with its input box still up.

@@ -35,6 +35,7 @@ type Model struct {
 
 	facts    ready.Facts // the latest
 	stale    bool        // output or Enter has come since
+	listener int         // the last job that was seen listening
 	exited   bool
 	sends    int // under way
 	inputs   Inputs
@@ -129,6 +130,9 @@ func (m *Model) Observe(look Look, now time.Time) State {
 	}
 	m.facts = look.Facts
 	m.stale = look.Moved
+	if look.Facts.State == ready.Listening {
+		m.listener = look.Facts.Job.Group
+	}
 	m.followAgent(look.AgentGone, now)
 	if answered := m.last.prompt.known; answered != nil && look.Facts.Line.Canonical && look.Facts.Job.Group == answered.group {
 		answered.restoresLineMode = true
@@ -136,6 +140,7 @@ func (m *Model) Observe(look Look, now time.Time) State {
 
 	typing := look.Typing || m.sends > 0
 	state.at = now
+	state.CatchingUp = m.isCatchingUp()
 	state.mayRead = !typing && !look.Facts.Pending && look.Facts.State != ready.Busy
 	prompt := m.readPrompt()
 	if !typing && !look.Moved {

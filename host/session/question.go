@@ -83,7 +83,8 @@ func (m *Model) AsksInPane(prompt Prompt) bool {
 // HasLeft says whether the cursor's line has become something other than a question and the echo of keys.
 func (m *Model) HasLeft(asked Prompt, keys string) bool {
 	shown := m.beforeCursor()
-	return m.Screen.Modes().CursorVisible && !strings.Contains(shown, asked.Text) && !strings.HasSuffix(shown, keys)
+	isOtherLine := !strings.Contains(shown, asked.Text) || m.leftInputLine() // which may ask the same again
+	return m.Screen.Modes().CursorVisible && isOtherLine && !strings.HasSuffix(shown, keys)
 }
 
 // isEditorCommand is true of a command or a search that is being typed in vi or less.

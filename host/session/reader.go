@@ -45,6 +45,12 @@ func (m *Model) describeReader(prompt Prompt, now time.Time) Reader {
 	return reader
 }
 
+// isCatchingUp says whether a job that has listened for keys from an event loop is away from it now.
+func (m *Model) isCatchingUp() bool {
+	line, _ := m.facts.Reader()
+	return m.facts.State == ready.Busy && m.facts.Job.Group == m.listener && !line.Canonical && !line.Signals
+}
+
 func isCommandPrompt(known *knownPrompt) bool { return known.kind == Command }
 
 // editsLines says whether a line editor stands behind prompt.

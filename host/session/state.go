@@ -17,6 +17,8 @@ type State struct {
 	Exited bool
 	// Quiet is the time since the last input or change to the screen.
 	Quiet time.Duration
+	// CatchingUp is true while an event loop that takes keys is at work, so that its screen may be out of date.
+	CatchingUp bool
 	// Prompt is where the program waits, if it does.
 	Prompt Prompt
 	Draft  Draft

@@ -30,7 +30,7 @@ func qwenCode() Agent {
 			},
 			Screen: agentstate.StatePatterns{
 				Blocked: []string{`Allow execution of`, `Do you trust this folder\?`, `› 1\. `},
-				Working: []string{`.*esc to cancel\)`},
+				Working: []string{`.*esc to cancel\)`, `.*⏳ \d+ queued$`},
 				Idle:    []string{`[>*!] +Type your message or @path/to/file`, `[>*] \S`},
 			},
 		},

@@ -50,7 +50,6 @@ func (s *session) asksBeforeACommand() {
 	s.awaitState("done")
 	e2e.Equal(s, "the refused command has run", s.hasFile("refused"), false)
 
-	s.awaitQwenAtRest()
 	s.model.answers("make the second file", s.agent.runs("touch approved"))
 	s.turn("prompt", "--keys", s.keysOf(s.turn("blocked", "make the second file"), s.agent.approval))
 	e2e.Equal(s, "the approved command has run", s.hasFile("approved"), true)
@@ -91,19 +90,10 @@ func TestAnAgentWithoutADefinition(t *testing.T) {
 	e2e.Contains(t, "the screen at the turn's end", s.screen(), "That took a while.")
 	e2e.Equal(t, "the question after an answer", done.Question, "")
 
-	s.awaitQwenAtRest()
 	s.model.answers("make a file", qwen.runs("touch approved"))
 	asked := s.tryTurn("make a file")
 	e2e.Contains(t, "the question", asked.Question, qwen.question)
 	s.tryTurn("--keys", s.keysOf(asked, qwen.approval))
 	e2e.Equal(t, "the command has run", s.hasFile("approved"), true)
 	e2e.Equal(t, "the agent's state", s.status().State, "")
-}
-
-// awaitQwenAtRest steps around a known fault, which docs/agents.md names: on a busy machine, a turn that is
-// typed while Qwen Code still finishes the last one can end early.
-func (s *session) awaitQwenAtRest() {
-	if s.agent.id == "qwen" {
-		s.OK("wait-idle", s.id, "--quiet-ms", "1500")
-	}
 }
