@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const maxKnownPrompts = 32
@@ -43,12 +44,19 @@ func (k knownPrompts) findAfterOutput(shown string, group int) (found *knownProm
 		}
 		// "(venv) $" after "$", and ">>>" or "...>" after ">", are other prompts.
 		isShort := len(strings.TrimSpace(known.shown)) == 1
-		isPartOfIt := strings.HasSuffix(output, ") ") || isShort && endsInBlank(output) || strings.Trim(output, known.shown+".") == ""
+		isPartOfIt := strings.HasSuffix(output, ") ") || isShort && endsInBlank(output) || continuesPrompt(output, known.shown)
 		if !isPartOfIt {
 			return known, output
 		}
 	}
 	return nil, ""
+}
+
+// continuesPrompt says whether a text is only more of the prompt: the prompt again, its signs, or dots.
+func continuesPrompt(text, prompt string) bool {
+	rest := strings.ReplaceAll(text, prompt, "")
+	hasWord := strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return !hasWord && strings.Trim(rest, prompt+".") == ""
 }
 
 // shownBy says whether a job has shown any prompt.

@@ -96,6 +96,15 @@ func TestPromptsAndQuestions(t *testing.T) {
 	}
 }
 
+func TestOutputInThePromptsOwnLettersIsOutput(t *testing.T) {
+	for prompt, output := range map[string]string{"me@host:~$ ": "home", "bash-3.2# ": "3.2", "sqlite> ": "list", "(gdb) ": "db"} {
+		state := newLink(t, prompt).enters("go").shows(output + prompt).after(time.Second)
+		if !state.AtPrompt() || state.Prompt.Output != output {
+			t.Errorf("%q before %q gives %+v", output, prompt, state.Prompt)
+		}
+	}
+}
+
 func TestAPromptStaysOpenUnderBackgroundOutput(t *testing.T) {
 	l := newLink(t, "$ ").enters("job &").shows("$ ")
 	l.after(time.Second)
