@@ -111,6 +111,9 @@ func (t *Tracker) Hook(status Status, now time.Time) {
 	t.worked = t.worked || status.State == Working || status.State == Done
 }
 
+// Worked notes a turn that no evidence has shown.
+func (t *Tracker) Worked() { t.worked = true }
+
 // Observation is what can be seen of an agent from outside.
 type Observation struct {
 	Now        time.Time

@@ -41,6 +41,7 @@ type agent struct {
 	inTurn       bool // it has worked since it was last idle
 	lastInput    time.Time
 	submitted    time.Time // when Enter was pressed, until the state next changes
+	prompted     time.Time // when it was given a prompt, until the state next changes
 	blockedAt    time.Time // when the present block was first seen
 	earlierRun   leftover
 }
@@ -140,6 +141,7 @@ func (m *Model) AgentHook(hook agentstate.Hook, now time.Time) {
 func (m *Model) RecordAgentPrompt(text string, now time.Time) {
 	m.agent.LastPrompt = fmt.Sprintf("%.*s", maxPromptKept, text)
 	m.agent.LastPromptAt = now.UnixMilli()
+	m.agent.prompted = now
 }
 
 // handleReport takes an OSC 7501.
@@ -182,7 +184,22 @@ func (m *Model) followAgent(gone bool, now time.Time) {
 	if observation.Match.State == agentstate.Idle && m.agentMayBeLoading(now) {
 		return
 	}
+	if observation.Match.State == agentstate.Idle && m.missedAgentTurn(now) {
+		a.tracker.Worked()
+		m.setAgent(agentstate.Status{State: agentstate.Working})
+	}
 	m.setAgent(a.tracker.Status(observation))
+}
+
+// missedAgentTurn says whether an agent has taken a prompt, and finished with it between two looks.
+func (m *Model) missedAgentTurn(now time.Time) bool {
+	a := &m.agent
+	promptWasSubmitted := !a.prompted.IsZero() && !a.submitted.Before(a.prompted)
+	if !promptWasSubmitted || !a.State.BetweenTurns() {
+		return false
+	}
+	hasAnswered := m.activity.lastChange.After(a.submitted) && !m.facts.Pending && !m.isCatchingUp()
+	return hasAnswered && now.Sub(a.submitted) >= submitWait
 }
 
 // agentMayBeLoading says whether a revived agent's input box cannot be trusted yet.
@@ -239,6 +256,7 @@ func (m *Model) setAgent(status agentstate.Status) {
 	// Some agents go from done to idle at the next key, which says nothing about what was submitted.
 	if status.State != agentstate.Idle || !a.State.BetweenTurns() {
 		a.submitted = time.Time{}
+		a.prompted = time.Time{}
 	}
 	hasFinished := a.inTurn || status.State != agentstate.Idle && status.State != a.State
 	switch {
