@@ -23,6 +23,7 @@ type turnOutput struct {
 	// Of the step under way.
 	step         stepInput
 	recorder     *text.Recorder
+	rewrites     text.Rewrites
 	echoLine     int64  // where its input ends
 	fromScreen   bool   // it began on the alternate screen
 	decoration   string // what stood after the cursor at its prompt
@@ -54,6 +55,7 @@ func (o *turnOutput) hasMatched() bool { return o.until != nil && o.until.Found(
 // beginStep notes the screen before anything is typed.
 func (o *turnOutput) beginStep() {
 	o.recorder = text.RecordChanges(o.screen, o.add)
+	o.rewrites = text.Rewrites{}
 	o.fromScreen = o.screen.Modes().AltScreen
 	o.echoLine = o.screen.CursorLine()
 	o.decoration = o.afterCursor()
@@ -67,9 +69,16 @@ func (o *turnOutput) followStep(step stepInput) {
 	if step.echoed && !o.fromScreen && step.state.Prompt.Kind != session.Screen {
 		o.recorder = text.RecordBelow(o.echoLine+1, o.add)
 		o.watchHandover(w)
+		if step.state.Prompt.Marked { // only marks tell earlier text from a prompt's upper lines, which may be redrawn
+			o.rewrites = text.WatchRewrites(o.screen, step.state.Prompt.FirstLine, o.add)
+		}
 	}
 	o.recorder.CatchUp(o.screen)
-	w.Row = o.screen.WithTabs(o.recorder.Row)
+	record := o.screen.WithTabs(o.recorder.Row)
+	w.Row = func(number int64, row []byte, last bool) {
+		o.rewrites.Row(number, row, last)
+		record(number, row, last)
+	}
 	if o.until != nil {
 		w.Look = o.search
 	}
@@ -126,6 +135,9 @@ func (o *turnOutput) moveEcho(line int64) {
 		return
 	}
 	o.echoLine = line
+	if o.rewrites.Covers(line) { // the prompt began higher than its mark
+		o.rewrites = text.Rewrites{}
+	}
 	*o.recorder = *text.RecordBelow(line+1, o.add)
 	if o.step.pasted {
 		o.restart()
@@ -189,6 +201,10 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	split := o.screen.CursorLine()
 	if found {
 		split = prompt.FirstLine
+	}
+	o.rewrites.Finish(o.screen, split)
+	if found && o.rewrites.Covers(split) && prompt.Output != "" {
+		o.add([]byte(prompt.Output + "\n"))
 	}
 	above, rest := o.recorder.Screen(o.screen, split)
 	if found {

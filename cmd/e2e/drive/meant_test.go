@@ -125,6 +125,24 @@ func TestTurnGivesTextPastTheCursor(t *testing.T) {
 	}
 }
 
+func TestTurnGivesWhatWasWrittenAboveItsCommand(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		t.Run(shell, func(t *testing.T) {
+			u := e2e.ShellUser(t, shell)
+			id := u.NewShell()
+			for _, c := range []struct{ command, output string }{
+				{`printf '\0337\033[3A\033[Kup\0338down\n'`, "up\ndown"},
+				{`printf '\0337\033[3A\033[Kup\0338'; seq 100 | sed 's/.*/x/'`, "up" + strings.Repeat("\nx", 100)},
+				{`printf '\033[H\033[Khi\n'`, "hi"},
+			} {
+				u.Turn(id, "seq 5")
+				e2e.Equal(t, c.command, u.Turn(id, c.command).Output, c.output)
+			}
+		})
+	}
+}
+
 func TestAGuessSaysSo(t *testing.T) {
 	u := e2e.NewUser(t, "LOCALTERM_PROBE=off")
 	e2e.Contains(t, "stderr", u.Try("turn", u.Script("echo ready; exec cat"), "hello").Stderr, "may not be done")
