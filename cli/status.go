@@ -163,6 +163,9 @@ func (s sessionJSON) state() string {
 	if s.Question != "" {
 		return "running (asks: " + clip(oneLine(s.Question), 60) + ")"
 	}
+	if s.WaitingForInput {
+		return "running (waits for input)"
+	}
 	if s.Status == registry.Running {
 		return fmt.Sprintf("running (%s)", s.Ready)
 	}

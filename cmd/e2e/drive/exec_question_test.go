@@ -51,6 +51,16 @@ func TestExecLeavesAQuestionToWhoeverWatches(t *testing.T) {
 	e2e.Equal(t, "the result", fmt.Sprint(got.WaitingForInput, got.TimedOut), "false true")
 }
 
+// Without a question on the screen, nothing else tells such a session from a shell at its prompt.
+func TestPlainListAndStatusShowACommandThatReadsSilently(t *testing.T) {
+	u := e2e.ShellUser(t, "bash")
+	u.NeedProbe()
+	id := u.NewShell()
+	e2e.Equal(t, "it waits", u.Exec(id, "read answer").WaitingForInput, true)
+	e2e.Contains(t, "the list", u.OK("list"), "running (waits for input)")
+	e2e.Contains(t, "the status", u.OK("status", id), "running (waits for input)")
+}
+
 func TestAStartCommandThatAsksNeedsAPerson(t *testing.T) {
 	u := e2e.ShellUser(t, "bash")
 	id := u.NewShell("--cmd", askName)
