@@ -87,6 +87,14 @@ func TestFailedStartLeavesNothing(t *testing.T) {
 	e2e.Equal(t, "folders left", len(left), 0)
 }
 
+func TestARelativeStateFolderHoldsInAnyDirectory(t *testing.T) {
+	u := e2e.NewUser(t)
+	relative, err := filepath.Rel(u.Home, u.State)
+	u.Must(err)
+	const command = `cd / && test "$LOCALTERM_HOME/sessions/$LOCALTERM_SESSION_ID" -ef "$STATE/sessions/$LOCALTERM_SESSION_ID"`
+	u.With("LOCALTERM_HOME="+relative, "STATE="+u.State).ExecGives("", command, "", 0)
+}
+
 func TestNamesAreUniqueAmongRunningSessions(t *testing.T) {
 	u := e2e.NewUser(t)
 	started := 0
