@@ -74,3 +74,12 @@ func TestWeakerEvidence(t *testing.T) {
 	tracker.Hook(Status{State: Done}, seen.Now)
 	step("a report outranks all", time.Second, Blocked, Failed)
 }
+
+func TestAScriptIsRecognisedUnderAnyShell(t *testing.T) {
+	patterns := Patterns{"mine": {Programs: []string{"my-agent"}}}
+	for _, shell := range []string{"/bin/sh", "/bin/dash", "zsh", "/usr/bin/fish", "ksh93"} {
+		if got := patterns.Recognise([]string{shell, "/opt/my-agent.sh"}); got != "mine" {
+			t.Errorf("under %s: got %q, want mine", shell, got)
+		}
+	}
+}

@@ -98,9 +98,11 @@ func bareName(path string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
+var interpreters = []string{"node", "bun", "deno", "python", "sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh"}
+
 func isInterpreter(path string) bool {
 	unversioned := strings.TrimRight(filepath.Base(path), ".0123456789")
-	return slices.Contains([]string{"node", "bun", "deno", "python", "sh", "bash"}, unversioned)
+	return slices.Contains(interpreters, unversioned)
 }
 
 func (a *Agent) compile() error {
