@@ -112,6 +112,9 @@ func addAutomation(c *invocation) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkNameIsFree(name); err != nil {
+		return err
+	}
 	return s.change(http.MethodPost, "", body)
 }
 
@@ -122,6 +125,11 @@ func editAutomation(s automationClient, a job.View) error {
 	}
 	if len(body) == 0 {
 		return usagef(s.c, "give a flag for what should change")
+	}
+	if name := s.c.String("name"); name != "" && name != a.Name {
+		if err := s.checkNameIsFree(name); err != nil {
+			return err
+		}
 	}
 	body["base"] = a.Spec
 	return s.change(http.MethodPatch, "/"+a.ID, body)

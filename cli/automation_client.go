@@ -45,6 +45,20 @@ func (s automationClient) get(id string) (job.View, error) {
 	return reply.Automation, err
 }
 
+// checkNameIsFree keeps a repeated `add` from running a job twice, under a name that then addresses neither.
+func (s automationClient) checkNameIsFree(name string) error {
+	all, err := s.list()
+	if err != nil {
+		return err
+	}
+	for _, a := range all {
+		if a.Name == strings.TrimSpace(name) {
+			return fmt.Errorf("an automation named %q exists already: choose another name, or change it with `localterm automation edit %s`", a.Name, a.ID)
+		}
+	}
+	return nil
+}
+
 // change prints the changed automation, with its webhook's token only if the flags have changed the webhook.
 func (s automationClient) change(method, path string, body any) error {
 	changesWebhook := s.c.Bool("webhook") || s.c.IsSet("share")
