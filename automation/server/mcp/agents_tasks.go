@@ -72,7 +72,7 @@ func (c caller) addTaskTools(server *sdk.Server) {
 		return c.Issues(a.Repo, a.State, min(cmp.Or(a.Limit, assign.DefaultIssues), assign.MaxIssues))
 	})
 	addTool(server, "task_status", "Is anybody working on this task? The facts, and a verdict with its evidence.", func(ctx context.Context, a taskArguments) (any, error) {
-		ref, err := tracker.ParseRef(a.Task, cmp.Or(a.Repo, c.self.Workspace.Task.Repo))
+		ref, err := tracker.ParseRef(a.Task, cmp.Or(a.Repo, c.project(ctx)))
 		if err != nil {
 			return nil, messages.Refuse("%v", err)
 		}
@@ -87,6 +87,23 @@ func (c caller) addTaskTools(server *sdk.Server) {
 	addTool(server, "spawn_worker", "For a Coordinator: start an agent on a task of your epic, in a git worktree of its own.", c.spawnWorker)
 }
 
+// project is what a bare task number belongs to: the project of the caller's task, else of its directory, else "".
+func (c caller) project(ctx context.Context) string {
+	workspace := c.self.Workspace
+	if workspace.Task.Repo != "" {
+		return workspace.Task.Repo
+	}
+	catalog, err := c.Tracker.Catalog()
+	if err != nil {
+		return "" // looking the task up reports it
+	}
+	here := catalog.At(agent.Root(ctx, workspace.Dir))
+	if here == nil {
+		return ""
+	}
+	return here.Name
+}
+
 func (c caller) spawnWorker(ctx context.Context, a workerArguments) (any, error) {
 	order := assign.WorkerRequest{Coordinator: c.self, Brief: a.Brief, Agent: a.Agent, Supervisor: c.origin}
 	var err error
@@ -94,7 +111,7 @@ func (c caller) spawnWorker(ctx context.Context, a workerArguments) (any, error)
 	case (a.Task == "") == (a.Issue == nil):
 		return nil, messages.Refuse("give either task or create_issue")
 	case a.Issue == nil:
-		order.Task, err = tracker.ParseRef(a.Task, c.self.Workspace.Task.Repo)
+		order.Task, err = tracker.ParseRef(a.Task, c.project(ctx))
 	default:
 		order.Repo, order.Draft = a.Issue.Repo, tracker.Draft{Title: a.Issue.Title, Body: a.Issue.Body}
 		err = cmp.Or(tracker.CheckRepoName(order.Repo), order.Draft.Link(a.Issue.Parent, a.Issue.BlockedBy, order.Repo))

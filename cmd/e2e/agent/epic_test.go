@@ -133,6 +133,17 @@ func TestSpawnWorkerRefusesAndLeavesNoOrphan(t *testing.T) {
 	e2e.Contains(t, "no epic", lead.Call("spawn_worker", create+`}`), "in no epic")
 }
 
+func TestABareTaskNumberIsOfTheCallersProject(t *testing.T) {
+	u := e2e.NewUser(t)
+	app := u.PlanEpic()
+	outside, _ := u.Coordinator("ship")
+	outside.Refused("needs its repository", "task_status", `{"task":"2"}`)
+	lead := &e2e.Peer{User: u, Key: "app", ID: u.In(app, "spawn", "--agent", "fake", "--role", "coordinator", "--epic", "ship")}
+	lead.AwaitBearer()
+	e2e.Contains(t, "task_status", lead.Call("task_status", `{"task":"2"}`), "local/app#2")
+	e2e.Equal(t, "spawn_worker", lead.Hire("2").Key, "local-app-2")
+}
+
 func TestTwentyRacingCallsKeepToTheLimit(t *testing.T) {
 	u := e2e.NewUser(t)
 	app := u.PlanEpic()
