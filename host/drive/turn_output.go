@@ -74,15 +74,27 @@ func (o *turnOutput) followStep(step stepInput) {
 		}
 	}
 	o.recorder.CatchUp(o.screen)
-	record := o.screen.WithTabs(o.recorder.Row)
-	w.Row = func(number int64, row []byte, last bool) {
-		o.rewrites.Row(number, row, last)
-		record(number, row, last)
-	}
+	w.Row = o.screen.WithTabs(o.recorder.Row)
 	if o.until != nil {
 		w.Look = o.search
 	}
-	o.stopWatching = o.model.Watch(w)
+	stopRewrites := o.model.Watch(o.rewritesWatcher())
+	stopRecording := o.model.Watch(w)
+	o.stopWatching = func() {
+		stopRewrites()
+		stopRecording()
+	}
+}
+
+func (o *turnOutput) rewritesWatcher() *session.Watcher {
+	return &session.Watcher{
+		Row: func(number int64, row []byte, last bool) { o.rewrites.Row(number, row, last) },
+		Phase: func(phase session.Phase) {
+			if phase == session.Prompting { // a theme may draw anywhere, such as a clock in the top row
+				o.rewrites.ForgetUnchanged(o.screen)
+			}
+		},
+	}
 }
 
 // watchHandover finds where the input really ends, as a line editor may draw it anew at Enter: higher if its
@@ -173,6 +185,9 @@ func (o *turnOutput) restart() {
 func (o *turnOutput) search() {
 	if !o.screen.Modes().AltScreen {
 		above, rest := o.recorder.Screen(o.screen, o.screen.CursorLine())
+		if o.model.Phase() != session.Prompted { // until then, a change above may be the echo
+			above = o.rewrites.Screen(o.screen, o.screen.CursorLine()+1) + above
+		}
 		o.until.Search(above + rest)
 		return
 	}
@@ -202,10 +217,7 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 	if found {
 		split = prompt.FirstLine
 	}
-	o.rewrites.Finish(o.screen, split)
-	if found && o.rewrites.Covers(split) && prompt.Output != "" {
-		o.add([]byte(prompt.Output + "\n"))
-	}
+	o.addRewrites(prompt, found)
 	above, rest := o.recorder.Screen(o.screen, split)
 	if found {
 		above = text.TrimNewlineMark(above, o.screen)
@@ -224,6 +236,18 @@ func (o *turnOutput) endStep(state session.State) (promptText string) {
 		o.add([]byte(rest + "\n"))
 	}
 	return promptText
+}
+
+// addRewrites adds the changed lines above the command that are still on the screen, but for a prompt among them.
+func (o *turnOutput) addRewrites(prompt session.Prompt, hasPrompt bool) {
+	if !hasPrompt {
+		o.add([]byte(o.rewrites.Screen(o.screen, o.screen.CursorLine()+1)))
+		return
+	}
+	o.add([]byte(o.rewrites.Screen(o.screen, prompt.FirstLine)))
+	if o.rewrites.Covers(prompt.FirstLine) && prompt.Output != "" {
+		o.add([]byte(prompt.Output + "\n"))
+	}
 }
 
 // closingPrompt is the prompt to keep out of the output. Text at the cursor that is only part of a drawing is none.
