@@ -77,16 +77,17 @@ func (r *Recorder) Screen(screen *vt.Terminal, split int64) (above, rest string)
 	return parts[0].String(), strings.TrimRight(parts[1].String(), "\n")
 }
 
-// TrimNewlineMark takes off the sign with which zsh and fish end output that had no final newline.
+// TrimNewlineMark takes off the sign with which zsh, yash and fish end output that had no final newline.
 // above is the text that stands above the prompt on screen.
 func TrimNewlineMark(above string, screen *vt.Terminal) string {
 	if output, marked := strings.CutSuffix(above, "⏎\n"); marked {
 		return output + "\n"
 	}
-	if !strings.HasSuffix(above, "%\n") && !strings.HasSuffix(above, "#\n") {
+	endsIn := func(sign string) bool { return strings.HasSuffix(above, sign+"\n") }
+	if !slices.ContainsFunc([]string{"%", "#", "$"}, endsIn) {
 		return above
 	}
-	// Only its inverse video tells zsh's sign from the end of "100%".
+	// Only its inverse video tells the sign from the end of "100%".
 	_, y := screen.Cursor()
 	for _, row := range slices.Backward(screen.Screen()[:y]) {
 		text := row.Text()

@@ -56,6 +56,7 @@ func TestTrimNewlineMark(t *testing.T) {
 	for output, want := range map[string]string{
 		"abc\x1b[7m%\x1b[m":  "abc\n",
 		"100%\x1b[7m#\x1b[m": "100%\n",
+		"abc\x1b[7m$\x1b[m":  "abc\n",
 		"abc⏎":               "abc\n",
 		"100%":               "100%\n",
 		"\x1b[7m100%\x1b[m":  "100%\n",
