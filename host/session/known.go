@@ -21,6 +21,13 @@ type knownPrompt struct {
 	restoresLineMode bool
 }
 
+// followsNumber says whether shown is the prompt after output such as "200", which its pattern would take for a counter.
+func (k *knownPrompt) followsNumber(shown string) bool {
+	output, ends := strings.CutSuffix(shown, k.shown)
+	mayStartWithCounter := strings.IndexAny(k.shown, " 0123456789") == 0
+	return ends && output != "" && !endsInBlank(output) && !mayStartWithCounter
+}
+
 // knownPrompts has the latest first.
 type knownPrompts []*knownPrompt
 

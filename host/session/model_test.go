@@ -105,6 +105,20 @@ func TestOutputInThePromptsOwnLettersIsOutput(t *testing.T) {
 	}
 }
 
+func TestANumberBeforeAPromptIsOutput(t *testing.T) {
+	for _, c := range []struct{ prompt, shown, output string }{
+		{"$ ", "200$ ", "200"},
+		{"me@box:~$ ", "42me@box:~$ ", "42"},
+		{"9> ", "19> ", ""},
+		{"me@box:~$ ", "130 me@box:~$ ", ""},
+	} {
+		state := newLink(t, c.prompt).enters("go").shows(c.shown).after(time.Second)
+		if !state.AtPrompt() || state.Prompt.Output != c.output {
+			t.Errorf("%q after %q gives %+v", c.shown, c.prompt, state.Prompt)
+		}
+	}
+}
+
 func TestAPromptStaysOpenUnderBackgroundOutput(t *testing.T) {
 	l := newLink(t, "$ ").enters("job &").shows("$ ")
 	l.after(time.Second)

@@ -98,7 +98,7 @@ func (m *Model) splitLine(shown string) Prompt {
 	if prompt, found := m.splitAtPasteMode(whole); found {
 		return prompt
 	}
-	if whole.known != nil {
+	if whole.known != nil && !whole.known.followsNumber(shown) {
 		return whole
 	}
 	known, output := m.prompts.findAfterOutput(shown, m.facts.Job.Group)
