@@ -119,6 +119,17 @@ func TestANumberBeforeAPromptIsOutput(t *testing.T) {
 	}
 }
 
+func TestAShellThatReadsKeysEditsLines(t *testing.T) {
+	for _, line := range []ready.Line{{}, {Canonical: true, Echo: true}} {
+		l := newLink(t, "$ ")
+		l.facts.Job = ready.Job{Group: 3, Args: []string{"mksh"}}
+		l.facts.Line = line
+		if got := l.after(time.Second).Reader.LineEditor; got == line.Canonical {
+			t.Errorf("with %+v, LineEditor is %v", line, got)
+		}
+	}
+}
+
 func TestAPromptStaysOpenUnderBackgroundOutput(t *testing.T) {
 	l := newLink(t, "$ ").enters("job &").shows("$ ")
 	l.after(time.Second)

@@ -56,10 +56,13 @@ func isCommandPrompt(known *knownPrompt) bool { return known.kind == Command }
 // editsLines says whether a line editor stands behind prompt.
 func (m *Model) editsLines(prompt Prompt) bool {
 	line, _ := m.facts.Reader()
+	dialect, _ := m.foregroundShell()
 	switch {
 	case line.Canonical || m.isFullScreen() || m.agentHasTerminal():
 		return false
 	case line.Editor, prompt.Marked:
+		return true
+	case dialect != shell.None && prompt.Kind.TakesCommand() && !line.Echo: // the editors of ksh and yash use plain raw mode
 		return true
 	}
 	announcesLines := prompt.known != nil && prompt.known.togglesPaste || prompt.Kind == Command && isShellLike(prompt.Text)
