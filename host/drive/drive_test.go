@@ -45,6 +45,21 @@ func TestTurnReportsItsTimeout(t *testing.T) {
 	})
 }
 
+func TestTurnGivesOutputInThePlaceOfAnErasedPaste(t *testing.T) {
+	withTerminal(t, "\x1b[?2004h% ", func(t *testing.T, term *terminal) {
+		term.onKeys = func(keys string) {
+			if keys != "\r" {
+				term.output("one\ntwo")
+				return
+			}
+			term.output("\x1b[A\r\x1b[2C\x1b[?2004l\x1b[J\x1b[?2004h")
+			term.works(20*time.Millisecond, "one\n1\n2\n% ")
+		}
+		reply, _ := term.turn("one\ntwo")
+		equal(t, "reply", reply.Reason+"|"+reply.Output, "prompt|1\n2")
+	})
+}
+
 func TestEnterPausesOnlyWhereItCouldBePasted(t *testing.T) {
 	for prompt, pauses := range map[string]bool{"me@box:~$ ": false, ">>> ": false, "(gdb) ": false, "> ": true, "chat> ": true} {
 		withTerminal(t, prompt, func(t *testing.T, term *terminal) {

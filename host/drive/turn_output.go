@@ -24,6 +24,7 @@ type turnOutput struct {
 	step         stepInput
 	recorder     *text.Recorder
 	rewrites     text.Rewrites
+	inputLine    int64  // where its input begins
 	echoLine     int64  // where its input ends
 	fromScreen   bool   // it began on the alternate screen
 	decoration   string // what stood after the cursor at its prompt
@@ -57,7 +58,8 @@ func (o *turnOutput) beginStep() {
 	o.recorder = text.RecordChanges(o.screen, o.add)
 	o.rewrites = text.Rewrites{}
 	o.fromScreen = o.screen.Modes().AltScreen
-	o.echoLine = o.screen.CursorLine()
+	o.inputLine = o.screen.CursorLine()
+	o.echoLine = o.inputLine
 	o.decoration = o.afterCursor()
 }
 
@@ -118,12 +120,25 @@ func (o *turnOutput) watchHandover(w *session.Watcher) {
 	if o.step.pasted && !before.Reader.Shell.Dialect().ErrorsBeforeHandover {
 		modes, _ := before.Facts.Reader()
 		w.PasteMode = func(bool) {
-			w.PasteMode = nil
+			w.PasteMode = func(on bool) {
+				w.PasteMode = nil
+				if on {
+					o.findErasedPaste()
+				}
+			}
 			line := o.lastInputLine()
 			if modes.Editor || typing.Echoed(o.lineText(line), o.step.keys) {
 				o.moveEcho(line)
 			}
 		}
+	}
+}
+
+// findErasedPaste notices a line editor that begins anew where the paste began. A wrapper such as rlwrap
+// does so, and its program's output then takes the place of the paste's later lines.
+func (o *turnOutput) findErasedPaste() {
+	if o.screen.CursorLine() == o.inputLine && o.inputLine < o.echoLine {
+		o.moveEcho(o.inputLine)
 	}
 }
 

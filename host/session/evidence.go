@@ -131,6 +131,8 @@ func (m *Model) modeEvidence(prompt Prompt) (Evidence, time.Duration) {
 	case m.last.pasteOn == nil:
 		return NoEvidence, 0
 	// From here on, a line editor has begun a line.
+	case prompt.known != nil && m.last.pasteOff && !m.movedPastInput():
+		return Mode, newSettle // a wrapper such as rlwrap erases the input, for its program to echo
 	case prompt.known != nil && m.last.pasteOff:
 		return Mode, knownSettle
 	case isNew && prompt.cue > labelCue:

@@ -130,5 +130,11 @@ func (m *Model) leftInputLine() bool {
 	return m.Screen.CursorLine() != m.last.line
 }
 
+// movedPastInput is like leftInputLine, but false where the cursor has only gone up.
+func (m *Model) movedPastInput() bool {
+	hasNewScreen := m.Screen.Modes().AltScreen || m.last.altScreen || m.Screen.Clears() != m.last.clears
+	return hasNewScreen || m.Screen.CursorLine() > m.last.line
+}
+
 // WasInterrupted says whether the last input that the program could act on was Ctrl-C or the like.
 func (m *Model) WasInterrupted() bool { return m.last.interrupt }

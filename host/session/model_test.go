@@ -119,6 +119,16 @@ func TestANumberBeforeAPromptIsOutput(t *testing.T) {
 	}
 }
 
+func TestErasedInputIsNoNewPrompt(t *testing.T) {
+	l := newLink(t, pasteOn+"% ").types("go\r", session.Caller)
+	if l.shows("go" + pasteOff + "\b\b\x1b[K" + pasteOn).after(50 * time.Millisecond).Waits() {
+		t.Error("the turn ends before the program has echoed the line")
+	}
+	if !l.shows("go\ndone\n% ").after(5 * time.Millisecond).AtPrompt() {
+		t.Error("the next prompt is not taken at once")
+	}
+}
+
 func TestAShellThatReadsKeysEditsLines(t *testing.T) {
 	for _, line := range []ready.Line{{}, {Canonical: true, Echo: true}} {
 		l := newLink(t, "$ ")
