@@ -56,26 +56,17 @@ type Capture struct {
 	Dropped bool // some of the rows that were asked for are no longer to be had
 }
 
-// Capture takes the last rows, not counting the empty ones at the bottom of the screen, or for 0 the visible ones.
+// Capture takes the last rows, or for 0 the visible ones.
 func (s Session) Capture(ctx context.Context, rows int, ansi bool) (Capture, error) {
 	screen, dropped, err := s.screen(ctx, rows)
 	if err != nil {
 		return Capture{}, err
 	}
 	screen.Theme = appearance.Store{Home: s.Dir.Home()}.Recolor // for PNG
-	pane := screen.Screen()
-	if rows > 0 {
-		pane = screen.Pane(rows + countEmptyAtEnd(pane))
+	if rows == 0 {
+		_, rows = screen.Size()
 	}
-	return Capture{Text: text.Pane(pane, ansi), Screen: screen, Dropped: dropped}, nil
-}
-
-func countEmptyAtEnd(rows []vt.Row) int {
-	used := len(rows)
-	for used > 0 && rows[used-1].Text() == "" {
-		used--
-	}
-	return len(rows) - used
+	return Capture{Text: text.Pane(screen.Pane(rows), ansi), Screen: screen, Dropped: dropped}, nil
 }
 
 // PNG is a picture of the screen, in the active theme.

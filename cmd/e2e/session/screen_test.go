@@ -34,14 +34,6 @@ func TestCapture(t *testing.T) {
 	e2e.Equal(t, "the colour of the space", [3]uint32{r >> 8, g >> 8, b >> 8}, [3]uint32{1, 2, 3})
 }
 
-func TestCaptureCountsLinesFromTheLastUsedRow(t *testing.T) {
-	u := e2e.NewUser(t)
-	id := u.Script(`seq 9; printf 'end\n\n'; read stay`, "--rows", "6")
-	u.AwaitScreen(id, "end")
-	e2e.Equal(t, "within the screen", u.OK("session", "capture", id, "--lines", "2"), "9\nend")
-	e2e.Equal(t, "with history", u.OK("session", "capture", id, "--lines", "7"), "4\n5\n6\n7\n8\n9\nend")
-}
-
 func TestKeysAndMouseInVim(t *testing.T) {
 	u := e2e.NewUser(t)
 	file := u.Write("text", "first\n世界 wide target\nlast\n")
