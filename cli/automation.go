@@ -112,7 +112,7 @@ func addAutomation(c *invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkNameIsFree(name); err != nil {
+	if err := s.warnOfTwin(name); err != nil {
 		return err
 	}
 	return s.change(http.MethodPost, "", body)
@@ -127,7 +127,7 @@ func editAutomation(s automationClient, a job.View) error {
 		return usagef(s.c, "give a flag for what should change")
 	}
 	if name := s.c.String("name"); name != "" && name != a.Name {
-		if err := s.checkNameIsFree(name); err != nil {
+		if err := s.warnOfTwin(name); err != nil {
 			return err
 		}
 	}

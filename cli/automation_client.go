@@ -45,15 +45,15 @@ func (s automationClient) get(id string) (job.View, error) {
 	return reply.Automation, err
 }
 
-// checkNameIsFree keeps a repeated `add` from running a job twice, under a name that then addresses neither.
-func (s automationClient) checkNameIsFree(name string) error {
+// warnOfTwin tells a repeated `add` that the job would run twice, under a name that then addresses neither.
+func (s automationClient) warnOfTwin(name string) error {
 	all, err := s.list()
 	if err != nil {
 		return err
 	}
 	for _, a := range all {
 		if a.Name == strings.TrimSpace(name) {
-			return fmt.Errorf("an automation named %q exists already: choose another name, or change it with `localterm automation edit %s`", a.Name, a.ID)
+			s.c.note("warning: automation %s is also named %q: use their ids, or rename one with `localterm automation edit`", a.ID, a.Name)
 		}
 	}
 	return nil

@@ -11,6 +11,11 @@ import (
 
 const patternsFile = "agent-patterns.json"
 
+func (h *Host) hasOwnAgentPatterns() bool {
+	_, err := os.Stat(h.dir.Home().Path(patternsFile))
+	return err == nil
+}
+
 // loadAgentPatterns runs under mu.
 func (h *Host) loadAgentPatterns() agentstate.Patterns {
 	custom, _ := os.ReadFile(h.dir.Home().Path(patternsFile)) // there is usually none

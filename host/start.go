@@ -248,6 +248,7 @@ func (h *Host) connect(config session.Config) {
 	h.screen.Theme = appearance.Store{Home: h.dir.Home()}.Recolor
 
 	config.Patterns = h.loadAgentPatterns
+	config.HasOwnPatterns = h.hasOwnAgentPatterns()
 	config.History = commandHistory{h}
 	if h.meta.Spawn != nil {
 		config.Agent = h.meta.Spawn.Agent

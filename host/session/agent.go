@@ -215,9 +215,9 @@ func (m *Model) agentMayBeLoading(now time.Time) bool {
 // recogniseAgent looks at a foreground command once it has drawn something, by which time it has its real name.
 func (m *Model) recogniseAgent(now time.Time) {
 	a, job := &m.agent, m.facts.Job
-	// Every agent's interface sets one of these.
+	// Every built-in agent's interface sets one of these.
 	hasDrawn := m.Screen.Modes().BracketedPaste || m.Screen.Title() != ""
-	mayBeAgent := a.id != "" || m.config.Agent != "" || hasDrawn
+	mayBeAgent := a.id != "" || m.config.Agent != "" || hasDrawn || m.config.HasOwnPatterns
 	if !mayBeAgent || m.config.Patterns == nil {
 		return
 	}

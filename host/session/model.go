@@ -24,6 +24,8 @@ type Config struct {
 	Agent string
 	// Patterns loads what agents are recognised by. It is called once, at first need, and may be nil.
 	Patterns func() agentstate.Patterns
+	// HasOwnPatterns is true if the user has added some, whose agents may be as plain as any program.
+	HasOwnPatterns bool
 	// History gets the commands, and may be nil.
 	History History
 }

@@ -72,3 +72,14 @@ os.read(0, 1)`)
 	u.OK("wait-idle", id) // it waits for the held text too
 	e2e.Contains(t, "the screen", u.OK("tail", id), "submitted")
 }
+
+func TestAUsersAgentMayReadPlainLines(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Write("state/agent-patterns.json", `{"mine":{"programs":["plain"],"screen":{"blocked":["Allow .*\\?"],"idle":[">( |$)"]}}}`)
+	id := u.Start("--", "sh", u.Write("plain.sh", `while printf '> ' && read line; do printf 'Allow rm? '; read answer; done`))
+	awaitState(u, id, "idle")
+	for _, text := range []string{"ask", "not for the prompt"} {
+		news := e2e.Ask[e2e.AgentNews](u, "turn", id, text)
+		e2e.Equal(t, text, news.Reason+": "+news.Question, "blocked: Allow rm?")
+	}
+}

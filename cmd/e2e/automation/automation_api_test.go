@@ -172,10 +172,9 @@ func TestAutomationVerbs(t *testing.T) {
 
 	watch := view("add", "w", "--watch", "--cwd", u.JobFolder(), "--filter", "*.{c,h}", "--ignore", "{out,tmp}", "--command", "true", "--overlap", "queue")
 	e2e.Equal(t, "a watch", fmt.Sprintf("%s %q %s", watch.Trigger.Filter, watch.Trigger.Ignore, watch.Overlap), `*.{c,h} ["{out,tmp}"] queue`)
-	fails(1, "exists already", "add", "nightly", "--webhook", "--command", "true")
-	fails(1, "exists already", "edit", "w", "--name", "nightly")
-	hook := view("edit", "w", "--webhook", "--name", "w")
-	u.API(200, "PATCH", "/api/automations/"+hook.ID, `{"name":"nightly"}`)
+	twin := u.Try("automation", "edit", "w", "--webhook", "--name", "nightly", "--json")
+	e2e.Contains(t, "a name in use", twin.Stderr, "is also named")
+	hook := view("show", watch.ID)
 	e2e.Contains(t, "a webhook", do("edit", hook.ID, "--webhook"), u.Base()+"/api/webhooks/"+hook.Trigger.ID)
 	fails(1, "more than one", "rm", "nightly")
 	e2e.Equal(t, "rm", do("rm", hook.ID), "deleted nightly")
