@@ -44,6 +44,16 @@ func lines(from, to int) string {
 	return all.String()
 }
 
+func TestEarlierHasNoPromptThatWasRedrawnOverOutput(t *testing.T) {
+	const prompt = "\x1b]133;A\a$ \x1b]133;B\a"
+	withTerminal(t, prompt, func(t *testing.T, term *terminal) {
+		term.answer = func(line string) { term.print("\x1b]133;C\a" + line + "\x1b]133;D;0\a" + prompt) }
+		equal(t, "no final newline", term.given("one"), "|one")
+		term.output("\r\x1b[K$ \x1b]133;B\a")
+		equal(t, "after a resize", term.given("two"), "|two")
+	})
+}
+
 func TestEarlierHasNoBarePrompts(t *testing.T) {
 	for name, prompt := range map[string]string{"plain": "me@box:~$ ", "marked": markedPrompt} {
 		withTerminal(t, "Welcome\n"+prompt, func(t *testing.T, term *terminal) {

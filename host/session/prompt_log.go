@@ -161,6 +161,9 @@ func (m *Model) WithoutPrompt(number int64, line string) (rest string, bare bool
 	}
 	prompt := m.promptLog.lines[i]
 	line = withoutRightPrompt(line, prompt.right)
+	if !strings.HasPrefix(line, strings.TrimRight(prompt.output, " ")) { // a line editor redraws from the left edge
+		prompt.output = ""
+	}
 	after, stands := strings.CutPrefix(line, strings.TrimRight(prompt.output+prompt.text, " "))
 	switch {
 	case !stands:
