@@ -37,6 +37,7 @@ func (h *Host) eventWatcher() *session.Watcher {
 func (h *Host) handleOSC(code int, payload []byte) {
 	switch code {
 	case 0, 2:
+		h.followCwd() // first, since a cd that is noticed late would clear the new title
 		// A prompt's own title does not replace the one that the session was started with.
 		if h.givenTitle == "" || !h.model.Config().Hooked || h.model.Phase() == session.InCommand {
 			h.setTitle(h.screen.Title())

@@ -194,6 +194,10 @@ func TestTitlesAndOddDirectories(t *testing.T) {
 		shown(e2e.Item{Cwd: filepath.Join(u.Home, odd), Title: odd})
 		u.OK("session", "send-keys", id, `cd; printf '\\033]2;busy\\007'; cat\n`)
 		awaitEvent(u, id, "title", "busy")
+		if shell == "dash" { // it has no hook to tell of the cd, or of the command's end
+			shown(e2e.Item{Cwd: u.Home, Title: "busy"})
+			return
+		}
 		u.OK("session", "press", id, "Ctrl-D")
 		shown(e2e.Item{Cwd: u.Home, Title: "~"})
 	})
