@@ -2,11 +2,13 @@ package drive
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"localterm/host/keys/typing"
 	"localterm/host/ready"
 	"localterm/host/session"
+	"localterm/host/shell"
 	"localterm/host/wire"
 )
 
@@ -124,16 +126,31 @@ func (d *Driver) dropLine(ctx context.Context, state session.State) (session.Sta
 	if !before.Prompt.Marked || !before.Reader.Shell.Dialect().MayMissInterrupt {
 		return d.typeAndAwait(ctx, interruptKey, session.State.Waits)
 	}
-	hasDropped := func(s session.State) bool { return s.Prompt.Marked || s.Reader.Phase == session.Prompting }
+	return d.interruptUntilDropped(ctx, state, before.Reader.Shell.Dialect())
+}
+
+// interruptUntilDropped presses Ctrl-C again while the line still stands at the prompt of before.
+func (d *Driver) interruptUntilDropped(ctx context.Context, before session.State, dialect shell.Dialect) (state session.State, err error) {
 	for range interruptTries {
+		hasDropped := false
 		state, err = d.typeAndAwait(ctx, interruptKey, func(s session.State) bool {
-			return hasDropped(s) && s.Waits() || !hasDropped(s) && s.Quiet >= session.GuessQuiet
+			hasNewPrompt := s.Prompt.Marked || s.Reader.Phase == session.Prompting
+			hasDropped = hasNewPrompt || dialect.MayClearInPlace && d.showsEmptyLine(before.Prompt)
+			return hasDropped && s.Waits() || !hasDropped && s.Quiet >= session.GuessQuiet
 		})
-		if err != nil || hasDropped(state) || ctx.Err() != nil {
+		if err != nil || hasDropped || ctx.Err() != nil {
 			break
 		}
 	}
 	return state, err
+}
+
+// showsEmptyLine says whether the cursor stands right after prompt, with no text under it. It must be called under the lock.
+func (d *Driver) showsEmptyLine(prompt session.Prompt) bool {
+	const gapToRightPrompt = "  "
+	screen := d.model.Screen
+	rest, _ := screen.AfterCursor()
+	return strings.TrimRight(screen.BeforeCursor(), " ") == prompt.Text && (rest == "" || strings.HasPrefix(rest, gapToRightPrompt))
 }
 
 // isBackAtRest says whether an editor has dealt with its keys. Without the probe, that it has read them is all that shows.

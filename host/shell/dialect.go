@@ -23,6 +23,8 @@ type Dialect struct {
 	ErrorsBeforeHandover bool
 	// MayMissInterrupt is set where a Ctrl-C that comes while the line editor is at work leaves the line standing.
 	MayMissInterrupt bool
+	// MayClearInPlace is set where Ctrl-C may empty the line and draw no new prompt.
+	MayClearInPlace bool
 }
 
 var dialects = []Dialect{
@@ -34,7 +36,10 @@ var dialects = []Dialect{
 			"function>", "pipe>", "cmdand>", "cmdor>", "cursh>", "subsh>", "cmdsubst>",
 		},
 	},
-	{kind: Fish, commands: []string{"fish"}, builtin: "builtin ", ReadLooksLikePrompt: true, ErrorsBeforeHandover: true},
+	{
+		kind: Fish, commands: []string{"fish"}, builtin: "builtin ",
+		ReadLooksLikePrompt: true, ErrorsBeforeHandover: true, MayMissInterrupt: true, MayClearInPlace: true,
+	},
 	{kind: Csh, commands: []string{"csh", "tcsh"}, continuations: []string{"?", "foreach?", "while?", "if?"}},
 	{
 		kind: POSIX, commands: []string{"sh", "dash", "ash", "ksh", "mksh", "oksh", "yash", "posh", "osh"},
