@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -34,6 +32,9 @@ func (l *lab) costOf(want string, args ...string) (callCost, error) {
 	var walls, cpus []time.Duration
 	var peaks []float64
 	for range 3 {
+		if err := resetOwnPeak(); err != nil {
+			return callCost{}, err
+		}
 		cmd := l.command(l.binary, args...)
 		began := time.Now()
 		if err := expect(want)(output(cmd)); err != nil {
@@ -41,12 +42,7 @@ func (l *lab) costOf(want string, args ...string) (callCost, error) {
 		}
 		walls = append(walls, time.Since(began))
 		cpus = append(cpus, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
-		rusage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-		peak := float64(rusage.Maxrss) / 1024
-		if runtime.GOOS == "darwin" { // which counts bytes
-			peak /= 1024
-		}
-		peaks = append(peaks, peak)
+		peaks = append(peaks, peakMB(cmd))
 	}
 	return callCost{median(walls), median(cpus), median(peaks)}, nil
 }

@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"runtime/debug"
-	"syscall"
 	"time"
 )
 
@@ -97,9 +95,7 @@ func measureLongLine(l *lab) ([]result, error) {
 
 // peakMemory is the largest RSS of a call that must print megabytes, in MB.
 func (l *lab) peakMemory(args ...string) (float64, error) {
-	// Linux starts a child's peak at its parent's, so that is reset first.
-	debug.FreeOSMemory()
-	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+	if err := resetOwnPeak(); err != nil {
 		return 0, err
 	}
 	cmd := l.command(l.binary, args...)
@@ -110,6 +106,5 @@ func (l *lab) peakMemory(args ...string) (float64, error) {
 	if len(printed) < 10*megabyte {
 		return 0, fmt.Errorf("%s printed only %d bytes", cmd, len(printed))
 	}
-	rusage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return float64(rusage.Maxrss) * 1024 / megabyte, nil
+	return peakMB(cmd), nil
 }
