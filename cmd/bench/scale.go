@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/creack/pty"
 )
 
 // scaleCases read /proc, so only Linux has them.
@@ -19,7 +22,7 @@ func scaleCases() []benchCase {
 		return nil
 	}
 	return []benchCase{
-		{"crowd", "list, a turn, a start and memory at 100 and at 1,000 sessions", measureCrowd},
+		{"crowd", "list, a turn, a start, the switcher and memory at 100 and at 1,000 sessions", measureCrowd},
 		{"churn", "the supervisor's memory, goroutines and descriptors over 10,000 short sessions", measureChurn},
 	}
 }
@@ -82,7 +85,8 @@ func measureCrowd(l *lab) ([]result, error) {
 			func(round int) (time.Duration, error) {
 				took, err := timed(func(int) error { return l.startOurs("more", "cat") })(round)
 				return took, cmp.Or(err, l.remove("more"))
-			})
+			},
+			func(int) (time.Duration, error) { return l.openSwitcher(count) })
 		if err := cmp.Or(err, listErr, raceErr); err != nil {
 			return nil, err
 		}
@@ -90,6 +94,7 @@ func measureCrowd(l *lab) ([]result, error) {
 			{work: "list of 1,000 sessions", unit: "ms", ours: milliseconds(medians[0])},
 			{work: "a turn by name among them", unit: "ms", ours: milliseconds(medians[1])},
 			{work: "one more named session", unit: "ms", ours: milliseconds(medians[2])},
+			{work: "the switcher, until it lists them", unit: "ms", ours: milliseconds(medians[3])},
 			{work: "their hosts together, PSS", unit: "MB", ours: hosts},
 			{work: "their idle supervisor, PSS", unit: "MB", ours: supervisor},
 		}
@@ -97,6 +102,31 @@ func measureCrowd(l *lab) ([]result, error) {
 	list := figures[1][0]
 	list.target = atMost(150)
 	return append([]result{list}, growth(figures[0], figures[1], "at 100")...), nil
+}
+
+// openSwitcher is how long `attach` takes to show that it has that many sessions.
+func (l *lab) openSwitcher(sessions int) (time.Duration, error) {
+	cmd := l.command(l.binary, "attach")
+	began := time.Now()
+	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: cols, Rows: rows})
+	if err != nil {
+		return 0, err
+	}
+	defer func() {
+		_ = master.Close()
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}()
+	count := fmt.Appendf(nil, "%d/%d", sessions, sessions)
+	var drawn []byte
+	for piece := make([]byte, 4096); !bytes.Contains(drawn, count); {
+		n, err := master.Read(piece)
+		if err != nil {
+			return 0, fmt.Errorf("the switcher has shown %q: %w", drawn, err)
+		}
+		drawn = append(drawn, piece[:n]...)
+	}
+	return time.Since(began), nil
 }
 
 // supervisorLoad is what the supervisor holds once it has come to rest.
