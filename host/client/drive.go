@@ -8,6 +8,7 @@ import (
 
 	"localterm/host/ready"
 	"localterm/host/wire"
+	"localterm/registry"
 )
 
 // sendTimeout covers a queue of other sends and a program that reads slowly.
@@ -75,12 +76,13 @@ type Turn struct {
 	wire.TurnReply
 	Duration        time.Duration
 	PendingMessages int
+	dir             registry.Dir
 }
 
 // Turn waits until the program listens, types, presses Enter, and waits until it is the caller's turn again.
 // One that continues only waits.
 func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, error) {
-	var turn Turn
+	turn := Turn{dir: s.Dir}
 	if err := request.Check(); err != nil {
 		return turn, err
 	}
@@ -104,7 +106,6 @@ func (s Session) Turn(ctx context.Context, request wire.TurnRequest) (Turn, erro
 			"use `localterm wait-idle %[1]s` and `localterm tail %[1]s`, or start a new session", s.ID())
 	}
 	turn.Duration = time.Since(began)
-	turn.TailCursor = shortenCursor(s.Dir, turn.TailCursor)
 	turn.PendingMessages, _ = s.inbox().Pending() // a damaged inbox must not cost the turn's output
 	turn.Reason = s.exitedOrLost(turn.Reason)
 	if s.lostDuring(err) {

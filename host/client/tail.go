@@ -47,8 +47,10 @@ const DroppedNote = "some output is missing here, as the log has rolled or the d
 // Cursor is the cursor for the lines from this number on.
 func Cursor(line int64) string { return text.Cursor{Next: line}.String() }
 
-// NextCursor is where a tail goes on after the turn.
-func (t Turn) NextCursor() string { return cmp.Or(t.TailCursor, Cursor(t.Cursor)) }
+// NextCursor is where a tail goes on after the turn. It stores that place in the session's folder.
+func (t Turn) NextCursor() string {
+	return cmp.Or(shortenCursor(t.dir, t.TailCursor), Cursor(t.Cursor))
+}
 
 // Tail reads from the host's memory, and from the log where that does not reach or there is no host.
 func (s Session) Tail(ctx context.Context, query TailQuery) (Tail, error) {

@@ -120,12 +120,17 @@ func (t *turn) typeAndWait(ctx context.Context) (wire.TurnReply, error) {
 	if err := begin(ctx); err != nil {
 		return wire.TurnReply{}, err
 	}
-	for len(t.steps) > 0 {
+	for {
+		if t.linesLeft() == 0 {
+			reply, err := t.awaitEnd(ctx)
+			if err != nil || reply.Reason != "" {
+				return reply, err
+			}
+		}
 		if err := t.typeNextStep(ctx); err != nil {
 			return wire.TurnReply{}, err
 		}
 	}
-	return t.awaitEnd(ctx)
 }
 
 func (t *turn) typeFirstStep(ctx context.Context) error {
@@ -156,14 +161,18 @@ func (t *turn) typeNextStep(ctx context.Context) error {
 		return err
 	}
 	defer t.driver.inputLock.Leave()
-	inBlock := state.Prompt.Kind == session.Continuation
-	for len(t.steps) > 0 && !t.steps[0].Applies(inBlock) {
-		t.steps = t.steps[1:]
-	}
+	t.skipStepsNotFor(state.Prompt)
 	if len(t.steps) == 0 {
 		return nil
 	}
 	return t.typeStep(ctx, state)
+}
+
+func (t *turn) skipStepsNotFor(prompt session.Prompt) {
+	inBlock := prompt.Kind == session.Continuation
+	for len(t.steps) > 0 && !t.steps[0].Applies(inBlock) {
+		t.steps = t.steps[1:]
+	}
 }
 
 // plan says what to type at each prompt.

@@ -112,9 +112,12 @@ func (t *turn) mayGoOn(s session.State) (bool, error) {
 	return s.Waits() || t.isQuietEnough(s), nil
 }
 
-// awaitEnd waits until it is the caller's turn again.
+// awaitEnd waits until it is the caller's turn again. The reply has no reason if a block has to be closed first.
 func (t *turn) awaitEnd(ctx context.Context) (reply wire.TurnReply, err error) {
 	_, err = t.driver.terminal.Await(ctx, func(s session.State) bool {
+		if t.hasStepDue(s) {
+			return true
+		}
 		reason := t.endReason(s)
 		if reason != "" {
 			reply = t.replyAt(s, reason)
@@ -122,6 +125,18 @@ func (t *turn) awaitEnd(ctx context.Context) (reply wire.TurnReply, err error) {
 		return reason != ""
 	})
 	return reply, err
+}
+
+// hasStepDue says whether the prompt of s calls for one of the steps that are left.
+func (t *turn) hasStepDue(s session.State) bool {
+	if len(t.steps) == 0 || s.Exited {
+		return false
+	}
+	if mayGoOn, _ := t.mayGoOn(s); !mayGoOn { // its error is a reason to end, which endReason gives
+		return false
+	}
+	t.skipStepsNotFor(s.Prompt)
+	return len(t.steps) > 0
 }
 
 // endReason is "" while the turn goes on.
