@@ -26,6 +26,8 @@ var RunDir = os.Getenv("LOCALTERM_TEST_RUN")
 // SuiteProbe is the LOCALTERM_PROBE that the tests were started with. If it is set, their sessions get it.
 var SuiteProbe = os.Getenv("LOCALTERM_PROBE")
 
+var withRace = os.Getenv("LOCALTERM_TEST_RACE") == "1"
+
 // Main is each area's TestMain.
 func Main(m *testing.M) {
 	if err := runArea(m); err != nil {
@@ -51,10 +53,17 @@ func runArea(m *testing.M) error {
 	if err := build(filepath.Join(dir, binDir)); err != nil {
 		return fmt.Errorf("build localterm: %w", err)
 	}
-	// These tests mostly wait, so more of them run at once than there are processors.
-	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
+	_ = flag.Set("test.parallel", fmt.Sprint(parallelTests())) // the command line, parsed later, overrides it
 	m.Run()
 	return saveTriedOperations(dir)
+}
+
+// parallelTests is more than there are processors, as these tests mostly wait. The race detector leaves less room.
+func parallelTests() int {
+	if withRace {
+		return max(6, runtime.NumCPU())
+	}
+	return max(8, runtime.NumCPU())
 }
 
 // build makes the binary, unless an earlier area has.
@@ -63,14 +72,20 @@ func build(dir string) error {
 	if _, err := os.Stat(Binary); err == nil {
 		return nil
 	}
-	args := []string{"build", "-buildvcs=false", "-o", Binary}
+	tags := "urfave_cli_no_docs" // as scripts/build has it, since the tests start the binary many thousand times
 	if testkit.Kqueue {
-		args = append(args, "-tags", "kqueue")
+		tags += ",kqueue"
 	}
-	if os.Getenv("LOCALTERM_TEST_RACE") == "1" {
+	args := []string{"build", "-buildvcs=false", "-tags", tags, "-o", Binary}
+	env := os.Environ()
+	if withRace {
 		args = append(args, "-race")
+	} else {
+		env = append(env, "CGO_ENABLED=0")
 	}
-	if out, err := exec.Command("go", append(args, "localterm/cmd/localterm")...).CombinedOutput(); err != nil {
+	compiler := exec.Command("go", append(args, "localterm/cmd/localterm")...)
+	compiler.Env = env
+	if out, err := compiler.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	for _, path := range []string{Binary, dir, filepath.Dir(dir)} {
