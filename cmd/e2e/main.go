@@ -26,7 +26,8 @@ var RunDir = os.Getenv("LOCALTERM_TEST_RUN")
 // SuiteProbe is the LOCALTERM_PROBE that the tests were started with. If it is set, their sessions get it.
 var SuiteProbe = os.Getenv("LOCALTERM_PROBE")
 
-var withRace = os.Getenv("LOCALTERM_TEST_RACE") == "1"
+// WithRace is true if the binary has the race detector.
+var WithRace = os.Getenv("LOCALTERM_TEST_RACE") == "1"
 
 // Main is each area's TestMain.
 func Main(m *testing.M) {
@@ -53,17 +54,10 @@ func runArea(m *testing.M) error {
 	if err := build(filepath.Join(dir, binDir)); err != nil {
 		return fmt.Errorf("build localterm: %w", err)
 	}
-	_ = flag.Set("test.parallel", fmt.Sprint(parallelTests())) // the command line, parsed later, overrides it
+	// These tests mostly wait, so more of them run at once than there are processors.
+	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
 	m.Run()
 	return saveTriedOperations(dir)
-}
-
-// parallelTests is more than there are processors, as these tests mostly wait. The race detector leaves less room.
-func parallelTests() int {
-	if withRace {
-		return max(6, runtime.NumCPU())
-	}
-	return max(8, runtime.NumCPU())
 }
 
 // build makes the binary, unless an earlier area has.
@@ -78,7 +72,7 @@ func build(dir string) error {
 	}
 	args := []string{"build", "-buildvcs=false", "-tags", tags, "-o", Binary}
 	env := os.Environ()
-	if withRace {
+	if WithRace {
 		args = append(args, "-race")
 	} else {
 		env = append(env, "CGO_ENABLED=0")

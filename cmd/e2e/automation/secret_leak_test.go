@@ -39,7 +39,7 @@ func TestPlantedSecretShowsNowhere(t *testing.T) {
 	u.AwaitText(sessions[1], "Password:")
 	search("send", u.OK("send", sessions[1], "--secret", "key"))
 	u.AwaitText(sessions[1], fmt.Sprint("got ", len([]rune(value))))
-	if os.Getenv("LOCALTERM_TEST_RACE") != "1" { // under which scrypt can take over a minute
+	if !e2e.WithRace { // under which scrypt can take over a minute
 		export := filepath.Join(u.State, "export.age")
 		search("export", u.Stdin("pass\n").OK("secret", "export", "-o", export, "-p", "-"))
 		search("import", u.Stdin("pass\n").OK("secret", "import", "-i", export, "-p", "-"))

@@ -128,7 +128,7 @@ func TestDeletedSecretLeavesAutomations(t *testing.T) {
 }
 
 func TestSecretExport(t *testing.T) {
-	if os.Getenv("LOCALTERM_TEST_RACE") == "1" {
+	if e2e.WithRace {
 		t.Skip("scrypt at full strength can take over a minute under the race detector")
 	}
 	u := e2e.NewUser(t, e2e.FileStore)

@@ -21,7 +21,7 @@ import (
 
 // refusalCaps is what one refusal may cost: memory for each process, and processor time for all of them together.
 func refusalCaps() (memory uint64, processor time.Duration) {
-	if os.Getenv("LOCALTERM_TEST_RACE") == "1" { // the detector shadows all memory, and checks each access
+	if e2e.WithRace { // the detector shadows all memory, and checks each access
 		return 3 << 30, 20 * time.Second
 	}
 	return 512 << 20, 5 * time.Second

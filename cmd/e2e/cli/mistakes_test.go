@@ -64,7 +64,7 @@ func TestOutputFilesAreOverwrittenOnlyByForce(t *testing.T) {
 	u.OK("session", "capture", id, "--png", "-o", notes, "--force")
 	u.OK("session", "capture", id, "--png", "-o", notes) // a picture may replace a picture
 	e2e.Contains(t, "the picture", u.HomeFile("notes"), "PNG")
-	if os.Getenv("LOCALTERM_TEST_RACE") != "1" { // under which scrypt can take over a minute
+	if !e2e.WithRace { // under which scrypt can take over a minute
 		u.SetSecret("key", "KEY", "value")
 		u.OK("secret", "export", "-p", "x", "-o", notes, "--force")
 		e2e.Contains(t, "the export", u.HomeFile("notes"), "AGE ENCRYPTED")
