@@ -28,9 +28,14 @@ func procPath(pid int, name string) string {
 	return "/proc/" + strconv.Itoa(pid) + "/" + name
 }
 
-// readProcFile takes half the system calls of os.ReadFile, for what each look at a program reads.
-func readProcFile(pid int, name string) (data []byte, err error) {
-	fd, err := unix.Open(procPath(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+func readProcFile(pid int, name string) ([]byte, error) {
+	return AppendFile(nil, unix.AT_FDCWD, procPath(pid, name))
+}
+
+// AppendFile appends a file in the open folder dir to data. It takes half the system calls of os.ReadFile,
+// for what each look at a program reads.
+func AppendFile(data []byte, dir int, name string) ([]byte, error) {
+	fd, err := unix.Openat(dir, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}

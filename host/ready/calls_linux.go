@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
 )
 
 // activity is a set of things that threads were found doing. A thread with none
@@ -271,7 +273,7 @@ func (s sleeper) polling(address uint64, count uint32) (found activity) {
 
 // epolling judges an event loop, whose timers and tasks cannot be seen from outside.
 func (s sleeper) epolling(fd int) activity {
-	info, err := s.readAll("fdinfo/"+strconv.Itoa(fd), nil)
+	info, err := procs.AppendFile(nil, s.dir, "fdinfo/"+strconv.Itoa(fd))
 	if err != nil {
 		return failure(err)
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"localterm/host/procs"
 )
 
 // thread reads one thread's files in /proc. It is on the path of every turn, so
@@ -49,23 +51,6 @@ func (t *thread) readAt(name string, buf []byte, offset uint64) ([]byte, error) 
 	return buf[:max(n, 0)], err
 }
 
-// readAll appends a file of any length to buf.
-func (t *thread) readAll(name string, buf []byte) ([]byte, error) {
-	fd, err := unix.Openat(t.dir, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(fd)
-	var chunk [1024]byte
-	for {
-		n, err := unix.Read(fd, chunk[:])
-		if n <= 0 {
-			return buf, err
-		}
-		buf = append(buf, chunk[:n]...)
-	}
-}
-
 // readMemory fills buf from the thread's address space.
 func (t *thread) readMemory(buf []byte, address uint64) error {
 	got, err := t.readAt("mem", buf, address)
@@ -101,7 +86,7 @@ func (t *thread) readCounters() string {
 		return string(counters)
 	}
 	// Without CONFIG_SCHED_INFO, the slower status file counts context switches.
-	status, _ := t.readAll("status", buf[:0])
+	status, _ := procs.AppendFile(buf[:0], t.dir, "status")
 	_, switches, _ := bytes.Cut(status, []byte("\nvoluntary_ctxt_switches:"))
 	return string(switches)
 }
@@ -144,7 +129,7 @@ func (t *thread) readCall() (call, error) {
 
 func (t *thread) appendChildren(pids []int) ([]int, error) {
 	var buf [256]byte
-	list, err := t.readAll("children", buf[:0])
+	list, err := procs.AppendFile(buf[:0], t.dir, "children")
 	for field, rest := nextField(list); len(field) > 0; field, rest = nextField(rest) {
 		pid, _ := strconv.Atoi(string(field))
 		pids = append(pids, pid)
