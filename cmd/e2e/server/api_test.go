@@ -137,6 +137,10 @@ func TestAPITurnTailAndInbox(t *testing.T) {
 	e2e.Contains(t, "the CLI's view", u.OK("inbox", "s", "--all"), "seen")
 	u.API(404, "POST", path+"/inbox/nothing/reply", `{"text":"seen"}`)
 	u.API(404, "POST", path+"/inbox/nothing/seen", "")
+
+	ask := e2e.Decode[struct{ Message struct{ ID string } }](u, u.API(200, "POST", path+"/ask", `{"text":"The build is green."}`)).Message
+	u.API(200, "POST", path+"/inbox/"+ask.ID+"/seen", "")
+	e2e.Contains(t, "a seen ask", u.OK("inbox", "s", "--all", "--json"), "seen_at")
 }
 
 func TestAPIRefusesBadInputByName(t *testing.T) {
