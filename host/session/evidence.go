@@ -39,11 +39,11 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 		settle = max(settle, newSettle)
 	}
 	// An input box stands there all the time, also between Enter and the first sign of work.
-	if evidence < Probe && m.showsInputBox(prompt) {
+	if evidence < Probe && m.showsInputBoxAfterEnter(prompt) {
 		settle = max(settle, weakSettle)
 	}
 	maySpin := now.Sub(m.activity.lastOutput) < spinnerQuiet && (m.Screen.Modes().AltScreen || !m.endsOutput())
-	if evidence != NoEvidence && maySpin && offersToInterrupt(m.Screen.ScreenText()) {
+	if evidence != NoEvidence && maySpin && showsAgentAtWork(m.Screen.ScreenText()) {
 		return NoEvidence
 	}
 	since := m.activity.lastMove
@@ -56,20 +56,27 @@ func (m *Model) currentEvidence(prompt Prompt, now time.Time) Evidence {
 	return evidence
 }
 
-// showsInputBox says whether prompt is a chat's, with more drawn below it.
-func (m *Model) showsInputBox(prompt Prompt) bool {
-	sign := strings.Trim(prompt.Text, " │┃|")
-	return (sign == ">" || sign == "❯" || sign == "›") && !m.hostsShell && m.belowCursor() != ""
+// showsInputBoxAfterEnter says whether prompt is a chat's, with more drawn below it. A picker such as fzf
+// looks the same, but has just been started by a command, or moved by a key.
+func (m *Model) showsInputBoxAfterEnter(prompt Prompt) bool {
+	signOf := func(p Prompt) string { return strings.Trim(p.Text, " │┃|") }
+	sign := signOf(prompt)
+	justStarted := m.last.prompt.Kind == Command && signOf(m.last.prompt) != sign
+	if justStarted || m.draft.touched || m.hostsShell {
+		return false
+	}
+	return (sign == ">" || sign == "❯" || sign == "›") && m.belowCursor() != ""
 }
 
-// offersToInterrupt says whether a screen ends as a coding agent's does during a turn, with its input box still up.
-func offersToInterrupt(screen string) bool {
+// showsAgentAtWork says whether a screen ends as a coding agent's does during a turn, or before a queued one, with its input box still up.
+func showsAgentAtWork(screen string) bool {
 	const footLines = 10
 	lines := strings.Split(screen, "\n")
 	for _, line := range lines[max(len(lines)-footLines, 0):] {
 		// Menus offer to cancel too, but have no clock.
 		hasClock := strings.Contains(line, "s · ") || strings.HasSuffix(line, "s)")
-		if strings.Contains(line, "esc to interrupt") || strings.Contains(line, "esc interrupt") || hasClock && strings.Contains(line, "esc to cancel") {
+		says := func(words string) bool { return strings.Contains(line, words) }
+		if says("esc to interrupt") || says("esc interrupt") || says("edit queued messages") || hasClock && says("esc to cancel") {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -175,6 +176,27 @@ func TestASpinnerInAFullScreenHasToStop(t *testing.T) {
 	}
 	if state := l.after(200 * time.Millisecond); state.Evidence != session.Settled {
 		t.Errorf("the still screen gives %v", state.Evidence)
+	}
+}
+
+func TestAPickerIsNotWaitedForAsAChatIs(t *testing.T) {
+	l := newLink(t, "$ ").enters("pick").shows("> \n  2/2\n> one\n  two\x1b[3A\x1b[3G")
+	if state := l.after(200 * time.Millisecond); !state.Waits() {
+		t.Errorf("at its start: %v", state.Evidence)
+	}
+	l.types("\x1b[B", session.Caller).shows("\x1b7\n\n \n>\x1b8")
+	if state := l.after(200 * time.Millisecond); !state.Waits() {
+		t.Errorf("after a key: %v", state.Evidence)
+	}
+}
+
+func TestAQueuedMessageKeepsAChatsTurnOpen(t *testing.T) {
+	const box = "\x1b[?1049h\x1b[H\x1b[2J%s\n> \nAsk permissions\x1b[A\x1b[3G"
+	l := newLink(t, "$ ").enters("chat").shows(fmt.Sprintf(box, ""))
+	l.after(time.Second)
+	l.types("go\r", session.Caller).shows(fmt.Sprintf(box, "go\n↑ to edit queued messages"))
+	if state := l.after(3 * time.Second); state.Waits() {
+		t.Errorf("it ends on %v", state.Evidence)
 	}
 }
 

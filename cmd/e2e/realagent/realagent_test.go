@@ -80,6 +80,10 @@ func TestAnAgentWithoutADefinition(t *testing.T) {
 	s.id = s.Start("--cwd", filepath.Join(s.Home, "project"), "--", "qwen")
 	s.await("its input box", func() bool { return strings.Contains(s.screen(), "Type your message") })
 	s.OK("wait-idle", s.id)
+	s.model.answers("are you up?", reply{text: "I am up."}) // until it has loaded, it only queues a text
+	s.tryTurn("are you up?")
+	s.await("its first answer", func() bool { return strings.Contains(s.screen(), "I am up.") })
+	s.OK("wait-idle", s.id)
 
 	slow := s.model.answersLater("take your time", reply{text: "That took a while."})
 	if early := e2e.Decode[news](s.User, s.Try("turn", s.id, "take your time", "--json", "--timeout-ms", "8000").Stdout); early.Reason != "timeout" {
