@@ -67,8 +67,9 @@ func isAlive(home registry.Home) bool { return registry.IsLocked(home.Path(LockF
 
 // Find is the supervisor that serves home, if any. Its files count only while the lock is held.
 func Find(home registry.Home) (s Supervisor, ok bool) {
+	alive := isAlive(home) // first, since a new one removes a dead one's files just before it takes the lock
 	s = Supervisor{home: home, PID: readNumber(home.Path(PIDFile)), Port: readNumber(home.Path(PortFile))}
-	return s, s.PID > 1 && s.Port > 0 && isAlive(home)
+	return s, alive && s.PID > 1 && s.Port > 0
 }
 
 func readNumber(path string) int {

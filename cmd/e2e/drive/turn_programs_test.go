@@ -149,7 +149,9 @@ func TestTurnOfAMultiplexer(t *testing.T) {
 	u.Turn(id, "q")
 	u.Turn(id, "tmux split-window -d sh")
 	e2e.Equal(t, "more than the upper pane", whole("seq 200"), "cut")
-	e2e.Equal(t, "an editor", whole(testkit.Need(t, "vim")+" -u NONE -N -n -i NONE new", "--until", "[New"), "whole")
+	u.Turn(id, testkit.Need(t, "vim")+" -u NONE -N -n -i NONE new", "--until", "[New")
+	// While vim draws that message, its cursor is in the last row, as after scrolling.
+	testkit.Eventually(t, "an editor to count as whole", func() bool { return whole("--continue", "--quiet-ms", "50") == "whole" })
 }
 
 func TestTurnOfAFullScreenProgramGivesItsScreen(t *testing.T) {

@@ -56,7 +56,8 @@ func TestAHostEndsIfItsHomeCannotComeBack(t *testing.T) {
 	u.State = filepath.Join(u.Home, "scratch", "state")
 	u = u.With("LOCALTERM_HOME=" + u.State)
 	program := u.Status(u.Start("cat")).ChildPID
-	u.Must(os.RemoveAll(filepath.Dir(u.State)))
+	// The host puts its files back for as long as the home is there.
+	testkit.Eventually(t, "the home's removal", func() bool { return os.RemoveAll(filepath.Dir(u.State)) == nil })
 	testkit.Eventually(t, "the program's end", func() bool { return !u.Alive(program) })
 }
 
