@@ -130,13 +130,24 @@ func (e *Engine) catchUpWatch(a *Automation, t *armedTrigger) {
 func (a *Automation) watchedThrough() time.Time {
 	through := max(a.ScheduledThrough, a.CreatedAt)
 	for _, run := range a.Runs {
-		covered := cmp.Or(run.FinishedAt, run.StartedAt, &run.ScheduledFor)
-		if a.queues() && run.StartedAt != nil { // a change during the run is owed another, or a record of its own
-			covered = run.StartedAt
-		}
-		through = max(through, *covered)
+		through = max(through, a.coveredBy(run))
 	}
 	return time.UnixMilli(through + 1) // the times are rounded down
+}
+
+// coveredBy is the time up to which a run, or the record of a skip, stands for a watch's changes.
+func (a *Automation) coveredBy(run Run) int64 {
+	if a.queues() && run.StartedAt != nil { // a change during the run is owed another, or a record of its own
+		return *run.StartedAt
+	}
+	return *cmp.Or(run.FinishedAt, run.StartedAt, &run.ScheduledFor)
+}
+
+// keepWatchedThrough stores that time where it outlasts a cleared history.
+func (a *Automation) keepWatchedThrough(run Run) {
+	if a.Trigger.Kind == ByWatch {
+		a.ScheduledThrough = max(a.ScheduledThrough, a.coveredBy(run))
+	}
 }
 
 // isStateFile keeps a watch on a folder above the state folder from being fed by localterm itself.

@@ -201,7 +201,9 @@ func (a *Automation) dropPending(reason string) {
 // recordDrop notes a signal that gets no run. The record goes behind the latest run, whose outcome is what readers look for.
 func (a *Automation) recordDrop(kind, reason string) {
 	now := time.Now().UnixMilli()
-	a.record(Run{RunID: registry.NewUUID(), Trigger: kind, ScheduledFor: now, FinishedAt: &now, Status: Skipped, Reason: reason})
+	skip := Run{RunID: registry.NewUUID(), Trigger: kind, ScheduledFor: now, FinishedAt: &now, Status: Skipped, Reason: reason}
+	a.record(skip)
+	a.keepWatchedThrough(skip)
 	if len(a.Runs) > 1 && a.Runs[1].Status != Skipped {
 		a.Runs[0], a.Runs[1] = a.Runs[1], a.Runs[0]
 	}

@@ -190,3 +190,14 @@ func TestAChangeDuringAnUnwatchedRunIsStillOwedARun(t *testing.T) {
 		}
 	}
 }
+
+func TestTheEndOfARunDoesNotCoverTheChangesDuringIt(t *testing.T) {
+	run := Run{StartedAt: new(int64(1000)), FinishedAt: new(int64(5000))}
+	for overlap, want := range map[string]int64{overlapAuto: 1001, overlapSkip: 5001} {
+		a := &Automation{Spec: Spec{Overlap: overlap, Trigger: Trigger{Kind: ByWatch}}}
+		a.keepWatchedThrough(run)
+		if got := a.watchedThrough().UnixMilli(); got != want {
+			t.Errorf("with overlap %s, changes count from %d, want %d", overlap, got, want)
+		}
+	}
+}

@@ -230,7 +230,8 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 	}
 	return e.launch(func(s *state, start func(*Automation, Cause)) {
 		s.Tasks = slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.RunID == task.RunID })
-		if run := s.runOf(task); run != nil {
+		run := s.runOf(task)
+		if run != nil {
 			run.Status = Failed
 			run.ExitCode = outcome.ExitCode
 			run.Reason = outcome.Reason
@@ -247,8 +248,8 @@ func (e *Engine) storeOutcome(task Task, outcome Outcome) error {
 		if a == nil {
 			return
 		}
-		if a.Trigger.Kind == ByWatch {
-			a.ScheduledThrough = time.Now().UnixMilli() // which outlasts a cleared history
+		if run != nil {
+			a.keepWatchedThrough(*run)
 		}
 		if a.startsAfterRun() && !s.isRunning(a.ID) {
 			start(a, *a.Pending)
