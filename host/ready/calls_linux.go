@@ -290,7 +290,7 @@ func (s sleeper) epolling(fd int) activity {
 			continue
 		}
 		found |= s.reading(watched)
-		if found&readsTerminal != 0 && !s.jobScan.line.transparent {
+		if found&readsTerminal != 0 && !s.jobScan.line.Transparent {
 			break // the rest matters only in a relay
 		}
 	}

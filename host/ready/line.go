@@ -10,33 +10,24 @@ type Line struct {
 	// Editor is true for the settings of a line editor such as readline, which
 	// takes keys one by one, leaves signals to the kernel and tells CR from LF.
 	// Plain raw and cbreak modes do not match.
-	Editor    bool
-	EOF       byte // usually Ctrl-D
-	Interrupt byte // usually Ctrl-C
-}
-
-// settings is a Line with what only the probe needs.
-type settings struct {
-	Line
-	// transparent is true when bytes pass unchanged both ways. A relay needs that,
+	Editor bool
+	// Transparent is true when bytes pass unchanged both ways. A relay needs that,
 	// since its inner terminal does the processing. Most editors and menus do not.
-	transparent bool
+	Transparent bool
+	EOF         byte // usually Ctrl-D
+	Interrupt   byte // usually Ctrl-C
 }
 
 // takesKeys is true when a program has asked for each key, to show it itself.
-func (s settings) takesKeys() bool {
-	return !s.Canonical && !s.Echo
+func (l Line) takesKeys() bool {
+	return !l.Canonical && !l.Echo
 }
 
 // Line returns the terminal's settings, or the zero Line once it is gone.
 func (p *Prober) Line() Line {
-	return p.settings().Line
-}
-
-func (p *Prober) settings() settings {
 	t, err := unix.IoctlGetTermios(p.slave, ioctlGetTermios)
 	if err != nil {
-		return settings{}
+		return Line{}
 	}
 	l := Line{
 		Canonical: t.Lflag&unix.ICANON != 0,
@@ -47,9 +38,8 @@ func (p *Prober) settings() settings {
 	}
 	ownNewlines := t.Iflag&unix.ICRNL == 0 || t.Iflag&unix.INLCR != 0 || t.Oflag&unix.OPOST == 0
 	l.Editor = !l.Canonical && l.Signals && ownNewlines
-	s := settings{Line: l}
-	s.transparent = s.takesKeys() && t.Oflag&unix.OPOST == 0
-	return s
+	l.Transparent = l.takesKeys() && t.Oflag&unix.OPOST == 0
+	return l
 }
 
 // Password reports whether a line is being read without showing it.

@@ -50,7 +50,7 @@ func (p *Prober) ownState() State {
 func (p *Prober) stableScan() *jobScan {
 	var s *jobScan
 	for range 3 {
-		s = &jobScan{terminal: p.slavePath, line: p.settings(), group: p.ForegroundGroup(), state: Busy}
+		s = &jobScan{terminal: p.slavePath, line: p.Line(), group: p.ForegroundGroup(), state: Busy}
 		if s.group == 0 {
 			return s
 		}
@@ -70,7 +70,7 @@ func (p *Prober) stableScan() *jobScan {
 // jobScan is one look at the foreground job.
 type jobScan struct {
 	terminal string
-	line     settings
+	line     Line
 	group    int
 
 	found      activity

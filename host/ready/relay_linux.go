@@ -65,7 +65,7 @@ func (p *Prober) probedFacts() Facts {
 // follow notes the relay in the foreground of outer, and opens the terminal behind it.
 // It returns nil if there is none.
 func (p *Prober) follow(outer *link, depth int) *Prober {
-	if !outer.line.transparent || outer.found&hidden != 0 {
+	if !outer.line.Transparent || outer.found&hidden != 0 {
 		return nil
 	}
 	outer.relay = p.history.relayOf(outer.jobScan, depth)

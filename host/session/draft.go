@@ -43,6 +43,7 @@ type draft struct {
 	textShown bool // the screen has changed since the last printable key
 	keyShown  bool // and since the last key of any kind
 	erased    bool // the line has been seen empty since that key
+	echo      echo
 }
 
 // ending is what some keys have handed to the program.
@@ -163,14 +164,13 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	case d.altScreen && !m.Screen.Modes().AltScreen:
 		*d = draft{} // they have ended a full-screen program
 	case d.ahead:
-		// Behind a relay, the next prompt can overtake the echo of keys that are still on their way.
-		mayBeInTransit := d.byPerson && len(d.text) > 0 && found.Idle < echoLag && m.facts.State != ready.Prompt
-		found.Standing = mayBeInTransit || m.hasTypeAhead(prompt, waits)
+		found.Standing = m.mayStandUnseen(prompt, waits, found.Idle) || m.hasTypeAhead(prompt, waits)
 		if waits && !found.Standing && prompt.Kind != Bare {
 			*d = draft{} // something has read the keys
 		}
 	case d.prompt.Kind.TakesCommand() && m.open != nil:
-		found.Standing = m.hasUnsentCommand(prompt, found.Idle)
+		// The prompt may have been an old one, with the next line already on its way.
+		found.Standing = m.hasUnsentCommand(prompt, found.Idle) || !d.edited && m.mayStandUnseen(prompt, waits, found.Idle)
 		found.Escaped = d.escaped && m.editsLines(prompt)
 	default:
 		nextPrompt := waits && prompt.Kind.TakesCommand() && prompt.Text != d.prompt.Text
@@ -205,7 +205,7 @@ func (m *Model) hasUnsentCommand(prompt Prompt, idle time.Duration) bool {
 	case len(d.text) > 0 && !d.textShown, d.edited && !d.keyShown && idle < echoLag:
 		return true // the echo is still to come
 	}
-	d.erased = true
+	d.erased = d.edited // no text erases itself
 	return false
 }
 

@@ -97,10 +97,13 @@ func (m *Model) beginDraft(from Typist, now time.Time) {
 	start := position{line: m.Screen.CursorLine(), before: m.beforeCursor()}
 	m.draft = draft{lineMode: true, start: start, after: m.afterCursor()}
 	hasSettled := now.Sub(m.activity.lastMove) >= screenSettle && m.facts.State != ready.Busy && m.leftInputLine()
+	// Behind a relay, the line that was just entered looks like a question for as long as its echo is coming.
+	line, _ := m.facts.Reader()
+	mayBeLastLine := line.Transparent && evidence == Settled && prompt.Kind != Screen && !m.leftInputLine()
 	switch {
 	case evidence <= Settled && from == Caller && hasSettled && prompt.Text != "":
 		m.draft.prompt = m.assumePrompt(prompt)
-	case evidence <= Silence:
+	case evidence <= Silence, mayBeLastLine:
 		m.draft.ahead = true
 	default:
 		m.draft.prompt = m.accept(prompt, evidence)

@@ -86,6 +86,7 @@ func (m *Model) Output(piece []byte, now time.Time) {
 	m.stale = true
 	notify(m, func(w *Watcher) func([]byte) { return w.Output }, piece)
 	m.feed(piece)
+	m.draft.echo.follow(m.draft.text, piece)
 	if !m.Screen.Modes().AltScreen {
 		m.hostsShell = false
 	}

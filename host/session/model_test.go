@@ -24,7 +24,7 @@ type link struct {
 // newLink begins at a prompt that has been recognised.
 func newLink(t *testing.T, prompt string) *link {
 	l := &link{T: t, now: time.Unix(0, 0)}
-	l.facts = ready.Facts{State: ready.Listening, Job: ready.Job{Group: 2, Args: []string{"ssh", "box"}}}
+	l.facts = ready.Facts{State: ready.Listening, Line: ready.Line{Transparent: true}, Job: ready.Job{Group: 2, Args: []string{"ssh", "box"}}}
 	l.model = session.New(vt.New(80, 24), session.Config{Child: 2, Command: l.facts.Job.Args}, l.now)
 	if state := l.shows(prompt).after(time.Second); !state.AtPrompt() {
 		t.Fatalf("%q is not taken for a prompt", prompt)
@@ -222,6 +222,8 @@ func TestWhatAPersonHasLeftOnTheLine(t *testing.T) {
 		"typed ahead, and Home":   {true, []string{"rm x", "rm x", "", "\n" + pasteOn + "$ rm x", "\x01", "\b\b\b\b"}, true},
 		"typed ahead, two keys":   {true, []string{"rm", "rm", "", "x\n$ "}, true},
 		"typed ahead and erased":  {true, []string{"rm", "rm", "\x17", "\b\b\x1b[K", "", "$ "}, false},
+		"typed into a flood":      {true, []string{"r", "a\nrb\n", "m", "c\nd m\n", " x", " e\nxf\n$ "}, true},
+		"a server's shortcut":     {true, []string{"r", "The server has restarted.\n"}, false},
 		"read by a pager":         {true, []string{"", "\x1b[?1049htext\n:", "q", "\x1b[?1049l$ "}, false},
 		"read by a question":      {true, []string{"", "Go? ", "y", "y" + pasteOn + "$ "}, false},
 		"read by the command":     {true, []string{"q", "", "", pasteOn + "$ "}, false},

@@ -80,11 +80,21 @@ func (m *Model) newPrompt(shown string) Prompt {
 	return prompt
 }
 
-// withoutTypedAhead takes off the text that a line editor has drawn after its prompt.
+// withoutTypedAhead takes off the text that a line editor has drawn after its prompt,
+// or the echo of those of the keys that came after a known prompt.
 func (m *Model) withoutTypedAhead(shown string) string {
-	before, found := strings.CutSuffix(shown, string(m.draft.text))
-	if m.draft.ahead && found && endsInBlank(before) {
+	text := string(m.draft.text)
+	if !m.draft.ahead || text == "" {
+		return shown
+	}
+	if before, found := strings.CutSuffix(shown, text); found && endsInBlank(before) {
 		return before
+	}
+	for _, known := range m.prompts {
+		start := strings.LastIndex(shown, known.shown)
+		if end := start + len(known.shown); start >= 0 && strings.HasSuffix(text, shown[end:]) {
+			return shown[:end]
+		}
 	}
 	return shown
 }

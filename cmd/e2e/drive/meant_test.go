@@ -35,6 +35,29 @@ func TestATurnIsNotJoinedToAPersonsLine(t *testing.T) {
 	}
 }
 
+func TestAPersonsLineStandsThoughOutputHasPartedItsEcho(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"dash", "ssh-dash"} {
+		p := programs.Named(name)
+		withProbeOnAndOff(t, name, p, func(d driven) {
+			d.answers(p.Quick(1))
+			w := d.Attach(120, 32, "42001", d.id)
+			gate := filepath.Join(d.Home, "go")
+			d.OK("send", d.id, "echo $((6*7001)); until [ -e "+gate+" ]; do sleep 0.05; done; seq 42101 $((42100+100))", "--enter")
+			w.Await("42006")
+			w.Press("echo ah")
+			w.Await("echo ah")
+			d.Must(os.WriteFile(gate, nil, 0o600))
+			w.Await("42200")
+			w.Press("ead")
+			d.Fails(1, "half typed", "turn", d.id, "echo hi")
+			w.Press("\r")
+			w.Await("\nahead")
+			d.answers(p.Quick(2))
+		})
+	}
+}
+
 func TestWhatAPersonLeavesOnTheLineIsReadFromTheScreen(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"bash", "zsh", "ssh-bash"} {
