@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"localterm/host/shell"
 	"localterm/registry/plaintext"
 )
 
@@ -98,11 +99,11 @@ func bareName(path string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-var interpreters = []string{"node", "bun", "deno", "python", "sh", "ash", "bash", "dash", "fish", "ksh", "mksh", "zsh"}
+var interpreters = []string{"node", "bun", "deno", "python"}
 
 func isInterpreter(path string) bool {
 	unversioned := strings.TrimRight(filepath.Base(path), ".0123456789")
-	return slices.Contains(interpreters, unversioned)
+	return slices.Contains(interpreters, unversioned) || shell.KindOf(path) != shell.None
 }
 
 func (a *Agent) compile() error {

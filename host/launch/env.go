@@ -17,7 +17,7 @@ import (
 )
 
 // inheritedEnv is this process's environment, less what describes the terminal or agent that it runs in.
-func inheritedEnv() []string {
+func inheritedEnv(home registry.Home) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		switch name {
@@ -32,20 +32,10 @@ func inheritedEnv() []string {
 		family, _, _ := strings.Cut(name, "_")
 		return name != family && slices.Contains([]string{"KITTY", "ITERM", "GHOSTTY", "WEZTERM", "ALACRITTY", "KONSOLE"}, family)
 	})
-	return withAbsoluteHome(env)
-}
-
-// withAbsoluteHome lets a localterm inside the session find the same state folder from any directory.
-func withAbsoluteHome(env []string) []string {
-	setting := shell.Getenv(env, "LOCALTERM_HOME")
-	if setting == "" || filepath.IsAbs(setting) {
-		return env
+	if os.Getenv("LOCALTERM_HOME") != "" { // as a whole path, so that a localterm inside finds it from any directory
+		env = append(env, "LOCALTERM_HOME="+string(home))
 	}
-	home, err := filepath.Abs(setting)
-	if err != nil {
-		return env
-	}
-	return append(env, "LOCALTERM_HOME="+home)
+	return env
 }
 
 // hostEnv is the host's own environment. The program's travels apart, so that it tunes only the program.

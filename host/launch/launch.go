@@ -115,7 +115,7 @@ func prepare(home registry.Home, spec Spec) (request wire.Launch, warnings []str
 	if err != nil {
 		return request, nil, wire.Errorf(wire.CodeInvalidCwd, "cannot work in %q: %v (give an existing directory)", cwd, withoutPath(err))
 	}
-	env := append(inheritedEnv(), "PWD="+cwd)
+	env := append(inheritedEnv(home), "PWD="+cwd)
 	env = append(env, spec.Env...)
 	env, warnings = withHookEnv(home, cwd, env)
 	env = withShims(home, env)

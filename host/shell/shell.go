@@ -26,7 +26,7 @@ func Interactive(argv []string) Kind {
 	if len(argv) == 0 {
 		return None
 	}
-	kind := kindOf(argv[0])
+	kind := KindOf(argv[0])
 	for args := argv[1:]; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		isFlag := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
@@ -53,7 +53,8 @@ func takesValue(kind Kind, flag string) bool {
 	return false
 }
 
-func kindOf(program string) Kind {
+// KindOf is the dialect of the shell that a path names, or None.
+func KindOf(program string) Kind {
 	// A login shell starts with a dash, and some systems add a version.
 	name := strings.Trim(filepath.Base(program), "-.0123456789")
 	for _, dialect := range dialects {

@@ -72,7 +72,7 @@ func (c caller) addTaskTools(server *sdk.Server) {
 		return c.Issues(a.Repo, a.State, min(cmp.Or(a.Limit, assign.DefaultIssues), assign.MaxIssues))
 	})
 	addTool(server, "task_status", "Is anybody working on this task? The facts, and a verdict with its evidence.", func(ctx context.Context, a taskArguments) (any, error) {
-		ref, err := tracker.ParseRef(a.Task, cmp.Or(a.Repo, c.project(ctx)))
+		ref, err := c.parseTask(ctx, a.Task, a.Repo)
 		if err != nil {
 			return nil, messages.Refuse("%v", err)
 		}
@@ -85,6 +85,15 @@ func (c caller) addTaskTools(server *sdk.Server) {
 		return c.EpicReady(ctx, a.Epic)
 	})
 	addTool(server, "spawn_worker", "For a Coordinator: start an agent on a task of your epic, in a git worktree of its own.", c.spawnWorker)
+}
+
+// parseTask looks for the caller's project, which takes git, only if the text and repo do not make a task.
+func (c caller) parseTask(ctx context.Context, text, repo string) (tracker.Ref, error) {
+	ref, err := tracker.ParseRef(text, repo)
+	if err != nil && repo == "" {
+		return tracker.ParseRef(text, c.project(ctx))
+	}
+	return ref, err
 }
 
 // project is what a bare task number belongs to: the project of the caller's task, else of its directory, else "".
@@ -111,7 +120,7 @@ func (c caller) spawnWorker(ctx context.Context, a workerArguments) (any, error)
 	case (a.Task == "") == (a.Issue == nil):
 		return nil, messages.Refuse("give either task or create_issue")
 	case a.Issue == nil:
-		order.Task, err = tracker.ParseRef(a.Task, c.project(ctx))
+		order.Task, err = c.parseTask(ctx, a.Task, "")
 	default:
 		order.Repo, order.Draft = a.Issue.Repo, tracker.Draft{Title: a.Issue.Title, Body: a.Issue.Body}
 		err = cmp.Or(tracker.CheckRepoName(order.Repo), order.Draft.Link(a.Issue.Parent, a.Issue.BlockedBy, order.Repo))
