@@ -29,6 +29,9 @@ var SuiteProbe = os.Getenv("LOCALTERM_PROBE")
 // WithRace is true if the binary has the race detector.
 var WithRace = os.Getenv("LOCALTERM_TEST_RACE") == "1"
 
+// AtOnce is how many tests run side by side. They mostly wait, so it is more than a small machine has processors.
+var AtOnce = 6
+
 // Main is each area's TestMain.
 func Main(m *testing.M) {
 	if err := runArea(m); err != nil {
@@ -54,8 +57,7 @@ func runArea(m *testing.M) error {
 	if err := build(filepath.Join(dir, binDir)); err != nil {
 		return fmt.Errorf("build localterm: %w", err)
 	}
-	// These tests mostly wait, so more of them run at once than there are processors.
-	_ = flag.Set("test.parallel", fmt.Sprint(max(6, runtime.NumCPU()))) // the command line, parsed later, overrides it
+	_ = flag.Set("test.parallel", fmt.Sprint(max(AtOnce, runtime.NumCPU()))) // the command line, parsed later, overrides it
 	m.Run()
 	return saveTriedOperations(dir)
 }

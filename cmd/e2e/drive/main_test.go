@@ -7,4 +7,9 @@ import (
 	"localterm/cmd/e2e"
 )
 
-func TestMain(m *testing.M) { e2e.Main(m) }
+func TestMain(m *testing.M) {
+	if !e2e.WithRace {
+		e2e.AtOnce = 10 // most of these sit out a silence
+	}
+	e2e.Main(m)
+}

@@ -129,7 +129,7 @@ try {
 </script>`
 
 func TestXtermPageOfAListedOrigin(t *testing.T) {
-	chromium, npm := testkit.Need(t, "chromium"), testkit.Need(t, "npm")
+	chromium, npm := testkit.Need(t, "chromium-headless-shell"), testkit.Need(t, "npm")
 	u := e2e.NewUser(t)
 	install := exec.Command(npm, "install", "--prefix", u.Home, "--prefer-offline", "--no-audit", "--no-fund", "--ignore-scripts", "--fetch-retries=0",
 		"@xterm/xterm@5.5.0", "@xterm/addon-fit@0.10.0")

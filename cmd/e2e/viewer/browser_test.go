@@ -27,15 +27,13 @@ type phone struct{ *page }
 
 const phoneWidth, phoneHeight = 390, 760
 
-// unusedFeatures would load pages of Chromium's own, which takes a third of each browser's start.
-const unusedFeatures = "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-
+// openBrowser starts Chromium's headless shell: the same engine, without the browser's own pages and services, which take longer than most tests.
 func openBrowser(u *e2e.User) *page {
 	u.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testkit.Need(u, "chromium")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.Home, "chromium")),
+		chromedp.ExecPath(testkit.Need(u, "chromium-headless-shell")), chromedp.DisableGPU, chromedp.UserDataDir(filepath.Join(u.Home, "chromium")),
 		chromedp.Env("HOME="+u.Home), chromedp.StartTimeout(2*testkit.Timeout),
-		chromedp.Flag("disable-features", unusedFeatures),
+		chromedp.Flag("disable-features", "SpareRendererForSitePerProcess"),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, quit := chromedp.NewExecAllocator(context.Background(), options...)
 	u.Cleanup(quit)
