@@ -4,6 +4,7 @@ package mask
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"localterm/registry/secret"
 )
@@ -19,6 +20,7 @@ const (
 type Mask struct {
 	patterns []pattern
 	starts   pairs  // with which a pattern can begin
+	ownGap   int    // the most that a value's own white space can take, with CR LF for LF
 	typed    []byte // the latest keys
 
 	text  []byte // the end of the output
@@ -29,6 +31,9 @@ type Mask struct {
 
 // Add masks a value from now on.
 func (m *Mask) Add(value string) {
+	for gap := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isBlankRune(r) }) {
+		m.ownGap = max(m.ownGap, 2*len(gap))
+	}
 	for _, part := range secret.Parts(value) {
 		words := pattern(bytes.FieldsFunc([]byte(part), isBlankRune))
 		if len(words) > 0 && !slices.ContainsFunc(m.patterns, words.equal) {
@@ -126,7 +131,7 @@ func (m *Mask) match(at int) (end int, unfinished bool) {
 	length := 0
 	for _, p := range m.patterns {
 		if p[0][0] == m.text[at] {
-			n, cut := p.match(m.text[at:])
+			n, cut := p.match(m.text[at:], m.ownGap+maxGap)
 			length, unfinished = max(length, n), unfinished || cut
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 const (
 	blanks = " \t\r\n\v\f"
-	// maxGap bounds the white space and colour codes between two bytes of a value, and so what is held back.
+	// maxGap bounds the white space and colour codes that may be added between two bytes of a value, and so what is held back.
 	maxGap = 256
 )
 
@@ -24,12 +24,12 @@ type pattern [][]byte
 func (p pattern) equal(other pattern) bool { return slices.EqualFunc(p, other, bytes.Equal) }
 
 // match gives the pattern's length at the start of text, or 0. cut is true if text ends within it.
-func (p pattern) match(text []byte) (length int, cut bool) {
+func (p pattern) match(text []byte, widestGap int) (length int, cut bool) {
 	for i, word := range p {
 		for j, want := range word {
 			needsBlank := i > 0 && j == 0
 			if needsBlank || length == len(text) || text[length] != want {
-				gap, cut := gapAt(text[length:], needsBlank)
+				gap, cut := gapAt(text[length:], needsBlank, widestGap)
 				length += gap
 				if gap == 0 || cut || text[length] != want {
 					return 0, cut
@@ -43,9 +43,9 @@ func (p pattern) match(text []byte) (length int, cut bool) {
 
 // gapAt gives the length of the colour codes at the start of text, or with needsBlank of those and white space.
 // It is 0 if there is no such gap. cut is true if text ends before anything else comes.
-func gapAt(text []byte, needsBlank bool) (length int, cut bool) {
+func gapAt(text []byte, needsBlank bool, widest int) (length int, cut bool) {
 	hasBlank := false
-	for length <= maxGap {
+	for length <= widest {
 		colour, cut := colourAt(text[length:])
 		switch {
 		case cut || length == len(text):
