@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -48,6 +49,18 @@ func openLock(path string) (*os.File, error) {
 		return nil, err
 	}
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+}
+
+// awaitLock gives up when ctx ends. Nothing interrupts flock, so the process must then exit.
+func awaitLock(ctx context.Context, file *os.File) error {
+	locked := make(chan error, 1)
+	go func() { locked <- lock(file, syscall.LOCK_EX) }()
+	select {
+	case err := <-locked:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func lock(file *os.File, how int) error {

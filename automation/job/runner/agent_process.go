@@ -42,8 +42,8 @@ func (o runRequest) execute(ctx context.Context) error {
 	if o.Thread != "" {
 		threadLock := os.NewFile(threadLockFD, "the thread's lock")
 		defer threadLock.Close()
-		if err := lock(threadLock, syscall.LOCK_EX); err != nil {
-			return err
+		if err := awaitLock(ctx, threadLock); err != nil {
+			return o.record(ctx, job.Outcome{Reason: "it was waiting for the thread: " + err.Error(), EndedAt: time.Now().UnixMilli()})
 		}
 		defer threadAt(o.Thread).removeIfDeleted()
 	}

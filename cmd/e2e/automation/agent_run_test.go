@@ -155,6 +155,19 @@ func TestAgentThreadHasOneUserAtATime(t *testing.T) {
 	u.API(404, "GET", a.Path+"/session", "")
 }
 
+func TestAgentRunThatWaitsForItsThreadEndsAtASignal(t *testing.T) {
+	u := e2e.NewUser(t)
+	u.Serve()
+	a := u.Automate(e2e.OnWebhook, e2e.ByAgent("thread", "p", e2e.CustomHarness(e2e.UntilGo+"; echo done")))
+	first := a.Begin()
+	a.AwaitStarts(1)
+	second := a.Begin()
+	u.Must(syscall.Kill(u.AgentProcess(second), syscall.SIGTERM))
+	e2e.Contains(t, "the second", a.AwaitAgent(second).Outcome(), "failed")
+	a.LetGo()
+	e2e.Equal(t, "the first", a.AwaitAgent(first).Findings, "done\n")
+}
+
 func TestAgentRunsAreTriaged(t *testing.T) {
 	u := e2e.NewUser(t)
 	u.Serve()
