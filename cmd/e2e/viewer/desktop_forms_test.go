@@ -131,7 +131,7 @@ func TestShareKeepsItsTimeLimit(t *testing.T) {
 
 func TestReloadAndReviveKeepThePlace(t *testing.T) {
 	u := e2e.NewUser(t)
-	d := openDesk(u, "/")
+	d := openDesk(u, "/?run=gone") // its new shell must outlast a reload like any other
 	id := d.sessionID()
 	for i := range 22 {
 		u.API(201, "POST", "/api/automations", fmt.Sprintf(`{"name":"job-%02d","cwd":"/","trigger":%s,"runner":%s}`, i, webhookTrigger, e2e.InShell("true")))

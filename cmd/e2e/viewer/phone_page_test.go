@@ -125,7 +125,7 @@ func TestPhoneSendsNothingAheadOfItsTextOrToTheWrongReader(t *testing.T) {
 	p.tap("[data-key=Enter]")
 	p.shows("#rows", "answer=n.")
 
-	p.enter("wc ")
+	p.enter("wc")
 	p.eval(`((data) => (data.items.add(new File(["x"], "a.txt")), $("#file").files = data.files, $("#file").dispatchEvent(new Event("change"))))(new DataTransfer())`)
 	p.until(`$("#line").value.includes("a.txt")`)
 	p.tap("#send-line")

@@ -59,6 +59,17 @@ func TestPhoneShowsAFullScreenLegiblyAndFitsIt(t *testing.T) {
 	e2e.Equal(t, "rows", u.Status(id).Rows, 32)
 
 	p.tap(".entry", "#fit-phone")
+	p.until("$('#fit-phone').hidden")
+	u.OK("session", "resize", id, "--cols", "110", "--rows", "32")
+	p.until("!$('#fit-phone').hidden")
+	p.eval(`((send) => (window.sent = [], WebSocket.prototype.send = function (text) { sent.push(text); send.call(this, text); }))(WebSocket.prototype.send)`)
+	p.eval(`dispatchEvent(new Event("offline"))`)
+	u.OK("session", "press", id, "cc", "back")
+	p.shows("#rows", "back")
+	e2e.Equal(t, "what a new socket asks for, once another has set the size", p.eval("sent"), "")
+	u.OK("session", "resize", id, "--cols", "120", "--rows", "32")
+
+	p.tap("#fit-phone")
 	awaitColumns(u, id, fitted)
 	u.Must(syscall.Kill(u.Supervisor().PID, syscall.SIGKILL))
 	awaitColumns(u, id, 120)

@@ -82,7 +82,7 @@ async function openTerminal(query: URLSearchParams) {
   const styled = followAppearance();
   // The question whether to run a link's command may stand for long.
   if (query.has("cmd") || query.has("shell")) connectEvents();
-  const shown = import("./terminal/tab").then(({ showTab }) => showTab(sessionId, styled, query.has("run")));
+  const shown = import("./terminal/tab").then(({ showTab }) => showTab(sessionId, styled));
   await Promise.all([sessionId, shown]);
 }
 

@@ -101,6 +101,7 @@ export async function findSession(query: URLSearchParams): Promise<string> {
     const found = sessions.find(({ owner }) => owner?.endsWith(`:${run}`));
     if (found) return found.id;
     forgetEarlyKeys();
+    history.replaceState(history.state, "", `/${location.hash}`); // it is no longer that run's tab
     showToast("That run’s session is gone, so this is a new shell.");
   }
   const cwd = param("cwd");

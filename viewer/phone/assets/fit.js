@@ -8,17 +8,21 @@ export function setUpFit(send) {
   const inSheet = byId("fit-phone-setting");
   /** @type {Size | null} */
   let wanted = null;
+  let wasGranted = false;
 
-  /** Another terminal may have taken the size back. */
+  /** Another terminal may have taken the size, and then keeps it. */
   const isFitted = () => wanted?.cols === sessionGrid().cols;
 
   /** @param {Size | null} size */
   function request(size) {
     wanted = size;
+    wasGranted = false;
     send({ fit: size });
   }
 
   onLayout(() => {
+    if (wasGranted && !isFitted()) wanted = null;
+    wasGranted = isFitted();
     // Only a new width counts: the height changes with each tab, card and keyboard.
     if (wanted && wanted.cols !== gridSize().cols) request(gridSize());
     const label = isFitted() ? "Restore its size" : "Fit to this phone";

@@ -183,10 +183,11 @@ export function setUpKeyboard(outbox, onTyped) {
   keepForReload("line", () => (live ? draft : line.value));
   showField();
 
-  /** Types text, or adds it to the command that is being composed. */
+  /** Types text, or adds it as a word to the command that is being composed. */
   return (/** @type {string} */ text) => {
     if (live || !line.value) return send({ text, paste: true });
-    line.setRangeText(text, line.selectionStart, line.selectionEnd, "end");
+    const followsWord = /\S$/.test(line.value.slice(0, line.selectionStart));
+    line.setRangeText(followsWord ? ` ${text}` : text, line.selectionStart, line.selectionEnd, "end");
     fitHeight(line);
   };
 }

@@ -169,7 +169,7 @@ function connectSession(id: string, screen: Screen, isRunTab: boolean) {
 }
 
 /** showTab opens the terminal once the page is styled, and connects it once the session's id is known. */
-export async function showTab(sessionId: Promise<string>, styled: Promise<void>, isRunTab: boolean) {
+export async function showTab(sessionId: Promise<string>, styled: Promise<void>) {
   const unmount = mount(<Tab />);
   sessionId.catch(unmount);
   const element = screenElement.current;
@@ -179,6 +179,7 @@ export async function showTab(sessionId: Promise<string>, styled: Promise<void>,
   const { terminal } = screen;
 
   const id = await sessionId;
+  const isRunTab = new URLSearchParams(location.search).has("run");
   if (!isRunTab) history.replaceState(history.state, "", sessionUrl(id));
   connectSession(id, screen, isRunTab);
   connectClipboard(terminal, element, id);
