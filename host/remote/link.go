@@ -129,7 +129,7 @@ func (r Remote) unreachable(cause error, transport *os.ProcessState, stderr stri
 	case transport.ExitCode() == notFoundStatus || saysMissing:
 		return fmt.Errorf("%s has no localterm%s\n"+
 			"To install it there, use the .deb or .rpm, copy the one binary for that system into its PATH, or run `go install ./cmd/localterm` in a clone.\n"+
-			"If it is there, but not on the PATH of a command that logs in, add the remote again with --bin PATH", r.Name, stderr)
+			"If it is there, but not on the PATH of a command that logs in, run `localterm remote rm %[1]s`, and add it again with --bin PATH", r.Name, stderr)
 	}
 	return fmt.Errorf("cannot reach %s: %s ended with %v%s", r.Name, filepath.Base(r.Command[0]), transport, stderr)
 }
