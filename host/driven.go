@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"slices"
 	"syscall"
 	"time"
 
@@ -40,7 +41,9 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 	}
 	h.keyboard.writers.Add(1)
 	defer h.keyboard.writers.Add(-1)
+	var before []byte
 	h.locked(func() {
+		before = h.model.BeforeKeys(from)
 		h.model.Input(keys, from, time.Now())
 		if h.masking != nil {
 			h.masking.Typed(keys)
@@ -50,7 +53,7 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 		}
 	})
 	defer h.locked(func() { h.model.Written(time.Now()) })
-	return h.keyboard.write(ctx, keys)
+	return h.keyboard.write(ctx, slices.Concat(before, keys))
 }
 
 func (t drivenTerminal) Hide(value string) { t.Locked(func() { t.host.hide(value) }) }

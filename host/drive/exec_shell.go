@@ -39,7 +39,7 @@ func (e *execution) lockAtShell(ctx context.Context) (session.State, error) {
 		}
 		switch {
 		case isAbandoned(s.Draft):
-			return false, d.errHalfTyped()
+			return false, d.errHalfTyped(s)
 		case time.Since(since) > busyWait && obstacle != "":
 			return false, refusal("")
 		}

@@ -33,9 +33,13 @@ var (
 	insertModeKeys = []byte("i\x7f")
 )
 
-func (d *Driver) errHalfTyped() error {
+func (d *Driver) errHalfTyped(state session.State) error {
+	discard := `\x15`
+	if state.Prompt.Kind.TakesCommand() { // Ctrl-C drops a whole block, but elsewhere it would end a job
+		discard = `\x03`
+	}
 	return wire.Errorf(wire.CodeBusy, "nothing was typed: a person has left a line half typed "+
-		"(try again later, or discard it with `localterm send %s $'\\x03'`)", d.config.ID)
+		"(try again later, or discard it with `localterm send %s $'%s'`)", d.config.ID, discard)
 }
 
 // isAbandoned says whether a person has left their line, and is not about to finish it.

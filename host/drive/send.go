@@ -93,7 +93,7 @@ func (d *Driver) lockForSend(ctx context.Context, request wire.SendRequest, data
 			return state, err
 		}
 		if state.Draft.HalfTyped() {
-			return state, d.errHalfTyped()
+			return state, d.errHalfTyped(state)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (t *turn) seemsToListen(s session.State, began time.Time) bool {
 // refuseHalfTyped is nil while the line may yet go: the person is typing, or a command may read their keys.
 func (t *turn) refuseHalfTyped(s session.State) error {
 	if isAbandoned(s.Draft) && (s.Waits() || s.Ready != ready.Busy) {
-		return t.driver.errHalfTyped()
+		return t.driver.errHalfTyped(s)
 	}
 	return nil
 }

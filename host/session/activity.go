@@ -9,6 +9,9 @@ import (
 // Changes that follow each other at such intervals are the frames of an animation.
 const minFrameTime, maxFrameTime = 30 * time.Millisecond, time.Second
 
+// Output is a flood once it has come to floodBytes with no pause of floodPause.
+const floodBytes, floodPause = 64 << 10, 100 * time.Millisecond
+
 // activity is when the screen last did something.
 type activity struct {
 	started    time.Time
@@ -16,6 +19,7 @@ type activity struct {
 	lastChange time.Time // of the screen's content, or the last input
 	lastMove   time.Time // likewise, but the cursor's moves count too
 	hasOutput  bool
+	unbroken   int // bytes since the last pause
 
 	col, row int
 	advances int64
@@ -32,7 +36,11 @@ func (a *activity) touch(now time.Time) {
 }
 
 // recordOutput notes a piece of output, and says whether it has changed the screen or moved the cursor.
-func (a *activity) recordOutput(screen *vt.Terminal, now time.Time) (moved bool) {
+func (a *activity) recordOutput(screen *vt.Terminal, size int, now time.Time) (moved bool) {
+	if now.Sub(a.lastOutput) >= floodPause {
+		a.unbroken = 0
+	}
+	a.unbroken += size
 	a.lastOutput = now
 	a.hasOutput = true
 	col, row := screen.Cursor()
@@ -47,6 +55,10 @@ func (a *activity) recordOutput(screen *vt.Terminal, now time.Time) (moved bool)
 		a.lastMove = now
 	}
 	return moved
+}
+
+func (a *activity) isFlooding(now time.Time) bool {
+	return a.unbroken >= floodBytes && now.Sub(a.lastOutput) < floodPause
 }
 
 func (a *activity) countFrame(interval time.Duration) {

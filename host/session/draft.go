@@ -43,7 +43,10 @@ type draft struct {
 	textShown bool // the screen has changed since the last printable key
 	keyShown  bool // and since the last key of any kind
 	erased    bool // the line has been seen empty since that key
-	echo      echo
+	echoed    bool // the output has had some of the text, or was too dense to tell
+
+	// inDoubt is true of an empty draft that follows keys which may not have been read after all.
+	inDoubt bool
 }
 
 // ending is what some keys have handed to the program.
@@ -163,15 +166,17 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 	case !d.touched || m.isFullScreen(): // where keys are commands
 	case d.altScreen && !m.Screen.Modes().AltScreen:
 		*d = draft{} // they have ended a full-screen program
+	case m.changedPane():
+		*d = draft{}
+		m.open = nil
 	case d.ahead:
 		found.Standing = m.mayStandUnseen(prompt, waits, found.Idle) || m.hasTypeAhead(prompt, waits)
 		if waits && !found.Standing && prompt.Kind != Bare {
-			*d = draft{} // something has read the keys
+			m.forgetTypeAhead(prompt)
 		}
 	case d.prompt.Kind.TakesCommand() && m.open != nil:
 		// The prompt may have been an old one, with the next line already on its way.
 		found.Standing = m.hasUnsentCommand(prompt, found.Idle) || !d.edited && m.mayStandUnseen(prompt, waits, found.Idle)
-		found.Escaped = d.escaped && m.editsLines(prompt)
 	default:
 		nextPrompt := waits && prompt.Kind.TakesCommand() && prompt.Text != d.prompt.Text
 		leftPaneLine := d.altScreen && len(d.text) <= maxCommandKeys && m.leftInputLine() && m.HasLeft(d.prompt, string(d.text))
@@ -181,6 +186,7 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 			*d = draft{} // the question has taken them
 		}
 	}
+	found.Escaped = d.escaped && !d.ahead && prompt.Kind.TakesCommand() && m.editsLines(prompt)
 	// A person's command of several lines is as unfinished as their half of one.
 	isUnfinished := prompt.Kind == Continuation || m.last.rejected && !d.touched
 	if waits && m.last.byPerson && isUnfinished {
@@ -188,6 +194,14 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 		found.ByPerson = true
 	}
 	return found
+}
+
+// changedPane says whether a multiplexer has taken the keys for itself, and now shows another shell's empty line.
+func (m *Model) changedPane() bool {
+	d := &m.draft
+	shown := m.beforeCursor()
+	isAnotherPrompt := !strings.HasPrefix(shown, d.start.before) && cueOf(shown) == commandCue && endsInBlank(shown)
+	return d.altScreen && !d.ahead && d.edited && len(d.text) <= maxCommandKeys && isAnotherPrompt && m.afterCursor() == ""
 }
 
 // hasUnsentCommand says whether keys that were typed at a shell's or a REPL's prompt have left text there.
@@ -234,7 +248,7 @@ func (m *Model) hasTypeAhead(prompt Prompt, waits bool) bool {
 		return !isBare || m.afterCursor() != "" && d.edited
 	case len(d.text) == 0, m.facts.State == ready.Prompt && line.Canonical: // they were read while it was not in line mode
 		return false
-	case !waits && m.Screen.CursorLine() == d.line:
+	case !waits && !d.altScreen && m.Screen.CursorLine() == d.line: // a multiplexer has no line numbers
 		return true
 	case strings.HasPrefix(m.lineText(d.start.line), d.start.before+string(bytes.TrimRight(d.text, " "))):
 		return true // behind a relay, the echo is all that tells of a line in the far kernel

@@ -81,6 +81,7 @@ func (m *Model) Input(keys []byte, from Typist, now time.Time) {
 		m.submit(before.prompt, from) // a question or a menu may act on any key
 	}
 	m.draft.byPerson = m.draft.touched && (m.draft.byPerson || from == Person)
+	m.draft.echoed = m.draft.echoed || m.draft.touched && m.activity.isFlooding(now)
 	m.draft.line = m.Screen.CursorLine()
 	m.draft.lastKey = now
 	m.draft.altScreen = m.Screen.Modes().AltScreen

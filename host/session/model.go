@@ -86,11 +86,11 @@ func (m *Model) Output(piece []byte, now time.Time) {
 	m.stale = true
 	notify(m, func(w *Watcher) func([]byte) { return w.Output }, piece)
 	m.feed(piece)
-	m.draft.echo.follow(m.draft.text, piece)
+	m.draft.followEcho(piece)
 	if !m.Screen.Modes().AltScreen {
 		m.hostsShell = false
 	}
-	if m.activity.recordOutput(m.Screen, now) {
+	if m.activity.recordOutput(m.Screen, len(piece), now) {
 		m.last.changed = true
 		m.draft.screenChanged()
 	}

@@ -222,8 +222,8 @@ func TestWhatAPersonHasLeftOnTheLine(t *testing.T) {
 		"typed ahead, and Home":   {true, []string{"rm x", "rm x", "", "\n" + pasteOn + "$ rm x", "\x01", "\b\b\b\b"}, true},
 		"typed ahead, two keys":   {true, []string{"rm", "rm", "", "x\n$ "}, true},
 		"typed ahead and erased":  {true, []string{"rm", "rm", "\x17", "\b\b\x1b[K", "", "$ "}, false},
-		"typed into a flood":      {true, []string{"r", "a\nrb\n", "m", "c\nd m\n", " x", " e\nxf\n$ "}, true},
-		"a server's shortcut":     {true, []string{"r", "The server has restarted.\n"}, false},
+		"echoed amid output":      {true, []string{"rm x", "a\nrm xb\n", "", "\n" + strings.Repeat("c\n", 50) + "$ "}, true},
+		"a server's shortcuts":    {true, []string{"r", "The server has restarted.\n", "u", "Its url\n", "h", "Its help\n"}, false},
 		"read by a pager":         {true, []string{"", "\x1b[?1049htext\n:", "q", "\x1b[?1049l$ "}, false},
 		"read by a question":      {true, []string{"", "Go? ", "y", "y" + pasteOn + "$ "}, false},
 		"read by the command":     {true, []string{"q", "", "", pasteOn + "$ "}, false},
@@ -281,5 +281,51 @@ func TestKeysThatAPromptOvertakesStillStand(t *testing.T) {
 	}
 	if state := l.shows("per").after(time.Second); !state.Draft.HalfTyped() {
 		t.Errorf("after the echo, the line counts as empty: %+v", state.Draft)
+	}
+}
+
+func TestKeysInAFloodStandThoughNoEchoCanBeTold(t *testing.T) {
+	flood := strings.Repeat("0123456789\n", 7000)
+	l := newLink(t, "$ ").enters("yes").shows(flood).types("rm", session.Person).shows("01rm" + flood).shows("$ ")
+	if state := l.after(time.Minute); !state.Draft.HalfTyped() {
+		t.Errorf("the line counts as empty: %+v", state.Draft)
+	}
+}
+
+func TestKeysWithoutAnEchoAreErasedOnceBeforeACallers(t *testing.T) {
+	for prompt, want := range map[string]string{"$ ": "\x15", pasteOn + "$ ": ""} {
+		l := newLink(t, prompt).enters("work").shows(pasteOff).types("rm x", session.Person).shows(prompt)
+		if state := l.after(time.Minute); state.Draft.Standing || string(l.model.BeforeKeys(session.Caller)) != want {
+			t.Errorf("at %q, the line is %+v, and %q comes first", prompt, state.Draft, l.model.BeforeKeys(session.Caller))
+		}
+		if l.model.BeforeKeys(session.Person) != nil || l.types("ls", session.Caller).model.BeforeKeys(session.Caller) != nil {
+			t.Errorf("at %q, more than that is erased", prompt)
+		}
+	}
+}
+
+func TestAMultiplexersOwnKeysLeaveNoDraft(t *testing.T) {
+	for shown, standing := range map[string]bool{"box:/tmp$ ": false, "box:/tmp$ rm x": true} {
+		l := newLink(t, "box:~$ ").enters("tmux").shows("\x1b[?1049h\x1b[Hbox:~$ ")
+		l.after(time.Second)
+		l.types("\x02c", session.Person).shows("\x1b[H\x1b[J" + shown).after(time.Second)
+		if state := l.after(5 * time.Second); state.Draft.HalfTyped() != standing || !state.AtPrompt() {
+			t.Errorf("a window with %q gives %v and %+v", shown, state.Evidence, state.Draft)
+		}
+	}
+}
+
+func TestEscapeCountsWhetherItComesBeforeThePromptOrAfter(t *testing.T) {
+	const prompt = pasteOn + "$ "
+	for when, l := range map[string]*link{
+		"before": newLink(t, prompt).enters("work").shows(pasteOff).types("\x1b", session.Caller).shows(prompt),
+		"after":  newLink(t, prompt).types("\x1b", session.Caller),
+	} {
+		if first, later := l.after(time.Second).Draft, l.after(time.Second).Draft; !first.Escaped || !later.Escaped {
+			t.Errorf("%s: %+v, and then %+v", when, first, later)
+		}
+		if draft := l.enters("ls").shows(pasteOff + prompt).after(time.Second).Draft; draft.Escaped {
+			t.Errorf("%s: it outlasts the line", when)
+		}
 	}
 }

@@ -58,6 +58,19 @@ func TestAPersonsLineStandsThoughOutputHasPartedItsEcho(t *testing.T) {
 	}
 }
 
+func TestKeysTypedAheadWithoutEchoAreNotJoinedBehindSSH(t *testing.T) {
+	p := programs.Named("ssh-dash")
+	d := drive(e2e.NewUser(t), p)
+	d.answers(p.Quick(1))
+	w := d.Attach(120, 32, "42001", d.id)
+	d.OK("send", d.id, "stty -echo; echo $((6*7001)); read _; sleep 1; stty echo", "--enter")
+	w.Await("42006")
+	w.Press("\r")
+	w.Press("rm")
+	d.OK("session", "wait", d.id, "--regex", `42006\s+[#$]`)
+	e2e.Equal(t, "the output", d.Turn(d.id, "echo hello").Output, "hello")
+}
+
 func TestWhatAPersonLeavesOnTheLineIsReadFromTheScreen(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"bash", "zsh", "ssh-bash"} {
