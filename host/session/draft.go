@@ -117,6 +117,7 @@ func (d *draft) edit(key []byte) {
 		d.text = d.text[:len(d.text)-size]
 	case ctrlU:
 		d.text = nil
+		d.echoed = false
 	case ctrlW:
 		words := bytes.TrimRight(d.text, " ")
 		d.text = words[:bytes.LastIndexByte(words, ' ')+1]

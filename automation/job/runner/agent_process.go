@@ -41,10 +41,10 @@ func AgentMain() int {
 func (o runRequest) execute(ctx context.Context) error {
 	if o.Thread != "" {
 		threadLock := os.NewFile(threadLockFD, "the thread's lock")
-		defer threadLock.Close()
 		if err := awaitLock(ctx, threadLock); err != nil {
 			return o.record(ctx, job.Outcome{Reason: "it was waiting for the thread: " + err.Error(), EndedAt: time.Now().UnixMilli()})
 		}
+		defer threadLock.Close()
 		defer threadAt(o.Thread).removeIfDeleted()
 	}
 	before := git.Snapshot(ctx, o.Cwd)
