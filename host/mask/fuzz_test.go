@@ -20,6 +20,7 @@ func FuzzMask(f *testing.F) {
 	f.Add("abab", "ab", "ab", uint8(2))
 	f.Add("one\ntwo", "one\r\n", "\r\n", uint8(1))
 	f.Add("wide"+strings.Repeat("\t", 1000)+"apart", "a ", " b", uint8(64))
+	f.Add(strings.Repeat("j", 4000), "a", "b", uint8(2))
 	f.Add("2004", "\x1b[?", "h", uint8(0))
 	f.Add("hunter2", "hun\x1b[m\x1b[Kter2 h\x1b[1", "\x1b[m", uint8(2))
 	f.Fuzz(func(t *testing.T, value, before, after string, size uint8) {

@@ -84,10 +84,12 @@ func (m *Mask) scan(release bool) {
 		if unfinished {
 			open = min(open, at)
 		}
-		if end <= max(at, m.given) || at >= open && !release {
-			continue
+		if unfinished && !release {
+			break // all that follows is held back with it
 		}
-		m.replace(at, end)
+		if end > max(at, m.given) {
+			m.replace(at, end)
+		}
 	}
 	m.giveUpTo(open)
 	if release {
