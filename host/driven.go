@@ -41,9 +41,11 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 	}
 	h.keyboard.writers.Add(1)
 	defer h.keyboard.writers.Add(-1)
-	var before []byte
+	written := keys
 	h.locked(func() {
-		before = h.model.BeforeKeys(from)
+		if before := h.model.BeforeKeys(from); before != nil {
+			written = slices.Concat(before, keys)
+		}
 		h.model.Input(keys, from, time.Now())
 		if h.masking != nil {
 			h.masking.Typed(keys)
@@ -53,7 +55,7 @@ func (t drivenTerminal) Type(ctx context.Context, keys []byte, from session.Typi
 		}
 	})
 	defer h.locked(func() { h.model.Written(time.Now()) })
-	return h.keyboard.write(ctx, slices.Concat(before, keys))
+	return h.keyboard.write(ctx, written)
 }
 
 func (t drivenTerminal) Hide(value string) { t.Locked(func() { t.host.hide(value) }) }

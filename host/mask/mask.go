@@ -83,9 +83,9 @@ func (m *Mask) scan(release bool) {
 		end, unfinished := m.match(at)
 		if unfinished {
 			open = min(open, at)
-		}
-		if unfinished && !release {
-			break // all that follows is held back with it
+			if !release {
+				break // all that follows is held back with it
+			}
 		}
 		if end > max(at, m.given) {
 			m.replace(at, end)

@@ -200,9 +200,12 @@ func (m *Model) readDraft(prompt Prompt, waits bool, now time.Time) Draft {
 // changedPane says whether a multiplexer has taken the keys for itself, and now shows another shell's empty line.
 func (m *Model) changedPane() bool {
 	d := &m.draft
+	if !d.altScreen || d.ahead || !d.edited || len(d.text) > maxCommandKeys {
+		return false
+	}
 	shown := m.beforeCursor()
 	isAnotherPrompt := !strings.HasPrefix(shown, d.start.before) && cueOf(shown) == commandCue && endsInBlank(shown)
-	return d.altScreen && !d.ahead && d.edited && len(d.text) <= maxCommandKeys && isAnotherPrompt && m.afterCursor() == ""
+	return isAnotherPrompt && m.afterCursor() == ""
 }
 
 // hasUnsentCommand says whether keys that were typed at a shell's or a REPL's prompt have left text there.

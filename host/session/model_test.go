@@ -19,6 +19,7 @@ type link struct {
 	model *session.Model
 	facts ready.Facts
 	now   time.Time
+	steps []string // of a made-up session, for failf
 }
 
 // newLink begins at a prompt that has been recognised.
@@ -30,6 +31,11 @@ func newLink(t *testing.T, prompt string) *link {
 		t.Fatalf("%q is not taken for a prompt", prompt)
 	}
 	return l
+}
+
+func (l *link) failf(format string, args ...any) {
+	l.Helper()
+	l.Fatalf("%s, after %q", fmt.Sprintf(format, args...), l.steps[max(len(l.steps)-22, 0):])
 }
 
 func (l *link) shows(output string) *link {

@@ -19,15 +19,9 @@ type madeUpShell struct {
 	prompt    string // as it is drawn
 	accepts   string // what it prints when it takes a line
 	lookAlike string // output that begins as a prompt does
-	steps     []string
 }
 
 func (s *madeUpShell) pick(choices ...string) string { return choices[s.random.IntN(len(choices))] }
-
-func (s *madeUpShell) failf(format string, args ...any) {
-	s.Helper()
-	s.Fatalf("%s, after %q", fmt.Sprintf(format, args...), s.steps[max(len(s.steps)-20, 0):])
-}
 
 // draws shows output in pieces that follow each other at once.
 func (s *madeUpShell) draws(output string) {

@@ -39,7 +39,6 @@ type farShell struct {
 	work     wire // output that is still to be printed; "" is the prompt
 	unread   string
 	commands int
-	steps    []string
 }
 
 func (s *farShell) within(milliseconds int) time.Time {
@@ -104,11 +103,6 @@ func (s *farShell) tick() session.State {
 }
 
 func (s *farShell) isAtRest() bool { return len(s.up.texts)+len(s.down.texts)+len(s.work.texts) == 0 }
-
-func (s *farShell) failf(format string, args ...any) {
-	s.Helper()
-	s.Fatalf("%s, after %q", fmt.Sprintf(format, args...), s.steps[max(len(s.steps)-22, 0):])
-}
 
 // A person types in pieces and with pauses, whatever the shell does. A caller types whenever the model allows it.
 func TestNoInputIsJoinedToAPersonsBehindALink(t *testing.T) {

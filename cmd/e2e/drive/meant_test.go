@@ -16,21 +16,34 @@ func hasFile(u *e2e.User, name string) bool {
 	return err == nil
 }
 
+// watchesWork attaches a person, and starts a command that prints 42006 once it is at work.
+func (d driven) watchesWork(command string) *e2e.Window {
+	d.Helper()
+	d.answers(d.program.Quick(1))
+	w := d.Attach(120, 32, "42001", d.id)
+	d.OK("send", d.id, command, "--enter")
+	w.Await("42006")
+	return w
+}
+
+// keepsEchoAhead checks that the person's "echo ahead" keeps a turn out, and then runs as they have typed it.
+func (d driven) keepsEchoAhead(w *e2e.Window) {
+	d.Helper()
+	d.Fails(1, "half typed", "turn", d.id, "echo hi")
+	w.Press("\r")
+	w.Await("\nahead")
+	d.answers(d.program.Quick(2))
+}
+
 func TestATurnIsNotJoinedToAPersonsLine(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"bash", "zsh", "fish", "dash", "ssh-bash", "ssh-dash"} {
 		p := programs.Named(name)
 		withProbeOnAndOff(t, name, p, func(d driven) {
-			d.answers(p.Quick(1))
-			w := d.Attach(120, 32, "42001", d.id)
-			d.OK("send", d.id, "sh -c 'echo $((6*7001)); sleep 1'", "--enter")
-			w.Await("42006")
+			w := d.watchesWork("sh -c 'echo $((6*7001)); sleep 1'")
 			w.Press("echo ahead")
 			w.Await("echo ahead")
-			d.Fails(1, "half typed", "turn", d.id, "echo hi")
-			w.Press("\r")
-			w.Await("\nahead")
-			d.answers(p.Quick(2))
+			d.keepsEchoAhead(w)
 		})
 	}
 }
@@ -40,20 +53,14 @@ func TestAPersonsLineStandsThoughOutputHasPartedItsEcho(t *testing.T) {
 	for _, name := range []string{"dash", "ssh-dash"} {
 		p := programs.Named(name)
 		withProbeOnAndOff(t, name, p, func(d driven) {
-			d.answers(p.Quick(1))
-			w := d.Attach(120, 32, "42001", d.id)
 			gate := filepath.Join(d.Home, "go")
-			d.OK("send", d.id, "echo $((6*7001)); until [ -e "+gate+" ]; do sleep 0.05; done; seq 42101 $((42100+100))", "--enter")
-			w.Await("42006")
+			w := d.watchesWork("echo $((6*7001)); until [ -e " + gate + " ]; do sleep 0.05; done; seq 42101 $((42100+100))")
 			w.Press("echo ah")
 			w.Await("echo ah")
 			d.Must(os.WriteFile(gate, nil, 0o600))
 			w.Await("42200")
 			w.Press("ead")
-			d.Fails(1, "half typed", "turn", d.id, "echo hi")
-			w.Press("\r")
-			w.Await("\nahead")
-			d.answers(p.Quick(2))
+			d.keepsEchoAhead(w)
 		})
 	}
 }
@@ -61,10 +68,7 @@ func TestAPersonsLineStandsThoughOutputHasPartedItsEcho(t *testing.T) {
 func TestKeysTypedAheadWithoutEchoAreNotJoinedBehindSSH(t *testing.T) {
 	p := programs.Named("ssh-dash")
 	d := drive(e2e.NewUser(t), p)
-	d.answers(p.Quick(1))
-	w := d.Attach(120, 32, "42001", d.id)
-	d.OK("send", d.id, "stty -echo; echo $((6*7001)); read _; sleep 1; stty echo", "--enter")
-	w.Await("42006")
+	w := d.watchesWork("stty -echo; echo $((6*7001)); read _; sleep 1; stty echo")
 	w.Press("\r")
 	w.Press("rm")
 	d.OK("session", "wait", d.id, "--regex", `42006\s+[#$]`)
